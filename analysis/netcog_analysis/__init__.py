@@ -1,0 +1,1 @@
+"""Survey files in; tables, statistics and figures out."""

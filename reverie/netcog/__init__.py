@@ -1,0 +1,1 @@
+"""Network-cognition experiments on a town of generative agents."""

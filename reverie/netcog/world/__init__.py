@@ -1,0 +1,1 @@
+"""The map, the clock, the cast and the bundled towns."""

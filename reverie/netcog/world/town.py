@@ -1,0 +1,90 @@
+"""A town before its first step: a map, a cast and what each of them remembers."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from netcog.world.townmap import Tile, TownMap
+
+
+@dataclass(frozen=True)
+class Habit:
+    """One entry in a daily routine. Times are minutes after midnight."""
+
+    start: int
+    minutes: int
+    activity: str
+    """Completes "<name> is ...", as in "serving customers"."""
+    places: tuple[str, ...]
+    """Room or object addresses; one is drawn each day."""
+    chance: float = 1.0
+    """The share of days on which it happens."""
+    fixed: bool = False
+    """A commitment, such as a shift or a class: kept on time, and not dropped for company."""
+    days: Literal["every day", "weekdays", "weekends"] = "every day"
+
+
+@dataclass(frozen=True)
+class Persona:
+    """Who someone is. The text fields are Smallville's, and speak in the third person."""
+
+    name: str
+    age: int
+    innate: str
+    learned: str
+    currently: str
+    lifestyle: str
+    daily_plan_req: str
+    home: str
+    """The address of the room they sleep in."""
+    routine: tuple[Habit, ...] = ()
+    """Used by the `rules` mind, which works one out from the text fields when this is empty."""
+    sociability: float | None = None
+    """From 0 to 1, for the `rules` mind, which reads it from `innate` when this is None."""
+
+
+@dataclass(frozen=True)
+class Faculties:
+    """How much someone takes in and how they recall it."""
+
+    vision_radius: int = 8
+    attention: int = 8
+    retention: int = 8
+    recency_weight: float = 1.0
+    relevance_weight: float = 1.0
+    importance_weight: float = 1.0
+    recency_decay: float = 0.995
+    """Per simulated hour since a memory was last accessed."""
+    reflection_threshold: int = 150
+
+
+@dataclass(frozen=True)
+class Resident:
+    persona: Persona
+    start_tile: Tile
+    known_rooms: tuple[str, ...]
+    faculties: Faculties = Faculties()
+
+
+@dataclass(frozen=True)
+class Statement:
+    """One sentence of someone's history, addressed to them: "You and Mei Lin are friends"."""
+
+    owner: str
+    text: str
+    source: str
+    """The bare name of the file it came from."""
+
+
+@dataclass(frozen=True)
+class Town:
+    name: str
+    map: TownMap
+    residents: tuple[Resident, ...]
+    """In roster order: plain string order of the names."""
+    start: datetime
+    history: tuple[Statement, ...] = ()
+
+    @property
+    def roster(self) -> tuple[str, ...]:
+        return tuple(resident.persona.name for resident in self.residents)

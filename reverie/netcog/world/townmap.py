@@ -1,0 +1,114 @@
+"""A town's tiles, and the address of each.
+
+An address is Smallville's `world:sector:arena:object`, or a prefix of it. We call a sector a
+building and an arena a room; a park is a building with one room.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from enum import StrEnum
+from functools import cached_property
+
+Tile = tuple[int, int]
+"""Column and row, from 0 at the top left."""
+
+OUTDOORS = ""
+"""The room of a tile that lies in none."""
+
+
+class Ground(StrEnum):
+    GRASS = "."
+    PATH = "="
+    FLOOR = "_"
+    WALL = "#"
+    TREE = "^"
+    WATER = "~"
+
+
+BLOCKED_GROUND = frozenset({Ground.WALL, Ground.TREE, Ground.WATER})
+
+
+@dataclass(frozen=True)
+class Place:
+    """A room, as someone who knows it could describe it."""
+
+    address: str
+    objects: tuple[str, ...]
+    residential: bool
+
+
+@dataclass(frozen=True)
+class TownMap:
+    world: str
+    width: int
+    height: int
+    ground: str
+    """One `Ground` character for each tile, row by row."""
+    addresses: tuple[str, ...]
+    """Every distinct tile address. The first is the bare world name."""
+    address_ids: tuple[int, ...]
+    """For each tile, row by row, an index into `addresses`."""
+
+    def contains(self, tile: Tile) -> bool:
+        return 0 <= tile[0] < self.width and 0 <= tile[1] < self.height
+
+    def is_walkable(self, tile: Tile) -> bool:
+        return (
+            self.contains(tile) and self.ground[tile[1] * self.width + tile[0]] not in BLOCKED_GROUND
+        )
+
+    def address_at(self, tile: Tile) -> str:
+        return self.addresses[self.address_ids[tile[1] * self.width + tile[0]]]
+
+    def room_at(self, tile: Tile) -> str:
+        """The room's address, or `OUTDOORS`."""
+        return self._rooms[self.address_ids[tile[1] * self.width + tile[0]]]
+
+    def rooms_near(self, tile: Tile, radius: int) -> set[str]:
+        """The rooms that reach into the square around a tile. Walls hide nothing."""
+        x, y = tile
+        left, right = max(x - radius, 0), min(x + radius + 1, self.width)
+        ids: set[int] = set()
+        for row in range(max(y - radius, 0), min(y + radius + 1, self.height)):
+            ids.update(self.address_ids[row * self.width + left : row * self.width + right])
+        return {self._rooms[index] for index in ids} - {OUTDOORS}
+
+    @cached_property
+    def tiles_of(self) -> dict[str, list[Tile]]:
+        """The walkable tiles of every room and of every object, by address."""
+        tiles: dict[str, list[Tile]] = defaultdict(list)
+        for index, address_id in enumerate(self.address_ids):
+            room = self._rooms[address_id]
+            if room != OUTDOORS and self.ground[index] not in BLOCKED_GROUND:
+                tile = (index % self.width, index // self.width)
+                tiles[room].append(tile)
+                if self.addresses[address_id] != room:
+                    tiles[self.addresses[address_id]].append(tile)
+        return dict(tiles)
+
+    @cached_property
+    def places(self) -> dict[str, Place]:
+        """Every room that can be stood in, by address. A building with a bed is residential."""
+        objects: dict[str, list[str]] = defaultdict(list)
+        for address in sorted(self.tiles_of):
+            objects[room_of(address)].extend(address.split(":")[3:])
+        homes = {building_of(room) for room, names in objects.items() if "bed" in names}
+        return {
+            room: Place(room, tuple(names), building_of(room) in homes)
+            for room, names in objects.items()
+        }
+
+    @cached_property
+    def _rooms(self) -> tuple[str, ...]:
+        return tuple(room_of(address) for address in self.addresses)
+
+
+def room_of(address: str) -> str:
+    parts = address.split(":")
+    return ":".join(parts[:3]) if len(parts) >= 3 else OUTDOORS
+
+
+def building_of(address: str) -> str:
+    """The building's name, or nothing for an address outside every building."""
+    parts = address.split(":")
+    return parts[1] if len(parts) >= 2 else ""
