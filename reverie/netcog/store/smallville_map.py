@@ -1,0 +1,101 @@
+"""Reading Smallville's `matrix` folder: layers of tile ids, and tables that name the ids."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from pydantic import BaseModel, Field
+
+from netcog.store.smallville_files import MAX_MEGABYTES, read_json
+from netcog.world.map_source import assemble_map
+from netcog.world.reach import open_tiles, regions
+from netcog.world.source_files import MAX_MAP_SIDE, SourceError, checked_name
+from netcog.world.townmap import Ground, Tile, TownMap, room_of
+from netcog_analysis.errors import NetcogError
+from netcog_analysis.text_files import read_text
+
+META_FILE = "maze_meta_info.json"
+_ADDRESS_LAYERS = ("sector", "arena", "game_object")
+_CELL_BREAK = re.compile(r"[,;\t]")
+_TILE_ID = re.compile(r"[0-9]{1,10}")
+
+
+class _MazeMeta(BaseModel):
+    maze_width: int = Field(ge=1, le=MAX_MAP_SIDE)
+    maze_height: int = Field(ge=1, le=MAX_MAP_SIDE)
+
+
+def read_matrix(matrix: Path) -> TownMap:
+    """The map as drawn, with whatever pockets it has that nobody can walk to."""
+    meta = read_json(matrix / META_FILE, _MazeMeta)
+    world_path = matrix / "special_blocks" / "world_blocks.csv"
+    world = next(iter(_block_names(world_path).values()), None)
+    if world is None:
+        raise NetcogError(f"{world_path} names no world. Give it a line such as '1, the Ville'.")
+    layers = []
+    for layer in _ADDRESS_LAYERS:
+        names = _block_names(matrix / "special_blocks" / f"{layer}_blocks.csv")
+        layers.append([names.get(tile_id) for tile_id in _tile_ids(matrix, layer, meta)])
+    addresses = [_address(world, names) for names in zip(*layers, strict=True)]
+    ground = "".join(
+        Ground.WALL if blocked else Ground.FLOOR if room_of(address) else Ground.GRASS
+        for blocked, address in zip(_tile_ids(matrix, "collision", meta), addresses, strict=True)
+    )
+    return assemble_map(world, meta.maze_width, ground, addresses)
+
+
+def without_pockets(town_map: TownMap, start_tiles: Sequence[Tile]) -> TownMap:
+    """The map with walls wherever one cannot walk from the place where most people start."""
+    parts = regions(open_tiles(town_map.ground, town_map.width))
+    town = max(parts, key=lambda part: len(part.intersection(start_tiles)), default=set())
+    ground = "".join(
+        kind if (index % town_map.width, index // town_map.width) in town else Ground.WALL
+        for index, kind in enumerate(town_map.ground)
+    )
+    return replace(town_map, ground=ground)
+
+
+def _address(world: str, names: tuple[str | None, ...]) -> str:
+    """The names up to the first gap: an object that lies in no room has no address of its own."""
+    parts = [world]
+    for name in names:
+        if name is None:
+            break
+        parts.append(name)
+    return ":".join(parts)
+
+
+def _tile_ids(matrix: Path, layer: str, meta: _MazeMeta) -> list[int]:
+    path = matrix / "maze" / f"{layer}_maze.csv"
+    cells = re.findall(r'[^\s,;"]+', read_text(path, max_megabytes=MAX_MEGABYTES))
+    for cell in dict.fromkeys(cells):
+        # Tiled's own CSV export writes -1 for an empty tile.
+        if cell != "-1" and not _TILE_ID.fullmatch(cell):
+            raise NetcogError(
+                f"{path}: cell {cells.index(cell) + 1} is '{cell[:40]}', not a tile id. "
+                "Correct it, or restore the file."
+            )
+    if len(cells) != meta.maze_width * meta.maze_height:
+        raise NetcogError(
+            f"{path} has {len(cells)} tiles, but {META_FILE} gives {meta.maze_width} by "
+            f"{meta.maze_height}. Export the layer again, or correct the size."
+        )
+    return [max(int(cell), 0) for cell in cells]
+
+
+def _block_names(path: Path) -> dict[int, str]:
+    """As in Smallville, only the first and last cells of a row count."""
+    names = {}
+    lines = read_text(path, max_megabytes=MAX_MEGABYTES).split("\n")
+    for number, line in enumerate(lines, start=1):
+        cells = [text for cell in _CELL_BREAK.split(line) if (text := cell.strip().strip('"'))]
+        if not cells:
+            continue
+        try:
+            if len(cells) < 2 or not _TILE_ID.fullmatch(cells[0]):
+                raise SourceError("start the line with a tile id, and end it with a name")
+            names[int(cells[0])] = checked_name(cells[-1])
+        except SourceError as error:
+            raise NetcogError(f"{path}, line {number}: {error}.") from error
+    return names

@@ -1,0 +1,94 @@
+"""Reading history files: `Name,Whisper` tables of what each person remembers at the start."""
+
+import csv
+import io
+import re
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from netcog.world.relations import fold
+from netcog.world.town import Statement
+from netcog_analysis.errors import NetcogError, did_you_mean
+from netcog_analysis.output import unguard_cell
+from netcog_analysis.text_files import read_text
+
+MAX_MEGABYTES = 5
+MAX_STATEMENT_LENGTH = 2000
+_DELIMITERS = ",;\t|"
+_LINES_SEARCHED_FOR_HEADER = 20
+_STATEMENT_BREAK = re.compile("[;\uff1b]")
+
+
+def read_history(path: Path, roster: Sequence[str]) -> list[Statement]:
+    """The file's statements in file order, each once. A person may have several rows, or none."""
+    by_folded = {fold(name): name for name in roster}
+    statements = []
+    for line, name, whisper in _entries(path):
+        if fold(name) not in by_folded:
+            problem = f"nobody in this town is called '{name[:80]}'" if name else "no name is given"
+            raise NetcogError(
+                f"{path}, line {line}: {problem}.{did_you_mean(name[:80], roster)} "
+                "Correct the name, or remove the row."
+            )
+        for piece in _STATEMENT_BREAK.split(whisper):
+            text = " ".join(piece.split())
+            if len(text) > MAX_STATEMENT_LENGTH:
+                raise NetcogError(
+                    f"{path}, line {line}: a statement is longer than {MAX_STATEMENT_LENGTH} "
+                    "characters. Divide it with ';'."
+                )
+            if text:
+                statements.append(Statement(by_folded[fold(name)], text, path.name))
+    return list(dict.fromkeys(statements))
+
+
+def _entries(path: Path) -> Iterator[tuple[int, str, str]]:
+    """The line number, name and whisper of each row that is not blank."""
+    lines = io.StringIO(read_text(path, max_megabytes=MAX_MEGABYTES)).readlines()
+    header_line, delimiter, header = _find_header(path, lines)
+    name_column, whisper_column = header.index("name"), header.index("whisper")
+    whisper_is_last = not any(header[whisper_column + 1 :])
+    for line, row in _rows(path, lines, header_line, delimiter):
+        if any(cell.strip() for cell in row[len(header) :]) and not whisper_is_last:
+            raise NetcogError(
+                f"{path}, line {line}: the row has more cells than the header. "
+                "Put the whisper in double quotes."
+            )
+        row += [""] * (len(header) - len(row))
+        name = unguard_cell(row[name_column].strip())
+        # An unquoted delimiter, as in Stanford's n3 file, spills the whisper into further cells.
+        cells = row[whisper_column:] if whisper_is_last else [row[whisper_column]]
+        whisper = (";" if delimiter == "\t" else delimiter).join(cells).rstrip(f"{delimiter} ")
+        if (name or whisper.strip()) and (fold(name), fold(whisper)) != ("name", "whisper"):
+            yield line, name, unguard_cell(whisper)
+
+
+def _rows(
+    path: Path, lines: list[str], skipped: int, delimiter: str
+) -> Iterator[tuple[int, list[str]]]:
+    # Strict, because a quote left open would silently give one person the next person's past.
+    trimmed = (line.rstrip(" \n") + "\n" for line in lines[skipped:])
+    reader = csv.reader(trimmed, delimiter=delimiter, skipinitialspace=True, strict=True)
+    line = skipped + 1
+    try:
+        for row in reader:
+            yield line, row
+            line = skipped + reader.line_num + 1
+    except csv.Error as error:
+        raise NetcogError(
+            f"{path}, line {line}: the row cannot be read ({error}). Check that its double quotes "
+            "are in pairs around whole cells, and spread a very long whisper over several rows."
+        ) from error
+
+
+def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
+    """The header's line number, its delimiter and its cells."""
+    for number, line in enumerate(lines[:_LINES_SEARCHED_FOR_HEADER], start=1):
+        for delimiter in _DELIMITERS:
+            cells = [fold(cell.strip().strip('"')) for cell in line.split(delimiter)]
+            if "name" in cells and "whisper" in cells:
+                return number, delimiter, cells
+    raise NetcogError(
+        f"{path} has no header with the columns Name and Whisper. "
+        "Save it as CSV, with 'Name,Whisper' as its first line."
+    )

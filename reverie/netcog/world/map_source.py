@@ -1,0 +1,156 @@
+"""Reading map.toml: ground painted in rectangles, and buildings drawn as floor plans."""
+
+from pathlib import Path
+from typing import Annotated, Literal
+
+from pydantic import AfterValidator, Field
+
+from netcog.world.floor_plan import RESERVED_MARKS, PlanTile, read_plan
+from netcog.world.reach import open_tiles, regions
+from netcog.world.source_files import (
+    MAX_MAP_SIDE,
+    Name,
+    SourceError,
+    Table,
+    mistakes_in,
+    read_toml,
+    refuse_repeats,
+)
+from netcog.world.townmap import Ground, Tile, TownMap, building_of
+
+_MAX_COATS = 10
+"""How many times over the rectangles may cover the largest map, which bounds the time to paint."""
+
+
+def _checked_mark(mark: str) -> str:
+    if len(mark) != 1 or mark.isspace() or mark in RESERVED_MARKS:
+        raise SourceError(f"use one character, and none of {' '.join(RESERVED_MARKS)}")
+    return mark
+
+
+def _checked_area(area: list[int]) -> list[int]:
+    if len(area) not in (2, 4) or min(area) < 0 or 0 in area[2:]:
+        raise SourceError(f"{area} is not an area. Write [x, y] or [x, y, width, height]")
+    return area if len(area) == 4 else [*area, 1, 1]
+
+
+_Legend = dict[Annotated[str, AfterValidator(_checked_mark)], Name]
+
+
+class _GroundSource(Table):
+    kind: Literal["grass", "path", "tree", "water", "wall"]
+    areas: list[Annotated[list[int], AfterValidator(_checked_area)]]
+    every: int = Field(default=1, ge=1)
+
+
+class _BuildingSource(Table):
+    name: Name
+    at: Tile
+    plan: str = Field(max_length=MAX_MAP_SIDE**2)
+    rooms: _Legend = Field(min_length=1)
+    objects: _Legend = Field(default_factory=dict)
+
+
+class _MapSource(Table):
+    world: Name
+    width: int = Field(ge=1, le=MAX_MAP_SIDE)
+    height: int = Field(ge=1, le=MAX_MAP_SIDE)
+    objects: _Legend = Field(default_factory=dict)
+    ground: list[_GroundSource] = Field(default_factory=list)
+    building: list[_BuildingSource] = Field(min_length=1)
+
+
+def read_map(path: Path) -> TownMap:
+    source = read_toml(path, _MapSource)
+    try:
+        refuse_repeats((building.name for building in source.building), "building")
+        ground = _paint(source)
+    except SourceError as error:
+        raise mistakes_in(path, [str(error)]) from error
+    addresses = [source.world] * len(ground)
+    problems = []
+    for building in source.building:
+        try:
+            for index, tile in _place(building, source, addresses).items():
+                ground[index] = tile.ground
+                addresses[index] = ":".join((source.world, building.name, *tile.address))
+        except SourceError as error:
+            problems.append(f"building '{building.name}': {error}")
+    town_map = assemble_map(source.world, source.width, "".join(ground), addresses)
+    if problems := problems or _unreachable_rooms(town_map):
+        raise mistakes_in(path, problems)
+    return town_map
+
+
+def assemble_map(world: str, width: int, ground: str, addresses: list[str]) -> TownMap:
+    """A map from the ground and the address of each tile, row by row."""
+    ids = {address: index for index, address in enumerate(dict.fromkeys([world, *addresses]))}
+    return TownMap(
+        world=world,
+        width=width,
+        height=len(ground) // width,
+        ground=ground,
+        addresses=tuple(ids),
+        address_ids=tuple(ids[address] for address in addresses),
+    )
+
+
+def _paint(source: _MapSource) -> list[Ground]:
+    ground = [Ground.GRASS] * (source.width * source.height)
+    painted = 0
+    for number, layer in enumerate(source.ground, start=1):
+        for x, y, width, height in layer.areas:
+            if x + width > source.width or y + height > source.height:
+                raise SourceError(f"ground {number}: {[x, y, width, height]} {_off_map(source)}")
+            painted += width * height
+            if painted > _MAX_COATS * MAX_MAP_SIDE**2:
+                raise SourceError(
+                    f"the ground's areas add up to over {_MAX_COATS * MAX_MAP_SIDE**2:,} tiles. "
+                    "Remove those that are painted over"
+                )
+            coat = [Ground[layer.kind.upper()]] * len(range(0, width, layer.every))
+            for row in range(y, y + height, layer.every):
+                left = row * source.width + x
+                ground[left : left + width : layer.every] = coat
+    return ground
+
+
+def _place(
+    building: _BuildingSource, source: _MapSource, addresses: list[str]
+) -> dict[int, PlanTile]:
+    """The building's tiles, by their index in the map."""
+    refuse_repeats(building.rooms.values(), "room")
+    if shared := sorted(building.rooms.keys() & building.objects.keys()):
+        raise SourceError(f"'{shared[0]}' marks both a room and an object. Change one of them")
+    plan = read_plan(building.plan, building.rooms, source.objects | building.objects)
+    placed = {}
+    for (column, row), tile in sorted(plan.items()):
+        x, y = building.at[0] + column, building.at[1] + row
+        if not (0 <= x < source.width and 0 <= y < source.height):
+            raise SourceError(f"its tile at {[x, y]} {_off_map(source)}")
+        index = y * source.width + x
+        if other := building_of(addresses[index]):
+            raise SourceError(f"it overlaps '{other}' at {[x, y]}. Move one of them with 'at'")
+        placed[index] = tile
+    return placed
+
+
+def _off_map(source: _MapSource) -> str:
+    return f"runs off the map of {source.width} by {source.height}. Move it, or enlarge the map"
+
+
+def _unreachable_rooms(town_map: TownMap) -> list[str]:
+    parts = regions(open_tiles(town_map.ground, town_map.width))
+    # The town is the part with the most buildings: a lawn beyond the river may be larger.
+    town = max(
+        parts, key=lambda part: len({building_of(town_map.address_at(tile)) for tile in part})
+    )
+    problems = []
+    for room in town_map.places:
+        if cut_off := set(town_map.tiles_of[room]) - town:
+            _, building, name = room.split(":")
+            problems.append(
+                f"building '{building}': nobody can walk to the room '{name}' at "
+                f"{list(min(cut_off))}. Add a door (+), or clear what blocks it"
+            )
+    return problems

@@ -1,0 +1,115 @@
+"""Reading the TOML files of a town, with errors that say where the mistake is."""
+
+import tomllib
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
+
+from netcog.world.relations import fold
+from netcog_analysis.errors import NetcogError, did_you_mean
+from netcog_analysis.text_files import read_text
+
+MAX_MEGABYTES = 5
+MAX_NAME_LENGTH = 80
+MAX_MAP_SIDE = 1000
+MAX_PEOPLE = 2000
+_PROBLEMS_SHOWN = 10
+
+
+class SourceError(ValueError):
+    """A mistake in a source file, raised where the file's path is not known."""
+
+
+def checked_name(name: str) -> str:
+    """The name of a person or a place, with its spacing tidied."""
+    name = " ".join(name.split())
+    if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable():
+        raise SourceError(f"a name needs 1 to {MAX_NAME_LENGTH} printable characters")
+    if ":" in name or ";" in name:
+        raise SourceError(
+            f"'{name}' has a ':' or a ';', which divide addresses and statements. Remove it"
+        )
+    return name
+
+
+Name = Annotated[str, AfterValidator(checked_name)]
+
+
+class Table(BaseModel):
+    """A TOML table. A key that we do not know is most likely a typo, so it is refused."""
+
+    model_config = ConfigDict(frozen=True, allow_inf_nan=False, defer_build=True)
+
+    @model_validator(mode="before")
+    @classmethod
+    def _refuse_unknown_keys(cls, table: object) -> object:
+        known = cls.model_fields
+        for key in table if isinstance(table, dict) else ():
+            if key not in known:
+                raise SourceError(
+                    f"unknown key '{key}'.{did_you_mean(key, known)} "
+                    f"The keys here are {', '.join(known)}"
+                )
+        return table
+
+
+Model = TypeVar("Model", bound=BaseModel)
+
+
+def read_toml(path: Path, model: type[Model]) -> Model:
+    try:
+        document = tomllib.loads(read_text(path, max_megabytes=MAX_MEGABYTES))
+    except (ValueError, RecursionError) as error:
+        raise NetcogError(
+            f"{path} is not valid TOML: {error}. Check the quotes, commas and brackets there."
+        ) from error
+    return validated(path, document, model)
+
+
+def validated(path: Path, document: object, model: type[Model]) -> Model:
+    try:
+        return model.model_validate(document)
+    except ValidationError as error:
+        problems = [_describe(problem, document) for problem in error.errors()]
+        raise mistakes_in(path, problems) from error
+
+
+def mistakes_in(path: Path, problems: list[str]) -> NetcogError:
+    lines = [f"{path}: {problem}." for problem in problems[:_PROBLEMS_SHOWN]]
+    if len(problems) > _PROBLEMS_SHOWN:
+        lines.append(f"There are {len(problems) - _PROBLEMS_SHOWN} more mistakes in this file.")
+    return NetcogError("\n".join(lines))
+
+
+def refuse_repeats(names: Iterable[str], kind: str) -> None:
+    seen = set()
+    for name in names:
+        if fold(name) in seen:
+            raise SourceError(f"the {kind} '{name}' is there twice. Rename or remove one")
+        seen.add(fold(name))
+
+
+def _describe(problem: Mapping[str, Any], document: Any) -> str:
+    """As in "person 'Mei Lin', routine 3, chance: ...". Entries go by name, or count from 1."""
+    place = ""
+    for step in problem["loc"]:
+        try:
+            document = document[step]
+        except (LookupError, TypeError):
+            document = None
+        if isinstance(step, int):
+            name = document.get("name") if isinstance(document, dict) else None
+            place += f" '{name}'" if name else f" {step + 1}"
+        elif step != "[key]":
+            place += f", {step}" if place else step
+    if problem["type"] == "missing":
+        message = "this is missing. Add it"
+    elif problem["type"] == "value_error":
+        message = str(problem["ctx"]["error"])
+    elif problem["type"] in ("model_type", "dict_type"):
+        message = "this should be a table of keys and values"
+    else:
+        message = f"{problem['msg'].replace('Input', 'this', 1)} (found {problem['input']!r:.60})"
+    return f"{place}: {message}" if place else message
