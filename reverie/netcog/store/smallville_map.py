@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from pydantic import BaseModel, Field
@@ -18,7 +19,6 @@ from netcog_analysis.text_files import read_text
 META_FILE = "maze_meta_info.json"
 _ADDRESS_LAYERS = ("sector", "arena", "game_object")
 _CELL_BREAK = re.compile(r"[,;\t]")
-_TILE_ID = re.compile(r"[0-9]{1,10}")
 
 
 class _MazeMeta(BaseModel):
@@ -33,10 +33,7 @@ def read_matrix(matrix: Path) -> TownMap:
     world = next(iter(_block_names(world_path).values()), None)
     if world is None:
         raise NetcogError(f"{world_path} names no world. Give it a line such as '1, the Ville'.")
-    layers = []
-    for layer in _ADDRESS_LAYERS:
-        names = _block_names(matrix / "special_blocks" / f"{layer}_blocks.csv")
-        layers.append([names.get(tile_id) for tile_id in _tile_ids(matrix, layer, meta)])
+    layers = [_named_layer(matrix, layer, meta) for layer in _ADDRESS_LAYERS]
     addresses = [_address(world, names) for names in zip(*layers, strict=True)]
     ground = "".join(
         Ground.WALL if blocked else Ground.FLOOR if room_of(address) else Ground.GRASS
@@ -46,14 +43,15 @@ def read_matrix(matrix: Path) -> TownMap:
 
 
 def without_pockets(town_map: TownMap, start_tiles: Sequence[Tile]) -> TownMap:
-    """The map with walls wherever one cannot walk from the place where most people start."""
+    """The map, filled in wherever one cannot walk from the place where most people start."""
     parts = regions(open_tiles(town_map.ground, town_map.width))
     town = max(parts, key=lambda part: len(part.intersection(start_tiles)), default=set())
-    ground = "".join(
-        kind if (index % town_map.width, index // town_map.width) in town else Ground.WALL
-        for index, kind in enumerate(town_map.ground)
-    )
-    return replace(town_map, ground=ground)
+    ground = list(town_map.ground)
+    for x, y in chain.from_iterable(part for part in parts if part is not town):
+        index = y * town_map.width + x
+        # Over half of Stanford's map is fenced-off countryside, which should not be drawn as wall.
+        ground[index] = Ground.TREE if ground[index] == Ground.GRASS else Ground.WALL
+    return replace(town_map, ground="".join(ground))
 
 
 def _address(world: str, names: tuple[str | None, ...]) -> str:
@@ -66,22 +64,43 @@ def _address(world: str, names: tuple[str | None, ...]) -> str:
     return ":".join(parts)
 
 
+def _named_layer(matrix: Path, layer: str, meta: _MazeMeta) -> list[str | None]:
+    """Each tile's name in one layer. As in Smallville, a stray id stands for nothing."""
+    path = matrix / "special_blocks" / f"{layer}_blocks.csv"
+    names, tile_ids = _block_names(path), _tile_ids(matrix, layer, meta)
+    if any(tile_ids) and names.keys().isdisjoint(tile_ids):
+        raise NetcogError(
+            f"{path} names none of the ids in {layer}_maze.csv. Restore it from the same map."
+        )
+    return [names.get(tile_id) for tile_id in tile_ids]
+
+
+def _tile_id(cell: str) -> int | None:
+    """NumPy saves 7 as 7.0e+00, and Tiled an empty tile as -1."""
+    try:
+        number = float(cell)
+    except ValueError:
+        return None
+    return max(int(number), 0) if number.is_integer() and number >= -1 else None
+
+
 def _tile_ids(matrix: Path, layer: str, meta: _MazeMeta) -> list[int]:
     path = matrix / "maze" / f"{layer}_maze.csv"
     cells = re.findall(r'[^\s,;"]+', read_text(path, max_megabytes=MAX_MEGABYTES))
-    for cell in dict.fromkeys(cells):
-        # Tiled's own CSV export writes -1 for an empty tile.
-        if cell != "-1" and not _TILE_ID.fullmatch(cell):
-            raise NetcogError(
-                f"{path}: cell {cells.index(cell) + 1} is '{cell[:40]}', not a tile id. "
-                "Correct it, or restore the file."
-            )
     if len(cells) != meta.maze_width * meta.maze_height:
         raise NetcogError(
             f"{path} has {len(cells)} tiles, but {META_FILE} gives {meta.maze_width} by "
             f"{meta.maze_height}. Export the layer again, or correct the size."
         )
-    return [max(int(cell), 0) for cell in cells]
+    ids = {}
+    for cell in dict.fromkeys(cells):
+        if (tile_id := _tile_id(cell)) is None:
+            raise NetcogError(
+                f"{path}: cell {cells.index(cell) + 1} is {cell[:40]!r}, not a tile id. "
+                "Correct it, or restore the file."
+            )
+        ids[cell] = tile_id
+    return [ids[cell] for cell in cells]
 
 
 def _block_names(path: Path) -> dict[int, str]:
@@ -93,9 +112,9 @@ def _block_names(path: Path) -> dict[int, str]:
         if not cells:
             continue
         try:
-            if len(cells) < 2 or not _TILE_ID.fullmatch(cells[0]):
+            if len(cells) < 2 or not (tile_id := _tile_id(cells[0])):
                 raise SourceError("start the line with a tile id, and end it with a name")
-            names[int(cells[0])] = checked_name(cells[-1])
+            names[tile_id] = checked_name(cells[-1])
         except SourceError as error:
             raise NetcogError(f"{path}, line {number}: {error}.") from error
     return names

@@ -9,9 +9,10 @@ from datetime import datetime
 from pathlib import Path, PureWindowsPath
 from typing import Annotated
 
-from pydantic import AfterValidator, Field, NaiveDatetime, RootModel
+from pydantic import AfterValidator, BeforeValidator, Field, RootModel
 
-from netcog.world.cast_source import SLEEPING, minute_of_routine, read_cast
+from netcog.world.agenda import SLEEPING
+from netcog.world.cast_source import minute_of_routine, read_cast
 from netcog.world.history import read_history
 from netcog.world.map_source import read_map
 from netcog.world.relations import fold
@@ -49,8 +50,16 @@ def _checked_people(names: list[str]) -> list[str]:
     return names
 
 
+def _checked_start(start: object) -> datetime:
+    if not isinstance(start, datetime) or start.tzinfo or start.second or start.microsecond:
+        raise SourceError("write a date and a whole minute, without quotes: 2023-02-13 08:00:00")
+    if not 1000 <= start.year < 3000:
+        raise SourceError("choose a year from 1000 to 2999")
+    return start
+
+
 class _Base(Table):
-    start: NaiveDatetime
+    start: Annotated[datetime, BeforeValidator(_checked_start)]
     people: Annotated[list[Name], Field(min_length=1), AfterValidator(_checked_people)] | None = (
         None
     )

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field, StringConstraints
 
+from netcog.world.agenda import SLEEPING
 from netcog.world.relations import fold
 from netcog.world.source_files import (
     MAX_PEOPLE,
@@ -21,16 +22,15 @@ from netcog.world.town import Habit, Persona
 from netcog.world.townmap import TownMap, building_of, room_of
 from netcog_analysis.errors import did_you_mean
 
-SLEEPING = "sleeping"
-DAY_MINUTES = 24 * 60
-DAY_BEGINS = 4 * 60
+_DAY_MINUTES = 24 * 60
+_DAY_BEGINS = 4 * 60
 """A routine's day runs from 04:00 to 04:00, so 01:00 is late at night and is stored as 25:00."""
 _CLOCK = r"([01]?\d|2[0-8])[:.]([0-5]\d)"
 _SPAN = re.compile(rf"{_CLOCK}\s*(?:[-\u2013\u2014]|to)\s*{_CLOCK}")
 
 
 def minute_of_routine(hour: int, minute: int) -> int:
-    return (hour * 60 + minute - DAY_BEGINS) % DAY_MINUTES + DAY_BEGINS
+    return (hour * 60 + minute - _DAY_BEGINS) % _DAY_MINUTES + _DAY_BEGINS
 
 
 def _read_span(text: object) -> tuple[int, int]:
@@ -40,7 +40,7 @@ def _read_span(text: object) -> tuple[int, int]:
         raise SourceError(f"'{text}' is not a span of time. Write it as \"09:00-17:30\"")
     hour, minute, end_hour, end_minute = map(int, match.groups())
     start = minute_of_routine(hour, minute)
-    minutes = (end_hour * 60 + end_minute - start) % DAY_MINUTES
+    minutes = (end_hour * 60 + end_minute - start) % _DAY_MINUTES
     if not 0 < minutes <= 16 * 60:
         raise SourceError(
             f"'{text}' must last from a minute to 16 hours. Use the 24-hour clock, start first"
@@ -86,20 +86,17 @@ class _Directory:
 
     def __init__(self, town_map: TownMap) -> None:
         self._addresses: dict[str, list[str]] = defaultdict(list)
-        self._spelling: dict[str, str] = {}
+        self._spellings: list[str] = []
         for address in sorted(town_map.tiles_of):
             _, building, room, *thing = address.split(":")
-            inner = ":".join([room, *thing])
-            for form in (address, f"{building}:{inner}"):
-                self._addresses[fold(form)] = [address]
-            self._spelling[f"{building}:{inner}"] = address
-        exact = set(self._addresses)
-        for address in self._spelling.copy().values():
-            _, building, _, *thing = address.split(":")
+            forms = [address, ":".join([building, room, *thing])]
+            # An object with a room's name, as a garden in a garden, is found by its full form.
             short = ":".join([building, *thing])
-            if fold(short) not in exact:
-                self._addresses[fold(short)].append(address)
-                self._spelling[short] = address
+            if f"{town_map.world}:{short}" not in town_map.places:
+                forms.append(short)
+            self._spellings += forms[1:]
+            for form in forms:
+                self._addresses[fold(form)].append(address)
 
     def find(self, typed: str, home: str = "") -> str:
         parts = [part.strip() for part in typed.split(":")]
@@ -114,7 +111,7 @@ class _Directory:
             if found:
                 choices = ", ".join(f"'{address.split(':', 1)[1]}'" for address in found)
                 raise SourceError(f"'{typed}' could be several places. Write one of {choices}")
-        hint = did_you_mean(":".join(forms[-1]), self._spelling)
+        hint = did_you_mean(":".join(forms[-1]), self._spellings)
         raise SourceError(
             f"there is no place '{typed}' on the map.{hint} "
             "Write building:room, building:object or building:room:object"

@@ -1,9 +1,9 @@
 """Reading history files: `Name,Whisper` tables of what each person remembers at the start."""
 
 import csv
-import io
 import re
 from collections.abc import Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
 from netcog.world.relations import fold
@@ -25,7 +25,7 @@ def read_history(path: Path, roster: Sequence[str]) -> list[Statement]:
     statements = []
     for line, name, whisper in _entries(path):
         if fold(name) not in by_folded:
-            problem = f"nobody in this town is called '{name[:80]}'" if name else "no name is given"
+            problem = f"nobody in this town is called {name[:80]!r}" if name else "no name is given"
             raise NetcogError(
                 f"{path}, line {line}: {problem}.{did_you_mean(name[:80], roster)} "
                 "Correct the name, or remove the row."
@@ -44,40 +44,41 @@ def read_history(path: Path, roster: Sequence[str]) -> list[Statement]:
 
 def _entries(path: Path) -> Iterator[tuple[int, str, str]]:
     """The line number, name and whisper of each row that is not blank."""
-    lines = io.StringIO(read_text(path, max_megabytes=MAX_MEGABYTES)).readlines()
+    lines = [line.rstrip(" ") for line in read_text(path, max_megabytes=MAX_MEGABYTES).split("\n")]
     header_line, delimiter, header = _find_header(path, lines)
     name_column, whisper_column = header.index("name"), header.index("whisper")
     whisper_is_last = not any(header[whisper_column + 1 :])
-    for line, row in _rows(path, lines, header_line, delimiter):
-        if any(cell.strip() for cell in row[len(header) :]) and not whisper_is_last:
+    remaining = enumerate(lines[header_line:], start=header_line + 1)
+    for number, line in remaining:
+        # An unquoted whisper runs to the end of its line, commas and all, as in Stanford's n3 file.
+        row = line.split(delimiter, whisper_column if whisper_is_last else -1)
+        if any(cell.lstrip().startswith('"') for cell in row):
+            row = _quoted_row(
+                path, number, chain([line], (text for _, text in remaining)), delimiter
+            )
+        if whisper_is_last:
+            row[whisper_column:] = [delimiter.join(row[whisper_column:]).rstrip(f"{delimiter} ")]
+        if any(cell.strip() for cell in row[len(header) :]):
             raise NetcogError(
-                f"{path}, line {line}: the row has more cells than the header. "
+                f"{path}, line {number}: the row has more cells than the header. "
                 "Put the whisper in double quotes."
             )
         row += [""] * (len(header) - len(row))
-        name = unguard_cell(row[name_column].strip())
-        # An unquoted delimiter, as in Stanford's n3 file, spills the whisper into further cells.
-        cells = row[whisper_column:] if whisper_is_last else [row[whisper_column]]
-        whisper = (";" if delimiter == "\t" else delimiter).join(cells).rstrip(f"{delimiter} ")
-        if (name or whisper.strip()) and (fold(name), fold(whisper)) != ("name", "whisper"):
-            yield line, name, unguard_cell(whisper)
+        name, whisper = (unguard_cell(row[at].strip()) for at in (name_column, whisper_column))
+        if (name or whisper) and (fold(name), fold(whisper)) != ("name", "whisper"):
+            yield number, name, whisper
 
 
-def _rows(
-    path: Path, lines: list[str], skipped: int, delimiter: str
-) -> Iterator[tuple[int, list[str]]]:
+def _quoted_row(path: Path, number: int, lines: Iterator[str], delimiter: str) -> list[str]:
+    """The next row, which takes as many lines as its quotes span."""
     # Strict, because a quote left open would silently give one person the next person's past.
-    trimmed = (line.rstrip(" \n") + "\n" for line in lines[skipped:])
-    reader = csv.reader(trimmed, delimiter=delimiter, skipinitialspace=True, strict=True)
-    line = skipped + 1
+    ended = (f"{line}\n" for line in lines)
     try:
-        for row in reader:
-            yield line, row
-            line = skipped + reader.line_num + 1
+        return next(csv.reader(ended, delimiter=delimiter, skipinitialspace=True, strict=True))
     except csv.Error as error:
         raise NetcogError(
-            f"{path}, line {line}: the row cannot be read ({error}). Check that its double quotes "
-            "are in pairs around whole cells, and spread a very long whisper over several rows."
+            f"{path}, line {number}: the row cannot be read ({error}). Check that its double "
+            "quotes are in pairs around whole cells, and spread a very long whisper over rows."
         ) from error
 
 

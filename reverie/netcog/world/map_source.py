@@ -129,7 +129,8 @@ def _place(
         if not (0 <= x < source.width and 0 <= y < source.height):
             raise SourceError(f"its tile at {[x, y]} {_off_map(source)}")
         index = y * source.width + x
-        if other := building_of(addresses[index]):
+        if addresses[index] != source.world:
+            other = building_of(addresses[index])
             raise SourceError(f"it overlaps '{other}' at {[x, y]}. Move one of them with 'at'")
         placed[index] = tile
     return placed
@@ -141,10 +142,9 @@ def _off_map(source: _MapSource) -> str:
 
 def _unreachable_rooms(town_map: TownMap) -> list[str]:
     parts = regions(open_tiles(town_map.ground, town_map.width))
-    # The town is the part with the most buildings: a lawn beyond the river may be larger.
-    town = max(
-        parts, key=lambda part: len({building_of(town_map.address_at(tile)) for tile in part})
-    )
+    # The town is the part with the most rooms: a lawn beyond the river may be larger.
+    samples = {town_map.tiles_of[room][0] for room in town_map.places}
+    town = max(parts, key=lambda part: len(part & samples))
     problems = []
     for room in town_map.places:
         if cut_off := set(town_map.tiles_of[room]) - town:

@@ -25,7 +25,7 @@ _OFTEN = r"(?:often|sometimes|regularly|frequently|daily|a lot|(?:every|most) \w
 _STRONG_CUES = {
     "housemate": r"(?:house|room|flat)[- ]?mates?|live together|live with @|share a (?:house|flat)",
     "dormmate": r"dorm[- ]?mates?",
-    "classmate": r"class[- ]?mates?",
+    "classmate": r"(?:class|school)[- ]?mates?",
     "neighbor": r"neighbou?rs?|next door to (?:@|you)",
     "friend": r"(?:boy|girl)?friends?|friendship",
     "close": r"close (?:friends?|with|to (?:@|you))|(?:are|'re|been)(?: \w+)? close(?! to| by)",
@@ -35,14 +35,15 @@ _STRONG_CUES = {
     "crush": r"crush(?:es)? on|in love with",
     "student_professor": (
         r"(?:student|professor|teacher)s? (?:at|in) your|teach(?:es)? you|you teach @"
-        r"|your(?: \w+)? (?:student|professor|teacher|tutor|advis[eo]r)s?"
+        r"|your(?: \w+)? (?:student|professor|teacher|tutor|mentor|advis[eo]r)s?"
     ),
     "antagonism": (
-        r"(?:do not|don't) like @(?!')|(?:dislike|hate|resent|distrust)s? (?:@(?!')|you|each other)"
+        r"(?:do not|don't)(?: really)? like @"
+        r"|(?:dislike|hate|resent|distrust)s? (?:@|you|each other)"
         r"|(?:cannot|can't) stand @|annoying|rivals?|enem(?:y|ies)|(?:feud|quarrel|fight)(?:ing|s)?"
     ),
     "talks_often": rf"{_OFTEN} {_TALK}|{_TALK}(?: (?:to|with) \S+)? {_OFTEN}",
-    "family": rf"your(?: \w+)? {_KIN}(?!')|are {_KIN}|are married|married to (?:@|you)",
+    "family": rf"your(?: \w+)? {_KIN}|are {_KIN}|are married|married to (?:@|you)",
     "colleague": r"colleagues?|co-?workers?|work together|work with @|your (?:boss|employee)",
 }
 _WEAK_CUES = {
@@ -56,8 +57,9 @@ _WEAK_CUES = {
 STRONG_LABELS = frozenset(_STRONG_CUES)
 NO_CUE = "name_mention_without_relation_cue"
 
+# The "'s" keeps out "your friend's dog" and "you like @'s art".
 _CUES = {
-    label: re.compile(rf"(?:(?<!\w)|(?='))(?:{pattern})(?!\w)")
+    label: re.compile(rf"(?:(?<!\w)|(?='))(?:{pattern})(?!\w|'s)")
     for label, pattern in (_STRONG_CUES | _WEAK_CUES).items()
 }
 _NOT = r"(?:\bnot\b(?! only)|n't\b|\b(?:never|no longer|hardly|barely|rarely|neither)\b)"
@@ -73,7 +75,10 @@ _DOUBT = re.compile(
 )
 # What stands before or after a cue in "@'s friend", "@ and @ are friends", "@ is a friend of @".
 _FEW_WORDS = r"(?: (?!your?\b)\w+){0,4} $"
-_POSSESSOR = re.compile(r"(?<!you are )(?<!you're )(?:@'s|\bhis|\bher|\btheir)(?: \w+)? $")
+_POSSESSOR = re.compile(
+    r"(?<!you are )(?<!you're )(?<!\w)(?:@'s|your \w+'s|his|her|their)(?: \w+)? $"
+    r"|\bwith(?: a| some)? $"
+)
 _SUBJECTS = re.compile(rf"(?P<owner>\byou(?:,| and) )?@(?P<more>(?:(?:,|,? and) @)*){_FEW_WORDS}")
 _OBJECT = re.compile(r"(?: (?:of|with|to))? @")
 _WORD = re.compile(r"[^\W\d_]+")
@@ -194,19 +199,30 @@ def _is_asserted(text: str, cue: re.Match[str], label: str) -> bool:
 
 def _without_names(text: str, roster: Sequence[str]) -> str:
     """Lower-case text in which "@" stands for each name, so that Glenn Close is not "close"."""
-    text = _tidy(text).replace("@", " at ")
-    words = list(_WORD.finditer(text))
-    pieces, end = [], 0
-    for index, word in enumerate(words):
-        opens_sentence = index == 0 or text[end : word.start()].strip().endswith((".", "!", "?"))
-        opens_name = index + 1 < len(words) and words[index + 1].group().istitle()
-        is_name = word.group().istitle() and word.group() not in ("You", "Your")
-        pieces += [text[end : word.start()], word.group()]
-        if is_name and (opens_name or not opens_sentence):
-            pieces[-1] = "@"
+    known_names = re.compile(_name_finder(tuple(roster))[0].pattern, re.IGNORECASE)
+    text = known_names.sub("@", _tidy(text).replace("@", " at "))
+    pieces: list[str] = []
+    end = 0
+    for word in _WORD.finditer(text):
+        gap, spelling = text[end : word.start()], word.group()
+        following = _WORD.match(text, word.end() + 1)
+        opens_sentence = word.start() == 0 or gap.strip().endswith((".", "!", "?"))
+        is_in_run = (gap in (" ", "-") and pieces[-1:] == ["@"]) or (
+            following is not None and following.group().istitle()
+        )
+        # Alone, a capitalised word may be a cue, as in "You are Friends".
+        is_name = (
+            spelling.istitle()
+            and spelling not in ("You", "Your")
+            and (is_in_run or not (opens_sentence or _is_cue_word(spelling)))
+        )
+        pieces += [gap, "@" if is_name else spelling]
         end = word.end()
-    masked = ("".join(pieces) + text[end:]).casefold()
-    return _NAME_RUN.sub("@", _name_finder(tuple(roster))[0].sub("@", masked))
+    return _NAME_RUN.sub("@", ("".join(pieces) + text[end:]).casefold())
+
+
+def _is_cue_word(word: str) -> bool:
+    return any(pattern.search(f"your {word.casefold()}") for pattern in _CUES.values())
 
 
 def _tidy(text: str) -> str:

@@ -1,5 +1,6 @@
 """Reading the TOML files of a town, with errors that say where the mistake is."""
 
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -16,6 +17,7 @@ MAX_NAME_LENGTH = 80
 MAX_MAP_SIDE = 1000
 MAX_PEOPLE = 2000
 _PROBLEMS_SHOWN = 10
+_UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 class SourceError(ValueError):
@@ -25,7 +27,7 @@ class SourceError(ValueError):
 def checked_name(name: str) -> str:
     """The name of a person or a place, with its spacing tidied."""
     name = " ".join(name.split())
-    if not 0 < len(name) <= MAX_NAME_LENGTH or not name.isprintable():
+    if not 0 < len(name) <= MAX_NAME_LENGTH or _UNPRINTABLE.search(name):
         raise SourceError(f"a name needs 1 to {MAX_NAME_LENGTH} printable characters")
     if ":" in name or ";" in name:
         raise SourceError(
