@@ -42,6 +42,11 @@ class Persona:
     sociability: float | None = None
     """From 0 to 1, for the `rules` mind, which reads it from `innate` when this is None."""
 
+    @property
+    def biography(self) -> str:
+        traits = f"{self.name}, aged {self.age}, is {self.innate}." if self.innate else ""
+        return " ".join(filter(None, (traits, self.learned, self.currently)))
+
 
 @dataclass(frozen=True)
 class Faculties:

@@ -54,7 +54,8 @@ class TownMap:
 
     def is_walkable(self, tile: Tile) -> bool:
         return (
-            self.contains(tile) and self.ground[tile[1] * self.width + tile[0]] not in BLOCKED_GROUND
+            self.contains(tile)
+            and self.ground[tile[1] * self.width + tile[0]] not in BLOCKED_GROUND
         )
 
     def address_at(self, tile: Tile) -> str:
@@ -112,3 +113,13 @@ def building_of(address: str) -> str:
     """The building's name, or nothing for an address outside every building."""
     parts = address.split(":")
     return parts[1] if len(parts) >= 2 else ""
+
+
+def where(address: str) -> str:
+    """An address as it is said: "at Oak Hill College (library, bookshelf)", or "outside"."""
+    if room_of(address) == OUTDOORS:
+        return "outside"
+    _, building, *inside = address.split(":")
+    # "Hobbs Cafe (cafe)" would say the same thing twice.
+    inside = [part for part in inside if part.casefold() not in building.casefold()]
+    return f"at {building} ({', '.join(inside)})" if inside else f"at {building}"

@@ -1,0 +1,1 @@
+"""The `netcog` command and the reverie prompt."""

@@ -1,0 +1,94 @@
+"""What the command line and the prompt both do, and how they report it."""
+
+from collections.abc import Mapping
+from itertools import count
+from typing import Any
+
+from netcog.cli.terminal import progress_bar, say, say_table, warn
+from netcog.store.creation import left_a_shock_behind
+from netcog.store.live import LiveRun
+from netcog.store.status import status_of
+from netcog.store.storage import Storage
+from netcog.survey.questionnaire import WaveOptions
+from netcog.survey.runner import WaveResult, survey_run
+
+
+def describe_mind(name: str) -> str:
+    return f"{name} (an agent-based model, not a language model)" if name == "rules" else name
+
+
+def step(run: LiveRun, steps: int) -> None:
+    taken = count(1)
+    try:
+        with progress_bar(f"Stepping {run.name}") as show:
+            run.advance(steps, lambda: show(next(taken), steps))
+    except KeyboardInterrupt:
+        warn(f"Stopped at step {run.file.checkpoint().step}, and saved.")
+        raise
+
+
+def survey(
+    storage: Storage,
+    run: str,
+    wave: str,
+    *,
+    at: int | None = None,
+    mind: str | None = None,
+    options: WaveOptions | None = None,
+) -> WaveResult:
+    with progress_bar(f"Surveying {run}") as show:
+        return survey_run(storage, run, wave, at=at, mind=mind, options=options, on_progress=show)
+
+
+def report_position(storage: Storage, run: str) -> None:
+    status = status_of(storage, run)
+    isolated = f" Isolated: {', '.join(status['isolated'])}." if status["isolated"] else ""
+    say(
+        f"{run} is at step {status['step']} ({status['sim_time']}), with "
+        f"{status['conversations']} conversations so far. Mind: {status['mind']}.{isolated}"
+    )
+
+
+def report_origin(storage: Storage, run: str) -> None:
+    """Says so when a fork leaves behind a shock that its parent was given at that very step."""
+    if left_a_shock_behind(storage, run):
+        warn(f"Note: {run} starts from just before the shock that its parent had at that step.")
+
+
+def report_status(status: Mapping[str, Any]) -> None:
+    readable = {
+        **status,
+        "parent": parent_of(status),
+        "mind": describe_mind(status["mind"]),
+        "isolated": ", ".join(status["isolated"]) or "nobody",
+        "waves": ", ".join(f"{wave} (step {at})" for wave, at in status["waves"].items()) or "none",
+    }
+    say_table((key, value) for key, value in readable.items() if key != "parent_step")
+
+
+def parent_of(status: Mapping[str, Any]) -> str:
+    at = "" if status["parent_step"] is None else f"@{status['parent_step']}"
+    return f"{status['parent']}{at}"
+
+
+def report_wave(result: WaveResult) -> None:
+    say(
+        f"Wave '{result.wave}' at step {result.step}: {result.n_rows:,} rows, "
+        f"{result.n_fail_safe:,} of them failed. Mind: {result.mind}.\n  {result.path}"
+    )
+
+
+def report_shock(record: Mapping[str, Any]) -> None:
+    for name in record["agents_unshocked"]:
+        say(f"Released {name} at step {record['step']}.")
+    if "target_agent" not in record:
+        return
+    effect = "starts no" if record["mode"] == "initiate_only" else "has no"
+    say(
+        f"Isolated {record['target_agent']} at step {record['step']} (degree "
+        f"{record['target_degree']}, betweenness {record['target_betweenness']:.3f}), "
+        f"who {effect} new conversations from now on."
+    )
+    if record["tied_candidates"]:
+        tied = ", ".join(record["tied_candidates"])
+        say(f"The top {record['selection_criterion']} was tied: {tied}.")

@@ -1,0 +1,80 @@
+"""The "Enter option:" prompt: choose a run, then take commands until told to finish."""
+
+from netcog.cli import actions
+from netcog.cli.prompt_commands import Session, completions, execute
+from netcog.cli.prompt_input import LineReader
+from netcog.cli.terminal import report_error, say, warn
+from netcog.store.creation import check_same_choices, check_source, start_run
+from netcog.store.live import LiveRun
+from netcog.store.storage import Storage, user_assets
+from netcog.world.bases import base_names
+from netcog_analysis.errors import NetcogError
+
+_INTERRUPTED = 130
+
+
+def run_prompt(storage: Storage, *, seed: int | None, mind: str | None) -> int:
+    """Returns the exit code, which is not 0 if a command from a pipe failed."""
+    reader = LineReader(storage.root / ".reverie_history")
+    try:
+        live = _choose_run(storage, reader, seed=seed, mind=mind)
+    except EOFError:
+        raise NetcogError(
+            "No run was opened. Give the run or base town to fork, then the new run's name."
+        ) from None
+    with live:
+        actions.report_position(storage, live.name)
+        say("Type 'help' for the commands. Everything is saved as you go.")
+        return _take_commands(Session(live, reader))
+
+
+def _choose_run(
+    storage: Storage, reader: LineReader, *, seed: int | None, mind: str | None
+) -> LiveRun:
+    bases = base_names(user_assets())
+    say(f"Base towns: {', '.join(bases)}")
+    source = ""
+    while True:
+        try:
+            if not source:
+                typed = reader.read(
+                    "Enter the name of the forked simulation: ", [*bases, *storage.run_names()]
+                )
+                check_source(storage, typed)
+                source = typed
+            can_go_on = source in storage.run_names()
+            if can_go_on:
+                say(f"Leave the next name empty to go on with {source} itself.")
+            name = reader.read("Enter the name of the new simulation: ")
+            if can_go_on and not name:
+                check_same_choices(storage, source, seed=seed, mind=mind)
+                return LiveRun(storage, source)
+            start_run(storage, name, source, seed=seed, mind=mind)
+            actions.report_origin(storage, name)
+            return LiveRun(storage, name)
+        except NetcogError as error:
+            # A pipe's next lines are commands, and must not be taken for a second try.
+            if not reader.is_terminal:
+                raise
+            report_error(error)
+
+
+def _take_commands(session: Session) -> int:
+    reader, n_failed = session.reader, 0
+    choices = completions(session.run.world.roster)
+    while not session.is_finished:
+        try:
+            execute(session, reader.read("Enter option: ", choices))
+        except EOFError:
+            break
+        except KeyboardInterrupt:
+            if not reader.is_terminal:
+                return _INTERRUPTED
+        except (NetcogError, OSError) as error:
+            report_error(error)
+            n_failed += 1
+    say(f"{session.run.name} is saved in {session.run.file.path.parent}")
+    if n_failed and not reader.is_terminal:
+        warn(f"{n_failed} of the commands failed; see the errors above.")
+        return 1
+    return 0

@@ -1,0 +1,1 @@
+"""The step loop, and what happens in a step."""

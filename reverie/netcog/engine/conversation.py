@@ -1,0 +1,198 @@
+"""A conversation from the approach to the memory of it, spoken one turn at a time."""
+
+import re
+
+from netcog.engine.interventions import may_talk
+from netcog.engine.journal import EventKind
+from netcog.engine.perception import is_free
+from netcog.engine.planning import change_plan, coming_up, follow_agenda
+from netcog.engine.state import Agent, Conversation, Happening
+from netcog.engine.walking import set_route
+from netcog.engine.world import World
+from netcog.memory.records import Claim, Memory
+from netcog.minds.town_questions import Debrief, Line, Reaction, Speak, Speech, Takeaway
+from netcog.world.clock import STEPS_PER_MINUTE
+from netcog.world.paths import find_route
+from netcog.world.relations import named_in
+from netcog.world.townmap import room_of, where
+
+_MEMORIES_PER_QUERY = 6
+
+
+def act_on_reaction(world: World, agent: Agent, reaction: Reaction) -> None:
+    if reaction.change is not None:
+        change_plan(world, agent, reaction.change)
+    if reaction.talk_to is None:
+        return
+    # A minute has passed since the question, so the other may have left or been taken.
+    other = world.state.agents[reaction.talk_to]
+    if (
+        is_free(agent)
+        and is_free(other)
+        and world.sightlines.sees(agent, other)
+        and may_talk(world, agent.name, other.name)
+    ):
+        _approach(world, agent, other)
+
+
+def _approach(world: World, agent: Agent, other: Agent) -> None:
+    route = find_route(world.town.map, agent.tile, other.tile) or []
+    beside = route[-2] if len(route) > 1 else agent.tile
+    # Stop one tile short, unless that tile is on the far side of a doorway.
+    if world.town.map.room_at(beside) == other.room:
+        route = route[:-1]
+    world.state.talks[agent.name] = Conversation((agent.name, other.name))
+    agent.talk = other.talk = agent.name
+    set_route(world, other, [])
+    set_route(world, agent, route)
+    if not route:
+        ask_for_line(world, agent)
+
+
+def ask_for_line(world: World, speaker: Agent) -> None:
+    talk = _talk_of(world, speaker)
+    partner = talk.partner_of(speaker.name)
+    queries = [partner, f"news that {speaker.name} has, and who has been talking with whom"]
+    queries += [line.text for line in talk.lines[-1:]]
+    question = Speak(
+        **world.asking(speaker, "speak"),
+        memories=world.recall(speaker, *queries, each=_MEMORIES_PER_QUERY),
+        places=world.known_places(speaker),
+        agenda=coming_up(world, speaker),
+        partner=partner,
+        address=speaker.room,
+        lines=tuple(talk.lines),
+        turns_left=world.config.settings.max_turns - len(talk.lines),
+    )
+    world.ask(question)
+
+
+def say(world: World, speaker: Agent, question: Speak, speech: Speech) -> None:
+    talk = _talk_of(world, speaker)
+    listener = world.state.agents[question.partner]
+    if speech.text:
+        if talk.id is None:
+            _begin(world, talk, speaker, listener)
+        _deliver(world, talk, speaker, listener, speech)
+    if speech.ends or question.turns_left == 1:
+        _end(world, talk)
+    else:
+        ask_for_line(world, listener)
+
+
+def _begin(world: World, talk: Conversation, initiator: Agent, partner: Agent) -> None:
+    state, place = world.state, where(initiator.room)
+    state.n_conversations += 1
+    talk.id = state.n_conversations
+    event = world.log(
+        EventKind.TALK_START,
+        initiator,
+        conversation=talk.id,
+        partner=partner.name,
+        address=initiator.room,
+    )
+    talk.sight = Happening(
+        event,
+        f"{initiator.name} is talking with {partner.name} {place}",
+        (initiator.name, "chat with", partner.name),
+        (Claim(str(event), "talked", talk.speakers, place, state.step),),
+    )
+    for agent in (initiator, partner):
+        world.remember(agent, "did", talk.sight)
+        state.stirred.append(agent.name)
+
+
+def _deliver(
+    world: World, talk: Conversation, speaker: Agent, listener: Agent, speech: Speech
+) -> None:
+    passed_on = _claims_in(world, talk, speaker, speech)
+    event = world.log(
+        EventKind.UTTERANCE,
+        speaker,
+        conversation=talk.id,
+        text=speech.text,
+        claims=[
+            {"claim": claim, "memory": memory.id, "source_event": memory.event}
+            for claim, memory in passed_on.items()
+        ],
+        proposal=speech.proposal,
+    )
+    claim_ids = tuple(claim.id for claim in passed_on)
+    talk.lines.append(Line(speaker.name, speech.text, claim_ids, speech.proposal))
+    if speech.proposal and (room := room_of(speech.proposal.place)) not in listener.known_rooms:
+        listener.known_rooms.append(room)
+    if speech.cites or speech.proposal:
+        # The listener keeps the words that were spoken, never the memory behind them.
+        text = f'{speaker.name} told {listener.name}: "{speech.text}"'
+        triple = (speaker.name, "told", listener.name)
+        world.remember(listener, "told", Happening(event, text, triple, tuple(passed_on)))
+
+
+def _claims_in(
+    world: World, talk: Conversation, speaker: Agent, speech: Speech
+) -> dict[Claim, Memory]:
+    """The cited claims that the line really makes. A citation alone passes nothing on.
+
+    The line must name any third party to a claim, and say most of a piece of news. A private
+    claim never travels as data: whoever is told a secret has only the words.
+    """
+    identified = {*talk.speakers, *named_in(speech.text, world.roster)}
+    cited = (world.streams[speaker.name][memory_id] for memory_id in speech.cites)
+    return {
+        claim: memory
+        for memory in cited
+        for claim in memory.claims
+        if not claim.private
+        and identified.issuperset(claim.people)
+        and (claim.kind != "news" or _says_most_of(speech.text, claim))
+    }
+
+
+def _says_most_of(line: str, news: Claim) -> bool:
+    def long_words(text: str) -> set[str]:
+        return set(re.findall(r"\w{4,}", text.casefold()))
+
+    gist = long_words(news.detail) - long_words(" ".join(news.people))
+    return 2 * len(gist & long_words(line)) >= len(gist)
+
+
+def _end(world: World, talk: Conversation) -> None:
+    state = world.state
+    speakers = [state.agents[name] for name in talk.speakers]
+    del state.talks[talk.speakers[0]]
+    if talk.id is not None:
+        world.log(EventKind.TALK_END, speakers[0], conversation=talk.id)
+    cooldown = world.config.settings.talk_cooldown_minutes * STEPS_PER_MINUTE
+    for agent in speakers:
+        partner = talk.partner_of(agent.name)
+        agent.talk = None
+        state.stirred.append(agent.name)
+        follow_agenda(world, agent)
+        if talk.id is not None:
+            agent.leave_alone_until[partner] = state.step + cooldown
+            question = Debrief(
+                **world.asking(agent, "debrief"),
+                memories=world.recall(agent, partner, each=_MEMORIES_PER_QUERY),
+                places=world.known_places(agent),
+                agenda=coming_up(world, agent),
+                partner=partner,
+                lines=tuple(talk.lines),
+            )
+            world.ask(question, about=talk.sight)
+
+
+def keep_takeaway(
+    world: World, agent: Agent, partner: str, talk: Happening, takeaway: Takeaway
+) -> None:
+    text = f"{agent.name} talked with {partner} {talk.claims[0].detail}"
+    if takeaway.summary:
+        text = f"{text}: {takeaway.summary}"
+    triple = (agent.name, "chat with", partner)
+    world.remember(agent, "talk", Happening(talk.event, text, triple, talk.claims))
+    if takeaway.change is not None:
+        change_plan(world, agent, takeaway.change)
+
+
+def _talk_of(world: World, agent: Agent) -> Conversation:
+    assert agent.talk is not None, f"{agent.name} is in no conversation"
+    return world.state.talks[agent.talk]

@@ -1,0 +1,56 @@
+"""The records that a run appends, held here until the store writes them."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal, NamedTuple
+
+
+class EventKind(StrEnum):
+    """The kinds of event in the log. docs/files.md lists the data of each."""
+
+    HISTORY = "history"
+    NEWS = "news"
+    PLAN = "plan"
+    BREAK_DOWN = "break_down"
+    REPLAN = "replan"
+    ACTION = "action"
+    WALK = "walk"
+    TALK_START = "talk_start"
+    UTTERANCE = "utterance"
+    WITNESS = "witness"
+    TALK_END = "talk_end"
+    REFLECTION = "reflection"
+    FALLBACK = "fallback"
+    ISOLATE = "isolate"
+    RELEASE = "release"
+
+
+class EventRow(NamedTuple):
+    id: int
+    step: int
+    kind: str
+    agent: str
+    data: str
+
+
+class MemoryRow(NamedTuple):
+    agent: str
+    step: int
+    importance: int
+    data: str
+
+
+class UpdateRow(NamedTuple):
+    """A change to existing memories. With these, a stream can be rebuilt as of any step."""
+
+    agent: str
+    step: int
+    kind: Literal["access", "rating"]
+    data: str
+
+
+@dataclass
+class Journal:
+    events: list[EventRow] = field(default_factory=list)
+    memories: list[MemoryRow] = field(default_factory=list)
+    updates: list[UpdateRow] = field(default_factory=list)

@@ -1,0 +1,108 @@
+"""The step loop. It alone writes the world; minds answer beside it, in any order."""
+
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any, assert_never
+
+from netcog.engine import conversation, perception, planning, reflection, walking
+from netcog.engine.journal import EventKind
+from netcog.engine.state import OpenQuestion
+from netcog.engine.world import World
+from netcog.minds import town_questions as asked
+from netcog.minds.interface import Mind, MindStoppedError, NoAnswerError
+from netcog.minds.replies import arrives, checked_reply
+from netcog.world.chance import Key
+
+_REPLIES_WATCHED = 40
+
+
+class Loop:
+    def __init__(self, world: World, mind: Mind) -> None:
+        self.world, self.mind = world, mind
+        self.is_mid_step = False
+        """True only if a step broke off, leaving a world that must not be saved."""
+        self._futures: dict[Key, Future[Any]] = {}
+        # Not part of the state: a resumed run gets a fresh chance, and unfolds the same either way.
+        self._recent_faults: deque[str | None] = deque(maxlen=_REPLIES_WATCHED)
+
+    def advance(self, should_stop: Callable[[], bool] = lambda: False) -> bool:
+        """Take one whole step, or none if told to stop while waiting for a reply."""
+        world, state = self.world, self.world.state
+        self._send_questions()
+        # Every reply that is due is in hand before anything changes.
+        due = state.open_questions.get(state.step + 1, [])
+        if not all(arrives(self._futures[item.question.key], should_stop) for item in due):
+            return False
+        outcomes = [self._outcome_of(item.question) for item in due]
+
+        self.is_mid_step = True
+        state.step += 1
+        world.now = world.clock.time_at(state.step)
+        state.open_questions.pop(state.step, None)
+        planning.ask_for_day_plans(world)
+        for agent in walking.move_walkers(world):
+            if agent.talk is not None:
+                conversation.ask_for_line(world, agent)
+        for item, (reply, fault) in zip(due, outcomes, strict=True):
+            self._take_effect(item, reply, fault)
+        for name in sorted(world.alarms.pop(state.step, ())):
+            if state.agents[name].wake_at == state.step:
+                planning.follow_agenda(world, state.agents[name])
+        perception.perceive(world)
+        reflection.take_stock(world)
+        self.is_mid_step = False
+
+        self._stop_if_fallbacks_are_common()
+        return True
+
+    def _send_questions(self) -> None:
+        for question in self.world.unsent:
+            self._futures[question.key] = self.mind.ask(question)
+        self.world.unsent.clear()
+
+    def _outcome_of(self, question: asked.TownQuestion[Any]) -> tuple[Any, str | None]:
+        try:
+            return checked_reply(question, self._futures[question.key]), None
+        except NoAnswerError as error:
+            return question.fallback(), str(error) or "no answer"
+
+    def _take_effect(self, item: OpenQuestion, reply: Any, fault: str | None) -> None:
+        world, question = self.world, item.question
+        agent = world.state.agents[question.key.agent]
+        del self._futures[question.key]
+        world.close_question(agent.name, question.kind)
+        self._recent_faults.append(fault)
+        if fault is not None:
+            world.state.n_fallbacks += 1
+            world.log(EventKind.FALLBACK, agent, question=question.kind, fault=fault)
+        match question:
+            case asked.PlanDay():
+                planning.adopt_day_plan(world, agent, reply)
+            case asked.BreakDown():
+                planning.adopt_actions(world, agent, question.block, reply)
+            case asked.React():
+                conversation.act_on_reaction(world, agent, reply)
+            case asked.Speak():
+                conversation.say(world, agent, question, reply)
+            case asked.Debrief():
+                assert item.about is not None
+                conversation.keep_takeaway(world, agent, question.partner, item.about, reply)
+            case asked.Rate():
+                reflection.adopt_ratings(world, agent, question, reply)
+            case asked.Focus():
+                reflection.reflect_on(world, agent, reply)
+            case asked.Reflect():
+                reflection.keep_insights(world, agent, question, reply)
+            case _:
+                assert_never(question)
+
+    def _stop_if_fallbacks_are_common(self) -> None:
+        faults = list(filter(None, self._recent_faults))
+        if len(faults) > self.world.config.settings.max_fallback_share * _REPLIES_WATCHED:
+            watched = len(self._recent_faults)
+            self._recent_faults.clear()
+            raise MindStoppedError(
+                f"{len(faults)} of the last {watched} replies from the mind '{self.mind.name}' "
+                f"were unusable, so the town was living on fallbacks. The last fault: {faults[-1]}."
+            )

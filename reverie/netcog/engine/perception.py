@@ -1,0 +1,116 @@
+"""Looking round: learning places, noticing people, and wondering whether to react."""
+
+from netcog.engine.interventions import may_talk
+from netcog.engine.journal import EventKind
+from netcog.engine.planning import coming_up
+from netcog.engine.state import Agent, Happening
+from netcog.engine.world import World
+from netcog.minds.town_questions import React, Sighting
+from netcog.world.agenda import SLEEPING
+from netcog.world.clock import STEPS_PER_MINUTE
+from netcog.world.townmap import where
+
+_MEMORIES_PER_PERSON = 5
+
+
+def perceive(world: World) -> None:
+    """Let those look round who moved or changed, or can see someone who did."""
+    state = world.state
+    stirred = set(state.stirred)
+    state.stirred.clear()
+    viewers = stirred.union(*(world.sightlines.viewers_of(state.agents[name]) for name in stirred))
+    for name in sorted(viewers):
+        agent = state.agents[name]
+        if agent.is_asleep:
+            continue
+        if name in stirred:
+            _learn_places(world, agent)
+        in_view = world.sightlines.seen_by(agent)
+        _record_witnessing(world, agent, in_view)
+        attended = in_view[: world.residents[name].faculties.attention]
+        _notice(world, agent, attended)
+        _consider_reacting(world, agent, attended)
+
+
+def appearance_of(world: World, agent: Agent) -> Happening | None:
+    """What an onlooker sees. Of someone on their way, that is not where they are going."""
+    if agent.talk is not None and (sight := world.state.talks[agent.talk].sight):
+        return sight
+    if _has_arrived(world, agent):
+        return agent.action
+    place = where(agent.room)
+    return Happening(
+        agent.walk_event, f"{agent.name} is passing by {place}", (agent.name, "is", place)
+    )
+
+
+def _has_arrived(world: World, agent: Agent) -> bool:
+    return agent.room == world.town.map.room_at(agent.spot)
+
+
+def _learn_places(world: World, agent: Agent) -> None:
+    town_map = world.town.map
+    near = town_map.rooms_near(agent.tile, world.residents[agent.name].faculties.vision_radius)
+    new = near.difference(agent.known_rooms)
+    agent.known_rooms.extend(sorted(room for room in new if room in town_map.places))
+
+
+def _record_witnessing(world: World, agent: Agent, in_view: list[Agent]) -> None:
+    """A witness had the conversation in view, whether or not they paid it attention."""
+    for other in in_view:
+        if other.talk is not None and other.talk != agent.talk:
+            talk = world.state.talks[other.talk]
+            if talk.id is not None and agent.name not in talk.witnesses:
+                talk.witnesses.append(agent.name)
+                world.log(EventKind.WITNESS, agent, conversation=talk.id)
+
+
+def _notice(world: World, agent: Agent, attended: list[Agent]) -> None:
+    """Store what is new. What stays in view stays noticed, however busy the room is."""
+    sights = {
+        sight.event: sight
+        for other in attended
+        if (agent.talk is None or other.talk != agent.talk)
+        and (sight := appearance_of(world, other))
+    }
+    for event, sight in sights.items():
+        if event not in agent.noticed:
+            world.remember(agent, "saw", sight)
+    gone = [event for event in agent.noticed if event not in sights]
+    retention = world.residents[agent.name].faculties.retention
+    agent.noticed = [*gone[max(len(gone) - retention, 0) :], *sights]
+
+
+def is_free(agent: Agent) -> bool:
+    return agent.talk is None and agent.agenda[0].activity != SLEEPING
+
+
+def _consider_reacting(world: World, agent: Agent, attended: list[Agent]) -> None:
+    step, settings = world.state.step, world.config.settings
+    if step < agent.next_reaction or not (is_free(agent) and _has_arrived(world, agent)):
+        return
+    approachable = [
+        other.name
+        for other in attended
+        if is_free(other)
+        and agent.leave_alone_until.get(other.name, 0) <= step
+        and may_talk(world, agent.name, other.name)
+    ]
+    if not approachable or world.is_thinking(agent, "react"):
+        return
+    agent.next_reaction = step + settings.reaction_gap_minutes * STEPS_PER_MINUTE
+    again = step + settings.reconsider_minutes * STEPS_PER_MINUTE
+    still_waiting = {name: until for name, until in agent.leave_alone_until.items() if until > step}
+    agent.leave_alone_until = still_waiting | dict.fromkeys(approachable, again)
+    question = React(
+        **world.asking(agent, "react"),
+        memories=world.recall(agent, *approachable, each=_MEMORIES_PER_PERSON),
+        places=world.known_places(agent),
+        agenda=coming_up(world, agent),
+        in_view=tuple(
+            Sighting(other.name, sight.text, other.name in approachable)
+            for other in attended
+            if (sight := appearance_of(world, other))
+        ),
+    )
+    world.ask(question)

@@ -1,0 +1,137 @@
+"""Asking for plans, changing them, and acting on them."""
+
+from dataclasses import replace
+
+from netcog.engine.journal import EventKind
+from netcog.engine.state import Agent, Happening
+from netcog.engine.walking import set_route
+from netcog.engine.world import World
+from netcog.minds.town_questions import BreakDown, PlanDay
+from netcog.world.agenda import SLEEPING, Block, clip, overlay, refine
+from netcog.world.clock import end_of_day, minutes
+from netcog.world.paths import find_route
+from netcog.world.townmap import Tile, building_of, room_of, where
+
+_PLAN_AHEAD = minutes(60)
+_SHORTEST_TO_BREAK_DOWN = minutes(40)
+_LONGEST_TO_BREAK_DOWN = minutes(180)
+_AGENDA_SHOWN = minutes(6 * 60)
+_MEMORIES_PER_QUERY = 10
+
+
+def ask_for_day_plans(world: World) -> None:
+    """Ask everyone for the next day, an hour before the planned one runs out."""
+    start = world.state.planned_until
+    if world.now < start - _PLAN_AHEAD:
+        return
+    world.state.planned_until = end = end_of_day(start)
+    for agent in world.state.agents.values():
+        queries = (f"{agent.name}'s plans and promises", f"what {agent.name} is working on")
+        question = PlanDay(
+            **world.asking(agent, "plan"),
+            memories=world.recall(agent, *queries, each=_MEMORIES_PER_QUERY),
+            places=world.known_places(agent),
+            start=start,
+            end=end,
+            already_up=start == world.town.start,
+        )
+        world.ask(question)
+
+
+def adopt_day_plan(world: World, agent: Agent, blocks: tuple[Block, ...]) -> None:
+    event = world.log(EventKind.PLAN, agent, blocks=blocks)
+    agent.agenda = overlay(agent.agenda, blocks)
+    outline = "; ".join(
+        f"{block.start:%H:%M} {block.activity} at {building_of(block.place)}"
+        for block in blocks
+        if block.activity != SLEEPING
+    )
+    text = f"{agent.name}'s plan for {blocks[0].start:%A}: {outline or SLEEPING}"
+    world.remember(agent, "plan", Happening(event, text, (agent.name, "plans", "the day")))
+    follow_agenda(world, agent)
+
+
+def adopt_actions(world: World, agent: Agent, whole: Block, actions: tuple[Block, ...]) -> None:
+    world.log(EventKind.BREAK_DOWN, agent, whole=whole, blocks=actions)
+    agent.agenda = refine(agent.agenda, whole, actions)
+    follow_agenda(world, agent)
+
+
+def change_plan(world: World, agent: Agent, change: Block) -> None:
+    """Lay a block over the agenda, as far as it falls in the time that is planned."""
+    for block in clip([change], world.now, agent.agenda[-1].end):
+        event = world.log(EventKind.REPLAN, agent, blocks=[block])
+        agent.agenda = overlay(agent.agenda, [block])
+        intention = f"{block.activity} {where(block.place)}, from {block.start:%H:%M}"
+        text = f"{agent.name} decided on {intention}"
+        world.remember(agent, "plan", Happening(event, text, (agent.name, "plans", block.activity)))
+        follow_agenda(world, agent)
+
+
+def coming_up(world: World, agent: Agent) -> tuple[Block, ...]:
+    """The part of the agenda that a mind is shown."""
+    return tuple(clip(agent.agenda, world.now, world.now + _AGENDA_SHOWN))
+
+
+def follow_agenda(world: World, agent: Agent) -> None:
+    """Have the agent do what the agenda says now. Safe to call at any time."""
+    if agent.talk is not None:
+        return  # The end of the conversation calls this again.
+    while agent.agenda[0].end <= world.now:
+        del agent.agenda[0]
+    block = agent.agenda[0]
+    text = f"{agent.name} is {block.description} {where(block.place)}"
+    if agent.action is None or agent.action.text != text:
+        event = world.log(EventKind.ACTION, agent, text=block.description, address=block.place)
+        triple = (agent.name, "is", where(room_of(block.place)))
+        agent.action = Happening(event, text, triple)
+        world.remember(agent, "did", agent.action)
+        world.state.stirred.append(agent.name)
+        _take_spot(world, agent, block.place)
+    _head_for_spot(world, agent)
+    world.wake(agent, world.clock.step_at(block.end))
+    _ask_for_actions(world, agent)
+
+
+def _take_spot(world: World, agent: Agent, address: str) -> None:
+    """Keep the present spot if it will do. Else take a free one there, or at least in the room."""
+    tiles_of = world.town.map.tiles_of
+    if agent.spot in tiles_of[address]:
+        return
+    world.taken_spots[agent.spot] -= 1
+
+    def free(tiles: list[Tile]) -> list[Tile]:
+        return [tile for tile in tiles if not world.taken_spots[tile]]
+
+    options = free(tiles_of[address]) or free(tiles_of[room_of(address)]) or tiles_of[address]
+    agent.spot = world.key(agent, "spot").choose(options, address)
+    world.taken_spots[agent.spot] += 1
+
+
+def _head_for_spot(world: World, agent: Agent) -> None:
+    destination = agent.route[0] if agent.route else agent.tile
+    if destination != agent.spot:
+        # Towns are checked on loading, so every room can be reached.
+        set_route(world, agent, find_route(world.town.map, agent.tile, agent.spot) or [])
+
+
+def _ask_for_actions(world: World, agent: Agent) -> None:
+    """Have this block or the next broken down, so that the actions are ready when it starts."""
+    if world.is_thinking(agent, "break_down") or world.is_thinking(agent, "plan"):
+        return
+    for block in agent.agenda[:2]:
+        start = max(block.start, agent.detailed_until, world.now.replace(second=0))
+        if (
+            block.detail
+            or block.activity == SLEEPING
+            or block.end - start < _SHORTEST_TO_BREAK_DOWN
+        ):
+            continue
+        agent.detailed_until = min(block.end, start + _LONGEST_TO_BREAK_DOWN)
+        question = BreakDown(
+            **world.asking(agent, "break_down"),
+            places=(world.town.map.places[room_of(block.place)],),
+            block=replace(block, start=start, end=agent.detailed_until),
+        )
+        world.ask(question)
+        return

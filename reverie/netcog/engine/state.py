@@ -1,0 +1,110 @@
+"""The small, changing part of a run: all that a checkpoint holds beside the append-only tables."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cache
+from typing import Annotated
+
+from pydantic import Field, TypeAdapter
+
+from netcog.memory.records import Claim
+from netcog.minds.town_questions import AnyTownQuestion, Line
+from netcog.world.agenda import SLEEPING, Block
+from netcog.world.townmap import Tile
+
+
+@dataclass(frozen=True, slots=True)
+class Happening:
+    """Something that can be seen, in the words that an onlooker would remember it by."""
+
+    event: int
+    text: str
+    triple: tuple[str, str, str]
+    claims: tuple[Claim, ...] = ()
+
+
+@dataclass(slots=True)
+class Agent:
+    name: str
+    tile: Tile
+    room: str
+    spot: Tile
+    """Where the current action is done."""
+    known_rooms: list[str]
+    until_reflection: int
+    """Importance still to be taken in before the next reflection."""
+    agenda: list[Block]
+    """Gapless, starting with the current block."""
+    detailed_until: datetime
+    action: Happening | None = None
+    walk_event: int = 0
+    route: list[Tile] = field(default_factory=list)
+    """Tiles still to walk, the next one last."""
+    wake_at: int = 1
+    """The next step at which the agenda needs a look."""
+    talk: str | None = None
+    """The initiator of the conversation that they are in."""
+    noticed: list[int] = field(default_factory=list)
+    """Events lately taken in, which are not stored again."""
+    next_reaction: int = 0
+    leave_alone_until: dict[str, int] = field(default_factory=dict)
+    unrated: list[int] = field(default_factory=list)
+    reflected_up_to: int = 0
+
+    @property
+    def is_asleep(self) -> bool:
+        return self.agenda[0].activity == SLEEPING and not self.route and self.talk is None
+
+
+@dataclass(slots=True)
+class Conversation:
+    """Two people who are getting together, or, from the first line on, talking."""
+
+    speakers: tuple[str, str]
+    """The initiator first."""
+    id: int | None = None
+    sight: Happening | None = None
+    lines: list[Line] = field(default_factory=list)
+    witnesses: list[str] = field(default_factory=list)
+
+    def partner_of(self, name: str) -> str:
+        return self.speakers[1] if name == self.speakers[0] else self.speakers[0]
+
+
+@dataclass(frozen=True, slots=True)
+class OpenQuestion:
+    question: Annotated[AnyTownQuestion, Field(discriminator="kind")]
+    about: Happening | None = None
+    """What the reply belongs to, where the mind need not know."""
+
+
+@dataclass(frozen=True)
+class Isolation:
+    name: str
+    initiate_only: bool
+
+
+@dataclass(slots=True)
+class State:
+    agents: dict[str, Agent]
+    planned_until: datetime
+    step: int = 0
+    talks: dict[str, Conversation] = field(default_factory=dict)
+    """By initiator."""
+    open_questions: dict[int, list[OpenQuestion]] = field(default_factory=dict)
+    """By the step at which the reply is due, in the order asked."""
+    isolation: Isolation | None = None
+    stirred: list[str] = field(default_factory=list)
+    """Agents who moved or changed action since the last round of perception."""
+    remembered: list[str] = field(default_factory=list)
+    """Agents with new memories, who may be due a rating or a reflection."""
+    n_events: int = 0
+    n_conversations: int = 0
+    n_fallbacks: int = 0
+    log_digest: str = ""
+    """A hash chained over every event and memory so far."""
+
+
+@cache
+def state_codec() -> TypeAdapter[State]:
+    return TypeAdapter(State)

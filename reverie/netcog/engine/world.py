@@ -1,0 +1,172 @@
+"""A run in memory, and the few operations through which every part of a step changes it."""
+
+from collections import Counter, defaultdict
+from datetime import datetime
+from hashlib import blake2b, sha256
+from typing import TypedDict
+
+from pydantic_core import to_json
+
+from netcog.engine.config import Config
+from netcog.engine.journal import EventKind, EventRow, Journal, MemoryRow, UpdateRow
+from netcog.engine.sight import Sightlines
+from netcog.engine.state import Agent, Happening, OpenQuestion, State, state_codec
+from netcog.memory.embedding import Vectors
+from netcog.memory.records import Memory, Origin
+from netcog.memory.retrieval import retrieve
+from netcog.memory.stream import MemoryStream
+from netcog.minds.town_questions import AnyTownQuestion
+from netcog.world.chance import Key
+from netcog.world.clock import Clock
+from netcog.world.town import Persona, Town
+from netcog.world.townmap import Place
+
+# What a memory counts for until the mind has rated it.
+_PROVISIONAL_IMPORTANCE: dict[Origin, int] = {"did": 1, "saw": 2}
+_PROVISIONAL_OTHERWISE = 5
+
+
+class Asking(TypedDict):
+    key: Key
+    now: datetime
+    persona: Persona
+
+
+class World:
+    def __init__(
+        self,
+        town: Town,
+        config: Config,
+        state: State,
+        streams: dict[str, MemoryStream],
+        vectors: Vectors,
+    ) -> None:
+        self.town, self.config, self.state = town, config, state
+        self.streams, self.vectors = streams, vectors
+        self.journal = Journal()
+        self.clock = Clock(town.start)
+        self.now = self.clock.time_at(state.step)
+        self.roster = town.roster
+        self.residents = {resident.persona.name: resident for resident in town.residents}
+
+        # Indexes, rebuilt from the state, so that a step touches only those with something due.
+        agents = state.agents.values()
+        self.sightlines = Sightlines(town.residents, agents)
+        self.walkers = {agent.name for agent in agents if agent.route}
+        self.taken_spots = Counter(agent.spot for agent in agents)
+        self.alarms: dict[int, set[str]] = defaultdict(set)
+        for agent in agents:
+            self.alarms[agent.wake_at].add(agent.name)
+        self.unsent = [item.question for due in state.open_questions.values() for item in due]
+        self._thinking = {(question.key.agent, question.kind) for question in self.unsent}
+
+    def state_hash(self) -> str:
+        """Equal for two runs exactly when their pasts and their presents are."""
+        digest = sha256(state_codec().dump_json(self.state))
+        for name in self.roster:
+            digest.update(self.streams[name].columns.tobytes())
+        return digest.hexdigest()
+
+    def key(self, agent: Agent, purpose: str) -> Key:
+        return Key(self.config.seed, self.config.stream, agent.name, purpose, self.state.step)
+
+    def known_places(self, agent: Agent) -> tuple[Place, ...]:
+        return tuple(self.town.map.places[room] for room in agent.known_rooms)
+
+    def wake(self, agent: Agent, step: int) -> None:
+        agent.wake_at = step
+        self.alarms[step].add(agent.name)
+
+    # The log
+
+    def log(self, kind: EventKind, agent: Agent, **data: object) -> int:
+        """Append an event and return its id."""
+        self.state.n_events += 1
+        row = EventRow(self.state.n_events, self.state.step, kind.value, agent.name, _json(data))
+        self.journal.events.append(row)
+        self._chain(row)
+        return row.id
+
+    def _chain(self, row: EventRow | MemoryRow) -> None:
+        link = f"{self.state.log_digest}|{'|'.join(map(str, row))}"
+        self.state.log_digest = blake2b(link.encode(), digest_size=16).hexdigest()
+
+    # Memory
+
+    def remember(
+        self, agent: Agent, origin: Origin, what: Happening, evidence: tuple[int, ...] = ()
+    ) -> None:
+        stream, step = self.streams[agent.name], self.state.step
+        memory = Memory(
+            len(stream) + 1, step, origin, what.text, what.triple, what.event, what.claims, evidence
+        )
+        importance = stream.ratings.get(what.text)
+        if importance is None:
+            importance = _PROVISIONAL_IMPORTANCE.get(origin, _PROVISIONAL_OTHERWISE)
+            agent.unrated.append(memory.id)
+        elif memory.kind != "thought":
+            agent.until_reflection -= importance
+        stream.add(memory, importance)
+        row = MemoryRow(agent.name, step, importance, _json(memory))
+        self.journal.memories.append(row)
+        self._chain(row)
+        self.state.remembered.append(agent.name)
+
+    def rate(self, agent: Agent, ratings: list[tuple[int, int]]) -> None:
+        stream = self.streams[agent.name]
+        stream.rate(ratings)
+        agent.until_reflection -= sum(
+            importance for memory_id, importance in ratings if stream[memory_id].kind != "thought"
+        )
+        self.journal.updates.append(
+            UpdateRow(agent.name, self.state.step, "rating", _json(ratings))
+        )
+        self.state.remembered.append(agent.name)
+
+    def recall(self, agent: Agent, *queries: str, each: int) -> tuple[Memory, ...]:
+        """The agent's best memories for each query, without repeats. Marks them as accessed."""
+        stream, step = self.streams[agent.name], self.state.step
+        faculties = self.residents[agent.name].faculties
+        found = {
+            memory.id: memory
+            for query in queries
+            for memory in retrieve(
+                stream, query, step=step, faculties=faculties, limit=each
+            ).memories
+        }
+        stream.touch(list(found), step)
+        self.journal.updates.append(UpdateRow(agent.name, step, "access", _json(list(found))))
+        return tuple(found.values())
+
+    # Questions
+
+    def asking(self, agent: Agent, kind: str) -> Asking:
+        """The fields that every question has."""
+        persona = self.residents[agent.name].persona
+        return {"key": self.key(agent, kind), "now": self.now, "persona": persona}
+
+    def is_thinking(self, agent: Agent, kind: str) -> bool:
+        """An agent has at most one open question of each kind, which makes its key unique."""
+        return (agent.name, kind) in self._thinking
+
+    def ask(self, question: AnyTownQuestion, about: Happening | None = None) -> None:
+        due = self.state.step + question.delay
+        self.state.open_questions.setdefault(due, []).append(OpenQuestion(question, about))
+        self._thinking.add((question.key.agent, question.kind))
+        self.unsent.append(question)
+
+    def close_question(self, name: str, kind: str) -> None:
+        self._thinking.discard((name, kind))
+
+    def withdraw_question(self, name: str, kind: str) -> None:
+        def stays(question: AnyTownQuestion) -> bool:
+            return (question.key.agent, question.kind) != (name, kind)
+
+        self.close_question(name, kind)
+        self.unsent = list(filter(stays, self.unsent))
+        for due in self.state.open_questions.values():
+            due[:] = [item for item in due if stays(item.question)]
+
+
+def _json(value: object) -> str:
+    return to_json(value).decode()

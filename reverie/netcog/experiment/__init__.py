@@ -1,0 +1,1 @@
+"""Shocks, and whole studies made of runs, waves and shocks."""

@@ -1,0 +1,79 @@
+"""Text as vectors of small whole numbers.
+
+A float32 product of real numbers changes with batching and with the BLAS kernel. A product of
+whole numbers is exact in any order while every partial sum stays under 2**24, so relevance, and
+with it the run, comes out the same on every machine.
+"""
+
+import logging
+from collections.abc import Iterable, Sequence
+from functools import cache
+from pathlib import Path
+from typing import Any, Protocol
+
+import numpy as np
+from numpy.typing import NDArray
+
+Vector = NDArray[np.int8]
+
+# No partial sum exceeds the product of two lengths, and 4,096 squared is 2**24. The margin is
+# for rounding, which adds at most half the square root of the width.
+_LONGEST_VECTOR = 4000
+
+
+class Embedder(Protocol):
+    @property
+    def name(self) -> str: ...
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.floating[Any]]:
+        """One row for each text."""
+
+
+class WordLlamaEmbedder:
+    """Static word vectors that ship inside the `wordllama` wheel: no download and no key."""
+
+    name = "wordllama:l2_supercat_256"
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.floating[Any]]:
+        return np.asarray(_load_wordllama().embed(list(texts)))
+
+
+@cache
+def _load_wordllama() -> Any:
+    root = logging.getLogger()
+    level, handlers = root.level, root.handlers[:]
+    import wordllama
+
+    # The import turns on INFO logging for the whole process.
+    root.setLevel(level)
+    root.handlers[:] = handlers
+    folder = Path(wordllama.__file__).parent
+    return wordllama.WordLlama.load(cache_dir=folder, disable_download=True)
+
+
+def quantize(rows: NDArray[np.floating[Any]]) -> NDArray[np.int8]:
+    """Scale each row to fill int8, keeping its direction. A row of NaN or zeros becomes zeros."""
+    values = np.nan_to_num(rows.astype(np.float64), posinf=0, neginf=0)
+    unit = np.maximum(
+        np.abs(values).max(axis=1) / 127, np.linalg.norm(values, axis=1) / _LONGEST_VECTOR
+    )
+    unit[unit == 0] = 1
+    whole: NDArray[np.int8] = np.rint(values / unit[:, None]).astype(np.int8)
+    return whole
+
+
+class Vectors:
+    """Embeds each distinct text once, for all agents."""
+
+    def __init__(self, embedder: Embedder, saved: Iterable[tuple[str, bytes]] = ()) -> None:
+        self.embedder = embedder
+        self._by_text = {text: np.frombuffer(blob, dtype=np.int8) for text, blob in saved}
+        self.unsaved: list[tuple[str, bytes]] = []
+
+    def of(self, texts: Sequence[str]) -> list[Vector]:
+        missing = [text for text in dict.fromkeys(texts) if text not in self._by_text]
+        if missing:
+            for text, vector in zip(missing, quantize(self.embedder.embed(missing)), strict=True):
+                self._by_text[text] = vector
+                self.unsaved.append((text, vector.tobytes()))
+        return [self._by_text[text] for text in texts]

@@ -1,0 +1,96 @@
+"""One agent's memories, with the columns that retrieval scores."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from netcog.memory.embedding import Vectors
+from netcog.memory.records import Memory
+
+_COLUMNS = np.dtype(
+    [("importance", "<i1"), ("last_access", "<i8"), ("text_row", "<i4"), ("is_chat", "?")]
+)
+
+
+class MemoryStream:
+    def __init__(self, vectors: Vectors) -> None:
+        self.memories: list[Memory] = []
+        self.ratings: dict[str, int] = {}
+        """The importance that the mind gave to each text, so that none is rated twice."""
+        self._vectors = vectors
+        self._columns = np.zeros(0, dtype=_COLUMNS)
+        # Days repeat, so the matrix has a row for each distinct text rather than each memory.
+        self._text_rows: dict[str, int] = {}
+        self._unembedded: list[str] = []
+        self._matrix: NDArray[np.float32] = np.zeros((0, 0), dtype=np.float32)
+        self._lengths: NDArray[np.float64] = np.zeros(0)
+
+    def __len__(self) -> int:
+        return len(self.memories)
+
+    def __getitem__(self, memory_id: int) -> Memory:
+        return self.memories[memory_id - 1]
+
+    @property
+    def columns(self) -> NDArray[np.void]:
+        """One record for each memory: importance, last_access, text_row and is_chat."""
+        return self._columns[: len(self.memories)]
+
+    def add(self, memory: Memory, importance: int) -> None:
+        if memory.text not in self._text_rows:
+            self._text_rows[memory.text] = len(self._text_rows)
+            self._unembedded.append(memory.text)
+        self._columns = _with_room_for(self._columns, len(self.memories) + 1)
+        self._columns[len(self.memories)] = (
+            importance,
+            memory.step,
+            self._text_rows[memory.text],
+            memory.kind == "chat",
+        )
+        self.memories.append(memory)
+
+    def rate(self, ratings: Sequence[tuple[int, int]]) -> None:
+        """Set the importance of each (memory id, importance)."""
+        for memory_id, importance in ratings:
+            self._columns["importance"][memory_id - 1] = importance
+            self.ratings[self[memory_id].text] = importance
+
+    def touch(self, memory_ids: Sequence[int], step: int) -> None:
+        self._columns["last_access"][np.array(memory_ids, dtype=np.intp) - 1] = step
+
+    def similarity(self, query: str) -> NDArray[np.float64]:
+        """The cosine between the query and each memory."""
+        *fresh, vector = self._vectors.of([*self._unembedded, query])
+        count = len(self._text_rows)
+        if fresh:
+            self._append_rows(np.array(fresh, dtype=np.float32), count)
+            self._unembedded.clear()
+        probe = vector.astype(np.float32)
+        lengths = self._lengths[:count] * _lengths_of(probe)
+        cosines: NDArray[np.float64] = (self._matrix[:count] @ probe) / lengths
+        return cosines.take(self.columns["text_row"])
+
+    def _append_rows(self, rows: NDArray[np.float32], count: int) -> None:
+        if not self._matrix.size:
+            self._matrix = np.zeros((0, rows.shape[1]), dtype=np.float32)
+        self._matrix = _with_room_for(self._matrix, count)
+        self._lengths = _with_room_for(self._lengths, count)
+        self._matrix[count - len(rows) : count] = rows
+        self._lengths[count - len(rows) : count] = _lengths_of(rows)
+
+
+def _lengths_of(vectors: NDArray[np.float32]) -> NDArray[np.float64]:
+    """Euclidean lengths, with 1 for a zero vector so that its cosines are 0."""
+    squares = (vectors * vectors).sum(axis=-1, dtype=np.float64)
+    lengths: NDArray[np.float64] = np.sqrt(np.maximum(squares, 1))
+    return lengths
+
+
+def _with_room_for(array: NDArray[Any], count: int) -> NDArray[Any]:
+    if count <= len(array):
+        return array
+    grown = np.zeros((max(count + count // 2, 64), *array.shape[1:]), dtype=array.dtype)
+    grown[: len(array)] = array
+    return grown

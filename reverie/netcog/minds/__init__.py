@@ -1,0 +1,1 @@
+"""Who thinks: the questions that can be put to a mind, and the minds that answer them."""

@@ -1,0 +1,1 @@
+"""A seeded agent-based model. It needs no key, and shows nothing about language models."""

@@ -1,0 +1,121 @@
+"""Day plans from a routine, and short actions from a block."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+
+from netcog.minds.rules.routine import routine_of
+from netcog.minds.town_questions import BreakDown, PlanDay
+from netcog.world.agenda import SLEEPING, Block, clip, overlay
+from netcog.world.chance import Key
+from netcog.world.clock import minutes, planned_date
+from netcog.world.town import Habit
+from netcog.world.townmap import room_of
+
+_AT_HOME = "pottering about at home"
+_JITTER_MINUTES = 25
+_NOT_WORTH_GOING_HOME = minutes(30)
+_ACTION_MINUTES = (10, 25)
+_SATURDAY = 5
+
+# How words in an activity begin, and the steps that it falls into, with objects for each.
+_STEPS: dict[tuple[str, ...], tuple[tuple[str, str], ...]] = {
+    ("cook",): (
+        ("fetching ingredients", "refrigerator"),
+        ("watching the pan", "cooking stove"),
+        ("washing up", "sink"),
+    ),
+    ("breakfast", "lunch", "dinner", "supper", "eating"): (
+        ("starting the meal", ""),
+        ("eating slowly", ""),
+        ("lingering over a drink", ""),
+    ),
+    ("serving", "counter", "tending"): (
+        ("taking orders", ""),
+        ("restocking", "shelf refrigerator"),
+        ("seeing to customers", ""),
+        ("tidying up", ""),
+    ),
+    ("study", "read", "research"): (
+        ("taking notes", ""),
+        ("looking something up", "bookshelf"),
+        ("going over a hard passage", ""),
+    ),
+    ("writ", "draft"): (("drafting", ""), ("crossing things out", ""), ("reading it back", "")),
+    ("class", "lectur", "teach", "seminar"): (
+        ("going over the last lesson", ""),
+        ("working through an example", ""),
+        ("joining the discussion", ""),
+    ),
+    ("shopping", "buying", "errand"): (("browsing", "shelf"), ("comparing prices", "shelf")),
+    ("walk", "stroll", "running"): (("doing a lap", ""), ("catching a breath", "bench")),
+}
+_ANY_STEPS = (("settling in", ""), ("absorbed in it", ""), ("pausing for a moment", ""))
+
+
+def plan_day(question: PlanDay) -> tuple[Block, ...]:
+    """Keep each habit with its chance, shift it a little, and fill what is left at home."""
+    date = planned_date(question.start)
+    kind_of_day = "weekends" if date.weekday() >= _SATURDAY else "weekdays"
+    habits = [
+        (f"habit {number}", habit)
+        for number, habit in enumerate(routine_of(question.persona, question.places))
+        if habit.days in ("every day", kind_of_day)
+    ]
+    # Later layers cover earlier ones: pastimes, then sleep, then commitments.
+    habits.sort(key=lambda entry: (entry[1].fixed, entry[1].activity == SLEEPING))
+    day = [Block(question.start, question.end, _AT_HOME, question.persona.home)]
+    for label, habit in habits:
+        if not question.key.happens(habit.chance, label):
+            continue
+        for block in _occurrences(habit, date, question.key, label):
+            if block.activity == SLEEPING and question.already_up and block.start < question.start:
+                continue
+            day = overlay(day, clip([block], question.start, question.end))
+    return tuple(_close_short_gaps(day))
+
+
+def _occurrences(habit: Habit, date: datetime, key: Key, label: str) -> list[Block]:
+    start, length = habit.start, habit.minutes
+    if not habit.fixed:
+        stretch = min(_JITTER_MINUTES, length // 3)
+        start += key.between(-_JITTER_MINUTES, _JITTER_MINUTES, f"{label} start")
+        length += key.between(-stretch, stretch, f"{label} length")
+    place = key.choose(habit.places, f"{label} place")
+    # Last night's sleep reaches into this day, and an early riser's next day may too.
+    starts = (date + timedelta(days=offset) + minutes(start) for offset in (-1, 0, 1))
+    return [Block(at, at + minutes(length), habit.activity, place, habit.fixed) for at in starts]
+
+
+def _close_short_gaps(day: list[Block]) -> list[Block]:
+    closed: list[Block] = []
+    for block in day:
+        is_short_gap = (
+            block.activity == _AT_HOME and block.end - block.start < _NOT_WORTH_GOING_HOME
+        )
+        if closed and is_short_gap:
+            closed[-1] = replace(closed[-1], end=block.end)
+        else:
+            closed.append(block)
+    return closed
+
+
+def break_down(question: BreakDown) -> tuple[Block, ...]:
+    block = question.block
+    words = block.activity.casefold().split()
+    steps = next(
+        (steps for stems, steps in _STEPS.items() if any(word.startswith(stems) for word in words)),
+        _ANY_STEPS,
+    )
+    objects = [name for place in question.places for name in place.objects]
+    actions: list[Block] = []
+    start = block.start
+    while start < block.end:
+        end = start + minutes(question.key.between(*_ACTION_MINUTES, f"action {len(actions)}"))
+        if block.end - end < minutes(_ACTION_MINUTES[0]):
+            end = block.end
+        detail, wanted = steps[len(actions) % len(steps)]
+        used = next((name for name in objects if any(w in name for w in wanted.split())), None)
+        place = f"{room_of(block.place)}:{used}" if used else block.place
+        actions.append(replace(block, start=start, end=end, place=place, detail=detail))
+        start = end
+    return tuple(actions)

@@ -1,0 +1,40 @@
+"""The `rules` mind: one plain function for each kind of question."""
+
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import Any
+
+from netcog.minds import survey_questions as survey
+from netcog.minds import town_questions as town
+from netcog.minds.interface import Question, Reply
+from netcog.minds.rules import answers, days, musing, talk
+
+_RULES: dict[type, Callable[[Any], Any]] = {
+    town.PlanDay: days.plan_day,
+    town.BreakDown: days.break_down,
+    town.React: talk.react,
+    town.Speak: talk.speak,
+    town.Debrief: talk.debrief,
+    town.Rate: musing.rate,
+    town.Focus: musing.focus,
+    town.Reflect: musing.reflect,
+    survey.TieQuestion: answers.ties,
+    survey.RankQuestion: answers.ranking,
+    survey.GroupQuestion: answers.groups,
+    survey.ScaleQuestion: answers.own_position,
+    survey.Interview: answers.interview,
+}
+
+
+class RulesMind:
+    """Keeps no state: each reply is a function of its question alone."""
+
+    name = "rules"
+
+    def ask(self, question: Question[Reply]) -> Future[Reply]:
+        future: Future[Reply] = Future()
+        future.set_result(_RULES[type(question)](question))
+        return future
+
+    def close(self) -> None:
+        """Nothing is ever in flight."""

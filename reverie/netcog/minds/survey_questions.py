@@ -1,0 +1,72 @@
+"""What a researcher can ask. These have no fallback: a failed answer stays empty."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from netcog.minds.interface import Question, Reply
+
+SCALE_POINTS = 5
+
+
+@dataclass(frozen=True, kw_only=True)
+class SurveyQuestion(Question[Reply]):
+    instrument: str
+    prompt: str
+    """The instrument's wording, filled in with the respondent, their memories and the names."""
+    names: tuple[str, ...]
+    """The people asked about, in the order shown."""
+
+    def fault_in_roster(self, given: Iterable[str]) -> str | None:
+        counts = Counter(given)
+        for name, count in counts.items():
+            if name not in self.names:
+                return f"'{name}' is not on the list"
+            if count > 1:
+                return f"{name} appears {count} times"
+        missing = [name for name in self.names if name not in counts]
+        return f"{', '.join(missing)} must appear too" if missing else None
+
+
+@dataclass(frozen=True, kw_only=True)
+class TieQuestion(SurveyQuestion[dict[str, bool | None]]):
+    """Is `person` tied to each of `names`? None means unsure."""
+
+    person: str
+
+    def fault_in(self, reply: dict[str, bool | None]) -> str | None:
+        return self.fault_in_roster(reply)
+
+
+@dataclass(frozen=True, kw_only=True)
+class RankQuestion(SurveyQuestion[tuple[str, ...]]):
+    """All of `names`, highest first."""
+
+    def fault_in(self, reply: tuple[str, ...]) -> str | None:
+        return self.fault_in_roster(reply)
+
+
+@dataclass(frozen=True, kw_only=True)
+class GroupQuestion(SurveyQuestion[tuple[tuple[str, ...], ...]]):
+    """All of `names`, split into groups."""
+
+    def fault_in(self, reply: tuple[tuple[str, ...], ...]) -> str | None:
+        if not all(reply):
+            return "a group is empty"
+        return self.fault_in_roster(name for group in reply for name in group)
+
+
+@dataclass(frozen=True, kw_only=True)
+class ScaleQuestion(SurveyQuestion[int]):
+    def fault_in(self, reply: int) -> str | None:
+        return None if 1 <= reply <= SCALE_POINTS else f"answer from 1 to {SCALE_POINTS}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Interview(Question[str]):
+    text: str
+    earlier: tuple[tuple[str, str], ...] = ()
+    """This interview's questions and answers so far."""
+
+    def fault_in(self, reply: str) -> str | None:
+        return None if reply.strip() else "the answer is empty"

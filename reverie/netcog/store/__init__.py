@@ -1,0 +1,1 @@
+"""Runs on disk: the run file, checkpoints, forks and imports."""

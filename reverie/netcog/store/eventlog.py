@@ -1,0 +1,120 @@
+"""What really happened, read from the event log as of any step."""
+
+import json
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from typing import Any
+
+from netcog.engine.journal import EventKind
+from netcog.store.runfile import RunFile, decode
+from netcog.world.agenda import Block, overlay, refine
+from netcog.world.paths import after_moves
+from netcog.world.town import Statement
+from netcog.world.townmap import Tile
+from netcog_analysis.errors import NetcogError
+
+
+@dataclass(frozen=True)
+class Event:
+    id: int
+    step: int
+    kind: EventKind
+    agent: str
+    data: dict[str, Any]
+
+
+@dataclass
+class Talk:
+    """A conversation as the log has it."""
+
+    id: int
+    event: int
+    """The event of its start, which memories of it point to."""
+    step: int
+    speakers: tuple[str, str]
+    """The initiator first."""
+    address: str
+    utterances: list[Event] = field(default_factory=list)
+    witnesses: list[str] = field(default_factory=list)
+
+    @property
+    def pair(self) -> tuple[str, str]:
+        return min(self.speakers), max(self.speakers)
+
+
+def check_reached(file: RunFile, step: int) -> None:
+    last = file.checkpoint().step
+    if not 0 <= step <= last:
+        raise NetcogError(
+            f"The run '{file.path.parent.name}' has no step {step}. Choose one from 0 to {last}."
+        )
+
+
+def events(file: RunFile, *kinds: EventKind, until: int, agent: str | None = None) -> list[Event]:
+    """Events of the given kinds up to and including a step, oldest first."""
+    rows = file.query(
+        f"SELECT * FROM events WHERE kind IN ({','.join('?' * len(kinds))})"
+        f" AND step <= ? {'AND agent = ?' if agent else ''} ORDER BY id",
+        *kinds,
+        until,
+        *([agent] if agent else []),
+    )
+    return [
+        Event(id_, step, EventKind(kind), name, json.loads(data))
+        for id_, step, kind, name, data in rows
+    ]
+
+
+def conversations(file: RunFile, until: int) -> list[Talk]:
+    """Each conversation once. One still under way has the lines spoken so far."""
+    talks: dict[int, Talk] = {}
+    kinds = (EventKind.TALK_START, EventKind.UTTERANCE, EventKind.WITNESS)
+    for event in events(file, *kinds, until=until):
+        number = event.data["conversation"]
+        if event.kind == EventKind.TALK_START:
+            speakers = (event.agent, event.data["partner"])
+            talks[number] = Talk(number, event.id, event.step, speakers, event.data["address"])
+        elif event.kind == EventKind.UTTERANCE:
+            talks[number].utterances.append(event)
+        else:
+            talks[number].witnesses.append(event.agent)
+    return list(talks.values())
+
+
+def count_by_pair(talks: Iterable[Talk]) -> Counter[tuple[str, str]]:
+    return Counter(talk.pair for talk in talks)
+
+
+def statements(file: RunFile, until: int) -> list[Statement]:
+    return [
+        Statement(event.agent, event.data["text"], event.data["source"])
+        for event in events(file, EventKind.HISTORY, until=until)
+    ]
+
+
+def tile_at(file: RunFile, name: str, step: int) -> Tile:
+    walks = file.query(
+        "SELECT step, data FROM events WHERE agent = ? AND kind = ? AND step <= ? "
+        "ORDER BY step DESC, id DESC LIMIT 1",
+        name,
+        EventKind.WALK,
+        step,
+    )
+    if not walks:
+        return file.town.residents[file.town.roster.index(name)].start_tile
+    began, walk = walks[0][0], json.loads(walks[0][1])
+    return after_moves((walk["start"][0], walk["start"][1]), walk["moves"][: step - began])
+
+
+def plan_at(file: RunFile, name: str, step: int, *, detailed: bool = True) -> list[Block]:
+    """All that the agent had planned by a step, from the start of the run."""
+    kinds = [EventKind.PLAN, EventKind.REPLAN, *([EventKind.BREAK_DOWN] if detailed else [])]
+    agenda: list[Block] = []
+    for event in events(file, *kinds, until=step, agent=name):
+        blocks = [decode(Block, json.dumps(block)) for block in event.data["blocks"]]
+        if event.kind == EventKind.BREAK_DOWN:
+            agenda = refine(agenda, decode(Block, json.dumps(event.data["whole"])), blocks)
+        else:
+            agenda = overlay(agenda, blocks)
+    return agenda

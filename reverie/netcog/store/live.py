@@ -1,0 +1,124 @@
+"""A run that is open for writing: it holds the lock, steps the world and keeps it saved."""
+
+import json
+import time
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager
+from typing import Self
+
+from netcog.engine import founding
+from netcog.engine.loop import Loop
+from netcog.engine.world import World
+from netcog.minds.catalog import make_mind
+from netcog.minds.interface import Mind
+from netcog.store.interrupts import deferred_interrupt
+from netcog.store.runfile import RunFile
+from netcog.store.storage import Storage
+from netcog.store.survey_folder import write_shock_log
+from netcog.world.clock import STEPS_PER_HOUR
+from netcog.world.town import Statement
+from netcog_analysis.errors import NetcogError
+
+AUTOSAVE_SECONDS = 3.0
+MOST_STEPS_AT_ONCE = 10_000_000
+
+
+def check_steps(steps: int) -> None:
+    if not 0 <= steps <= MOST_STEPS_AT_ONCE:
+        raise NetcogError(
+            f"Cannot run {steps} steps. Give a whole number from 0 to {MOST_STEPS_AT_ONCE:,}; "
+            f"{STEPS_PER_HOUR} steps make an hour. To go back in time, fork with --from RUN@STEP."
+        )
+
+
+class LiveRun:
+    """Every method leaves the run saved, so closing one never loses anything."""
+
+    def __init__(self, storage: Storage, name: str, mind: Mind | None = None) -> None:
+        """`mind` stands in for the one that the run's config names."""
+        self.storage, self.name = storage, name
+        self._given_mind = mind
+        self._loop: Loop | None = None
+        with ExitStack() as stack:
+            self.file = stack.enter_context(RunFile.open(storage.folder_of(name)))
+            stack.callback(storage.lock(name).release)
+            stack.callback(self._unload)
+            # Makes up for a crash between saving a shock and writing its log.
+            write_shock_log(self.file)
+            self._cleanup = stack.pop_all()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self._cleanup.close()
+
+    @property
+    def world(self) -> World:
+        return self._loaded().world
+
+    def advance(self, steps: int, on_step: Callable[[], None] = lambda: None) -> None:
+        """Take steps. Ctrl-C stops at a whole one, and is raised again once that is saved."""
+        check_steps(steps)
+        loop = self._loaded()
+        state = loop.world.state
+        save_at = time.monotonic() + AUTOSAVE_SECONDS
+        with self._changing() as should_stop:
+            try:
+                for _ in range(steps):
+                    if should_stop() or not loop.advance(should_stop):
+                        break
+                    # Hourly checkpoints bound the replay that a fork of an earlier step needs.
+                    is_on_the_hour = state.step % STEPS_PER_HOUR == 0
+                    if is_on_the_hour or time.monotonic() >= save_at:
+                        self.file.save(loop.world, keep=is_on_the_hour)
+                        save_at = time.monotonic() + AUTOSAVE_SECONDS
+                    on_step()
+            finally:
+                if not loop.is_mid_step:
+                    self.file.save(loop.world, keep=False)
+
+    def save(self) -> None:
+        """Keep a checkpoint of this step."""
+        with self._changing():
+            self.file.save(self.world, keep=True)
+
+    def plant_history(self, statements: Sequence[Statement]) -> int:
+        with self._changing():
+            planted = founding.plant_history(self.world, statements)
+            self.file.save(self.world, keep=True)
+        return planted
+
+    def intervene(self, change: Callable[[World], int], record: Mapping[str, object]) -> None:
+        """Apply a shock, with checkpoints either side so that the step can be forked without it.
+
+        `change` returns the id of the event that it logged.
+        """
+        with self._changing():
+            self.file.save(self.world, keep=True)
+            shock = (change(self.world), json.dumps(record, ensure_ascii=False))
+            self.file.save(self.world, keep=True, shock=shock)
+            write_shock_log(self.file)
+
+    @contextmanager
+    def _changing(self) -> Iterator[Callable[[], bool]]:
+        with deferred_interrupt() as should_stop:
+            try:
+                yield should_stop
+            except BaseException:
+                self._unload()  # The next use starts again from the file.
+                raise
+
+    def _loaded(self) -> Loop:
+        if self._loop is None:
+            world = self.file.load_world(self.file.checkpoint())
+            self._loop = Loop(world, self._given_mind or make_mind(world.config.mind))
+        return self._loop
+
+    def _unload(self) -> None:
+        if self._loop is not None and self._given_mind is None:
+            self._loop.mind.close()
+        self._loop = None

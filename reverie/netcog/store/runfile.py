@@ -1,0 +1,233 @@
+"""Saving a world to its SQLite file, and loading it as of a checkpoint or a step."""
+
+import json
+import sqlite3
+import zlib
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import cache, cached_property
+from pathlib import Path
+from typing import Any, Self, TypeVar
+
+from pydantic import TypeAdapter
+
+from netcog.engine.config import ENGINE_VERSION, Config
+from netcog.engine.journal import Journal
+from netcog.engine.state import state_codec
+from netcog.engine.world import World
+from netcog.memory.embedding import Vectors, WordLlamaEmbedder
+from netcog.memory.records import Memory
+from netcog.memory.stream import MemoryStream
+from netcog.store import schema
+from netcog.store.storage import RUN_FILE
+from netcog.world.town import Town
+
+T = TypeVar("T")
+
+_NO_LIMIT = 2**62
+
+
+@dataclass(frozen=True)
+class Lineage:
+    """Where a run came from."""
+
+    parent: str
+    """A run, a base town, or the name of an imported folder."""
+    parent_step: int | None = None
+    """None unless the parent is a run."""
+    assets: str | None = None
+    """For an import, the folder in which its map and history files lay."""
+
+
+@dataclass(frozen=True)
+class Summary:
+    """What `status` shows of a checkpoint, so that it need not load the world."""
+
+    state_hash: str
+    sim_time: str
+    agents: int
+    conversations: int
+    fallbacks: int
+    isolated: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    id: int
+    step: int
+    last_event: int
+    last_memory: int
+    last_update: int
+    last_vector: int
+    engine_version: int
+    config: Config
+    summary: Summary
+
+
+class RunFile:
+    """Any number may be open on one run. Only the holder of the writer's lock may `save`."""
+
+    def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
+        self.path, self.connection = path, connection
+
+    @classmethod
+    def open(cls, folder: Path) -> Self:
+        return cls(folder / RUN_FILE, schema.connect(folder / RUN_FILE))
+
+    @classmethod
+    def create(cls, folder: Path, town: Town, lineage: Lineage) -> Self:
+        with schema.explained(folder / RUN_FILE):
+            file = cls(folder / RUN_FILE, schema.create(folder / RUN_FILE))
+        meta = {"town": zlib.compress(_encode(town)), "lineage": _encode(lineage)}
+        with file.transaction() as connection:
+            connection.executemany("INSERT INTO meta VALUES (?, ?)", meta.items())
+        return file
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.close()
+
+    def close(self) -> None:
+        self.connection.close()
+
+    def query(self, sql: str, *values: object) -> list[Any]:
+        with schema.explained(self.path):
+            return self.connection.execute(sql, values).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        with schema.explained(self.path), self.connection:
+            self.connection.execute("BEGIN")
+            yield self.connection
+
+    @cached_property
+    def town(self) -> Town:
+        return decode(Town, zlib.decompress(self._meta("town")))
+
+    @cached_property
+    def lineage(self) -> Lineage:
+        return decode(Lineage, self._meta("lineage"))
+
+    def _meta(self, key: str) -> bytes:
+        return bytes(self.query("SELECT value FROM meta WHERE key = ?", key)[0][0])
+
+    # Writing
+
+    def save(self, world: World, *, keep: bool, shock: tuple[int, str] | None = None) -> None:
+        """Append the journal and a checkpoint, all or nothing.
+
+        A checkpoint that is not kept lasts until the next one.
+        """
+        journal = world.journal
+        appended: dict[str, Sequence[Any]] = {
+            "events VALUES (?, ?, ?, ?, ?)": journal.events,
+            "memories VALUES (NULL, ?, ?, ?, ?)": journal.memories,
+            "memory_updates VALUES (NULL, ?, ?, ?, ?)": journal.updates,
+            "vectors VALUES (NULL, ?, ?)": world.vectors.unsaved,
+            "shocks VALUES (?, ?)": [shock] if shock else [],
+        }
+        last_ids = ", ".join(
+            f"(SELECT coalesce(max(id), 0) FROM {table})"
+            for table in ("events", "memories", "memory_updates", "vectors")
+        )
+        checkpoint = (
+            world.state.step,
+            keep,
+            ENGINE_VERSION,
+            _encode(world.config).decode(),
+            _encode(_summary_of(world)).decode(),
+            zlib.compress(state_codec().dump_json(world.state)),
+        )
+        with self.transaction() as connection:
+            for target, rows in appended.items():
+                connection.executemany(f"INSERT INTO {target}", rows)
+            newest = connection.execute(
+                f"INSERT INTO checkpoints VALUES (NULL, ?, ?, {last_ids}, ?, ?, ?, ?)", checkpoint
+            ).lastrowid
+            connection.execute("DELETE FROM checkpoints WHERE NOT kept AND id < ?", (newest,))
+        world.journal = Journal()
+        world.vectors.unsaved.clear()
+
+    # Reading
+
+    @contextmanager
+    def frozen(self) -> Iterator[None]:
+        """Read one version of the file throughout, whatever its writer saves meanwhile."""
+        with self.transaction():
+            yield
+
+    def checkpoint(self, step: int = _NO_LIMIT, before_event: int = _NO_LIMIT) -> Checkpoint:
+        """The latest checkpoint within both bounds. Step 0 always has one."""
+        *numbers, config, summary = self.query(
+            "SELECT id, step, last_event, last_memory, last_update, last_vector, engine_version, "
+            "config, summary FROM checkpoints WHERE step <= ? AND last_event < ? "
+            "ORDER BY id DESC LIMIT 1",
+            step,
+            before_event,
+        )[0]
+        fields: list[Any] = [*numbers, decode(Config, config), decode(Summary, summary)]
+        return Checkpoint(*fields)
+
+    def load_world(self, checkpoint: Checkpoint) -> World:
+        (blob,) = self.query("SELECT state FROM checkpoints WHERE id = ?", checkpoint.id)[0]
+        vectors = self._load_vectors(checkpoint.last_vector)
+        streams = self._load_streams(vectors, "id", checkpoint.last_memory, checkpoint.last_update)
+        state = state_codec().validate_json(zlib.decompress(blob))
+        return World(self.town, checkpoint.config, state, streams, vectors)
+
+    def streams_at(self, step: int) -> dict[str, MemoryStream]:
+        """Everyone's memories as they were at a step, ratings and access times included."""
+        return self._load_streams(self._load_vectors(_NO_LIMIT), "step", step, step)
+
+    def _load_vectors(self, last: int) -> Vectors:
+        saved = self.query("SELECT text, vector FROM vectors WHERE id <= ?", last)
+        return Vectors(WordLlamaEmbedder(), saved)
+
+    def _load_streams(
+        self, vectors: Vectors, column: str, last_memory: int, last_update: int
+    ) -> dict[str, MemoryStream]:
+        streams = {name: MemoryStream(vectors) for name in self.town.roster}
+        within = f"WHERE {column} <= ? ORDER BY id"
+        for agent, importance, data in self.query(
+            f"SELECT agent, importance, data FROM memories {within}", last_memory
+        ):
+            streams[agent].add(decode(Memory, data), importance)
+        for agent, step, kind, data in self.query(
+            f"SELECT agent, step, kind, data FROM memory_updates {within}", last_update
+        ):
+            if kind == "access":
+                streams[agent].touch(json.loads(data), step)
+            else:
+                streams[agent].rate(json.loads(data))
+        return streams
+
+
+def _summary_of(world: World) -> Summary:
+    state = world.state
+    return Summary(
+        state_hash=world.state_hash(),
+        sim_time=str(world.now),
+        agents=len(state.agents),
+        conversations=state.n_conversations,
+        fallbacks=state.n_fallbacks,
+        isolated=(state.isolation.name,) if state.isolation else (),
+    )
+
+
+@cache
+def _codec(kind: type) -> TypeAdapter[Any]:
+    return TypeAdapter(kind)
+
+
+def _encode(value: object) -> bytes:
+    kind: type = type(value)
+    return _codec(kind).dump_json(value)
+
+
+def decode(kind: type[T], data: str | bytes) -> T:
+    key: type = kind
+    value: T = _codec(key).validate_json(data)
+    return value

@@ -1,0 +1,103 @@
+"""The run file's tables, its format version, and opening it."""
+
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from netcog_analysis.errors import NetcogError
+
+FORMAT_VERSION = 1
+_APPLICATION_ID = int.from_bytes(b"ncog")
+_BUSY_SECONDS = 30
+
+_TABLES = """
+CREATE TABLE meta (key TEXT PRIMARY KEY, value BLOB NOT NULL);
+
+CREATE TABLE events (
+    id INTEGER PRIMARY KEY, step INTEGER NOT NULL, kind TEXT NOT NULL, agent TEXT NOT NULL,
+    data TEXT NOT NULL
+);
+CREATE INDEX events_by_kind ON events (kind, step);
+CREATE INDEX events_by_agent ON events (agent, kind, step);
+
+CREATE TABLE memories (
+    id INTEGER PRIMARY KEY, agent TEXT NOT NULL, step INTEGER NOT NULL,
+    importance INTEGER NOT NULL, data TEXT NOT NULL
+);
+CREATE TABLE memory_updates (
+    id INTEGER PRIMARY KEY, agent TEXT NOT NULL, step INTEGER NOT NULL, kind TEXT NOT NULL,
+    data TEXT NOT NULL
+);
+CREATE TABLE vectors (id INTEGER PRIMARY KEY, text TEXT NOT NULL, vector BLOB NOT NULL);
+
+-- What the researcher saw when choosing a target; id is the event's.
+CREATE TABLE shocks (id INTEGER PRIMARY KEY, record TEXT NOT NULL);
+
+-- The last_* columns say how much of each table above belongs to the checkpoint.
+CREATE TABLE checkpoints (
+    id INTEGER PRIMARY KEY, step INTEGER NOT NULL, kept INTEGER NOT NULL,
+    last_event INTEGER NOT NULL, last_memory INTEGER NOT NULL, last_update INTEGER NOT NULL,
+    last_vector INTEGER NOT NULL, engine_version INTEGER NOT NULL, config TEXT NOT NULL,
+    summary TEXT NOT NULL, state BLOB NOT NULL
+);
+
+-- One row for each model call that this run paid for.
+CREATE TABLE ledger (
+    id INTEGER PRIMARY KEY, mind TEXT NOT NULL, purpose TEXT NOT NULL, cost_usd REAL
+);
+"""
+
+
+def create(path: Path) -> sqlite3.Connection:
+    connection = _connect(path, "mode=rwc")
+    connection.executescript(
+        f"PRAGMA journal_mode = WAL; BEGIN; PRAGMA application_id = {_APPLICATION_ID}; "
+        f"PRAGMA user_version = {FORMAT_VERSION}; {_TABLES} COMMIT;"
+    )
+    return connection
+
+
+def connect(path: Path) -> sqlite3.Connection:
+    """Open a run file of a format that this version knows, without changing it."""
+    # SQLite cannot read a write-ahead database in a read-only folder unless told that it is final.
+    is_archived = not os.access(path.parent, os.W_OK) and not Path(f"{path}-wal").exists()
+    with explained(path):
+        connection = _connect(path, "immutable=1" if is_archived else "mode=rw")
+        try:
+            _check_format(connection, path)
+        except BaseException:
+            connection.close()
+            raise
+    return connection
+
+
+def _connect(path: Path, options: str) -> sqlite3.Connection:
+    uri = f"{path.absolute().as_uri()}?{options}"
+    return sqlite3.connect(uri, uri=True, timeout=_BUSY_SECONDS, isolation_level=None)
+
+
+def _check_format(connection: sqlite3.Connection, path: Path) -> None:
+    if connection.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+        raise NetcogError(f"{path} is not a netcog run file. Restore it from a copy.")
+    version = connection.execute("PRAGMA user_version").fetchone()[0]
+    if version > FORMAT_VERSION:
+        raise NetcogError(
+            f"{path} has format version {version}, and this netcog reads up to version "
+            f"{FORMAT_VERSION}. Upgrade netcog to open it. The file was not changed."
+        )
+
+
+@contextmanager
+def explained(path: Path) -> Iterator[None]:
+    """Turn SQLite's errors into ones that say which file, and what to do."""
+    try:
+        yield
+    except sqlite3.OperationalError as error:
+        raise NetcogError(
+            f"Cannot use {path}: {error}. Check the disk's free space and the folder's "
+            "permissions. The run is as it was last saved."
+        ) from error
+    except sqlite3.DatabaseError as error:
+        raise NetcogError(f"{path} is damaged ({error}). Restore it from a copy.") from error

@@ -1,0 +1,33 @@
+"""Where a run stands, read without loading its world or taking its lock."""
+
+from typing import Any
+
+from netcog.store.runfile import RunFile
+from netcog.store.storage import Storage
+from netcog.store.survey_folder import survey_dir_of, wave_steps
+
+
+def status_of(storage: Storage, name: str) -> dict[str, Any]:
+    """Plain data, as `netcog status --json` prints it. Keys may be added, never taken away."""
+    with RunFile.open(storage.folder_of(name)) as file:
+        checkpoint = file.checkpoint()
+        summary = checkpoint.summary
+        calls, cost = file.query("SELECT count(*), total(cost_usd) FROM ledger")[0]
+        return {
+            "run": name,
+            "parent": file.lineage.parent,
+            "parent_step": file.lineage.parent_step,
+            "mind": checkpoint.config.mind,
+            "seed": checkpoint.config.seed,
+            "step": checkpoint.step,
+            "sim_time": summary.sim_time,
+            "agents": summary.agents,
+            "conversations": summary.conversations,
+            "isolated": list(summary.isolated),
+            "waves": wave_steps(survey_dir_of(file)),
+            "model_calls": calls,
+            "fallbacks": summary.fallbacks,
+            "cost_usd": cost,
+            "state_hash": summary.state_hash,
+            "survey_dir": str(survey_dir_of(file)),
+        }

@@ -1,0 +1,127 @@
+"""The folder that holds the runs, and the rules for names and locks in it."""
+
+import os
+import re
+import shutil
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import BaseFileLock, FileLock, Timeout
+
+from netcog_analysis.errors import NetcogError, did_you_mean
+
+RUN_FILE = "run.sqlite"
+_LONGEST_NAME_BYTES = 120
+_NAME = re.compile(r"\w[\w.+-]*(?<!\.)")
+
+
+def check_name(name: str, what: str) -> str:
+    """Run and wave names become file names, so they may not lead anywhere else."""
+    if not _NAME.fullmatch(name) or ".." in name:
+        raise NetcogError(
+            f"{name!r} cannot be a {what} name. Use letters, digits, '_', '-' and single dots, "
+            "starting with a letter or a digit, with no spaces, '/' or '..'."
+        )
+    if len(name.encode()) > _LONGEST_NAME_BYTES:
+        raise NetcogError(f"That {what} name is too long. Use {_LONGEST_NAME_BYTES} bytes or less.")
+    return name
+
+
+def checkout_root() -> Path | None:
+    """The clone that this code runs from, if it was not installed as a wheel."""
+    root = Path(__file__).resolve().parents[3]
+    return root if (root / "environment" / "frontend_server").is_dir() else None
+
+
+def user_assets() -> list[Path]:
+    """Folders of the user's own maps and history files, which come before the bundled ones."""
+    root = checkout_root()
+    return [root / "environment" / "frontend_server" / "static_dirs" / "assets"] if root else []
+
+
+def take_lock(path: Path, busy_message: str) -> BaseFileLock:
+    """The operating system drops the lock when its process ends, so none is ever left stale."""
+    lock = FileLock(path, thread_local=False)
+    try:
+        lock.acquire(blocking=False)
+    except Timeout:
+        raise NetcogError(busy_message) from None
+    return lock
+
+
+@dataclass(frozen=True)
+class Storage:
+    root: Path
+
+    @classmethod
+    def at(cls, root: str | os.PathLike[str] | None = None) -> "Storage":
+        """The given folder, else `NETCOG_STORAGE`, else the checkout's, else `./storage`."""
+        if chosen := root or os.environ.get("NETCOG_STORAGE"):
+            return cls(Path(chosen).expanduser().absolute())
+        checkout = checkout_root()
+        return cls(
+            (checkout / "environment/frontend_server" if checkout else Path.cwd()) / "storage"
+        )
+
+    def run_names(self) -> list[str]:
+        folders = (path.parent.name for path in self.root.glob(f"*/{RUN_FILE}"))
+        return sorted(name for name in folders if not name.startswith("."))
+
+    def has_run(self, name: str) -> bool:
+        return (self.root / check_name(name, "run") / RUN_FILE).is_file()
+
+    def folder_of(self, name: str) -> Path:
+        """The folder of a run that exists."""
+        if not self.has_run(name):
+            raise NetcogError(
+                f"There is no run named '{name}' in {self.root}."
+                f"{did_you_mean(name, self.run_names())} 'netcog runs' lists the runs, and "
+                f"'netcog run {name} --from BASE --steps N' starts one."
+            )
+        return self.root / name
+
+    def survey_dir(self, name: str) -> Path:
+        return self.folder_of(name) / "survey"
+
+    def lock(self, name: str) -> BaseFileLock:
+        return take_lock(
+            self.folder_of(name) / ".writer.lock",
+            f"The run '{name}' is open for writing elsewhere, and a run has one writer at a time. "
+            f"Finish there first, or fork it: netcog run NEW --from {name} --steps N",
+        )
+
+    def check_unused(self, name: str) -> None:
+        if os.path.lexists(self.root / check_name(name, "run")):
+            raise NetcogError(
+                f"'{name}' already exists in {self.root}. Choose another name, go on with it "
+                f"('netcog run {name} --steps N'), or remove it ('netcog delete {name}')."
+            )
+
+    @contextmanager
+    def creating(self, name: str) -> Iterator[Path]:
+        """Yield a hidden folder that becomes the run if the block succeeds."""
+        self.check_unused(name)
+        draft = self._hidden_path()
+        draft.mkdir(parents=True)
+        try:
+            yield draft
+            self.check_unused(name)
+            draft.rename(self.root / name)
+        finally:
+            shutil.rmtree(draft, ignore_errors=True)
+
+    def delete(self, name: str) -> None:
+        """Move the run out of sight first, so that no half-deleted run is ever listed."""
+        doomed = self._hidden_path()
+        self.lock(name).release()
+        self.folder_of(name).rename(doomed)
+        if doomed.is_symlink():
+            doomed.unlink()
+        else:
+            shutil.rmtree(doomed)
+
+    def _hidden_path(self) -> Path:
+        return self.root / f".{uuid.uuid4().hex}.part"

@@ -1,0 +1,1 @@
+"""Asking the town about itself: instruments, waves, interviews and ground truth."""
