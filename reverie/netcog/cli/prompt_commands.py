@@ -69,7 +69,8 @@ def completions(roster: Sequence[str]) -> list[str]:
 def _suggestion(typed: list[str]) -> str:
     def likeness(command: Command) -> float:
         opening = " ".join(typed[: len(command.words.split())])
-        return SequenceMatcher(None, opening, command.words).ratio()
+        starts_alike = typed[0] == command.words.split()[0]
+        return SequenceMatcher(None, opening, command.words).ratio() + starts_alike / 4
 
     best = max((command for command in _COMMANDS if command.help), key=likeness)
     return f" Did you mean '{best.usage}'?" if likeness(best) >= _CLOSE_ENOUGH else ""

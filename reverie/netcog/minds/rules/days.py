@@ -1,20 +1,23 @@
 """Day plans from a routine, and short actions from a block."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
-from netcog.minds.rules.routine import routine_of
+from netcog.minds.rules.routine import routine_of, sociability_of
 from netcog.minds.town_questions import BreakDown, PlanDay
 from netcog.world.agenda import SLEEPING, Block, clip, overlay
 from netcog.world.chance import Key
 from netcog.world.clock import minutes, planned_date
 from netcog.world.town import Habit
-from netcog.world.townmap import room_of
+from netcog.world.townmap import Place, room_of
 
 _AT_HOME = "pottering about at home"
 _JITTER_MINUTES = 25
 _NOT_WORTH_GOING_HOME = minutes(30)
 _ACTION_MINUTES = (10, 25)
+_LONGEST_OUTING = minutes(150)
+_DAYTIME_HOURS = range(8, 18)
 _SATURDAY = 5
 
 # How words in an activity begin, and the steps that it falls into, with objects for each.
@@ -53,7 +56,7 @@ _ANY_STEPS = (("settling in", ""), ("absorbed in it", ""), ("pausing for a momen
 
 
 def plan_day(question: PlanDay) -> tuple[Block, ...]:
-    """Keep each habit with its chance, shift it a little, and fill what is left at home."""
+    """Keep each habit with its chance, shift it a little, and fill what is left."""
     date = planned_date(question.start)
     kind_of_day = "weekends" if date.weekday() >= _SATURDAY else "weekdays"
     habits = [
@@ -71,7 +74,8 @@ def plan_day(question: PlanDay) -> tuple[Block, ...]:
             if block.activity == SLEEPING and question.already_up and block.start < question.start:
                 continue
             day = overlay(day, clip([block], question.start, question.end))
-    return tuple(_close_short_gaps(day))
+    haunts = _haunts([habit for _, habit in habits], question.places)
+    return tuple(_free_time(block, haunts, question) for block in _close_short_gaps(day))
 
 
 def _occurrences(habit: Habit, date: datetime, key: Key, label: str) -> list[Block]:
@@ -97,6 +101,27 @@ def _close_short_gaps(day: list[Block]) -> list[Block]:
         else:
             closed.append(block)
     return closed
+
+
+def _haunts(habits: Sequence[Habit], places: Sequence[Place]) -> list[str]:
+    """The public places where someone goes by choice in the daytime."""
+    public = {place.address for place in places if not place.residential}
+    return [
+        address
+        for habit in habits
+        for address in habit.places
+        if room_of(address) in public and not habit.fixed and habit.start // 60 in _DAYTIME_HOURS
+    ]
+
+
+def _free_time(block: Block, haunts: Sequence[str], question: PlanDay) -> Block:
+    """The more sociable someone is, the likelier they are to spend a daytime gap out."""
+    key, label = question.key, f"free at {block.start:%H:%M}"
+    is_gap = block.activity == _AT_HOME and block.start.hour in _DAYTIME_HOURS
+    is_outing = _NOT_WORTH_GOING_HOME <= block.end - block.start <= _LONGEST_OUTING
+    if is_gap and is_outing and haunts and key.happens(sociability_of(question.persona), label):
+        return replace(block, activity="passing the time", place=key.choose(haunts, f"{label} at"))
+    return block
 
 
 def break_down(question: BreakDown) -> tuple[Block, ...]:

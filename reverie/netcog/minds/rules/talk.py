@@ -13,8 +13,8 @@ from netcog.world.townmap import room_of, where
 
 # The chance that someone of middling sociability approaches a close acquaintance when both are
 # free. It sets how much the town talks, and is calibrated on that alone (docs/minds.md).
-_TALKATIVENESS = 0.3
-_STRANGER_SHARE = 0.2
+_TALKATIVENESS = 0.8
+_STRANGER_SHARE = 0.5
 _WHILE_COMMITTED_SHARE = 0.5
 _CROWD = 6
 _SHORTEST_TALK = 4
