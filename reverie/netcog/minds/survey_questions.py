@@ -18,7 +18,7 @@ class SurveyQuestion(Question[Reply]):
     """The people asked about, in the order shown."""
 
     def fault_in_roster(self, given: Iterable[str]) -> str | None:
-        counts = Counter(given)
+        counts = Counter(list(given))  # Counter would read a dict as counts.
         for name, count in counts.items():
             if name not in self.names:
                 return f"'{name}' is not on the list"

@@ -105,11 +105,13 @@ class RunFile:
 
     @cached_property
     def town(self) -> Town:
-        return decode(Town, zlib.decompress(self._meta("town")))
+        with schema.explained(self.path):
+            return decode(Town, zlib.decompress(self._meta("town")))
 
     @cached_property
     def lineage(self) -> Lineage:
-        return decode(Lineage, self._meta("lineage"))
+        with schema.explained(self.path):
+            return decode(Lineage, self._meta("lineage"))
 
     def _meta(self, key: str) -> bytes:
         return bytes(self.query("SELECT value FROM meta WHERE key = ?", key)[0][0])
@@ -156,31 +158,37 @@ class RunFile:
     @contextmanager
     def frozen(self) -> Iterator[None]:
         """Read one version of the file throughout, whatever its writer saves meanwhile."""
-        with self.transaction():
+        with self.connection:
+            self.query("BEGIN")
             yield
 
     def checkpoint(self, step: int = _NO_LIMIT, before_event: int = _NO_LIMIT) -> Checkpoint:
         """The latest checkpoint within both bounds. Step 0 always has one."""
-        *numbers, config, summary = self.query(
-            "SELECT id, step, last_event, last_memory, last_update, last_vector, engine_version, "
-            "config, summary FROM checkpoints WHERE step <= ? AND last_event < ? "
-            "ORDER BY id DESC LIMIT 1",
-            step,
-            before_event,
-        )[0]
-        fields: list[Any] = [*numbers, decode(Config, config), decode(Summary, summary)]
-        return Checkpoint(*fields)
+        with schema.explained(self.path):
+            *numbers, config, summary = self.query(
+                "SELECT id, step, last_event, last_memory, last_update, last_vector, engine_version, "
+                "config, summary FROM checkpoints WHERE step <= ? AND last_event < ? "
+                "ORDER BY id DESC LIMIT 1",
+                step,
+                before_event,
+            )[0]
+            fields: list[Any] = [*numbers, decode(Config, config), decode(Summary, summary)]
+            return Checkpoint(*fields)
 
     def load_world(self, checkpoint: Checkpoint) -> World:
-        (blob,) = self.query("SELECT state FROM checkpoints WHERE id = ?", checkpoint.id)[0]
-        vectors = self._load_vectors(checkpoint.last_vector)
-        streams = self._load_streams(vectors, "id", checkpoint.last_memory, checkpoint.last_update)
-        state = state_codec().validate_json(zlib.decompress(blob))
+        with schema.explained(self.path):
+            (blob,) = self.query("SELECT state FROM checkpoints WHERE id = ?", checkpoint.id)[0]
+            vectors = self._load_vectors(checkpoint.last_vector)
+            streams = self._load_streams(
+                vectors, "id", checkpoint.last_memory, checkpoint.last_update
+            )
+            state = state_codec().validate_json(zlib.decompress(blob))
         return World(self.town, checkpoint.config, state, streams, vectors)
 
     def streams_at(self, step: int) -> dict[str, MemoryStream]:
         """Everyone's memories as they were at a step, ratings and access times included."""
-        return self._load_streams(self._load_vectors(_NO_LIMIT), "step", step, step)
+        with schema.explained(self.path):
+            return self._load_streams(self._load_vectors(_NO_LIMIT), "step", step, step)
 
     def _load_vectors(self, last: int) -> Vectors:
         saved = self.query("SELECT text, vector FROM vectors WHERE id <= ?", last)

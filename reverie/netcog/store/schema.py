@@ -2,6 +2,7 @@
 
 import os
 import sqlite3
+import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -91,7 +92,7 @@ def _check_format(connection: sqlite3.Connection, path: Path) -> None:
 
 @contextmanager
 def explained(path: Path) -> Iterator[None]:
-    """Turn SQLite's errors into ones that say which file, and what to do."""
+    """Turn failures to read or decode the file into errors that say which file, and what to do."""
     try:
         yield
     except sqlite3.OperationalError as error:
@@ -99,5 +100,6 @@ def explained(path: Path) -> Iterator[None]:
             f"Cannot use {path}: {error}. Check the disk's free space and the folder's "
             "permissions. The run is as it was last saved."
         ) from error
-    except sqlite3.DatabaseError as error:
-        raise NetcogError(f"{path} is damaged ({error}). Restore it from a copy.") from error
+    except (sqlite3.DatabaseError, zlib.error, ValueError, LookupError) as error:
+        cause = str(error).partition("\n")[0]
+        raise NetcogError(f"{path} is damaged ({cause}). Restore it from a copy.") from error

@@ -37,7 +37,9 @@ def _inferred(persona: Persona, places: Sequence[Place]) -> Iterator[Habit]:
     house = [place for place in places if building_of(place.address) == building_of(persona.home)]
     own_room = [place for place in house if place.address == persona.home]
 
-    table = _spots(house, "room table", "dining table") or _spots(house, "cooking") or (persona.home,)
+    table = (
+        _spots(house, "room table", "dining table") or _spots(house, "cooking") or (persona.home,)
+    )
     desk = _spots(own_room, "desk", "easel") or (persona.home,)
     cafe = _spots(public, "cafe")
     yield Habit(bed, (wake - bed) % _DAY, SLEEPING, _spots(own_room, "bed") or (persona.home,))

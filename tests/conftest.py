@@ -1,0 +1,71 @@
+import shutil
+
+import pytest
+from hypothesis import settings
+
+from netcog.cli.main import main
+from netcog.store.creation import start_run
+from netcog.store.live import LiveRun
+from netcog.store.runfile import RunFile
+from netcog.store.storage import Storage
+from netcog.survey.runner import survey_run
+from support.minds import SpyMind
+from support.runs import N15, Outcome
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.load_profile("seeded")
+
+
+@pytest.fixture
+def storage(tmp_path, monkeypatch):
+    """Empty storage, which commands and child processes use too."""
+    monkeypatch.setenv("NETCOG_STORAGE", str(tmp_path / "storage"))
+    return Storage.at()
+
+
+@pytest.fixture(scope="session")
+def morning_storage(tmp_path_factory):
+    """Holds `morning`: 15 agents at step 1800, with the wave `pre`. Not to be changed."""
+    storage = Storage.at(tmp_path_factory.mktemp("morning"))
+    start_run(storage, "morning", N15, seed=1)
+    with LiveRun(storage, "morning") as run:
+        run.advance(1800)
+    survey_run(storage, "morning", "pre")
+    return storage
+
+
+@pytest.fixture
+def morning_file(morning_storage):
+    with RunFile.open(morning_storage.folder_of("morning")) as file:
+        yield file
+
+
+@pytest.fixture
+def morning(storage, morning_storage):
+    """Storage with a copy of `morning` that a test may change."""
+    shutil.copytree(morning_storage.folder_of("morning"), storage.root / "morning")
+    return storage
+
+
+@pytest.fixture(scope="session")
+def two_days(tmp_path_factory):
+    """A run of two days, and every question that its mind was asked."""
+    storage = Storage.at(tmp_path_factory.mktemp("two_days"))
+    start_run(storage, "days", N15, seed=2)
+    spy = SpyMind()
+    with LiveRun(storage, "days", spy) as run:
+        run.advance(2 * 8640)
+        yield run, spy.questions
+
+
+@pytest.fixture
+def cli(storage, capsys):
+    """Run the `netcog` command in this process."""
+
+    def call(*arguments):
+        capsys.readouterr()
+        with pytest.raises(SystemExit) as stop:
+            main([str(argument) for argument in arguments])
+        return Outcome(stop.value.code, *capsys.readouterr())
+
+    return call
