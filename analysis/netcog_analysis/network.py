@@ -72,4 +72,5 @@ def modularity(graph: nx.Graph[str]) -> float | None:
     """The weighted modularity of `communities`. It is undefined without edges."""
     if graph.number_of_edges() == 0:
         return None
-    return float(nx.community.modularity(graph, communities(graph), weight="weight"))
+    partition = [set(group) for group in communities(graph)]
+    return float(nx.community.modularity(graph, partition, weight="weight"))

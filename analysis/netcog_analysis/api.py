@@ -1,0 +1,117 @@
+"""The public functions. They import what they need when called, so the package loads at once."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from netcog_analysis.errors import NetcogError
+from netcog_analysis.formats import WAVE_COLUMNS
+from netcog_analysis.results import Outputs
+from netcog_analysis.vocabulary import OVERALL, TIE_QUESTIONS
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+StrPath = str | PathLike[str]
+
+DEFAULT_WIDTH = 7.0
+
+
+def load_wave(survey_dir: StrPath, wave: str) -> pd.DataFrame:
+    """A wave's rows, with the columns of its CSV.
+
+    `value` is a nullable integer, `is_fail_safe` a boolean and `sim_time` a timestamp. Unused
+    targets are missing. An old file's `target_j` is filled in from the order of its rows.
+    """
+    import pandas as pd
+
+    from netcog_analysis.reading.folder import SurveyFolder
+    from netcog_analysis.reading.waves import Answer
+
+    with file_errors():
+        loaded = SurveyFolder(survey_dir).wave(str(wave))
+    frame = pd.DataFrame(list(loaded.answers), columns=list(Answer._fields))
+    frame = frame.assign(
+        wave_id=loaded.id,
+        step=loaded.step,
+        sim_time=pd.Timestamp(loaded.sim_time),
+        target_j=frame["target_j"].where(frame["target_j"] != ""),
+        target=frame["target"].where(frame["target"] != ""),
+        value=frame["value"].astype("Int64"),
+    )
+    return frame[list(WAVE_COLUMNS)]
+
+
+def score_wave(survey_dir: StrPath, wave: str) -> pd.DataFrame:
+    """Tie scores, with one row for each question type, truth layer and respondent.
+
+    The columns are `wave_id, step, question_type, truth_layer, respondent, tp, fp, fn, tn,
+    precision, recall, fpr, fnr, pair_accuracy, n_fail_safe, n_pairs_evaluated`. An undefined
+    rate is NaN. Nothing is written.
+    """
+    import pandas as pd
+
+    from netcog_analysis.reading.folder import SurveyFolder
+    from netcog_analysis.tables import columns
+    from netcog_analysis.tables.accuracy import tie_rows
+
+    with file_errors():
+        folder = SurveyFolder(survey_dir)
+        loaded = folder.wave(str(wave))
+        if not folder.layers(loaded):
+            raise NetcogError(
+                f"Wave {loaded.id} has nothing to be scored against. Put the edge file of step "
+                f"{loaded.step}, or the background ties, in {folder.path / 'ground_truth'}."
+            )
+    rows = [row for row in tie_rows(folder, loaded, TIE_QUESTIONS) if row["respondent"] != OVERALL]
+    names = [*columns.WAVE, "construct", "truth_layer", "respondent", *columns.TIE_SCORE]
+    frame = pd.DataFrame(rows, columns=names).astype(dict.fromkeys(columns.RATES, float))
+    return frame.rename(columns={"construct": "question_type"})
+
+
+def analyze(survey_dir: StrPath) -> Outputs:
+    """Write every table and the evidence note into a survey folder.
+
+    `survey_dir` may also be the run folder that holds it. What the folder's files do not allow
+    is left out, and named in the notes.
+    """
+    from netcog_analysis.reading.folder import SurveyFolder
+    from netcog_analysis.tables.stages import STAGES, run_stages
+
+    with file_errors():
+        return run_stages(SurveyFolder(survey_dir), STAGES.values())
+
+
+def draw_figures(
+    survey_dirs: StrPath | Iterable[StrPath],
+    *,
+    output_dir: StrPath | None = None,
+    width: float = DEFAULT_WIDTH,
+) -> Outputs:
+    """Draw the five figures of one or more runs, each with its data and its caption.
+
+    They go to `output_dir`, or else to `figures/` in the first survey folder. `width` is in inches.
+    """
+    from netcog_analysis.figures.draw import draw_all
+
+    paths = [survey_dirs] if isinstance(survey_dirs, str | PathLike) else list(survey_dirs)
+    with file_errors():
+        return draw_all(paths, None if output_dir is None else Path(output_dir).expanduser(), width)
+
+
+@contextmanager
+def file_errors() -> Iterator[None]:
+    """Turn a full disk, a locked file or a read-only folder into an error that names the fix."""
+    try:
+        yield
+    except OSError as error:
+        # A failed rename names the scratch file first and the real one second.
+        path = error.filename2 or error.filename or "a file"
+        raise NetcogError(
+            f"Cannot use {path}: {error.strerror or error}. Check that the folder can be written "
+            "to, that the disk has room, and that no other program has the file open."
+        ) from error

@@ -1,0 +1,1 @@
+"""The five figures. Each module builds one `Plate`, and `draw` writes them."""

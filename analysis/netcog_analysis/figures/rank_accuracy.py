@@ -1,0 +1,66 @@
+"""Figure 3: how well the respondents rank the town by centrality and by bridging."""
+
+from collections.abc import Iterator, Sequence
+
+from netcog_analysis.figures import style
+from netcog_analysis.figures.over_waves import Metric, Point, draw_grid
+from netcog_analysis.figures.runs import Run
+from netcog_analysis.scores.ranks import chance_rank_error, score_ranks, true_scores
+from netcog_analysis.scores.uncertainty import INTERVAL_CAVEAT, mean_of
+from netcog_analysis.tables import columns
+from netcog_analysis.tables.table import Table
+from netcog_analysis.vocabulary import BRIDGE, CENTRALITY
+
+STEM = "fig3_centrality_bridge"
+NEEDS = "a wave with centrality or bridge rankings, and the edge file of its step"
+
+_QUESTIONS = {CENTRALITY: "Centrality (degree)", BRIDGE: "Bridge (betweenness)"}
+_METRICS = {
+    "mean_abs_rank_error": Metric("Mean rank error", is_share=False),
+    "top1_hit_rate": Metric("Top agent ranked 1st"),
+    "top3_hit_rate": Metric("Top agent in first 3"),
+}
+_CAPTION = (
+    "Perceived centrality against true degree, and perceived bridging against true betweenness, "
+    "in the graph of all conversations so far: the mean distance between perceived and true rank "
+    "(lower is better), and the share of respondents who put the truly top agent first, or among "
+    "the first three. As in the tables, equal true scores are ordered by name. Dashes mark chance, "
+    f"the score of a random order. {INTERVAL_CAVEAT}"
+)
+_COLUMNS = {
+    **style.RUN_COLUMN,
+    **columns.WAVE,
+    "question_type": " or ".join(_QUESTIONS),
+    "metric": ", ".join(_METRICS),
+    **style.ESTIMATE_COLUMNS,
+    "chance": "The expected value for a random order",
+}
+
+
+def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
+    points = [point for run in runs for question in _QUESTIONS for point in _points(run, question)]
+    if not points:
+        return None
+    footer = f"A lower rank error is better. Bars: 95% intervals over respondents. {minds}"
+    return style.Plate(
+        draw_grid(runs, points, _QUESTIONS, _METRICS, width, footer),
+        Table(STEM, _CAPTION, _COLUMNS, [point.cells("question_type") for point in points]),
+    )
+
+
+def _points(run: Run, question: str) -> Iterator[Point]:
+    for wave in run.folder.waves:
+        if wave.edges is None:
+            continue
+        n = len(wave.roster)
+        scores = score_ranks(wave, question, true_scores(wave.edges.graph(), question))
+        errors = mean_of({name: score.mean_error for name, score in scores.items()})
+        if not errors.observations:
+            continue
+        error = errors.estimate(0, n - 1)
+        yield Point(run, wave, question, "mean_abs_rank_error", error, chance_rank_error(n))
+        for k in (1, 3):
+            hits = mean_of({name: score.hit(k) for name, score in scores.items()})
+            yield Point(
+                run, wave, question, f"top{k}_hit_rate", hits.estimate(0, 1), min(1.0, k / n)
+            )

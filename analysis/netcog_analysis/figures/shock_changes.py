@@ -1,0 +1,252 @@
+"""Figure 4: what changed across each shock, beside the runs that had none."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+from matplotlib.axes import Axes
+from matplotlib.figure import SubFigure
+from matplotlib.ticker import MaxNLocator
+
+from netcog_analysis.figures import style
+from netcog_analysis.figures.runs import Run
+from netcog_analysis.prose import duration
+from netcog_analysis.scores.accuracy import ACCURACY_MEANING
+from netcog_analysis.scores.alignment import STATUS_REASONS, Contrast, align
+from netcog_analysis.scores.changes import (
+    DEGREE,
+    TARGET_MEANING,
+    TRUTH,
+    WINDOW_DEGREE,
+    Change,
+    accuracy_changes,
+    caveats,
+    target_changes,
+)
+from netcog_analysis.scores.uncertainty import INTERVAL_CAVEAT, Estimate
+from netcog_analysis.tables.shock_audit import ALIGNMENT_COLUMNS
+from netcog_analysis.tables.shock_changes import CHANGE_COLUMNS, change_cells
+from netcog_analysis.tables.table import Row, Table, pick
+from netcog_analysis.vocabulary import (
+    BRIDGE,
+    CENTRALITY,
+    INSTRUMENT_LABELS,
+    INTERACTION_TIE,
+    TIE_QUESTIONS,
+)
+
+STEM = "fig4_shock_delta_summary"
+NEEDS = "a run with a shock, a wave at or before it and a wave after it"
+
+_TITLES = {
+    WINDOW_DEGREE: "Degree in the window",
+    DEGREE: "Degree so far",
+    CENTRALITY: "Centrality rank",
+    BRIDGE: "Bridge rank",
+}
+_ONE_ROW_WIDTH = 5.5
+_CAPTION = (
+    "Changes across the shock. Above, for each shocked run: its target before and after, in truth "
+    "(hollow) and as the others perceive it (filled), beside the same agent in any run that had no "
+    "shock. Perceived degree is drawn from the question on interaction, or from the first tie "
+    f"question asked. A dotted line marks the rank expected by chance. {TARGET_MEANING} Below: "
+    "each instrument's accuracy before (hollow) and after (filled), and the change. "
+    f"{ACCURACY_MEANING} {INTERVAL_CAVEAT}"
+)
+_COLUMNS = {
+    "panel": "target or accuracy",
+    **style.RUN_COLUMN,
+    "shocked_run": "The run whose shock sets the target and the steps; if it is not run, then "
+    "run is a comparison",
+    **pick(ALIGNMENT_COLUMNS, "target_agent", "shock_step", "pre_wave", "pre_step"),
+    **pick(ALIGNMENT_COLUMNS, "post_wave", "post_step"),
+    **CHANGE_COLUMNS,
+}
+
+
+@dataclass(frozen=True)
+class _Arm:
+    """One run's changes across the shock of `shocked`, which is the run itself or its sibling."""
+
+    run: Run
+    shocked: Run
+    contrast: Contrast
+    changes: list[Change]
+
+    def rows(self, panel: str) -> list[Row]:
+        contrast = self.contrast
+        leading: Row = {
+            "panel": panel,
+            "run": self.run.label,
+            "shocked_run": self.shocked.label,
+            "target_agent": contrast.shock.target,
+            "shock_step": contrast.shock.step,
+            "pre_wave": contrast.pre.id,
+            "pre_step": contrast.pre.step,
+            "post_wave": contrast.post.id,
+            "post_step": contrast.post.step,
+        }
+        return [{**leading, **change_cells(change)} for change in self.changes]
+
+
+def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
+    groups = [arms for run in runs if (arms := _target_arms(run, runs))]
+    if not groups:
+        return None
+    accuracy = _accuracy_arms(groups, runs)
+    with_target = [arms for arms in groups if any(arm.changes for arm in arms)]
+
+    drawn = [run for run in runs if any(arm.run is run for arm in accuracy)]
+    legend = style.run_keys(drawn)
+    legend["true"] = style.key_line(style.GREY, marker="o", mfc="white", ls="--", linewidth=0.8)
+    legend["perceived"] = style.key_line(style.GREY, marker="o")
+    footer = (
+        "Bars: 95% intervals over respondents. Dotted: chance, or no change. Accuracy is recall "
+        f"minus false-positive rate for ties, tau-b for ranks, and ARI for groups. {minds}"
+    )
+    n_rows = 1 if width >= _ONE_ROW_WIDTH else 2
+    headings = [style.wrap(_heading(arms[0]), width / 1.2) for arms in with_target]
+    panel_height = min(1.8, max(1.25, 0.2 * width))
+    heights = [n_rows * panel_height + 0.14 * len(text.splitlines()) + 0.1 for text in headings]
+    heights.append(0.85 + len(INSTRUMENT_LABELS) * max(0.17, 0.075 * len(accuracy)))
+    figure = style.new_figure(width, sum(heights), legend, footer)
+    *above, below = figure.subfigures(len(heights), 1, height_ratios=heights, squeeze=False).flat
+    for part, heading, arms in zip(above, headings, with_target, strict=True):
+        _head(part, heading)
+        for axes, measure in zip(part.subplots(n_rows, 4 // n_rows).flat, _TITLES, strict=True):
+            _draw_target(axes, measure, arms)
+    _draw_accuracy(below, accuracy)
+
+    rows = [row for arms in groups for arm in arms for row in arm.rows("target")]
+    rows += [row for arm in accuracy for row in arm.rows("accuracy")]
+    notes = [
+        f"{arms[0].run.label}: {text}" for arms in groups for text in caveats(arms[0].contrast)
+    ]
+    notes += [_why_left_out(run) for run in runs if run not in drawn]
+    return style.Plate(figure, Table(STEM, _CAPTION, _COLUMNS, rows), tuple(notes))
+
+
+def _target_arms(shocked: Run, runs: Sequence[Run]) -> list[_Arm]:
+    """The shocked run first, then those that can stand as its control."""
+    contrast = align(shocked.folder).contrast
+    if contrast is None:
+        return []
+    mirrors = {run: contrast.mirrored_in(run.folder) for run in runs if run is not shocked}
+    arms = {shocked: contrast, **mirrors}.items()
+    return [_Arm(run, shocked, one, target_changes(one)) for run, one in arms if one]
+
+
+def _accuracy_arms(groups: Sequence[Sequence[_Arm]], runs: Sequence[Run]) -> list[_Arm]:
+    """Accuracy does not depend on the target, so a control that serves two shocks appears once."""
+    distinct: dict[object, _Arm] = {}
+    for arm in (arm for arms in groups for arm in arms):
+        distinct.setdefault((arm.contrast.pre, arm.contrast.post), arm)
+    return [
+        _Arm(arm.run, arm.shocked, arm.contrast, accuracy_changes(arm.contrast))
+        for arm in sorted(distinct.values(), key=lambda arm: runs.index(arm.run))
+    ]
+
+
+def _why_left_out(run: Run) -> str:
+    reason = (
+        STATUS_REASONS[align(run.folder).status]
+        if run.folder.shock
+        else "it has no shock, and no waves of the same town at the steps of a shocked run"
+    )
+    return f"Figure 4 leaves out {run.label}: {reason}."
+
+
+def _heading(arm: _Arm) -> str:
+    shock = arm.contrast.shock
+    return (
+        f"{arm.run.label}: {shock.target} isolated at step {shock.step} "
+        f"(window: {duration(arm.contrast.window_steps)})"
+    )
+
+
+def _head(part: SubFigure, text: str) -> None:
+    part.suptitle(text, x=0.01, ha="left", fontsize=style.FONT_SIZE + 0.5, fontweight="bold")
+
+
+def _draw_target(axes: Axes, measure: str, arms: Sequence[_Arm]) -> None:
+    by_preference = (INTERACTION_TIE, *TIE_QUESTIONS, CENTRALITY, BRIDGE)
+    sources = {change.source for change in arms[0].changes if change.measure == measure}
+    perceived = next((source for source in by_preference if source in sources), None)
+    for place, arm in enumerate(arms):
+        offset = style.dodge(place, len(arms), 0.42)
+        for change in arm.changes:
+            if change.measure == measure and change.source in (TRUTH, perceived):
+                _draw_change(axes, offset, change, arm.run)
+    axes.set_title(_TITLES[measure])
+    axes.set_xlim(-0.4, 1.4)
+    axes.set_xticks([0, 1], ["before", "after"])
+    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
+    if not axes.lines:
+        axes.set_yticks([])
+        axes.text(0.5, 0.5, "no data", ha="center", color=style.GREY)
+    elif measure in (CENTRALITY, BRIDGE):
+        n = len(arms[0].contrast.post.roster)
+        axes.axhline((n + 1) / 2, color=style.GREY, linestyle=":", linewidth=0.8, zorder=0)
+        axes.set_yticks(sorted({1, math.ceil(n / 2), n}))
+        axes.set_ylim(n + 0.04 * n, 1 - 0.06 * n)
+    else:
+        top = max(1, axes.dataLim.ymax)
+        axes.set_ylim(-0.06 * top, 1.1 * top)
+
+
+def _draw_change(axes: Axes, offset: float, change: Change, run: Run) -> None:
+    is_true = change.source == TRUTH
+    places = (offset, 1 + offset)
+    if change.pre.value is not None and change.post.value is not None:
+        dashes, weight = ("--", 0.8) if is_true else ("-", 1.1)
+        axes.plot(places, (change.pre.value, change.post.value), dashes, lw=weight, c=run.colour)
+    fill = "white" if is_true else run.colour
+    for x, estimate in zip(places, (change.pre, change.post), strict=True):
+        style.draw_estimate(axes, x, estimate, run.colour, marker=run.marker, mfc=fill)
+
+
+def _draw_accuracy(part: SubFigure, arms: Sequence[_Arm]) -> None:
+    _head(part, "Accuracy of the eight instruments")
+    levels, deltas = part.subplots(1, 2, sharey=True)
+    for place, arm in enumerate(arms):
+        point = partial(
+            style.draw_estimate, colour=arm.run.colour, marker=arm.run.marker, sideways=True
+        )
+        for row, change in enumerate(arm.changes):
+            y = row + style.dodge(place, len(arms), 0.85)
+            ends = (change.pre.value, change.post.value)
+            if None not in ends:
+                levels.plot(ends, (y, y), color=arm.run.colour, linewidth=0.8)
+            point(levels, y, Estimate(change.pre.value), mfc="white")
+            point(levels, y, Estimate(change.post.value))
+            point(deltas, y, change.delta)
+    for row in range(len(INSTRUMENT_LABELS)):
+        for axes, known in (
+            (levels, [arm.changes[row].is_known for arm in arms]),
+            (deltas, [arm.changes[row].delta.value is not None for arm in arms]),
+        ):
+            if row % 2 == 0:
+                axes.axhspan(row - 0.5, row + 0.5, color="#F2F2F2", linewidth=0, zorder=0)
+            if not any(known):
+                at_right = axes.get_yaxis_transform()
+                axes.text(
+                    0.98,
+                    row,
+                    "no data",
+                    transform=at_right,
+                    ha="right",
+                    va="center",
+                    color=style.GREY,
+                )
+    for axes in (levels, deltas):
+        axes.axvline(0, color=style.GREY, linestyle=":", linewidth=0.8, zorder=1)
+        axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
+        axes.tick_params(axis="y", length=0)
+    levels.set_yticks(range(len(INSTRUMENT_LABELS)), INSTRUMENT_LABELS.values())
+    levels.set_ylim(len(INSTRUMENT_LABELS) - 0.5, -0.5)
+    levels.set_xlim(min(0, levels.dataLim.xmin) - 0.08, 1.05)
+    levels.set_xlabel("Before (hollow),\nafter (filled)")
+    reach = 1.1 * max(0.1, -deltas.dataLim.xmin, deltas.dataLim.xmax)
+    deltas.set_xlim(-reach, reach)
+    deltas.set_xlabel("Change")

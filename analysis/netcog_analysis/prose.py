@@ -1,0 +1,54 @@
+"""Sentences and Markdown that the sidecars, the note and the figures share."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from netcog_analysis.formats import SECONDS_PER_STEP
+from netcog_analysis.reading.folder import SurveyFolder
+
+# An underscore between two letters or digits is never emphasis, and column names are full of them.
+_MARKUP = re.compile(r"[\\`*\[\]<>|$~&#]|(?<![^\W_])_|_(?![^\W_])")
+
+
+def escape(text: str) -> str:
+    """Text that Markdown shows as it is."""
+    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+
+
+def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join(f"| {' | '.join(map(escape, line))} |" for line in lines)
+
+
+def bullets(sentences: Iterable[str]) -> str:
+    return "\n".join(f"- {escape(sentence)}" for sentence in sentences)
+
+
+def document(*blocks: str) -> str:
+    return "\n\n".join(filter(None, blocks)) + "\n"
+
+
+def duration(steps: int) -> str:
+    hours, seconds = divmod(steps * SECONDS_PER_STEP, 3600)
+    parts = {"h": hours, "min": seconds // 60, "s": seconds % 60}
+    return " ".join(f"{amount} {unit}" for unit, amount in parts.items() if amount)
+
+
+def minds_statement(folders: Iterable[SurveyFolder]) -> str:
+    """Who answered and who lived the runs. Empty when the folders do not record it."""
+    minds = [mind for folder in folders for mind in folder.minds.values()]
+    answered = sorted({mind.survey for mind in minds if mind.survey})
+    lived = sorted({mind.town for mind in minds if mind.town})
+    sentences = []
+    if answered and answered == lived:
+        sentences.append(f"Mind: {', '.join(answered)}.")
+    else:
+        roles = {"answered": answered, "lived the run": lived}
+        sentences += [f"Mind that {role}: {', '.join(who)}." for role, who in roles.items() if who]
+    if answered and any(mind.survey is None for mind in minds):
+        sentences.append("Some waves do not record their mind.")
+    if "rules" in answered + lived:
+        sentences.append(
+            "The rules mind is an agent-based model and shows nothing about language models."
+        )
+    return " ".join(sentences)

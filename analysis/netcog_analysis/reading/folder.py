@@ -1,0 +1,213 @@
+"""A survey folder. Each input is read when it is first needed, and once."""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from os import PathLike
+from pathlib import Path
+
+from netcog_analysis import formats
+from netcog_analysis.errors import NetcogError, did_you_mean
+from netcog_analysis.reading.diagnostics import Retrievals, read_retrievals
+from netcog_analysis.reading.json_files import read_object
+from netcog_analysis.reading.shocks import Shock, read_shock
+from netcog_analysis.reading.truth import (
+    Background,
+    ChatLog,
+    Edges,
+    Pair,
+    read_background,
+    read_chats,
+    read_edges,
+)
+from netcog_analysis.reading.waves import Wave, read_wave
+from netcog_analysis.vocabulary import (
+    BACKGROUND,
+    CUMULATIVE,
+    INSTRUMENT_LABELS,
+    OBSERVED,
+    OBSERVED_RECENT,
+    RECENT,
+    SCOPES,
+    UNION,
+    Scope,
+)
+
+
+@dataclass(frozen=True)
+class Layer:
+    """One meaning of "tied", and the files that say who is."""
+
+    name: str
+    files: str
+    ties: frozenset[Pair]
+
+
+@dataclass(frozen=True)
+class Minds:
+    """Who answered a wave, and who lived the run up to it."""
+
+    survey: str | None
+    town: str | None
+
+
+class SurveyFolder:
+    def __init__(self, path: str | PathLike[str]) -> None:
+        """Open a survey folder, or the run folder that holds one."""
+        given = Path(path).expanduser()
+        if not given.is_dir():
+            problem = "is a file" if given.exists() else "does not exist"
+            raise NetcogError(f"{given} {problem}. Give a run's folder or its survey folder.")
+        self.path = given / "survey" if (given / "survey").is_dir() else given
+        if not (self.wave_ids or self._steps(formats.edges_path)):
+            raise NetcogError(
+                f"{self.path} holds no perception_survey_*.csv and no ground_truth_edges_*.csv "
+                "under ground_truth/. Survey the run first, or give another folder."
+            )
+        resolved = self.path.resolve()
+        self.run_name = resolved.parent.name if resolved.name == "survey" else resolved.name
+        self._edges: dict[int, Edges | None] = {}
+        self._chats: dict[int, ChatLog] = {}
+        self._retrievals: dict[str, Retrievals | None] = {}
+
+    @cached_property
+    def wave_ids(self) -> list[str]:
+        pattern = formats.wave_path(self.path, "*").name
+        prefix, suffix = pattern.split("*")
+        names = sorted(file.name for file in self.path.glob(pattern))
+        return [name.removeprefix(prefix).removesuffix(suffix) for name in names]
+
+    @cached_property
+    def waves(self) -> list[Wave]:
+        """The waves that have rows, by step and then by file name."""
+        waves = (read_wave(self.path, wave_id, self.edges_at) for wave_id in self.wave_ids)
+        return sorted(filter(None, waves), key=lambda wave: wave.step)
+
+    def wave(self, wave_id: str) -> Wave:
+        """One wave, without reading the others."""
+        if wave_id not in self.wave_ids:
+            raise NetcogError(
+                f"{self.path} has no wave '{wave_id}'.{did_you_mean(wave_id, self.wave_ids)} "
+                f"Its waves: {', '.join(self.wave_ids) or 'none'}."
+            )
+        wave = read_wave(self.path, wave_id, self.edges_at)
+        if wave is None:
+            raise NetcogError(f"{formats.wave_path(self.path, wave_id)} has no rows. Survey again.")
+        return wave
+
+    def edges_at(self, step: int) -> Edges | None:
+        if step not in self._edges:
+            path = formats.edges_path(self.path, step)
+            self._edges[step] = read_edges(path, step) if path.exists() else None
+        return self._edges[step]
+
+    @cached_property
+    def all_edges(self) -> list[Edges]:
+        return list(filter(None, map(self.edges_at, self._steps(formats.edges_path))))
+
+    @cached_property
+    def chat_steps(self) -> list[int]:
+        return self._steps(formats.chats_path)
+
+    def chats_through(self, step: int) -> ChatLog | None:
+        """The earliest chat file that reaches `step`. Each file holds all that went before."""
+        found = next((later for later in self.chat_steps if later >= step), None)
+        if found is None:
+            return None
+        if found not in self._chats:
+            edges = self.edges_at(found)
+            path = formats.chats_path(self.path, found)
+            self._chats[found] = read_chats(path, found, edges.roster if edges else None)
+        return self._chats[found]
+
+    @cached_property
+    def background(self) -> Background | None:
+        path = formats.background_path(self.path)
+        return read_background(path) if path.exists() else None
+
+    @cached_property
+    def shock(self) -> Shock | None:
+        path = formats.shock_log_path(self.path)
+        return read_shock(path) if path.exists() else None
+
+    def retrievals(self, wave: Wave) -> Retrievals | None:
+        if wave.id not in self._retrievals:
+            path = formats.diagnostics_path(self.path, wave.id)
+            self._retrievals[wave.id] = read_retrievals(path) if path.exists() else None
+        return self._retrievals[wave.id]
+
+    @cached_property
+    def minds(self) -> dict[str, Minds]:
+        """By wave id. Only netcog's own waves record their minds."""
+        minds = {}
+        for wave_id in self.wave_ids:
+            path = formats.provenance_path(self.path, wave_id)
+            record = read_object(path) if path.exists() else {}
+            minds[wave_id] = Minds(
+                *(str(record[key]) if record.get(key) else None for key in ("mind", "town_mind"))
+            )
+        return minds
+
+    @cached_property
+    def scopes(self) -> tuple[Scope, ...]:
+        """The recent graph is scored only in a run where it is not a copy of the cumulative one."""
+        return SCOPES if any(edges.recent_differs for edges in self.all_edges) else (CUMULATIVE,)
+
+    def layers(self, wave: Wave) -> dict[str, Layer]:
+        """The truth layers that this wave can be scored against, in the order of the tables."""
+        edge_file = self._relative(formats.edges_path(self.path, wave.step))
+        background_file = self._relative(formats.background_path(self.path))
+        layers = []
+        if wave.edges:
+            layers.append(Layer(OBSERVED, edge_file, wave.edges.ties()))
+        if self.background:
+            layers.append(Layer(BACKGROUND, background_file, self.background.ties))
+        if wave.edges and self.background:
+            either = wave.edges.ties() | self.background.ties
+            layers.append(Layer(UNION, f"{background_file}+{edge_file}", either))
+        if wave.edges and RECENT in self.scopes:
+            layers.append(Layer(OBSERVED_RECENT, edge_file, wave.edges.ties(RECENT)))
+        return {layer.name: layer for layer in layers}
+
+    def gaps(self) -> tuple[str, ...]:
+        """What the waves lack, and so what is missing from every score made of them."""
+        read = {wave.id for wave in self.waves}
+        notes = [
+            f"Wave {name} is empty and is skipped." for name in self.wave_ids if name not in read
+        ]
+        if not self.waves:
+            notes.append("There are no survey waves, so no answers are scored.")
+        elif self.background is None:
+            notes.append(
+                f"There is no {self._relative(formats.background_path(self.path))}, so the layers "
+                f"{BACKGROUND} and {UNION} are not scored."
+            )
+        for wave in self.waves:
+            notes += wave.notes
+            if wave.edges is None:
+                notes.append(
+                    f"Wave {wave.id} has no edge file for step {wave.step}, so it can be scored "
+                    "against background ties only."
+                )
+            if unasked := [name for name in INSTRUMENT_LABELS if not wave.answers_to(name)]:
+                notes.append(f"Wave {wave.id} did not ask {', '.join(unasked)}.")
+            if self.background and (new := sorted(set(wave.roster) - set(self.background.roster))):
+                notes.append(
+                    f"The background file does not list {', '.join(new)}, who are taken to have "
+                    "no background ties."
+                )
+        return tuple(dict.fromkeys(notes))
+
+    def _relative(self, path: Path) -> str:
+        return path.relative_to(self.path).as_posix()
+
+    def _steps(self, path_at: Callable[[Path, int], Path]) -> list[int]:
+        """The steps for which the file that `path_at` names exists."""
+        files = formats.ground_truth_dir(self.path).glob("*.csv")
+        numbered = ((file, re.search(r"_(\d+)$", file.stem)) for file in files)
+        return sorted(
+            int(step[1])
+            for file, step in numbered
+            if step and file == path_at(self.path, int(step[1]))
+        )

@@ -1,0 +1,65 @@
+"""The log of isolations and releases."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from netcog_analysis.errors import NetcogError
+from netcog_analysis.reading import cells
+from netcog_analysis.reading.json_files import read_lines
+
+_TREATMENTS = {
+    "shock_isolate": "hub_removal",
+    "shock_isolate_hub": "hub_removal",
+    "shock_isolate_broker": "broker_removal",
+}
+
+
+@dataclass(frozen=True)
+class Shock:
+    """A run's first isolation. `ended` is the step of the release or shock that replaced it."""
+
+    step: int
+    target: str
+    treatment: str
+    criterion: str | None
+    initiate_only: bool
+    tied_candidates: tuple[str, ...]
+    ended: int | None
+
+    def is_in_force(self, step: int) -> bool:
+        """Whether the steps just before `step` were lived in isolation."""
+        return self.step < step and (self.ended is None or step <= self.ended)
+
+
+def read_shock(path: Path) -> Shock | None:
+    """The first isolation in the log, if there is one."""
+    entries = list(read_lines(path))
+    for place, (line, entry) in enumerate(entries):
+        command = str(entry.get("command"))
+        if command == "unshock":
+            continue
+        target = entry.get("target_agent")
+        if command not in _TREATMENTS or not isinstance(target, str) or not target.strip():
+            raise NetcogError(
+                f"{path}, line {line}: an entry needs the command unshock, or a target_agent and "
+                f"one of the commands {', '.join(_TREATMENTS)}. Correct or delete the line."
+            )
+        candidates = entry.get("tied_candidates")
+        return Shock(
+            step=_step(path, line, entry),
+            target=" ".join(target.split()),
+            treatment=str(entry.get("treatment_type") or _TREATMENTS[command]),
+            criterion=str(entry.get("selection_criterion") or "") or None,
+            initiate_only=entry.get("mode") == "initiate_only",
+            tied_candidates=tuple(map(str, candidates)) if isinstance(candidates, list) else (),
+            ended=_step(path, *entries[place + 1]) if place + 1 < len(entries) else None,
+        )
+    return None
+
+
+def _step(path: Path, line: int, entry: dict[str, Any]) -> int:
+    try:
+        return cells.count(str(entry.get("step")))
+    except ValueError as error:
+        raise NetcogError(f"{path}, line {line}: step {error}.") from None

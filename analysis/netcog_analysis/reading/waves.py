@@ -1,0 +1,232 @@
+"""A wave's answers, from the current format or the old one without `target_j`."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from netcog_analysis.errors import NetcogError
+from netcog_analysis.formats import wave_meta_path, wave_path
+from netcog_analysis.reading import cells
+from netcog_analysis.reading.json_files import read_object
+from netcog_analysis.reading.sheet import Sheet, read_sheet
+from netcog_analysis.reading.truth import Edges, Pair, pair_of, unknown_name
+from netcog_analysis.vocabulary import (
+    ANY_TIE,
+    BRIDGE,
+    CENTRALITY,
+    COMMUNITY,
+    COMMUNITY_COUNT,
+    INSTRUMENT_LABELS,
+    SELF_POSITION,
+    TIE_QUESTIONS,
+)
+
+_REQUIRED = ("step", "sim_time", "respondent", "question_type", "target", "value", "is_fail_safe")
+_SELF_POSITION_TOP = 5
+
+
+class Answer(NamedTuple):
+    """One row. Unused targets are empty, and `value` is None where there is no answer."""
+
+    respondent: str
+    question_type: str
+    target_j: str
+    target: str
+    value: int | None
+    is_fail_safe: bool
+
+
+@dataclass(frozen=True, eq=False)
+class Wave:
+    id: str
+    step: int
+    sim_time: datetime
+    roster: tuple[str, ...]
+    answers: tuple[Answer, ...]
+    edges: Edges | None
+    notes: tuple[str, ...]
+
+    def answers_to(self, question_type: str) -> Mapping[str, Sequence[Answer]]:
+        """The rows of one question type by respondent, sorted. Empty if it was not asked."""
+        return self._by_question.get(question_type, {})
+
+    def beliefs(self, question_type: str) -> Mapping[str, Mapping[Pair, bool]]:
+        """Each respondent's view of the pairs. A pair is tied if either direction is 1.
+
+        Failed and unsure answers are left out, and so is a pair with no other answer.
+        """
+        return self._beliefs[question_type]
+
+    @cached_property
+    def _by_question(self) -> dict[str, dict[str, list[Answer]]]:
+        grouped: dict[str, dict[str, list[Answer]]] = defaultdict(dict)
+        for answer in sorted(self.answers, key=lambda answer: answer.respondent):
+            grouped[answer.question_type].setdefault(answer.respondent, []).append(answer)
+        return grouped
+
+    @cached_property
+    def _beliefs(self) -> dict[str, dict[str, dict[Pair, bool]]]:
+        return {
+            question: {name: _merge(rows) for name, rows in self.answers_to(question).items()}
+            for question in TIE_QUESTIONS
+        }
+
+
+def _merge(rows: Sequence[Answer]) -> dict[Pair, bool]:
+    tied: dict[Pair, bool] = {}
+    for row in rows:
+        if row.value in (0, 1) and not row.is_fail_safe and row.target_j not in ("", row.target):
+            pair = pair_of(row.target_j, row.target)
+            tied[pair] = tied.get(pair, False) or row.value == 1
+    return tied
+
+
+def read_wave(
+    survey_dir: Path, wave_id: str, edges_at: Callable[[int], Edges | None]
+) -> Wave | None:
+    """None if the file has no rows."""
+    sheet = read_sheet(wave_path(survey_dir, wave_id), _REQUIRED)
+    if not sheet.rows:
+        return None
+    _check_row_count(sheet, wave_meta_path(survey_dir, wave_id))
+    step = sheet.column("step", cells.count)[0]
+    [times] = sheet.times("sim_time")
+    edges = edges_at(step)
+    is_old = "target_j" not in sheet.header
+    answers = _parse(sheet, edges.roster if edges else None, is_old)
+    roster = edges.roster if edges else _names_in(answers, is_old)
+    notes = _check_values(sheet, answers, len(roster), is_old)
+    if is_old:
+        notes += _infer_target_j(answers, roster)
+    notes += [
+        f"the question type {question} is not one that is scored"
+        for question in sorted({answer.question_type for answer in answers})
+        if question not in INSTRUMENT_LABELS and question != COMMUNITY_COUNT
+    ]
+    distinct = _without_repeats(sheet, answers)
+    sentences = tuple(f"Wave {wave_id}: {note}." for note in notes)
+    return Wave(wave_id, step, times[0], roster, distinct, edges, sentences)
+
+
+def _check_row_count(sheet: Sheet, meta_path: Path) -> None:
+    expected = read_object(meta_path).get("n_rows") if meta_path.is_file() else None
+    if isinstance(expected, int) and len(sheet.rows) < expected:
+        raise NetcogError(
+            f"{sheet.path} ends at line {sheet.lines[-1]} after {len(sheet.rows)} rows, but "
+            f"{meta_path.name} counts {expected}. Restore the file; or, if you took rows out on "
+            "purpose, correct n_rows there."
+        )
+
+
+def _parse(sheet: Sheet, roster: Sequence[str] | None, is_old: bool) -> list[Answer]:
+    by_folded = {name.casefold(): name for name in roster or ()}
+
+    def names(column: str, parse: Callable[[str], str]) -> list[str]:
+        typed = sheet.column(column, parse)
+        if roster is None:
+            return typed
+        known = {"": "", **{name: name for name in roster}}
+        for name in dict.fromkeys(typed):
+            if name not in known and name.casefold() not in by_folded:
+                raise sheet.error(typed.index(name), unknown_name(name, roster))
+            known.setdefault(name, by_folded.get(name.casefold(), name))
+        return [known[name] for name in typed]
+
+    return list(
+        map(
+            Answer,
+            names("respondent", cells.name),
+            sheet.column("question_type", lambda text: cells.name(text).casefold()),
+            [""] * len(sheet.rows) if is_old else names("target_j", cells.optional_name),
+            names("target", cells.optional_name),
+            sheet.column("value", cells.small_number),
+            sheet.column("is_fail_safe", cells.flag),
+        )
+    )
+
+
+def _names_in(answers: Sequence[Answer], is_old: bool) -> tuple[str, ...]:
+    names = {answer.respondent for answer in answers}
+    if not is_old:
+        names |= {answer.target for answer in answers if answer.target}
+    return tuple(sorted(names))
+
+
+def _check_values(sheet: Sheet, answers: Sequence[Answer], n: int, is_old: bool) -> list[str]:
+    """Stop at an impossible row. A tie answer other than 0 or 1 is only dropped, with a note."""
+    texts = sheet.column("value", str)
+    # Without an edge file an old wave's roster is its respondents, who may be only some.
+    n = max(n, len({answer.target for answer in answers} - {""}))
+    tops = {CENTRALITY: n, BRIDGE: n, SELF_POSITION: _SELF_POSITION_TOP}
+    odd_ties = []
+    for row, (answer, text) in enumerate(zip(answers, texts, strict=True)):
+        question = answer.question_type
+        if question in TIE_QUESTIONS:
+            if not answer.target or not (answer.target_j or is_old):
+                raise sheet.error(row, f"a {question} row needs target_j and target. Fill them in")
+            if answer.value not in (0, 1) and not cells.is_missing(text):
+                odd_ties.append(row)
+        elif question in INSTRUMENT_LABELS and not cells.is_missing(text):
+            if question != SELF_POSITION and not answer.target:
+                raise sheet.error(row, f"a {question} row needs a target. Fill it in")
+            if answer.value is None or not (
+                question == COMMUNITY or 1 <= answer.value <= tops[question]
+            ):
+                span = f" from 1 to {tops[question]}" if question in tops else ""
+                raise sheet.error(
+                    row,
+                    f"value is '{text[:60]}', but for {question} it must be a whole number{span}. "
+                    "Correct it, or leave it empty",
+                )
+    if not odd_ties:
+        return []
+    return [
+        f"{len(odd_ties)} tie answers are neither 0 nor 1 and are left out "
+        f"(the first is '{texts[odd_ties[0]][:60]}', on line {sheet.lines[odd_ties[0]]})"
+    ]
+
+
+def _infer_target_j(answers: list[Answer], roster: Sequence[str]) -> list[str]:
+    """Fill in `target_j`, which old files give only by the order of their rows."""
+    rows_of: dict[str, list[int]] = defaultdict(list)
+    for row, answer in enumerate(answers):
+        if answer.question_type == ANY_TIE:
+            rows_of[answer.respondent].append(row)
+    others = len(roster) - 1
+    notes = []
+    for respondent, rows in rows_of.items():
+        if len(rows) != len(roster) * others:
+            notes.append(
+                f"the file has no target_j column and {respondent} has {len(rows)} {ANY_TIE} "
+                f"rows, not {len(roster) * others}, so they cannot be matched to pairs"
+            )
+            continue
+        for place, row in enumerate(rows):
+            answers[row] = answers[row]._replace(target_j=roster[place // others])
+        if any(answers[row].target_j == answers[row].target for row in rows):
+            notes.append(
+                f"the file has no target_j column and the {ANY_TIE} rows of {respondent} are out "
+                "of order, so they cannot be matched to pairs. Restore the unsorted file"
+            )
+            for row in rows:
+                answers[row] = answers[row]._replace(target_j="")
+    return notes
+
+
+def _without_repeats(sheet: Sheet, answers: Sequence[Answer]) -> tuple[Answer, ...]:
+    first_row: dict[object, int] = {}
+    for row, answer in enumerate(answers):
+        is_unplaced = not answer.target_j and answer.question_type in TIE_QUESTIONS
+        is_nameless = not answer.target and answer.question_type != SELF_POSITION
+        first = first_row.setdefault(row if is_unplaced or is_nameless else answer[:4], row)
+        if answers[first] != answer:
+            raise sheet.error(
+                row,
+                f"{answer.respondent} answers the same {answer.question_type} question "
+                f"differently on line {sheet.lines[first]}. Delete the row that is wrong",
+            )
+    return tuple(answers[row] for row in first_row.values())

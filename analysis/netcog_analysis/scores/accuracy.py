@@ -1,0 +1,69 @@
+"""One accuracy score for each instrument, on scales where 0 is chance and 1 is perfect.
+
+These are netcog's own measures, so no failed answer is scored and no true tie is broken by name.
+"""
+
+from dataclasses import dataclass
+
+from netcog_analysis.reading.folder import SurveyFolder
+from netcog_analysis.reading.waves import Wave
+from netcog_analysis.scores.groups import community_ids, score_groups
+from netcog_analysis.scores.ranks import self_ratings, tau_b, true_scores, values_by_name
+from netcog_analysis.scores.ties import score_ties
+from netcog_analysis.scores.uncertainty import Sample, mean_of
+from netcog_analysis.vocabulary import (
+    ANY_TIE,
+    BRIDGE,
+    COMMUNITY,
+    NATURAL_LAYER,
+    OBSERVED,
+    SELF_POSITION,
+    TIE_QUESTIONS,
+)
+
+ACCURACY_MEANING = (
+    "For the four tie questions, accuracy is recall minus the false-positive rate, against the "
+    "truth layer that matches the question. For the two rankings it is Kendall's tau-b with true "
+    "degree or betweenness, and for groups the adjusted Rand index with the Louvain communities. "
+    "Each is a mean over respondents. For own position it is tau-b between the self-ratings and "
+    "true degree. On every scale 0 is chance and 1 is perfect. Failed answers are left out."
+)
+
+
+@dataclass(frozen=True)
+class Accuracy:
+    measure: str
+    truth: str
+    sample: Sample
+
+
+def accuracy(folder: SurveyFolder, wave: Wave, instrument: str) -> Accuracy:
+    """The sample is empty if the question was not asked or its truth is missing."""
+    if instrument in TIE_QUESTIONS:
+        return _tie_accuracy(folder, wave, instrument)
+    graph = wave.edges.graph() if wave.edges else None
+    if instrument == COMMUNITY:
+        groups = score_groups(wave, community_ids(graph), with_fail_safes=False) if graph else {}
+        sample = mean_of({name: score.ari for name, score in groups.items()})
+        return Accuracy("ari", "louvain_communities", sample)
+    truth_name = "betweenness" if instrument == BRIDGE else "degree"
+    if graph is None:
+        return Accuracy("tau_b", truth_name, mean_of({}))
+    truth = true_scores(graph, instrument)
+    if instrument == SELF_POSITION:
+        rated = {name: (rating, truth[name]) for name, rating in self_ratings(wave).items()}
+        return Accuracy("tau_b", truth_name, Sample(rated, tau_b))
+    agreement = {
+        respondent: tau_b([(-rank, truth[name]) for name, rank in values_by_name(rows).items()])
+        for respondent, rows in wave.answers_to(instrument).items()
+    }
+    return Accuracy("tau_b", truth_name, mean_of(agreement))
+
+
+def _tie_accuracy(folder: SurveyFolder, wave: Wave, question: str) -> Accuracy:
+    # Without background ties, conversations are all that is known of "any connection".
+    name = OBSERVED if question == ANY_TIE and not folder.background else NATURAL_LAYER[question]
+    layer = folder.layers(wave).get(name)
+    scores = score_ties(wave, question, layer) if layer else {}
+    sample = mean_of({respondent: score.informedness for respondent, score in scores.items()})
+    return Accuracy("recall_minus_fpr", name, sample)

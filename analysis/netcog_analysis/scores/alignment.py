@@ -1,0 +1,74 @@
+"""Which waves stand for "before" and "after" a shock."""
+
+from dataclasses import dataclass
+
+from netcog_analysis.reading.folder import SurveyFolder
+from netcog_analysis.reading.shocks import Shock
+from netcog_analysis.reading.waves import Wave
+
+STATUS_REASONS = {
+    "missing_shock": "the run has no isolation in shock_log.jsonl",
+    "no_survey_waves": "the run has no survey waves",
+    "missing_pre_wave": "no wave was taken at or before the step of the shock",
+    "missing_post_wave": "no wave was taken after the shock",
+}
+
+
+@dataclass(frozen=True)
+class Alignment:
+    folder: SurveyFolder
+    shock: Shock | None
+    pre: Wave | None = None
+    post: Wave | None = None
+
+    @property
+    def status(self) -> str:
+        if self.shock is None:
+            return "missing_shock"
+        if self.pre is None:
+            return "missing_pre_wave" if self.post else "no_survey_waves"
+        return "ok" if self.post else "missing_post_wave"
+
+    @property
+    def contrast(self) -> "Contrast | None":
+        if self.shock and self.pre and self.post:
+            return Contrast(self.folder, self.shock, self.pre, self.post)
+        return None
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """Two waves of one run on either side of a shock, which may be another run's."""
+
+    folder: SurveyFolder
+    shock: Shock
+    pre: Wave
+    post: Wave
+
+    @property
+    def window_steps(self) -> int:
+        return self.post.step - self.shock.step
+
+    def mirrored_in(self, control: SurveyFolder) -> "Contrast | None":
+        """The same steps in a run that had no shock by then, if it has waves at both."""
+        if control.shock and control.shock.step < self.post.step:
+            return None
+        pre, post = _counterpart(self.pre, control), _counterpart(self.post, control)
+        if pre and post and pre.roster == self.pre.roster:
+            return Contrast(control, self.shock, pre, post)
+        return None
+
+
+def align(folder: SurveyFolder) -> Alignment:
+    """The last wave at or before the first isolation, and the first wave after it."""
+    shock = folder.shock
+    if shock is None:
+        return Alignment(folder, None)
+    pre = next((wave for wave in reversed(folder.waves) if wave.step <= shock.step), None)
+    post = next((wave for wave in folder.waves if wave.step > shock.step), None)
+    return Alignment(folder, shock, pre, post)
+
+
+def _counterpart(wave: Wave, folder: SurveyFolder) -> Wave | None:
+    same_step = [other for other in folder.waves if other.step == wave.step]
+    return min(same_step, key=lambda other: other.id != wave.id, default=None)

@@ -1,0 +1,86 @@
+"""Answers about pairs, counted against a truth layer."""
+
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from netcog_analysis.reading.folder import Layer
+from netcog_analysis.reading.waves import Wave
+from netcog_analysis.scores.uncertainty import ratio
+
+
+class TieScore(NamedTuple):
+    """Counts of unordered pairs, own pairs included. A rate with nothing to divide by is None."""
+
+    tp: int = 0
+    fp: int = 0
+    fn: int = 0
+    tn: int = 0
+    n_fail_safe: int = 0
+
+    @property
+    def n_pairs(self) -> int:
+        return self.tp + self.fp + self.fn + self.tn
+
+    @property
+    def precision(self) -> float | None:
+        return ratio(self.tp, self.tp + self.fp)
+
+    @property
+    def recall(self) -> float | None:
+        return ratio(self.tp, self.tp + self.fn)
+
+    @property
+    def fpr(self) -> float | None:
+        return ratio(self.fp, self.fp + self.tn)
+
+    @property
+    def fnr(self) -> float | None:
+        return ratio(self.fn, self.fn + self.tp)
+
+    @property
+    def pair_accuracy(self) -> float | None:
+        return ratio(self.tp + self.tn, self.n_pairs)
+
+    @property
+    def informedness(self) -> float | None:
+        """Recall minus the false-positive rate: 0 for any guess, however often it says yes."""
+        return None if self.recall is None or self.fpr is None else self.recall - self.fpr
+
+    @property
+    def guessed_tp(self) -> float:
+        """The hits expected if the same number of yeses fell on the answered pairs at random."""
+        return ratio((self.tp + self.fp) * (self.tp + self.fn), self.n_pairs) or 0.0
+
+    def cells(self) -> dict[str, int | float | None]:
+        """The score under the column names of the tables."""
+        return {
+            **self._asdict(),
+            "precision": self.precision,
+            "recall": self.recall,
+            "fpr": self.fpr,
+            "fnr": self.fnr,
+            "pair_accuracy": self.pair_accuracy,
+            "n_pairs": self.n_pairs,
+            "n_pairs_evaluated": self.n_pairs,
+        }
+
+
+def score_ties(wave: Wave, question_type: str, layer: Layer) -> dict[str, TieScore]:
+    """By respondent. Empty if the question was not asked."""
+    scores = {}
+    for respondent, rows in wave.answers_to(question_type).items():
+        beliefs = wave.beliefs(question_type)[respondent]
+        said_and_true = Counter((said, pair in layer.ties) for pair, said in beliefs.items())
+        scores[respondent] = TieScore(
+            tp=said_and_true[True, True],
+            fp=said_and_true[True, False],
+            fn=said_and_true[False, True],
+            tn=said_and_true[False, False],
+            n_fail_safe=sum(row.is_fail_safe for row in rows),
+        )
+    return scores
+
+
+def total(scores: Iterable[TieScore]) -> TieScore:
+    return TieScore(*map(sum, zip(*scores, strict=True)))

@@ -1,0 +1,1 @@
+"""The tables and the evidence note, and how they are written."""

@@ -1,0 +1,292 @@
+"""`shock_aligned_evidence_note.md`: the shock audit in words."""
+
+from collections.abc import Callable, Mapping, Sequence
+
+from netcog_analysis.prose import (
+    bullets,
+    document,
+    duration,
+    escape,
+    markdown_table,
+    minds_statement,
+)
+from netcog_analysis.reading.folder import SurveyFolder
+from netcog_analysis.reading.shocks import Shock
+from netcog_analysis.reading.waves import Wave
+from netcog_analysis.scores.accuracy import ACCURACY_MEANING, accuracy
+from netcog_analysis.scores.alignment import STATUS_REASONS, Alignment, Contrast
+from netcog_analysis.scores.changes import (
+    DEGREE,
+    TARGET_MEANING,
+    TRUTH,
+    WINDOW_CONVERSATIONS,
+    WINDOW_DEGREE,
+    Change,
+)
+from netcog_analysis.scores.uncertainty import INTERVAL_CAVEAT, Estimate, mean
+from netcog_analysis.tables import wave_measures
+from netcog_analysis.tables.network_summary import graph_cells
+from netcog_analysis.tables.table import Cell, Row
+from netcog_analysis.vocabulary import (
+    ANY_TIE,
+    BRIDGE,
+    CENTRALITY,
+    INSTRUMENT_LABELS,
+    INTERACTION_TIE,
+    LAYER_LABELS,
+    SELF_POSITION,
+    TIE_QUESTIONS,
+)
+
+NOTE_NAME = "shock_aligned_evidence_note.md"
+
+_UNDEFINED = "n/a"
+_TARGET_LABELS = {
+    DEGREE: "Degree",
+    WINDOW_DEGREE: "Degree within the window",
+    WINDOW_CONVERSATIONS: "Conversations within the window",
+    CENTRALITY: "Centrality rank (1 is top)",
+    BRIDGE: "Bridge rank (1 is top)",
+    SELF_POSITION: "Own position (5 is most connected)",
+}
+_SCORE_LABELS = {"recall_minus_fpr": "recall minus FPR", "tau_b": "tau-b", "ari": "ARI"}
+_NETWORK_LABELS = {
+    "n_edges_cumulative": "Ties",
+    "density_cumulative": "Density",
+    "hub": "Hub",
+    "max_degree": "The hub's degree",
+    "broker": "Broker",
+    "max_betweenness": "The broker's betweenness",
+    "cumulative_component_count": "Components",
+}
+_RANK_AND_RETRIEVAL_LABELS = {
+    "centrality_top1_hit_rate": "Share who rank the best-connected agent first",
+    "centrality_top3_hit_rate": "Share who rank that agent in the first three",
+    "self_position_mean_abs_rank_error": "Mean rank error of the self-ratings",
+    "zero_return_rate": "Share of retrievals that return nothing",
+    "micro_query_target_mention_rate": "Share of retrieved memories that name the person asked of",
+}
+_ONE_RUN = (
+    "One run cannot show that the shock caused a change: whoever is picked for being highest "
+    "tends to fall anyway. Compare with a fork that had no shock, as figure 4 does when it is "
+    "given both, and repeat over seeds."
+)
+
+
+def evidence_note(
+    alignment: Alignment,
+    instruments: Sequence[Change],
+    target: Sequence[Change],
+    limits: Sequence[str],
+) -> str:
+    folder, contrast = alignment.folder, alignment.contrast
+    if contrast:
+        body = _contrast_sections(contrast, instruments, target)
+        limits = [_ONE_RUN, *limits]
+    else:
+        body = [f"Nothing is compared across a shock, because {STATUS_REASONS[alignment.status]}."]
+        body += _wave_sections(folder)
+    return document(
+        f"# Evidence note: {escape(folder.run_name)}",
+        escape(minds_statement([folder]) or "The folder does not record which mind answered."),
+        escape(_shock_statement(alignment.shock)) if alignment.shock else "",
+        *body,
+        "## Limits",
+        bullets([INTERVAL_CAVEAT, *limits]),
+    )
+
+
+def _shock_statement(shock: Shock) -> str:
+    reasons = {
+        "degree": ", for having the most ties",
+        "betweenness": ", for having the highest betweenness",
+        "manual": ", by name",
+    }
+    effect = (
+        "could start no conversation, but could be drawn into one"
+        if shock.initiate_only
+        else "could neither start nor join a conversation"
+    )
+    rivals = [name for name in shock.tied_candidates if name != shock.target]
+    reason = reasons.get(shock.criterion or "", "")
+    return (
+        f"At step {shock.step}, {shock.target} was isolated{reason} "
+        f"({shock.treatment}), and from then on {effect}."
+        + (f" The top score was shared with {', '.join(rivals)}." if rivals else "")
+    )
+
+
+def _contrast_sections(
+    contrast: Contrast, instruments: Sequence[Change], target: Sequence[Change]
+) -> list[str]:
+    folder, pre, post = contrast.folder, contrast.pre, contrast.post
+    waves = {"Before": pre, "After": post}
+    phases = ("Before", "After", "Change")
+    target_rows = [
+        (_TARGET_LABELS[one.measure], _source_label(one), *_change_texts(one)) for one in target
+    ]
+    instrument_rows = [
+        (INSTRUMENT_LABELS[one.source], _score_label(one), *_change_texts(one))
+        for one in instruments
+    ]
+    return [
+        escape(
+            f"Before is wave {pre.id} at step {pre.step}. After is wave {post.id} at step "
+            f"{post.step}, {duration(contrast.window_steps)} after the shock."
+        ),
+        "## In brief",
+        bullets(_findings(contrast, instruments, target)),
+        "## The shocked agent" if target else "",
+        markdown_table(("Measure", "Source", *phases), target_rows) if target else "",
+        escape(TARGET_MEANING) if target else "",
+        "## Accuracy of the eight instruments",
+        markdown_table(("Instrument", "Score", *phases), instrument_rows),
+        escape(ACCURACY_MEANING),
+        *_reference_sections(folder, waves),
+    ]
+
+
+def _wave_sections(folder: SurveyFolder) -> list[str]:
+    if not folder.waves:
+        return []
+    waves = {f"Wave {wave.id} (step {wave.step})": wave for wave in folder.waves}
+    rows = [
+        (
+            label,
+            *(
+                _text(accuracy(folder, wave, name).sample.estimate(-1, 1))
+                for wave in waves.values()
+            ),
+        )
+        for name, label in INSTRUMENT_LABELS.items()
+    ]
+    return [
+        "## Accuracy of the eight instruments",
+        markdown_table(("Instrument", *waves), rows),
+        escape(ACCURACY_MEANING),
+        *_reference_sections(folder, waves),
+    ]
+
+
+def _reference_sections(folder: SurveyFolder, waves: Mapping[str, Wave]) -> list[str]:
+    """The reference study's own measures, with a column for each wave."""
+
+    def table(labels: Mapping[str, str], measure: Callable[[Wave], Row]) -> str:
+        cells = [measure(wave) for wave in waves.values()]
+        rows = [(text, *(_cell(one.get(name)) for one in cells)) for name, text in labels.items()]
+        return markdown_table(("Measure", *waves), rows)
+
+    def ties(wave: Wave) -> Row:
+        return {
+            f"{question}, {layer}": " / ".join(
+                _cell(cells[name]) for name in ("precision", "recall")
+            )
+            for question in TIE_QUESTIONS
+            for layer in folder.layers(wave)
+            if (cells := wave_measures.tie_cells(folder, wave, question, layer))["n_pairs"]
+        }
+
+    def others(wave: Wave) -> Row:
+        failed = {name: mean(wave_measures.failure_flags(wave, name)) for name in INSTRUMENT_LABELS}
+        return {
+            **wave_measures.centrality_cells(wave),
+            **wave_measures.quality_cells(folder, wave),
+            **failed,
+        }
+
+    scored = {name for wave in waves.values() for name in ties(wave)}
+    tie_labels = {
+        key: f"{INSTRUMENT_LABELS[question]}, against {label.lower()}"
+        for question in TIE_QUESTIONS
+        for layer, label in LAYER_LABELS.items()
+        if (key := f"{question}, {layer}") in scored
+    }
+    failures = {name: f"Share failed: {text.lower()}" for name, text in INSTRUMENT_LABELS.items()}
+    return [
+        *(("## Ties: precision / recall, pooled", table(tie_labels, ties)) if scored else ()),
+        "## The true network",
+        table(_NETWORK_LABELS, lambda wave: graph_cells(wave.edges) if wave.edges else {}),
+        "## Ranks, retrieval and failed answers",
+        table({**_RANK_AND_RETRIEVAL_LABELS, **failures}, others),
+    ]
+
+
+def _findings(
+    contrast: Contrast, instruments: Sequence[Change], target: Sequence[Change]
+) -> list[str]:
+    name = contrast.shock.target
+    known = {(one.measure, one.source): one for one in target if one.delta.value is not None}
+    findings = []
+    if window := known.get((WINDOW_DEGREE, TRUTH)):
+        findings.append(
+            f"People {name} talked with: {_text(window.pre)} in the "
+            f"{duration(contrast.window_steps)} before the shock, and {_text(window.post)} in the "
+            "same time after it."
+        )
+    degree_question = INTERACTION_TIE if (DEGREE, INTERACTION_TIE) in known else ANY_TIE
+    for measure, source, words in (
+        (DEGREE, degree_question, "degree"),
+        (CENTRALITY, CENTRALITY, "centrality rank"),
+        (BRIDGE, BRIDGE, "bridge rank"),
+    ):
+        if seen := known.get((measure, source)):
+            true = known.get((measure, TRUTH))
+            findings.append(
+                f"As the others see it, the {words} of {name} went from {_cell(seen.pre.value)} "
+                f"to {_cell(seen.post.value)}: a change of {_text(seen.delta, '+')}."
+                + (
+                    f" In truth it went from {_text(true.pre)} to {_text(true.post)}."
+                    if true
+                    else ""
+                )
+            )
+    deltas = {
+        INSTRUMENT_LABELS[one.source].lower(): (one.delta.low, one.delta.high)
+        for one in instruments
+        if one.delta.low is not None and one.delta.high is not None
+    }
+    verdicts = {
+        "Accuracy rose for": [label for label, (low, _) in deltas.items() if low > 0],
+        "Accuracy fell for": [label for label, (_, high) in deltas.items() if high < 0],
+        "The interval of the change in accuracy includes 0 for": [
+            label for label, (low, high) in deltas.items() if low <= 0 <= high
+        ],
+    }
+    findings += [f"{words}: {', '.join(labels)}." for words, labels in verdicts.items() if labels]
+    return findings or ["The files hold too little to compare the two waves."]
+
+
+def _score_label(change: Change) -> str:
+    truth = change.scored_against or ""
+    words = LAYER_LABELS.get(truth, truth.replace("_", " ")).lower()
+    return f"{_SCORE_LABELS[change.measure]}, against {words}"
+
+
+def _source_label(change: Change) -> str:
+    if change.source == TRUTH:
+        return "true"
+    if change.source == SELF_POSITION:
+        return "self-rated"
+    question = f": {INSTRUMENT_LABELS[change.source].lower()}" if change.measure == DEGREE else ""
+    return f"perceived{question}"
+
+
+def _change_texts(change: Change) -> tuple[str, str, str]:
+    return _text(change.pre), _text(change.post), _text(change.delta, "+")
+
+
+def _text(estimate: Estimate, sign: str = "") -> str:
+    if estimate.value is None:
+        return _UNDEFINED
+    if not estimate.n:
+        return f"{estimate.value:{sign if estimate.value else ''}g}"
+    value = f"{estimate.value:{sign}z.2f}"
+    if estimate.low is None or estimate.high is None:
+        return value
+    return f"{value} ({estimate.low:z.2f} to {estimate.high:z.2f})"
+
+
+def _cell(cell: Cell) -> str:
+    if cell is None:
+        return _UNDEFINED
+    return f"{cell:z.2f}" if isinstance(cell, float) else str(cell)
