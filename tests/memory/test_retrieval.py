@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from netcog.memory.embedding import Vectors, WordLlamaEmbedder, quantize
+from netcog.memory.embedding import Vectors, WordLlamaEmbedder, products, quantize
 from netcog.memory.records import Memory
 from netcog.memory.retrieval import retrieve
 from netcog.memory.stream import MemoryStream
@@ -70,13 +70,13 @@ def test_no_candidates_is_an_empty_result_and_chats_can_be_left_out():
     assert ids(ask(stream, include_chats=False)) == [2]
 
 
-@given(st.integers(0, 10**6), st.sampled_from([2, 256, 1536, 8192]), st.booleans())
-def test_float32_products_of_quantized_vectors_are_exact(seed, width, is_flat):
+@given(st.integers(0, 10**6), st.sampled_from([2, 77, 256, 1536, 8191]), st.booleans())
+def test_products_of_quantized_vectors_are_exact(seed, width, is_flat):
     rows = np.random.default_rng(seed).normal(size=(4, width))
     whole = quantize(np.sign(rows) if is_flat else rows)
-    as_float, as_int = whole.astype(np.float32), whole.astype(np.int64)
+    as_int = whole.astype(np.int64)
     assert (np.abs(as_int) @ np.abs(as_int).T).max() < 2**24
-    assert (as_float @ as_float.T == as_int @ as_int.T).all()
+    assert (products(whole, whole[0]) == as_int @ as_int[0]).all()
 
 
 def test_quantizing_keeps_direction_and_tames_nan():

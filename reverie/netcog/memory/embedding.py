@@ -1,8 +1,7 @@
 """Text as vectors of small whole numbers.
 
 A float32 product of real numbers changes with batching and with the BLAS kernel. A product of
-whole numbers is exact in any order while every partial sum stays under 2**24, so relevance, and
-with it the run, comes out the same on every machine.
+whole numbers is exact in any order, so relevance, and with it the run, does not.
 """
 
 import logging
@@ -12,12 +11,13 @@ from pathlib import Path
 from typing import Any, Protocol
 
 import numpy as np
+import simsimd
 from numpy.typing import NDArray
 
 Vector = NDArray[np.int8]
 
-# No partial sum exceeds the product of two lengths, and 4,096 squared is 2**24. The margin is
-# for rounding, which adds at most half the square root of the width.
+# No partial sum exceeds the product of two lengths, so under 4,096 even a kernel that sums in
+# float32 is exact. The margin is for rounding, which adds up to half the root of the width.
 _LONGEST_VECTOR = 4000
 
 
@@ -60,6 +60,14 @@ def quantize(rows: NDArray[np.floating[Any]]) -> NDArray[np.int8]:
     unit[unit == 0] = 1
     whole: NDArray[np.int8] = np.rint(values / unit[:, None]).astype(np.int8)
     return whole
+
+
+def products(rows: NDArray[np.int8], vector: Vector) -> NDArray[np.float64]:
+    """Each row's dot product with the vector.
+
+    NumPy has no fast int8 product, and float32 copies would take four times the memory and time.
+    """
+    return np.asarray(simsimd.cdist(vector[None], rows, metric="dot"), dtype=np.float64).ravel()
 
 
 class Vectors:

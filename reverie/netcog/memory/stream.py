@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from netcog.memory.embedding import Vectors
+from netcog.memory.embedding import Vectors, products
 from netcog.memory.records import Memory
 
 _COLUMNS = np.dtype(
@@ -24,7 +24,7 @@ class MemoryStream:
         # Days repeat, so the matrix has a row for each distinct text rather than each memory.
         self._text_rows: dict[str, int] = {}
         self._unembedded: list[str] = []
-        self._matrix: NDArray[np.float32] = np.zeros((0, 0), dtype=np.float32)
+        self._matrix: NDArray[np.int8] = np.zeros((0, 0), dtype=np.int8)
         self._lengths: NDArray[np.float64] = np.zeros(0)
 
     def __len__(self) -> int:
@@ -65,25 +65,24 @@ class MemoryStream:
         *fresh, vector = self._vectors.of([*self._unembedded, query])
         count = len(self._text_rows)
         if fresh:
-            self._append_rows(np.array(fresh, dtype=np.float32), count)
+            self._append_rows(np.array(fresh), count)
             self._unembedded.clear()
-        probe = vector.astype(np.float32)
-        lengths = self._lengths[:count] * _lengths_of(probe)
-        cosines: NDArray[np.float64] = (self._matrix[:count] @ probe) / lengths
+        lengths = self._lengths[:count] * _lengths_of(vector)
+        cosines: NDArray[np.float64] = products(self._matrix[:count], vector) / lengths
         return cosines.take(self.columns["text_row"])
 
-    def _append_rows(self, rows: NDArray[np.float32], count: int) -> None:
+    def _append_rows(self, rows: NDArray[np.int8], count: int) -> None:
         if not self._matrix.size:
-            self._matrix = np.zeros((0, rows.shape[1]), dtype=np.float32)
+            self._matrix = np.zeros((0, rows.shape[1]), dtype=np.int8)
         self._matrix = _with_room_for(self._matrix, count)
         self._lengths = _with_room_for(self._lengths, count)
         self._matrix[count - len(rows) : count] = rows
         self._lengths[count - len(rows) : count] = _lengths_of(rows)
 
 
-def _lengths_of(vectors: NDArray[np.float32]) -> NDArray[np.float64]:
+def _lengths_of(vectors: NDArray[np.int8]) -> NDArray[np.float64]:
     """Euclidean lengths, with 1 for a zero vector so that its cosines are 0."""
-    squares = (vectors * vectors).sum(axis=-1, dtype=np.float64)
+    squares = np.square(vectors, dtype=np.int32).sum(axis=-1)
     lengths: NDArray[np.float64] = np.sqrt(np.maximum(squares, 1))
     return lengths
 

@@ -85,7 +85,10 @@ _WORD = re.compile(r"[^\W\d_]+")
 _NAME_RUN = re.compile(r"@(?:[ -]@)+")
 # Scripts that put no spaces between words (Thai, kana, Han) or join particles to names (Hangul).
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-_LETTER = rf"[^\W_{_UNSPACED}]"
+_LETTER = rf"(?-i:[^\W_{_UNSPACED}])"
+# A name is not part of a longer word or of a hyphenated name.
+_NAME_START = rf"(?:(?<!{_LETTER})(?<!{_LETTER}-)|(?!{_LETTER}))"
+_NAME_END = rf"(?:(?!-?{_LETTER})|(?<!{_LETTER}))"
 
 
 @dataclass(frozen=True)
@@ -233,16 +236,5 @@ def _tidy(text: str) -> str:
 def _name_finder(roster: tuple[str, ...]) -> tuple[re.Pattern[str], dict[str, str]]:
     by_folded = {fold(name): name for name in roster if name.strip()}
     # Longest first, so that "Mary Ann Lee" uses up the "Ann Lee" inside it.
-    choices = [_whole(name) for name in sorted(by_folded, key=len, reverse=True)]
-    return re.compile("|".join(choices) or "(?!)"), by_folded
-
-
-def _whole(name: str) -> str:
-    """A pattern for the name where it is not part of a longer word or a hyphenated name."""
-    pattern = re.escape(name)
-    # Looking behind after the match lets the search skip ahead by first letter.
-    if re.match(_LETTER, name[0]):
-        pattern += rf"(?<!{_LETTER}{re.escape(name)})(?<!{_LETTER}-{re.escape(name)})"
-    if re.match(_LETTER, name[-1]):
-        pattern += rf"(?!-?{_LETTER})"
-    return pattern
+    names = "|".join(map(re.escape, sorted(by_folded, key=len, reverse=True))) or "(?!)"
+    return re.compile(f"{_NAME_START}(?:{names}){_NAME_END}"), by_folded
