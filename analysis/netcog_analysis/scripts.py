@@ -1,6 +1,7 @@
 """The command lines behind the launchers in `reverie/backend_server/`."""
 
 import argparse
+import io
 import sys
 from collections.abc import Callable, Sequence
 
@@ -52,6 +53,8 @@ def _run_stage(stage: str, description: str, argv: Sequence[str] | None) -> int:
 
 def _report(work: Callable[[], Outputs]) -> int:
     """Do the work and print what came of it. Returns the exit status."""
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a name must not crash an ASCII console
     try:
         outputs = work()
     except NetcogError as error:

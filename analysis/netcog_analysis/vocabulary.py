@@ -11,7 +11,7 @@ OBSERVED_RECENT = "observed_interaction_recent"
 LAYER_LABELS = {
     OBSERVED: "Conversations",
     BACKGROUND: "Background ties",
-    UNION: "Background or conversation",
+    UNION: "Background or talk",
     OBSERVED_RECENT: "Conversations, last 8 h",
 }
 

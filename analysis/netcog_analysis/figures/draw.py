@@ -6,6 +6,7 @@ from os import PathLike
 from pathlib import Path
 
 import matplotlib.style
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 
 from netcog_analysis.errors import NetcogError
 from netcog_analysis.figures import (
@@ -63,6 +64,9 @@ def _save(plate: style.Plate, images: Sequence[Path]) -> Outputs:
     """Matplotlib's warnings become notes, because the library prints nothing."""
     with warnings.catch_warnings(record=True) as caught:
         warnings.simplefilter("always", UserWarning)
+        # Laying out once, rather than for each format, nearly halves the time.
+        ConstrainedLayoutEngine().execute(plate.figure)
+        plate.figure.set_layout_engine(None)
         for path in images:
             kind = path.suffix.removeprefix(".")
             with replacing(path) as scratch:

@@ -5,46 +5,63 @@ from __future__ import annotations
 import math
 from collections import Counter
 from collections.abc import Sequence
+from itertools import product
 
 import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
-_SPACING = 1.35  # times 1/sqrt(n): about as far apart as n nodes can be kept in a disc
-_CLEARANCE = 0.42  # of the spacing: how far a node stays from a tie that is not its own
+_SPACING = 1.7  # times 1/sqrt(n): how far apart nodes are kept
+_CLEARANCE = 0.4  # of the spacing: how far a node stays from a tie that is not its own
 _ROUNDS = 300
 
 
 def fixed_layout(graph: nx.Graph[str]) -> dict[str, tuple[float, float]]:
     """Places within [-1, 1] that keep tied agents close and no two nodes on top of each other."""
     names = list(graph)
-    lengths = dict(nx.all_pairs_shortest_path_length(graph))
-    # Kamada-Kawai would fling other components far off and crush the main one.
-    apart = max(max(row.values()) for row in lengths.values()) + 1
-    distances = {one: {other: lengths[one].get(other, apart) for other in names} for one in names}
-    start = nx.kamada_kawai_layout(graph, dist=distances)
-    places = _fill_square(np.array([start[name] for name in names]))
+    places = _first_places(graph)
     ties = np.array([(names.index(one), names.index(other)) for one, other in graph.edges], int)
     spacing = _SPACING / math.sqrt(len(names))
     for done in range(_ROUNDS):
         # Nodes must not overlap, while a clear tie is only a wish, so ties give way at the end.
-        if len(ties) and done < _ROUNDS * 0.8:
-            places += 0.15 * _pushes_from_ties(places, ties, _CLEARANCE * spacing)
+        if len(ties) and done < _ROUNDS * 0.95:
+            places += 0.25 * _pushes_from_ties(places, ties, _CLEARANCE * spacing)
         places = np.clip(places + 0.4 * _pushes_from_nodes(places, spacing), -1, 1)
     return {name: (float(x), float(y)) for name, (x, y) in zip(names, places, strict=True)}
 
 
 def node_labels(names: Sequence[str]) -> dict[str, str]:
-    """Initials, numbered where several agents have the same."""
-    initials = {name: "".join(word[0] for word in name.split()[:2]).upper() for name in names}
-    holders, seen = Counter(initials.values()), Counter[str]()
-    labels = {}
-    for name, letters in initials.items():
-        seen[letters] += 1
-        labels[name] = letters if holders[letters] == 1 else f"{letters}{seen[letters]}"
-    if len(set(labels.values())) < len(names) or max(map(len, labels.values())) > 3:
+    """Initials, with a second letter of the first name where needed. Failing that, numbers."""
+
+    def initials(name: str, letters: int) -> str:
+        first, *others = name.split()
+        return first[:letters] + (others[-1][0] if others else first[letters : letters + 1])
+
+    holders = Counter(initials(name, 1) for name in names)
+    labels = {name: initials(name, 1 if holders[initials(name, 1)] == 1 else 2) for name in names}
+    if len(set(labels.values())) < len(names):
         return {name: str(number) for number, name in enumerate(names, start=1)}
     return labels
+
+
+def _first_places(graph: nx.Graph[str]) -> NDArray[np.float64]:
+    """Kamada-Kawai for those who have ties. Isolates then take the emptiest spots, because they
+    would otherwise be flung far off and crush the rest into a corner.
+    """
+    tied = graph.copy()
+    tied.remove_nodes_from(list(nx.isolates(graph)))
+    found: dict[str, NDArray[np.float64]] = {}
+    if tied:
+        hops = dict(nx.all_pairs_shortest_path_length(tied))
+        apart = max(2, *(max(row.values()) for row in hops.values()))
+        distances = {one: {other: hops[one].get(other, apart) for other in tied} for one in tied}
+        layout = nx.kamada_kawai_layout(tied, dist=distances)
+        found = dict(zip(layout, _fill_square(np.array(list(layout.values()))), strict=True))
+    spots = np.array(list(product(np.linspace(-1, 1, 21), repeat=2)))
+    for name in nx.isolates(graph):
+        taken = np.array([(0, 0), *found.values()])
+        found[name] = spots[np.linalg.norm(spots[:, None] - taken, axis=2).min(axis=1).argmax()]
+    return np.array([found[name] for name in graph])
 
 
 def _fill_square(places: NDArray[np.float64]) -> NDArray[np.float64]:

@@ -100,7 +100,8 @@ def _panels(run: Run) -> list[_Panel]:
     counts_at = {edges.step: +Counter(edges.counts[CUMULATIVE]) for edges in folder.all_edges}
     if len(counts_at) < _ENOUGH_STEPS and (chats := folder.chats_through(first.step)):
         for step in (first.step // 3, 2 * first.step // 3):
-            counts_at.setdefault(step, chats.counts(until=step))
+            if earlier := chats.counts(until=step):
+                counts_at.setdefault(step, earlier)
     panels: list[_Panel] = []
     for step in _spread(sorted(counts_at), shock.step if shock else None):
         counts = counts_at[step]
@@ -135,8 +136,10 @@ def _merge_copies(panels: Sequence[_Panel]) -> list[_Panel]:
 
 def _n_columns(n_panels: int, n_agents: int, width: float) -> int:
     """As many as leave room for the labels, then evened out over the rows."""
-    smallest = max(1.7, 0.34 * math.sqrt(n_agents))
-    most = max(1, min(int(width // smallest), 4))
+    root = math.sqrt(n_agents)
+    most = min(int(width // max(1.7, 0.45 * root)), 4)
+    # A single column of panels outgrows the page, so two are worth a tighter fit.
+    most = max(most, 2 if width / 2 >= 0.34 * root else 1)
     return math.ceil(n_panels / math.ceil(n_panels / most))
 
 
@@ -172,7 +175,7 @@ def _draw_panel(
     )
     axes.add_collection(ties)
     points = side * style.POINTS_PER_INCH
-    diameter = min(18, max(12, 0.42 * points / math.sqrt(len(places))))
+    diameter = min(18, max(12.5, 0.34 * points / math.sqrt(len(places))))
     targets = {run.folder.shock.target for run in panel.runs if run.folder.shock}
     for name in panel.roster:
         is_target, is_isolated = name in targets, name == panel.isolated

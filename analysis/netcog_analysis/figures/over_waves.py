@@ -3,6 +3,7 @@
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise, product
 
 from matplotlib.axes import Axes
@@ -15,6 +16,7 @@ from netcog_analysis.scores.uncertainty import Estimate
 from netcog_analysis.tables.table import Row
 
 _MIN_PANEL_WIDTH = 1.5
+_SPREAD = 0.7  # the share of a slot that its runs are spread over
 
 
 @dataclass(frozen=True)
@@ -77,12 +79,14 @@ def draw_grid(
     for (i, subject), (j, metric) in product(enumerate(shown), enumerate(metrics)):
         axes = grid[j, i] if subjects_across else grid[i, j]
         of_metric = [point for point in points if point.metric == metric]
-        _draw_panel(axes, runs, timeline, [one for one in of_metric if one.subject == subject])
+        of_panel = [point for point in of_metric if point.subject == subject]
+        _draw_panel(axes, runs, timeline, of_panel)
+        _draw_chance(axes, runs, timeline, of_panel)
         for place in shocks:
             axes.axvline(place, color=style.GREY, linestyle=":", linewidth=0.8, zorder=0)
-        axes.set_ylim(0, 1 if metrics[metric].is_share else 1.1 * _highest(of_metric))
+        axes.set_ylim(0, 1.06 if metrics[metric].is_share else 1.1 * _highest(of_metric))
         if j == 0 or not subjects_across:
-            axes.set_title(style.wrap(subjects[subject], panel_width + 0.2))
+            axes.set_title(style.wrap(subjects[subject], panel_width + 0.1))
         if i == 0 or not subjects_across:
             axes.set_ylabel(metrics[metric].label)
     slant = {"rotation": 45, "ha": "right", "rotation_mode": "anchor"} if is_slanted else {}
@@ -99,7 +103,7 @@ def _draw_panel(
 ) -> None:
     by_wave = {point.wave: point for point in points}
     for place, run in enumerate(runs):
-        offset = style.dodge(place, len(runs), 0.5)
+        offset = style.dodge(place, len(runs), _SPREAD)
         series = [
             (x if slot.is_shared else x + offset, slot.is_shared, by_wave[slot.waves[run]])
             for x, slot in enumerate(timeline)
@@ -113,16 +117,26 @@ def _draw_panel(
         for x, is_shared, point in series:
             colour, marker = (SHARED_COLOUR, "o") if is_shared else (run.colour, run.marker)
             style.draw_estimate(axes, x, point.estimate, colour, marker=marker)
-            # Chance depends on the wave's truth and answers, so each wave has a line of its own.
-            middle = round(x)
-            axes.plot(
-                [middle - 0.4, middle + 0.4],
-                _numbers(point.chance, point.chance),
-                color=colour,
-                linestyle=(3 * place * (not is_shared), (3, 2)),
-                linewidth=0.7,
-                zorder=1,
-            )
+
+
+def _draw_chance(
+    axes: Axes, runs: Sequence[Run], timeline: Sequence[Slot], points: Sequence[Point]
+) -> None:
+    """Chance depends on a wave's truth and answers. One line serves as far as they agree."""
+    chances = {point.wave: point.chance for point in points if point.chance is not None}
+    dashes = partial(axes.hlines, linestyles="dashed", linewidths=0.7, zorder=1)
+    if len(set(chances.values())) == 1:
+        dashes(max(chances.values()), -0.5, len(timeline) - 0.5, colors=style.GREY)
+        return
+    share = _SPREAD / max(len(runs), 3)
+    for x, slot in enumerate(timeline):
+        here = {run: chances[wave] for run, wave in slot.waves.items() if wave in chances}
+        if len(set(here.values())) == 1:
+            dashes(max(here.values()), x - 0.35, x + 0.35, colors=style.GREY)
+            continue
+        for run, chance in here.items():
+            middle = x + style.dodge(runs.index(run), len(runs), _SPREAD)
+            dashes(chance, middle - share / 2, middle + share / 2, colors=run.colour)
 
 
 def _numbers(*values: float | None) -> list[float]:

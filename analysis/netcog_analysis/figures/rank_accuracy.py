@@ -6,7 +6,7 @@ from netcog_analysis.figures import style
 from netcog_analysis.figures.over_waves import Metric, Point, draw_grid
 from netcog_analysis.figures.runs import Run
 from netcog_analysis.scores.ranks import chance_rank_error, score_ranks, true_scores
-from netcog_analysis.scores.uncertainty import INTERVAL_CAVEAT, mean_of
+from netcog_analysis.scores.uncertainty import INTERVAL_CAVEAT, mean_of, proportion
 from netcog_analysis.tables import columns
 from netcog_analysis.tables.table import Table
 from netcog_analysis.vocabulary import BRIDGE, CENTRALITY
@@ -60,7 +60,5 @@ def _points(run: Run, question: str) -> Iterator[Point]:
         error = errors.estimate(0, n - 1)
         yield Point(run, wave, question, "mean_abs_rank_error", error, chance_rank_error(n))
         for k in (1, 3):
-            hits = mean_of({name: score.hit(k) for name, score in scores.items()})
-            yield Point(
-                run, wave, question, f"top{k}_hit_rate", hits.estimate(0, 1), min(1.0, k / n)
-            )
+            hits = proportion(score.hit(k) for score in scores.values())
+            yield Point(run, wave, question, f"top{k}_hit_rate", hits, min(1.0, k / n))

@@ -137,6 +137,7 @@ def _draw_panel(axes: Axes, key: str, ridges: Sequence[_Ridge]) -> list[Row]:
         ]
     axes.set_title(_TITLES[key])
     axes.set_xlim(low - 0.02 * (high - low), high + 0.02 * (high - low))
+    axes.locator_params(axis="x", nbins=3, steps=[1, 2, 5, 10])
     axes.spines["left"].set_visible(False)
     axes.tick_params(axis="y", length=0)
     return rows

@@ -51,7 +51,7 @@ _CAPTION = (
     "(hollow) and as the others perceive it (filled), beside the same agent in any run that had no "
     "shock. Perceived degree is drawn from the question on interaction, or from the first tie "
     f"question asked. A dotted line marks the rank expected by chance. {TARGET_MEANING} Below: "
-    "each instrument's accuracy before (hollow) and after (filled), and the change. "
+    "each instrument's accuracy before (tick) and after (point), and the change. "
     f"{ACCURACY_MEANING} {INTERVAL_CAVEAT}"
 )
 _COLUMNS = {
@@ -102,8 +102,9 @@ def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
     legend["true"] = style.key_line(style.GREY, marker="o", mfc="white", ls="--", linewidth=0.8)
     legend["perceived"] = style.key_line(style.GREY, marker="o")
     footer = (
-        "Bars: 95% intervals over respondents. Dotted: chance, or no change. Accuracy is recall "
-        f"minus false-positive rate for ties, tau-b for ranks, and ARI for groups. {minds}"
+        "Bars: 95% intervals over respondents, where defined. Dotted: chance, or no change. "
+        "Accuracy is recall minus false-positive rate for ties, tau-b for ranks, and ARI for "
+        f"groups. {minds}"
     )
     n_rows = 1 if width >= _ONE_ROW_WIDTH else 2
     headings = [style.wrap(_heading(arms[0]), width / 1.2) for arms in with_target]
@@ -159,10 +160,8 @@ def _why_left_out(run: Run) -> str:
 
 def _heading(arm: _Arm) -> str:
     shock = arm.contrast.shock
-    return (
-        f"{arm.run.label}: {shock.target} isolated at step {shock.step} "
-        f"(window: {duration(arm.contrast.window_steps)})"
-    )
+    window = f"(window: {duration(arm.contrast.window_steps)})".replace(" ", "\xa0")
+    return f"{arm.run.label}: {shock.target} isolated at step {shock.step} {window}"
 
 
 def _head(part: SubFigure, text: str) -> None:
@@ -174,9 +173,11 @@ def _draw_target(axes: Axes, measure: str, arms: Sequence[_Arm]) -> None:
     sources = {change.source for change in arms[0].changes if change.measure == measure}
     perceived = next((source for source in by_preference if source in sources), None)
     for place, arm in enumerate(arms):
-        offset = style.dodge(place, len(arms), 0.42)
         for change in arm.changes:
             if change.measure == measure and change.source in (TRUTH, perceived):
+                # True values stand left of perceived ones, so that neither hides the other.
+                slot = place + len(arms) * (change.source != TRUTH)
+                offset = style.dodge(slot, 2 * len(arms), 0.62)
                 _draw_change(axes, offset, change, arm.run)
     axes.set_title(_TITLES[measure])
     axes.set_xlim(-0.4, 1.4)
@@ -218,7 +219,7 @@ def _draw_accuracy(part: SubFigure, arms: Sequence[_Arm]) -> None:
             ends = (change.pre.value, change.post.value)
             if None not in ends:
                 levels.plot(ends, (y, y), color=arm.run.colour, linewidth=0.8)
-            point(levels, y, Estimate(change.pre.value), mfc="white")
+            point(levels, y, Estimate(change.pre.value), marker="|", markersize=5)
             point(levels, y, Estimate(change.post.value))
             point(deltas, y, change.delta)
     for row in range(len(INSTRUMENT_LABELS)):
@@ -233,7 +234,7 @@ def _draw_accuracy(part: SubFigure, arms: Sequence[_Arm]) -> None:
                 axes.text(
                     0.98,
                     row,
-                    "no data",
+                    "no score",
                     transform=at_right,
                     ha="right",
                     va="center",
@@ -245,8 +246,8 @@ def _draw_accuracy(part: SubFigure, arms: Sequence[_Arm]) -> None:
         axes.tick_params(axis="y", length=0)
     levels.set_yticks(range(len(INSTRUMENT_LABELS)), INSTRUMENT_LABELS.values())
     levels.set_ylim(len(INSTRUMENT_LABELS) - 0.5, -0.5)
-    levels.set_xlim(min(0, levels.dataLim.xmin) - 0.08, 1.05)
-    levels.set_xlabel("Before (hollow),\nafter (filled)")
+    levels.set_xlim(min(0, levels.dataLim.xmin) - 0.04, max(0.3, levels.dataLim.xmax) + 0.05)
+    levels.set_xlabel("Before (tick), after (point)")
     reach = 1.1 * max(0.1, -deltas.dataLim.xmin, deltas.dataLim.xmax)
     deltas.set_xlim(-reach, reach)
     deltas.set_xlabel("Change")

@@ -3,7 +3,7 @@
 A figure is laid out at its printed width, so its type is the same size at any width.
 """
 
-import textwrap
+import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
@@ -97,8 +97,16 @@ def text_width(text: str, size: float = FONT_SIZE) -> float:
 
 
 def wrap(text: str, inches: float, size: float = FONT_SIZE) -> str:
+    """Break at spaces and after underscores, which is where run and wave names come apart."""
     characters = max(8, int(inches / text_width("x", size)))
-    return "\n".join(textwrap.fill(line, characters) for line in text.splitlines())
+    lines = []
+    for paragraph in text.splitlines():
+        lines.append("")
+        for piece in re.findall(rf"[^ _]{{1,{characters - 1}}}_* *|[ _]+", paragraph):
+            if len(lines[-1] + piece.rstrip(" ")) > characters:
+                lines.append("")
+            lines[-1] += piece
+    return "\n".join(line.rstrip(" ") for line in lines)
 
 
 def key_line(colour: str, **style: Any) -> Line2D:

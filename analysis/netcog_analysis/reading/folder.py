@@ -1,6 +1,7 @@
 """A survey folder. Each input is read when it is first needed, and once."""
 
 import re
+from collections import Counter
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -120,6 +121,17 @@ class SurveyFolder:
             path = formats.chats_path(self.path, found)
             self._chats[found] = read_chats(path, found, edges.roster if edges else None)
         return self._chats[found]
+
+    def chat_conflict(self, step: int) -> str | None:
+        """A warning if the chat and edge files of a step count different conversations."""
+        edges = self.edges_at(step)
+        log = self.chats_through(step) if step in self.chat_steps else None
+        if edges is None or log is None or log.counts() == Counter(edges.counts[CUMULATIVE]):
+            return None
+        return (
+            f"The chat and edge files of step {step} disagree on who talked how often. "
+            "Check that neither is cut off or comes from another run."
+        )
 
     @cached_property
     def background(self) -> Background | None:

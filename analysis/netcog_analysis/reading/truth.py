@@ -159,5 +159,6 @@ def _roster(sheet: Sheet, by_pair: Mapping[Pair, object]) -> tuple[str, ...]:
         raise sheet.error(row, unknown_name(rarest, others))
     raise NetcogError(
         f"{sheet.path} ends at line {sheet.lines[-1]} without a row for {absent[0]} and "
-        f"{absent[1]}. It must list every pair, tied or not. Restore the missing rows."
+        f"{absent[1]}. It must list every pair, tied or not. Restore the missing rows, or "
+        "correct a misspelt name."
     )

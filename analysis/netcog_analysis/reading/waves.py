@@ -15,7 +15,6 @@ from netcog_analysis.reading.json_files import read_object
 from netcog_analysis.reading.sheet import Sheet, read_sheet
 from netcog_analysis.reading.truth import Edges, Pair, pair_of, unknown_name
 from netcog_analysis.vocabulary import (
-    ANY_TIE,
     BRIDGE,
     CENTRALITY,
     COMMUNITY,
@@ -192,29 +191,25 @@ def _check_values(sheet: Sheet, answers: Sequence[Answer], n: int, is_old: bool)
 
 def _infer_target_j(answers: list[Answer], roster: Sequence[str]) -> list[str]:
     """Fill in `target_j`, which old files give only by the order of their rows."""
-    rows_of: dict[str, list[int]] = defaultdict(list)
+    blocks: dict[tuple[str, str], list[int]] = defaultdict(list)
     for row, answer in enumerate(answers):
-        if answer.question_type == ANY_TIE:
-            rows_of[answer.respondent].append(row)
-    others = len(roster) - 1
-    notes = []
-    for respondent, rows in rows_of.items():
-        if len(rows) != len(roster) * others:
-            notes.append(
-                f"the file has no target_j column and {respondent} has {len(rows)} {ANY_TIE} "
-                f"rows, not {len(roster) * others}, so they cannot be matched to pairs"
-            )
-            continue
-        for place, row in enumerate(rows):
-            answers[row] = answers[row]._replace(target_j=roster[place // others])
-        if any(answers[row].target_j == answers[row].target for row in rows):
-            notes.append(
-                f"the file has no target_j column and the {ANY_TIE} rows of {respondent} are out "
-                "of order, so they cannot be matched to pairs. Restore the unsorted file"
-            )
-            for row in rows:
-                answers[row] = answers[row]._replace(target_j="")
-    return notes
+        if answer.question_type in TIE_QUESTIONS:
+            blocks[answer.respondent, answer.question_type].append(row)
+    subjects = [name for name in roster for _ in roster[1:]]
+    problems = []
+    for (respondent, question), rows in blocks.items():
+        placed = list(zip(rows, subjects, strict=False))
+        if len(rows) != len(subjects):
+            problems.append(f"{respondent} has {len(rows)} {question} rows, not {len(subjects)}")
+        elif any(answers[row].target == subject for row, subject in placed):
+            problems.append(f"the {question} rows of {respondent} are out of order")
+        else:
+            for row, subject in placed:
+                answers[row] = answers[row]._replace(target_j=subject)
+    return [
+        f"the file has no target_j column and {problem}, so they cannot be matched to pairs"
+        for problem in problems
+    ]
 
 
 def _without_repeats(sheet: Sheet, answers: Sequence[Answer]) -> tuple[Answer, ...]:

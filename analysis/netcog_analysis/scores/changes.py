@@ -107,7 +107,12 @@ def caveats(contrast: Contrast) -> list[str]:
         f"Different minds answered before ({minds[0]}) and after ({minds[1]}), so a change need "
         "not come from the shock.": all(minds) and minds[0] != minds[1],
     }
-    return [caveat for caveat, applies in checks.items() if applies]
+    for wave in (contrast.pre, post):
+        same = f"Everyone gave the same self-rating in wave {wave.id}, so it has no accuracy."
+        checks[same] = len(set(self_ratings(wave).values())) == 1
+    found = [caveat for caveat, applies in checks.items() if applies]
+    conflict = contrast.folder.chat_conflict(post.step)
+    return [*found, conflict] if conflict else found
 
 
 def _estimates(

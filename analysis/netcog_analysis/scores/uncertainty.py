@@ -11,9 +11,10 @@ from dataclasses import dataclass
 from statistics import fmean, pvariance
 
 from scipy.special import stdtrit
+from scipy.stats import binomtest
 
 INTERVAL_CAVEAT = (
-    "Intervals are 95% over respondents (jackknife). Respondents share one town, so the "
+    "Intervals are 95% over respondents. Respondents share one town, so the "
     "intervals describe this run and not how runs vary."
 )
 
@@ -66,6 +67,15 @@ def pooled(parts_and_wholes: Mapping[str, tuple[float, float]]) -> Sample:
         {name: pair for name, pair in parts_and_wholes.items() if pair[1]},
         lambda pairs: ratio(*map(math.fsum, zip(*pairs, strict=True))),
     )
+
+
+def proportion(hits: Iterable[int | None]) -> Estimate:
+    """The share of ones, with Wilson's interval, which has a width even when nobody hits."""
+    defined = [hit for hit in hits if hit is not None]
+    if not defined:
+        return Estimate(None)
+    interval = binomtest(sum(defined), len(defined)).proportion_ci(method="wilson")
+    return Estimate(fmean(defined), float(interval.low), float(interval.high), len(defined))
 
 
 def change(before: Sample, after: Sample) -> Estimate:

@@ -251,6 +251,11 @@ def _findings(
         "The interval of the change in accuracy includes 0 for": [
             label for label, (low, high) in deltas.items() if low <= 0 <= high
         ],
+        "The change in accuracy has no interval, because it rests on too few answers, for": [
+            INSTRUMENT_LABELS[one.source].lower()
+            for one in instruments
+            if one.delta.value is not None and one.delta.low is None
+        ],
     }
     findings += [f"{words}: {', '.join(labels)}." for words, labels in verdicts.items() if labels]
     return findings or ["The files hold too little to compare the two waves."]
@@ -258,7 +263,7 @@ def _findings(
 
 def _score_label(change: Change) -> str:
     truth = change.scored_against or ""
-    words = LAYER_LABELS.get(truth, truth.replace("_", " ")).lower()
+    words = LAYER_LABELS[truth].lower() if truth in LAYER_LABELS else truth.replace("_", " ")
     return f"{_SCORE_LABELS[change.measure]}, against {words}"
 
 

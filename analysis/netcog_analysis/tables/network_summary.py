@@ -67,19 +67,14 @@ def summary_table(folder: SurveyFolder) -> Table:
 
 def summary_gaps(folder: SurveyFolder) -> tuple[str, ...]:
     """The steps that the summary leaves out, and files that contradict each other."""
-    edges_by_step = {edges.step: edges for edges in folder.all_edges}
+    edge_steps, chat_steps = {edges.step for edges in folder.all_edges}, set(folder.chat_steps)
     notes = []
-    for step in sorted({*edges_by_step, *folder.chat_steps}):
-        edges = edges_by_step.get(step)
-        log = folder.chats_through(step) if step in folder.chat_steps else None
-        if edges is None or log is None:
-            lacking = "chat" if edges else "edge"
+    for step in sorted(edge_steps | chat_steps):
+        if step not in edge_steps & chat_steps:
+            lacking = "chat" if step in edge_steps else "edge"
             notes.append(f"Step {step} has no {lacking} file, so the summary leaves it out.")
-        elif log.counts() != Counter(edges.counts[CUMULATIVE]):
-            notes.append(
-                f"The chat and edge files of step {step} disagree on who talked how often. "
-                "Check that neither is cut off or comes from another run."
-            )
+        elif conflict := folder.chat_conflict(step):
+            notes.append(conflict)
     return tuple(notes)
 
 
