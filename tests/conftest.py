@@ -1,3 +1,4 @@
+import os
 import shutil
 
 import pytest
@@ -10,10 +11,31 @@ from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage
 from netcog.survey.runner import survey_run
 from support.minds import SpyMind
+from support.mock_endpoint import KEY, MockEndpoint
 from support.runs import N15, Outcome
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_real_endpoint():
+    """No test may see a developer's own key, server or settings."""
+    with pytest.MonkeyPatch.context() as patch:
+        for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "NETCOG_SETTINGS"):
+            patch.delenv(name, raising=False)
+        patch.setenv("NETCOG_SMALLVILLE_UTILS", os.devnull)
+        yield
+
+
+@pytest.fixture
+def endpoint(monkeypatch):
+    """A mock server on loopback, which `openai:` minds are pointed at."""
+    with MockEndpoint() as server:
+        monkeypatch.setenv("OPENAI_BASE_URL", server.url)
+        monkeypatch.setenv("OPENAI_API_KEY", KEY)
+        monkeypatch.setattr("netcog.minds.llm.caller.FIRST_WAIT_SECONDS", 0.002)
+        yield server
 
 
 @pytest.fixture

@@ -47,6 +47,18 @@ BACKGROUND_COLUMNS = (
     "extraction_method",
 )
 
+PROBABILITY_COLUMNS = (
+    "wave_id",
+    "step",
+    "respondent",
+    "question_type",
+    "node_a",
+    "node_b",
+    "p_yes",
+    "is_fail_safe",
+)
+OPEN_ANSWER_COLUMNS = ("wave_id", "step", "respondent", "question_type", "answer", "is_fail_safe")
+
 SECONDS_PER_STEP = 10
 
 
@@ -92,3 +104,35 @@ def communities_path(survey_dir: Path, step: int) -> Path:
 
 def communities_meta_path(survey_dir: Path, step: int) -> Path:
     return ground_truth_dir(survey_dir) / f"ground_truth_communities_{step}_meta.json"
+
+
+def wave_background_path(survey_dir: Path, wave: str) -> Path:
+    """Present only for a wave whose respondents had another history than the folder's first."""
+    return ground_truth_dir(survey_dir) / f"background_social_edges_{wave}.csv"
+
+
+def probabilities_path(survey_dir: Path, wave: str) -> Path:
+    return survey_dir / f"tie_probabilities_{wave}.csv"
+
+
+def open_answers_path(survey_dir: Path, wave: str) -> Path:
+    return survey_dir / f"open_answers_{wave}.csv"
+
+
+def files_of_wave(survey_dir: Path, wave: str, step: int) -> list[Path]:
+    """Every input that a wave may have, with its truth."""
+    by_wave = (
+        wave_path,
+        wave_meta_path,
+        provenance_path,
+        diagnostics_path,
+        probabilities_path,
+        open_answers_path,
+        wave_background_path,
+    )
+    truth = [
+        chats_path(survey_dir, step),
+        edges_path(survey_dir, step),
+        background_path(survey_dir),
+    ]
+    return [*(path(survey_dir, wave) for path in by_wave), *truth]

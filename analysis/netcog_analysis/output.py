@@ -35,14 +35,18 @@ def write_json(path: Path, value: object) -> None:
 
 
 def write_csv(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """UTF-8, minimal quoting, CRLF. `None` becomes an empty cell."""
+    write_text(path, csv_text(columns, rows))
+
+
+def csv_text(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
+    """Minimal quoting, CRLF. `None` becomes an empty cell."""
     buffer = io.StringIO()
     writer = csv.writer(buffer)
     writer.writerow(columns)
     writer.writerows(
         [guard_cell(cell) if isinstance(cell, str) else cell for cell in row] for row in rows
     )
-    write_text(path, buffer.getvalue())
+    return buffer.getvalue()
 
 
 def guard_cell(text: str) -> str:

@@ -1,16 +1,24 @@
 """The Python interface. What is offered here is kept in every later release."""
 
 import os
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
 from netcog.experiment import shocks
+from netcog.minds.access import Access
+from netcog.minds.settings import read_choices
 from netcog.store import creation
 from netcog.store.live import LiveRun
 from netcog.store.status import status_of
 from netcog.store.storage import Storage
 from netcog.survey.interview import interviewing
+from netcog.survey.plan import SWITCHES, WaveRequest
 from netcog.survey.runner import survey_run
+
+StrPath = str | os.PathLike[str]
+Settings = StrPath | Mapping[str, Any]
+"""A settings file, or its keys and values."""
 
 
 class Run:
@@ -20,8 +28,11 @@ class Run:
     until `close`, or the end of a `with` block.
     """
 
-    def __init__(self, name: str, *, storage: str | os.PathLike[str] | None = None) -> None:
+    def __init__(
+        self, name: str, *, storage: StrPath | None = None, settings: Settings | None = None
+    ) -> None:
         self._name, self._storage = name, Storage.at(storage)
+        self._access = _access_for(settings)
         self._live: LiveRun | None = None
         self.status()  # An unknown or unreadable run fails here rather than at first use.
 
@@ -48,13 +59,34 @@ class Run:
         """Take steps of 10 simulated seconds."""
         self._writer().advance(steps)
 
-    def survey(self, wave: str, *, at: int | None = None, mind: str | None = None) -> Path:
-        """Take a wave, now or of the earlier step `at`. Returns its CSV file."""
-        return survey_run(self._storage, self._name, wave, at=at, mind=mind).path
+    def survey(
+        self,
+        wave: str,
+        *,
+        at: int | None = None,
+        mind: str | None = None,
+        instruments: Sequence[str] = (),
+        instrument_file: StrPath | None = None,
+        respondents: Sequence[str] = (),
+        retry_failed: bool = False,
+        **switches: bool,
+    ) -> Path:
+        """Take a wave, now or of the earlier step `at`. Returns its CSV file.
+
+        The switches are `pairwise`, `biography`, `times`, `conversations` and `memories`.
+        """
+        if unknown := switches.keys() - set(SWITCHES):
+            raise TypeError(f"survey() got an unexpected keyword argument '{min(unknown)}'")
+        file = None if instrument_file is None else Path(instrument_file)
+        names = ([one] if isinstance(one, str) else one for one in (instruments, respondents))
+        request = WaveRequest(at, next(names), file, next(names), switches, retry_failed)
+        usual = self._access.choices.mind or mind or ""
+        with self._access.with_mind(mind, usual) as access:
+            return survey_run(self._storage, self._name, wave, request, access).path
 
     def ask(self, agent: str, question: str, *, at: int | None = None) -> str:
         """Interview an agent, who will not remember it."""
-        with interviewing(self._storage, self._name, agent, at=at) as interviewer:
+        with interviewing(self._storage, self._name, agent, self._access, at=at) as interviewer:
             return interviewer.ask(question).text
 
     def shock(
@@ -72,10 +104,11 @@ class Run:
         if self._live is not None:
             self._live.close()
             self._live = None
+        self._access.close()
 
     def _writer(self) -> LiveRun:
         if self._live is None:
-            self._live = LiveRun(self._storage, self._name)
+            self._live = LiveRun(self._storage, self._name, access=self._access)
         return self._live
 
 
@@ -85,12 +118,22 @@ def start_run(
     *,
     seed: int | None = None,
     mind: str | None = None,
-    storage: str | os.PathLike[str] | None = None,
+    storage: StrPath | None = None,
+    settings: Settings | None = None,
 ) -> Run:
     """A new run from a base town, from another run, or from `"RUN@STEP"`."""
-    creation.start_run(Storage.at(storage), name, source, seed=seed, mind=mind)
-    return Run(name, storage=storage)
+    access = _access_for(settings, mind)
+    creation.start_run(Storage.at(storage), name, source, seed=seed, access=access)
+    run = Run(name, storage=storage)
+    run._access = access
+    return run
 
 
-def open_run(name: str, *, storage: str | os.PathLike[str] | None = None) -> Run:
-    return Run(name, storage=storage)
+def open_run(name: str, *, storage: StrPath | None = None, settings: Settings | None = None) -> Run:
+    return Run(name, storage=storage, settings=settings)
+
+
+def _access_for(settings: Settings | None, mind: str | None = None) -> Access:
+    if settings is None or isinstance(settings, Mapping):
+        return Access(read_choices(None, {**(settings or {}), **({"mind": mind} if mind else {})}))
+    return Access(read_choices(Path(settings), {"mind": mind}))

@@ -32,7 +32,12 @@ reusing_the_folder = settings(
 def loaded(survey):
     folder = SurveyFolder(survey)
     waves = [(wave.step, wave.sim_time, wave.answers, wave.notes) for wave in folder.waves]
-    return waves, folder.all_edges, folder.background, folder.chats_through(160)
+    return (
+        waves,
+        folder.all_edges,
+        [folder.background(wave) for wave in folder.waves],
+        folder.chats_through(160),
+    )
 
 
 @reusing_the_folder

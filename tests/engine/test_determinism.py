@@ -4,6 +4,7 @@ import pytest
 
 import netcog
 from netcog.engine.state import state_codec
+from netcog.memory.embedding import WordLlamaEmbedder
 from netcog.store.creation import start_run
 from netcog.store.live import LiveRun
 from support.minds import LateMind, SpyMind
@@ -93,7 +94,7 @@ def test_the_state_survives_encoding(two_days):
 
 
 def test_the_state_hash_covers_access_times_and_ratings(morning_file):
-    world = morning_file.load_world(morning_file.checkpoint())
+    world = morning_file.load_world(morning_file.checkpoint(), WordLlamaEmbedder())
     hashes = [world.state_hash()]
     world.streams["Mei Lin"].touch([1], 99_999)
     hashes.append(world.state_hash())

@@ -64,9 +64,10 @@ def test_a_run_stops_saved_when_fallbacks_become_common(storage):
     with LiveRun(
         storage, "run", SpyMind(lambda q, reply: () if q.kind == "plan" else reply)
     ) as run:
-        with pytest.raises(MindStoppedError, match=r"living on fallbacks.*must run from"):
+        with pytest.raises(MindStoppedError, match=r"Too many fallbacks.*must run from"):
             run.advance(100)
-        assert status_of(storage, "run")["step"] == 7
+        status = status_of(storage, "run")
+    assert (status["step"], status["fallbacks"]) == (6, 0)
 
 
 @pytest.mark.parametrize("error", [MindStoppedError("no credit"), ZeroDivisionError()])

@@ -23,7 +23,7 @@ def hall_with(positions, **faculties):
         for name, x in positions.items()
     )
     town = Town("hall", town_map, residents, datetime(2023, 2, 13, 8))
-    world = found_world(town, Config(0, "rules"), Vectors(WordLlamaEmbedder()))
+    world = found_world(town, Config(), Vectors(WordLlamaEmbedder()))
     Loop(world, RulesMind()).advance()
     return world
 

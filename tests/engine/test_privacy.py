@@ -8,9 +8,7 @@ from netcog.minds.town_questions import Speak
 from netcog.store import eventlog
 from netcog.store.creation import start_run
 from netcog.store.live import LiveRun
-from netcog.survey.questionnaire import WaveOptions
-from netcog.survey.runner import run_wave
-from netcog.survey.snapshot import take_snapshot
+from netcog.survey.runner import survey_run
 from netcog.world.town import Statement
 from support.minds import SpyMind
 from support.runs import N15
@@ -26,7 +24,7 @@ def live_with_secret(storage, tamper):
     with LiveRun(storage, "run", spy) as run:
         run.plant_history([Statement(KEEPER, SECRET, "test")])
         run.advance(3600)
-        run_wave(run.file, take_snapshot(run.file), "wave", spy, WaveOptions())
+        survey_run(storage, "run", "wave", mind=spy)
         spoken = [
             (line.step, line.agent, set(talk.speakers))
             for talk in eventlog.conversations(run.file, 3600)

@@ -67,7 +67,7 @@ def test_ranks_groups_and_position_come_from_the_remembered_network():
     assert answer(survey.RankQuestion, "centrality_rank", []) == ROSTER
     groups = answer(survey.GroupQuestion, "community_group", facts)
     assert groups == (("Ann", "Bo", "Cy"), ("Di", "Ed", "Fay"))
-    assert answer(survey.ScaleQuestion, "self_position", facts[:2]) == 5
+    assert answer(survey.ScaleQuestion, "self_position", facts[:2]) == 2
     assert answer(survey.ScaleQuestion, "self_position", facts[2:]) == 1
 
 

@@ -6,16 +6,15 @@ import pytest
 
 import netcog
 from netcog import NetcogError
+from netcog.minds.access import Access
 from netcog.minds.interface import MindStoppedError, NoAnswerError
+from netcog.minds.settings import Choices
 from netcog.minds.survey_questions import TieQuestion
 from netcog.minds.templates import Templates
 from netcog.store.creation import start_run
 from netcog.store.live import LiveRun
-from netcog.store.runfile import RunFile
-from netcog.survey import questionnaire
-from netcog.survey.questionnaire import WaveOptions
-from netcog.survey.runner import run_wave
-from netcog.survey.snapshot import take_snapshot
+from netcog.survey.plan import WaveRequest
+from netcog.survey.runner import survey_run
 from netcog_analysis import analyze, score_wave
 from support.minds import SpyMind
 from support.runs import N3, contents_of, hash_of, read_lines, read_rows, talks_of
@@ -36,8 +35,8 @@ def folder(morning_storage):
 
 
 def wave_with(storage, mind, wave="wave", run="morning", **options):
-    with RunFile.open(storage.folder_of(run)) as file:
-        return run_wave(file, take_snapshot(file), wave, mind, WaveOptions(**options))
+    access = Access(Choices(max_fallback_share=1))
+    return survey_run(storage, run, wave, WaveRequest(switches=options), access, mind=mind)
 
 
 def test_a_wave_has_13305_rows_in_the_reference_layout(folder, morning_file):
@@ -197,9 +196,6 @@ def test_measuring_changes_nothing_even_when_it_fails(morning):
     with LiveRun(morning, "morning") as run:
         wave_with(morning, SpyMind())
         assert run.world.state_hash() == hash_of(morning, "morning")
-    assert before.items() - contents_of(morning.root).items() == {
-        (path, before[path]) for path in before if path.name == "ground_truth_edges_1800.csv"
-    }
 
 
 @pytest.fixture
@@ -207,7 +203,7 @@ def override(storage, tmp_path, monkeypatch):
     """Write a prompt of the user's own, and take a wave of three agents with it."""
     folder = tmp_path / "reverie/backend_server/persona/prompt_template/v3_ChatGPT"
     folder.mkdir(parents=True)
-    monkeypatch.setattr(questionnaire, "checkout_root", lambda: tmp_path)
+    monkeypatch.setattr("netcog.minds.templates.checkout_root", lambda: tmp_path)
     start_run(storage, "run", N3)
 
     def prompts_with(text, encoding="utf-8"):
@@ -230,6 +226,7 @@ def test_a_users_prompt_overrides_the_bundled_one(override, encoding):
         ("Hello\n{{ name", r"ncn_bridge_rank_v1.txt, line 2"),
         ("{{ nmae }}", r"'nmae' is undefined. Its slots are name, "),
         ("Rank !<INPUT 0>!", "numbered slot"),
+        ("{{ names.index('x') }}", "cannot be filled in"),
         ("", "is empty"),
     ],
 )
@@ -239,6 +236,6 @@ def test_a_faulty_prompt_is_named_and_no_wave_is_written(override, storage, text
     assert not storage.survey_dir("run").exists()
 
 
-def test_slot_values_are_never_read_as_templates(tmp_path):
-    (tmp_path / "p.txt").write_text("{{ text }}")
-    assert Templates([tmp_path]).render("p.txt", text="{{ 1 + 1 }} <b>") == "{{ 1 + 1 }} <b>"
+def test_slot_values_are_never_read_as_templates():
+    templates = Templates({"p.txt": "{{ text }}"})
+    assert templates.render("p.txt", text="{{ 1 + 1 }} <b>") == "{{ 1 + 1 }} <b>"

@@ -72,6 +72,6 @@ def slots(runs: Sequence[Run]) -> list[Slot]:
 
 def _are_copies(waves: dict[Run, Wave]) -> bool:
     first, *others = [
-        (wave.answers, wave.edges, run.folder.background) for run, wave in waves.items()
+        (wave.answers, wave.edges, run.folder.background(wave)) for run, wave in waves.items()
     ]
     return all(other == first for other in others)

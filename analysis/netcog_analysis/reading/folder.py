@@ -69,6 +69,7 @@ class SurveyFolder:
         resolved = self.path.resolve()
         self.run_name = resolved.parent.name if resolved.name == "survey" else resolved.name
         self._edges: dict[int, Edges | None] = {}
+        self._backgrounds: dict[Path, Background | None] = {}
         self._chats: dict[int, ChatLog] = {}
         self._retrievals: dict[str, Retrievals | None] = {}
 
@@ -133,10 +134,15 @@ class SurveyFolder:
             "Check that neither is cut off or comes from another run."
         )
 
-    @cached_property
-    def background(self) -> Background | None:
-        path = formats.background_path(self.path)
-        return read_background(path) if path.exists() else None
+    def background(self, wave: Wave) -> Background | None:
+        path = self._background_path(wave)
+        if path not in self._backgrounds:
+            self._backgrounds[path] = read_background(path) if path.exists() else None
+        return self._backgrounds[path]
+
+    def _background_path(self, wave: Wave) -> Path:
+        own = formats.wave_background_path(self.path, wave.id)
+        return own if own.exists() else formats.background_path(self.path)
 
     @cached_property
     def shock(self) -> Shock | None:
@@ -169,14 +175,15 @@ class SurveyFolder:
     def layers(self, wave: Wave) -> dict[str, Layer]:
         """The truth layers that this wave can be scored against, in the order of the tables."""
         edge_file = self._relative(formats.edges_path(self.path, wave.step))
-        background_file = self._relative(formats.background_path(self.path))
+        background_file = self._relative(self._background_path(wave))
+        background = self.background(wave)
         layers = []
         if wave.edges:
             layers.append(Layer(OBSERVED, edge_file, wave.edges.ties()))
-        if self.background:
-            layers.append(Layer(BACKGROUND, background_file, self.background.ties))
-        if wave.edges and self.background:
-            either = wave.edges.ties() | self.background.ties
+        if background:
+            layers.append(Layer(BACKGROUND, background_file, background.ties))
+        if wave.edges and background:
+            either = wave.edges.ties() | background.ties
             layers.append(Layer(UNION, f"{background_file}+{edge_file}", either))
         if wave.edges and RECENT in self.scopes:
             layers.append(Layer(OBSERVED_RECENT, edge_file, wave.edges.ties(RECENT)))
@@ -190,7 +197,7 @@ class SurveyFolder:
         ]
         if not self.waves:
             notes.append("There are no survey waves, so no answers are scored.")
-        elif self.background is None:
+        elif not any(map(self.background, self.waves)):
             notes.append(
                 f"There is no {self._relative(formats.background_path(self.path))}, so the layers "
                 f"{BACKGROUND} and {UNION} are not scored."
@@ -204,7 +211,8 @@ class SurveyFolder:
                 )
             if unasked := [name for name in INSTRUMENT_LABELS if not wave.answers_to(name)]:
                 notes.append(f"Wave {wave.id} did not ask {', '.join(unasked)}.")
-            if self.background and (new := sorted(set(wave.roster) - set(self.background.roster))):
+            background = self.background(wave)
+            if background and (new := sorted(set(wave.roster) - set(background.roster))):
                 notes.append(
                     f"The background file does not list {', '.join(new)}, who are taken to have "
                     "no background ties."

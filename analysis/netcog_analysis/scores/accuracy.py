@@ -62,7 +62,9 @@ def accuracy(folder: SurveyFolder, wave: Wave, instrument: str) -> Accuracy:
 
 def _tie_accuracy(folder: SurveyFolder, wave: Wave, question: str) -> Accuracy:
     # Without background ties, conversations are all that is known of "any connection".
-    name = OBSERVED if question == ANY_TIE and not folder.background else NATURAL_LAYER[question]
+    name = (
+        OBSERVED if question == ANY_TIE and not folder.background(wave) else NATURAL_LAYER[question]
+    )
     layer = folder.layers(wave).get(name)
     scores = score_ties(wave, question, layer) if layer else {}
     sample = mean_of({respondent: score.informedness for respondent, score in scores.items()})

@@ -19,6 +19,7 @@ from netcog_analysis.tables.network_summary import summary_gaps, summary_table
 from netcog_analysis.tables.shock_audit import audit_tables
 from netcog_analysis.tables.shock_changes import change_tables
 from netcog_analysis.tables.table import Table
+from netcog_analysis.tables.tie_auc import auc_table
 
 
 @dataclass(frozen=True)
@@ -35,7 +36,9 @@ Stage = Callable[[SurveyFolder], Draft]
 
 
 def score_survey(folder: SurveyFolder) -> Draft:
-    return Draft(accuracy_tables(folder), folder.gaps(), with_communities=True)
+    return Draft(
+        [*accuracy_tables(folder), auc_table(folder)], folder.gaps(), with_communities=True
+    )
 
 
 def summarize_network(folder: SurveyFolder) -> Draft:

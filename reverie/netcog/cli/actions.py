@@ -4,12 +4,14 @@ from collections.abc import Mapping
 from itertools import count
 from typing import Any
 
-from netcog.cli.terminal import progress_bar, say, say_table, warn
+from netcog.cli.terminal import dollars, progress_bar, say, say_table, warn
+from netcog.minds.access import Access
+from netcog.minds.interface import MindStoppedError
 from netcog.store.creation import left_a_shock_behind
 from netcog.store.live import LiveRun
 from netcog.store.status import status_of
 from netcog.store.storage import Storage
-from netcog.survey.questionnaire import WaveOptions
+from netcog.survey.plan import WaveRequest
 from netcog.survey.runner import WaveResult, survey_run
 
 
@@ -22,22 +24,39 @@ def step(run: LiveRun, steps: int) -> None:
     try:
         with progress_bar(f"Stepping {run.name}") as show:
             run.advance(steps, lambda: show(next(taken), steps))
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, MindStoppedError):
         warn(f"Stopped at step {run.file.checkpoint().step}, and saved.")
         raise
 
 
 def survey(
-    storage: Storage,
-    run: str,
-    wave: str,
-    *,
-    at: int | None = None,
-    mind: str | None = None,
-    options: WaveOptions | None = None,
+    storage: Storage, run: str, wave: str, request: WaveRequest, access: Access
 ) -> WaveResult:
-    with progress_bar(f"Surveying {run}") as show:
-        return survey_run(storage, run, wave, at=at, mind=mind, options=options, on_progress=show)
+    try:
+        with progress_bar(f"Surveying {run}") as show:
+            return survey_run(storage, run, wave, request, access, on_progress=show)
+    except (KeyboardInterrupt, MindStoppedError):
+        warn(f"The wave '{wave}' is not finished. The same command goes on with it.")
+        raise
+
+
+def report_mind(run: LiveRun) -> None:
+    config, access = run.world.config, run.access
+    say(f"Mind: {describe_mind(config.mind.name)}")
+    if not config.mind.model:
+        return
+    price = access.price_of(config.mind.name, run.file.book)
+    temperature = config.mind.temperature
+    rates = price and f"${price.tokens_in:g} in and ${price.tokens_out:g} out, a million tokens"
+    details = {
+        "temperature": "the server's default" if temperature is None else temperature,
+        "context": f"{config.mind.context_tokens:,} tokens",
+        "concurrency": access.choices.concurrency,
+        "embedder": config.embedder,
+        "own prompts": ", ".join(config.mind.overrides) or "none",
+        "price": rates or "unknown ('budget price IN OUT' sets it)",
+    }
+    say_table((f"  {key}", value) for key, value in details.items())
 
 
 def report_position(storage: Storage, run: str) -> None:
@@ -47,6 +66,9 @@ def report_position(storage: Storage, run: str) -> None:
         f"{run} is at step {status['step']} ({status['sim_time']}), with "
         f"{status['conversations']} conversations so far. Mind: {status['mind']}.{isolated}"
     )
+    if status["model_calls"]:
+        calls, cost = status["model_calls"], dollars(status["cost_usd"])
+        say(f"So far: {calls:,} model calls, cost {cost}, {status['fallbacks']} fallbacks.")
 
 
 def report_origin(storage: Storage, run: str) -> None:
@@ -60,6 +82,7 @@ def report_status(status: Mapping[str, Any]) -> None:
         **status,
         "parent": parent_of(status),
         "mind": describe_mind(status["mind"]),
+        "cost_usd": dollars(status["cost_usd"]),
         "isolated": ", ".join(status["isolated"]) or "nobody",
         "waves": ", ".join(f"{wave} (step {at})" for wave, at in status["waves"].items()) or "none",
     }
@@ -76,6 +99,11 @@ def report_wave(result: WaveResult) -> None:
         f"Wave '{result.wave}' at step {result.step}: {result.n_rows:,} rows, "
         f"{result.n_fail_safe:,} of them failed. Mind: {result.mind}.\n  {result.path}"
     )
+    if result.n_failed_questions:
+        say(
+            f"{result.n_failed_questions} of {result.n_questions} questions got no usable answer. "
+            "--retry-failed asks those again."
+        )
 
 
 def report_shock(record: Mapping[str, Any]) -> None:

@@ -2,17 +2,31 @@
 
 import io
 import sys
+from dataclasses import asdict
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
 
-from netcog.cli.terminal import report_error, say, say_json, say_table, warn
+from netcog.cli.options import (
+    AsJson,
+    At,
+    Estimating,
+    RunName,
+    Seed,
+    model_flags,
+    wave_flags,
+    with_flags,
+)
+from netcog.cli.terminal import dollars, report_error, say, say_json, say_table, show_warnings, warn
 from netcog_analysis.errors import NetcogError
 
 if TYPE_CHECKING:
+    from netcog.experiment.estimate import Estimate
+    from netcog.minds.access import Access
     from netcog.store.storage import Storage
+    from netcog.survey.plan import WaveRequest
     from netcog_analysis import Outputs
 
 app = typer.Typer(
@@ -24,12 +38,6 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 
-RunName = Annotated[str, Argument(metavar="RUN", show_default=False)]
-AsJson = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
-Seed = Annotated[int | None, Option(help="For a new run. Default: the parent's, or 0.")]
-MindName = Annotated[str | None, Option(help="Who thinks. Default: the run's own, or 'rules'.")]
-At = Annotated[int | None, Option(metavar="STEP", help="An earlier step, instead of the latest.")]
-
 
 def main(arguments: list[str] | None = None) -> None:
     for stream in (sys.stdout, sys.stderr):
@@ -37,7 +45,8 @@ def main(arguments: list[str] | None = None) -> None:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
     try:
-        app(arguments)
+        with show_warnings():
+            app(arguments)
     except (NetcogError, OSError) as error:
         report_error(error)
         sys.exit(1)
@@ -78,39 +87,48 @@ def demo(
 
 
 @app.command()
-def reverie(seed: Seed = None, mind: MindName = None) -> None:
+@with_flags("access", model_flags)
+def reverie(access: "Access", seed: Seed = None) -> None:
     """The "Enter option:" prompt. It also reads commands from a pipe."""
     from netcog.cli.prompt import run_prompt
 
-    raise typer.Exit(run_prompt(_storage(), seed=seed, mind=mind))
+    raise typer.Exit(run_prompt(_storage(), seed, access))
 
 
 @app.command()
+@with_flags("access", model_flags)
 def run(
     name: RunName,
+    access: "Access",
     steps: Annotated[int, Option(help="Steps of 10 s to take; 360 make an hour.")],
     source: Annotated[
         str | None,
         Option("--from", metavar="BASE[@STEP]", help="A base town, or a run to fork."),
     ] = None,
     seed: Seed = None,
-    mind: MindName = None,
+    estimate: Estimating = False,
     as_json: AsJson = False,
 ) -> None:
     """Start a run from a base town, fork one at any step, or go on with one."""
     from netcog.cli import actions
-    from netcog.store.creation import check_same_choices, start_run
+    from netcog.store.choosing import check_same_seed
+    from netcog.store.creation import start_run
     from netcog.store.live import LiveRun, check_steps
     from netcog.store.status import status_of
 
     storage = _storage()
     check_steps(steps)
     if source is None:
-        check_same_choices(storage, name, seed=seed, mind=mind)
-    else:
-        start_run(storage, name, source, seed=seed, mind=mind)
+        check_same_seed(storage, name, seed)
+    if estimate:
+        from netcog.experiment.estimate import estimate_run
+
+        _report_estimate(estimate_run(storage, source or name, steps, access, seed), as_json)
+        return
+    if source is not None:
+        start_run(storage, name, source, seed=seed, access=access)
         actions.report_origin(storage, name)
-    with LiveRun(storage, name) as live:
+    with LiveRun(storage, name, access=access) as live:
         actions.step(live, steps)
     if as_json:
         say_json(status_of(storage, name))
@@ -118,25 +136,35 @@ def run(
         actions.report_position(storage, name)
 
 
+def _report_estimate(estimate: "Estimate", as_json: bool) -> None:
+    from netcog.cli import money
+
+    if as_json:
+        say_json(asdict(estimate))
+    else:
+        money.report_estimate(estimate)
+
+
 @app.command()
+@with_flags("access", model_flags)
+@with_flags("request", wave_flags)
 def survey(
     name: RunName,
     wave: Annotated[str, Argument(metavar="WAVE", help="A name for the wave, such as 'pre'.")],
-    mind: MindName = None,
-    at: At = None,
-    biography: Annotated[bool, Option(help="Show respondents their own biography.")] = True,
-    times: Annotated[bool, Option(help="Show the time now and the time of each memory.")] = True,
-    conversations: Annotated[bool, Option(help="Retrieve memories of conversations.")] = True,
+    request: "WaveRequest",
+    access: "Access",
+    estimate: Estimating = False,
     as_json: AsJson = False,
 ) -> None:
-    """Put all eight instruments to every agent, and write the ground truth."""
-    from dataclasses import asdict
-
+    """Put the instruments to the agents, or go on with a wave that was interrupted."""
     from netcog.cli import actions
-    from netcog.survey.questionnaire import WaveOptions
 
-    options = WaveOptions(biography=biography, times=times, conversations=conversations)
-    result = actions.survey(_storage(), name, wave, at=at, mind=mind, options=options)
+    if estimate:
+        from netcog.experiment.estimate import estimate_wave
+
+        _report_estimate(estimate_wave(_storage(), name, wave, request, access), as_json)
+        return
+    result = actions.survey(_storage(), name, wave, request, access)
     if as_json:
         say_json(asdict(result) | {"path": str(result.path)})
     else:
@@ -171,17 +199,18 @@ def shock(
 
 
 @app.command()
+@with_flags("access", model_flags)
 def ask(
     name: RunName,
     agent: Annotated[str, Argument(metavar="NAME")],
     question: Annotated[str, Argument(metavar="QUESTION")],
-    mind: MindName = None,
+    access: "Access",
     at: At = None,
 ) -> None:
     """Interview an agent, who will not remember it."""
     from netcog.survey.interview import interviewing
 
-    with interviewing(_storage(), name, agent, at=at, mind=mind) as interviewer:
+    with interviewing(_storage(), name, agent, access, at=at) as interviewer:
         say(f"{interviewer.name} ({interviewer.mind.name}): {interviewer.ask(question).text}")
 
 
@@ -211,14 +240,71 @@ def runs(as_json: AsJson = False) -> None:
     if as_json:
         say_json({"storage": str(storage.root), "runs": found, "unreadable": unreadable})
     elif found:
-        keys = ("step", "agents", "mind", "seed", "cost_usd")
+        keys = ("step", "agents", "mind", "seed")
         rows = [
-            (s["run"], actions.parent_of(s), *(s[key] for key in keys), ", ".join(s["waves"]))
+            (
+                s["run"],
+                actions.parent_of(s),
+                *(s[key] for key in keys),
+                dollars(s["cost_usd"]),
+                ", ".join(s["waves"]),
+            )
             for s in found
         ]
-        say_table([("run", "from", *keys, "waves"), *rows])
+        say_table([("run", "from", *keys, "cost", "waves"), *rows])
     elif not unreadable:
         say(f"There are no runs in {storage.root} yet. Try 'netcog demo'.")
+
+
+@app.command()
+def cost(name: RunName, as_json: AsJson = False) -> None:
+    """Show a run's ledger: calls, tokens and cost by kind of prompt."""
+    from netcog.cli import money
+    from netcog.store.ledger import spending_of, total_cost
+    from netcog.store.runfile import RunFile
+
+    with RunFile.open(_storage().folder_of(name)) as file:
+        spending = spending_of(file)
+    if as_json:
+        say_json({"cost_usd": total_cost(spending), "lines": list(map(asdict, spending))})
+    else:
+        money.report_spending(spending)
+
+
+@app.command()
+def replay(name: RunName, as_json: AsJson = False) -> None:
+    """Rebuild a run and its waves from the recorded replies, with no endpoint, and verify them."""
+    from netcog.cli.terminal import progress_bar
+    from netcog.experiment.replay import replay_run
+
+    with progress_bar(f"Replaying {name}") as show:
+        result = replay_run(_storage(), name, show)
+    if as_json:
+        say_json(asdict(result) | {"verified": True})
+        return
+    say(f"Verified {name} to step {result.step}, at {result.checkpoints} checkpoints.")
+    say_table(
+        [("state hash", result.state_hash), *((f"wave {w}", s) for w, s in result.waves.items())]
+    )
+
+
+@app.command()
+@with_flags("access", model_flags)
+def doctor(access: "Access", as_json: AsJson = False) -> None:
+    """Try a model with a few calls, and say what works."""
+    from netcog.experiment.doctor import examine
+
+    findings = []
+    for finding in examine(access):
+        findings.append(finding)
+        if not as_json:
+            verdict = "ok" if finding.works else "FAILED" if finding.is_needed else "no"
+            say(f"{verdict:<8}{finding.check:<19}{finding.detail}")
+    failed = [finding for finding in findings if finding.is_needed and not finding.works]
+    if as_json:
+        say_json({"works": not failed, "findings": list(map(asdict, findings))})
+    if failed:
+        raise NetcogError(f"The {failed[0].check} failed: {failed[0].detail}")
 
 
 @app.command()

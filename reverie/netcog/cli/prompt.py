@@ -1,37 +1,39 @@
 """The "Enter option:" prompt: choose a run, then take commands until told to finish."""
 
 from netcog.cli import actions
-from netcog.cli.prompt_commands import Session, completions, execute
+from netcog.cli.prompt_commands import completions, execute
 from netcog.cli.prompt_input import LineReader
+from netcog.cli.session import Session
 from netcog.cli.terminal import report_error, say, warn
-from netcog.store.creation import check_same_choices, check_source, start_run
+from netcog.minds.access import Access
+from netcog.store.choosing import check_same_seed
+from netcog.store.creation import check_source, readable_bases, start_run
 from netcog.store.live import LiveRun
-from netcog.store.storage import Storage, user_assets
-from netcog.world.bases import base_names
+from netcog.store.storage import Storage
 from netcog_analysis.errors import NetcogError
 
 _INTERRUPTED = 130
 
 
-def run_prompt(storage: Storage, *, seed: int | None, mind: str | None) -> int:
+def run_prompt(storage: Storage, seed: int | None, access: Access) -> int:
     """Returns the exit code, which is not 0 if a command from a pipe failed."""
     reader = LineReader(storage.root / ".reverie_history")
     try:
-        live = _choose_run(storage, reader, seed=seed, mind=mind)
+        live = _choose_run(storage, reader, seed, access)
     except EOFError:
         raise NetcogError(
             "No run was opened. Give the run or base town to fork, then the new run's name."
         ) from None
     with live:
+        live.adopt_choices()
+        actions.report_mind(live)
         actions.report_position(storage, live.name)
         say("Type 'help' for the commands. Everything is saved as you go.")
         return _take_commands(Session(live, reader))
 
 
-def _choose_run(
-    storage: Storage, reader: LineReader, *, seed: int | None, mind: str | None
-) -> LiveRun:
-    bases = base_names(user_assets())
+def _choose_run(storage: Storage, reader: LineReader, seed: int | None, access: Access) -> LiveRun:
+    bases = readable_bases()
     say(f"Base towns: {', '.join(bases)}")
     source = ""
     while True:
@@ -47,11 +49,11 @@ def _choose_run(
                 say(f"Leave the next name empty to go on with {source} itself.")
             name = reader.read("Enter the name of the new simulation: ")
             if can_go_on and not name:
-                check_same_choices(storage, source, seed=seed, mind=mind)
-                return LiveRun(storage, source)
-            start_run(storage, name, source, seed=seed, mind=mind)
+                check_same_seed(storage, source, seed)
+                return LiveRun(storage, source, access=access)
+            start_run(storage, name, source, seed=seed, access=access)
             actions.report_origin(storage, name)
-            return LiveRun(storage, name)
+            return LiveRun(storage, name, access=access)
         except NetcogError as error:
             # A pipe's next lines are commands, and must not be taken for a second try.
             if not reader.is_terminal:
@@ -70,6 +72,8 @@ def _take_commands(session: Session) -> int:
         except KeyboardInterrupt:
             if not reader.is_terminal:
                 return _INTERRUPTED
+        except BrokenPipeError:
+            raise  # Nobody is reading any more.
         except (NetcogError, OSError) as error:
             report_error(error)
             n_failed += 1

@@ -6,8 +6,8 @@ from difflib import SequenceMatcher
 from functools import partial
 from pathlib import Path
 
-from netcog.cli import actions, printouts
-from netcog.cli.prompt_input import LineReader
+from netcog.cli import actions, model_commands, printouts
+from netcog.cli.session import Session
 from netcog.cli.terminal import report_error, say, say_table
 from netcog.experiment import shocks
 from netcog.store.live import LiveRun
@@ -20,13 +20,6 @@ from netcog_analysis.errors import NetcogError
 
 _END_OF_INTERVIEW = "end_convo"
 _CLOSE_ENOUGH = 0.6
-
-
-@dataclass
-class Session:
-    run: LiveRun
-    reader: LineReader
-    is_finished: bool = False
 
 
 @dataclass(frozen=True)
@@ -85,13 +78,6 @@ def _run(session: Session, steps: str) -> None:
     actions.report_position(session.run.storage, session.run.name)
 
 
-def _survey(session: Session, wave: str) -> None:
-    run = session.run
-    actions.report_wave(
-        actions.survey(run.storage, run.name, wave or f"step_{run.world.state.step}")
-    )
-
-
 def _shock(kind: str, session: Session, argument: str) -> None:
     words = argument.split()
     flags = {word for word in words if word.startswith("--")}
@@ -124,7 +110,8 @@ def _load_history(session: Session, typed: str) -> None:
 
 
 def _interview(session: Session, name: str) -> None:
-    with interviewing(session.run.storage, session.run.name, name) as interviewer:
+    run = session.run
+    with interviewing(run.storage, run.name, name, run.access) as interviewer:
         say(f"{interviewer.name} will not remember this. Type {_END_OF_INTERVIEW} to finish.")
         read = partial(session.reader.read, "Enter Input: ", [_END_OF_INTERVIEW])
         while (question := read()).casefold() != _END_OF_INTERVIEW:
@@ -169,7 +156,9 @@ def _printing(
 
 _COMMANDS = (
     Command("run", "N", _run, "take N steps of 10 s; Ctrl-C stops at a whole step"),
-    Command("survey", "[WAVE]", _survey, "put all eight instruments to every agent"),
+    Command(
+        "survey", "[WAVE]", model_commands.survey, "take a wave; 'survey --help' has its flags"
+    ),
     Command("shock isolate-hub", "[FLAG]", partial(_shock, "isolate-hub"), "isolate the hub"),
     Command(
         "shock isolate-broker", "[FLAG]", partial(_shock, "isolate-broker"), "isolate the broker"
@@ -177,6 +166,14 @@ _COMMANDS = (
     Command("shock isolate", "[NAME]", partial(_shock, "isolate"), "isolate one agent, or the hub"),
     Command("unshock", "", partial(_shock, "release"), "release the isolated agent"),
     Command("shock release", "", partial(_shock, "release")),
+    Command("mind", "[MIND]", model_commands.mind, "show the mind in use, or change it"),
+    Command("estimate", "WHAT", model_commands.estimate, "price 'run N' or 'survey [WAVE]'"),
+    Command(
+        "budget",
+        "[LIMIT]",
+        model_commands.budget,
+        "show spending, or set 'cost USD', 'calls N', 'price IN OUT' or 'none'",
+    ),
     Command("status", "", _status, "show where the run stands"),
     Command("save", "", _save, "keep a checkpoint of this step"),
     Command("fin", "", _finish, "save and quit"),

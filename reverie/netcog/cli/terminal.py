@@ -1,6 +1,7 @@
 """Writing to the terminal. Names and speech come from users and models, so they stay plain text."""
 
 import json
+import logging
 import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -28,6 +29,26 @@ def report_error(error: Exception) -> None:
         warn(f"Error: {error.strerror or error}{place}. Check the path, permissions and disk.")
     else:
         warn(f"Error: {error}")
+
+
+@contextmanager
+def show_warnings() -> Iterator[None]:
+    """Print what the library logs, through the same filter as everything else."""
+    logger, handler = logging.getLogger("netcog"), _Notes()
+    logger.addHandler(handler)
+    try:
+        yield
+    finally:
+        logger.removeHandler(handler)
+
+
+class _Notes(logging.Handler):
+    def emit(self, record: logging.LogRecord) -> None:
+        warn(f"Note: {record.getMessage()}")
+
+
+def dollars(cost: float | None) -> str:
+    return "unknown" if cost is None else f"${cost:,.4f}"
 
 
 def say_json(value: object) -> None:

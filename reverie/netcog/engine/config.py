@@ -1,6 +1,8 @@
 """Everything beyond the town itself that decides how a run unfolds."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
+
+from netcog.minds.settings import LOCAL_EMBEDDER, MindSettings
 
 ENGINE_VERSION = 1
 """Raise it when the same town, config and replies would give a different run."""
@@ -19,13 +21,13 @@ class Settings:
     max_turns: int = 12
     rating_batch: int = 20
     rating_wait_minutes: int = 45
-    max_fallback_share: float = 0.25
 
 
 @dataclass(frozen=True)
 class Config:
-    seed: int
-    mind: str
+    seed: int = 0
+    mind: MindSettings = field(default_factory=MindSettings)
+    embedder: str = LOCAL_EMBEDDER
     stream: str = ""
     """With the seed, names the random draws."""
     settings: Settings = Settings()

@@ -1,6 +1,8 @@
 """A conversation from the approach to the memory of it, spoken one turn at a time."""
 
 import re
+from collections import Counter
+from functools import lru_cache
 
 from netcog.engine.interventions import may_talk
 from netcog.engine.journal import EventKind
@@ -136,7 +138,9 @@ def _claims_in(
     The line must name any third party to a claim, and say most of a piece of news. A private
     claim never travels as data: whoever is told a secret has only the words.
     """
-    identified = {*talk.speakers, *named_in(speech.text, world.roster)}
+    first_names = _unique_first_names(world.roster)
+    by_first_name = (first_names.get(word) for word in re.findall(r"\w+", speech.text))
+    identified = {*talk.speakers, *named_in(speech.text, world.roster), *by_first_name}
     cited = (world.streams[speaker.name][memory_id] for memory_id in speech.cites)
     return {
         claim: memory
@@ -146,6 +150,12 @@ def _claims_in(
         and identified.issuperset(claim.people)
         and (claim.kind != "news" or _says_most_of(speech.text, claim))
     }
+
+
+@lru_cache(maxsize=8)
+def _unique_first_names(roster: tuple[str, ...]) -> dict[str, str]:
+    counts = Counter(name.split()[0] for name in roster)
+    return {name.split()[0]: name for name in roster if counts[name.split()[0]] == 1}
 
 
 def _says_most_of(line: str, news: Claim) -> bool:

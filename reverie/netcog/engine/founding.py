@@ -10,7 +10,7 @@ from netcog.memory.embedding import Vectors
 from netcog.memory.records import Claim
 from netcog.memory.stream import MemoryStream
 from netcog.world.agenda import Block
-from netcog.world.clock import end_of_day
+from netcog.world.clock import end_of_day, minutes
 from netcog.world.relations import STRONG_LABELS, cues, named_in
 from netcog.world.town import Resident, Statement, Town
 
@@ -36,7 +36,8 @@ def _newcomer(town: Town, resident: Resident) -> Agent:
     tile, home = resident.start_tile, resident.persona.home
     room = town.map.room_at(tile)
     # Stands until the first plan arrives, a minute in.
-    waiting = Block(town.start, end_of_day(town.start), "thinking about the day", room or home)
+    until = max(end_of_day(town.start), town.start + minutes(2))
+    waiting = Block(town.start, until, "thinking about the day", room or home)
     return Agent(
         name=resident.persona.name,
         tile=tile,

@@ -1,6 +1,5 @@
 """The step loop. It alone writes the world; minds answer beside it, in any order."""
 
-from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, assert_never
@@ -11,20 +10,18 @@ from netcog.engine.state import OpenQuestion
 from netcog.engine.world import World
 from netcog.minds import town_questions as asked
 from netcog.minds.interface import Mind, MindStoppedError, NoAnswerError
-from netcog.minds.replies import arrives, checked_reply
+from netcog.minds.replies import FaultWatch, arrives, checked_reply
 from netcog.world.chance import Key
-
-_REPLIES_WATCHED = 40
 
 
 class Loop:
-    def __init__(self, world: World, mind: Mind) -> None:
-        self.world, self.mind = world, mind
+    def __init__(self, world: World, mind: Mind, watch: FaultWatch | None = None) -> None:
+        """The watch is no part of the state: a run unfolds the same wherever it is stopped."""
+        self.world, self.mind, self._watch = world, mind, watch
         self.is_mid_step = False
         """True only if a step broke off, leaving a world that must not be saved."""
         self._futures: dict[Key, Future[Any]] = {}
-        # Not part of the state: a resumed run gets a fresh chance, and unfolds the same either way.
-        self._recent_faults: deque[str | None] = deque(maxlen=_REPLIES_WATCHED)
+        world.unsent = world.open_questions()
 
     def advance(self, should_stop: Callable[[], bool] = lambda: False) -> bool:
         """Take one whole step, or none if told to stop while waiting for a reply."""
@@ -35,6 +32,8 @@ class Loop:
         if not all(arrives(self._futures[item.question.key], should_stop) for item in due):
             return False
         outcomes = [self._outcome_of(item.question) for item in due]
+        if due and self._watch:
+            self._stop_if_fallbacks_are_common(self._watch, [fault for _, fault in outcomes])
 
         self.is_mid_step = True
         state.step += 1
@@ -52,8 +51,6 @@ class Loop:
         perception.perceive(world)
         reflection.take_stock(world)
         self.is_mid_step = False
-
-        self._stop_if_fallbacks_are_common()
         return True
 
     def _send_questions(self) -> None:
@@ -72,7 +69,6 @@ class Loop:
         agent = world.state.agents[question.key.agent]
         del self._futures[question.key]
         world.close_question(agent.name, question.kind)
-        self._recent_faults.append(fault)
         if fault is not None:
             world.state.n_fallbacks += 1
             world.log(EventKind.FALLBACK, agent, question=question.kind, fault=fault)
@@ -97,12 +93,10 @@ class Loop:
             case _:
                 assert_never(question)
 
-    def _stop_if_fallbacks_are_common(self) -> None:
-        faults = list(filter(None, self._recent_faults))
-        if len(faults) > self.world.config.settings.max_fallback_share * _REPLIES_WATCHED:
-            watched = len(self._recent_faults)
-            self._recent_faults.clear()
+    def _stop_if_fallbacks_are_common(self, watch: FaultWatch, faults: list[str | None]) -> None:
+        """Before they take effect, so that the town is not left living on them."""
+        if complaint := watch.complaint_after(faults):
+            self.mind.forget_failures([question.key for question in self.world.open_questions()])
             raise MindStoppedError(
-                f"{len(faults)} of the last {watched} replies from the mind '{self.mind.name}' "
-                f"were unusable, so the town was living on fallbacks. The last fault: {faults[-1]}."
+                f"Too many fallbacks with the mind {self.mind.name}: {complaint}"
             )

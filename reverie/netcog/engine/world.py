@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from datetime import datetime
 from hashlib import blake2b, sha256
+from itertools import zip_longest
 from typing import TypedDict
 
 from pydantic_core import to_json
@@ -57,8 +58,8 @@ class World:
         self.alarms: dict[int, set[str]] = defaultdict(set)
         for agent in agents:
             self.alarms[agent.wake_at].add(agent.name)
-        self.unsent = [item.question for due in state.open_questions.values() for item in due]
-        self._thinking = {(question.key.agent, question.kind) for question in self.unsent}
+        self.unsent: list[AnyTownQuestion] = []
+        self._thinking = {(asked.key.agent, asked.kind) for asked in self.open_questions()}
 
     def state_hash(self) -> str:
         """Equal for two runs exactly when their pasts and their presents are."""
@@ -127,13 +128,11 @@ class World:
         """The agent's best memories for each query, without repeats. Marks them as accessed."""
         stream, step = self.streams[agent.name], self.state.step
         faculties = self.residents[agent.name].faculties
-        found = {
-            memory.id: memory
-            for query in queries
-            for memory in retrieve(
-                stream, query, step=step, faculties=faculties, limit=each
-            ).memories
-        }
+        self.vectors.expect(queries)
+        recalls = (retrieve(stream, q, step=step, faculties=faculties, limit=each) for q in queries)
+        # Each query's best come first, so a prompt that must be cut loses the least.
+        by_rank = zip_longest(*(recall.memories for recall in recalls))
+        found = {memory.id: memory for rank in by_rank for memory in rank if memory}
         stream.touch(list(found), step)
         self.journal.updates.append(UpdateRow(agent.name, step, "access", _json(list(found))))
         return tuple(found.values())
@@ -144,6 +143,9 @@ class World:
         """The fields that every question has."""
         persona = self.residents[agent.name].persona
         return {"key": self.key(agent, kind), "now": self.now, "persona": persona}
+
+    def open_questions(self) -> list[AnyTownQuestion]:
+        return [item.question for due in self.state.open_questions.values() for item in due]
 
     def is_thinking(self, agent: Agent, kind: str) -> bool:
         """An agent has at most one open question of each kind, which makes its key unique."""

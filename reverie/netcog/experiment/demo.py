@@ -24,6 +24,17 @@ def run_demo(
     runs = _run_names(name or _unused_name(storage))
     for run in runs.values():
         storage.check_unused(run)
+    try:
+        _run_study(storage, runs, seed, say)
+    except KeyboardInterrupt:
+        left = ", ".join(run for run in runs.values() if storage.has_run(run))
+        say(f"Stopped. Unfinished runs, which 'netcog delete' removes: {left or 'none'}.")
+        raise
+
+
+def _run_study(
+    storage: Storage, runs: dict[str, str], seed: int | None, say: Callable[[str], None]
+) -> None:
     control = runs["control"]
 
     start_run(storage, control, _BASE, seed=seed)

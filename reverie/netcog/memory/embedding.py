@@ -32,7 +32,7 @@ class Embedder(Protocol):
 class WordLlamaEmbedder:
     """Static word vectors that ship inside the `wordllama` wheel: no download and no key."""
 
-    name = "wordllama:l2_supercat_256"
+    name = "wordllama"
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.floating[Any]]:
         return np.asarray(_load_wordllama().embed(list(texts)))
@@ -48,7 +48,7 @@ def _load_wordllama() -> Any:
     root.setLevel(level)
     root.handlers[:] = handlers
     folder = Path(wordllama.__file__).parent
-    return wordllama.WordLlama.load(cache_dir=folder, disable_download=True)
+    return wordllama.WordLlama.load("l2_supercat", dim=256, cache_dir=folder, disable_download=True)
 
 
 def quantize(rows: NDArray[np.floating[Any]]) -> NDArray[np.int8]:
@@ -76,12 +76,19 @@ class Vectors:
     def __init__(self, embedder: Embedder, saved: Iterable[tuple[str, bytes]] = ()) -> None:
         self.embedder = embedder
         self._by_text = {text: np.frombuffer(blob, dtype=np.int8) for text, blob in saved}
+        self._expected: list[str] = []
         self.unsaved: list[tuple[str, bytes]] = []
 
+    def expect(self, texts: Iterable[str]) -> None:
+        """Have these embedded along with the next that are needed, to save round trips."""
+        self._expected.extend(text for text in texts if text not in self._by_text)
+
     def of(self, texts: Sequence[str]) -> list[Vector]:
-        missing = [text for text in dict.fromkeys(texts) if text not in self._by_text]
-        if missing:
+        if not all(text in self._by_text for text in texts):
+            wanted = dict.fromkeys([*texts, *self._expected])
+            missing = [text for text in wanted if text not in self._by_text]
             for text, vector in zip(missing, quantize(self.embedder.embed(missing)), strict=True):
                 self._by_text[text] = vector
                 self.unsaved.append((text, vector.tobytes()))
+            self._expected.clear()
         return [self._by_text[text] for text in texts]

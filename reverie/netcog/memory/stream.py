@@ -42,6 +42,7 @@ class MemoryStream:
         if memory.text not in self._text_rows:
             self._text_rows[memory.text] = len(self._text_rows)
             self._unembedded.append(memory.text)
+            self._vectors.expect([memory.text])
         self._columns = _with_room_for(self._columns, len(self.memories) + 1)
         self._columns[len(self.memories)] = (
             importance,
@@ -50,6 +51,14 @@ class MemoryStream:
             memory.kind == "chat",
         )
         self.memories.append(memory)
+
+    def embedded_by(self, vectors: Vectors) -> "MemoryStream":
+        """A copy that takes all its vectors from another embedder."""
+        copy = MemoryStream(vectors)
+        for memory in self.memories:
+            copy.add(memory, 0)
+        copy.ratings, copy._columns = dict(self.ratings), self.columns.copy()
+        return copy
 
     def rate(self, ratings: Sequence[tuple[int, int]]) -> None:
         """Set the importance of each (memory id, importance)."""

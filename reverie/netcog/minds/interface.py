@@ -1,5 +1,6 @@
 """What every mind offers: a question goes in, and a reply comes back later."""
 
+from collections.abc import Collection
 from concurrent.futures import Future
 from dataclasses import dataclass
 from datetime import datetime
@@ -48,4 +49,7 @@ class Mind(Protocol):
         """Start on a question without blocking. The future may fail with either error above."""
 
     def close(self) -> None:
-        """Drop whatever is still being asked."""
+        """Drop the questions that have not been started."""
+
+    def forget_failures(self, keys: Collection[Key]) -> None:
+        """Close, and let those of these questions that failed be asked afresh another time."""

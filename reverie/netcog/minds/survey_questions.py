@@ -6,8 +6,6 @@ from dataclasses import dataclass
 
 from netcog.minds.interface import Question, Reply
 
-SCALE_POINTS = 5
-
 
 @dataclass(frozen=True, kw_only=True)
 class SurveyQuestion(Question[Reply]):
@@ -57,16 +55,22 @@ class GroupQuestion(SurveyQuestion[tuple[tuple[str, ...], ...]]):
 
 
 @dataclass(frozen=True, kw_only=True)
-class ScaleQuestion(SurveyQuestion[int]):
-    def fault_in(self, reply: int) -> str | None:
-        return None if 1 <= reply <= SCALE_POINTS else f"answer from 1 to {SCALE_POINTS}"
+class PairQuestion(SurveyQuestion[float]):
+    """The probability that the two `names` are tied."""
+
+    def fault_in(self, reply: float) -> str | None:
+        return None if 0 <= reply <= 1 else "the probability must be from 0 to 1"
 
 
 @dataclass(frozen=True, kw_only=True)
-class Interview(Question[str]):
-    text: str
-    earlier: tuple[tuple[str, str], ...] = ()
-    """This interview's questions and answers so far."""
+class ScaleQuestion(SurveyQuestion[int]):
+    points: int = 5
 
+    def fault_in(self, reply: int) -> str | None:
+        return None if 1 <= reply <= self.points else f"answer from 1 to {self.points}"
+
+
+@dataclass(frozen=True, kw_only=True)
+class OpenQuestion(SurveyQuestion[str]):
     def fault_in(self, reply: str) -> str | None:
         return None if reply.strip() else "the answer is empty"

@@ -1,40 +1,53 @@
 """New runs: from a base town, or forked from another run at any step."""
 
-from contextlib import closing
-from dataclasses import replace
+import uuid
+from contextlib import closing, suppress
 
 from netcog.engine.config import ENGINE_VERSION, Config
 from netcog.engine.founding import found_world
 from netcog.engine.journal import EventKind
 from netcog.engine.loop import Loop
 from netcog.engine.world import World
-from netcog.memory.embedding import Vectors, WordLlamaEmbedder
-from netcog.minds.catalog import DEFAULT_MIND, make_mind
+from netcog.memory.embedding import Vectors
+from netcog.minds.access import Access
+from netcog.minds.interface import MindStoppedError
 from netcog.store import eventlog
+from netcog.store.choosing import chosen_config
 from netcog.store.runfile import Checkpoint, Lineage, RunFile
 from netcog.store.storage import Storage, user_assets
-from netcog.store.survey_folder import copy_waves, survey_dir_of, write_shock_log
+from netcog.store.survey_folder import copy_waves, write_shock_log
 from netcog.world.bases import base_names, load_base
 from netcog.world.town import Town
 from netcog_analysis.errors import NetcogError, did_you_mean
 
-DEFAULT_SEED = 0
-_LARGEST_SEED = 2**63 - 1
-
 
 def start_run(
-    storage: Storage, name: str, source: str, *, seed: int | None = None, mind: str | None = None
+    storage: Storage,
+    name: str,
+    source: str,
+    *,
+    seed: int | None = None,
+    access: Access | None = None,
 ) -> None:
     """Make a run from `BASE`, `RUN` or `RUN@STEP`. A run in storage hides a base of its name."""
+    access = access or Access()
     storage.check_unused(name)
-    if name in base_names(user_assets()):
+    if name in readable_bases():
         raise NetcogError(f"'{name}' is the name of a base town. Give the run another name.")
     parent, step = check_source(storage, source)
     if storage.has_run(parent):
-        fork_run(storage, name, parent, step=step, seed=seed, mind=mind)
+        _fork_run(storage, name, parent, step, seed, access)
     else:
-        config = chosen_config(Config(DEFAULT_SEED, DEFAULT_MIND), seed=seed, mind=mind)
-        found_run(storage, name, load_base(parent, user_assets()), config, Lineage(parent))
+        config = chosen_config(Config(), access, seed)
+        found_run(storage, name, load_base(parent, user_assets()), config, Lineage(parent), access)
+
+
+def readable_bases() -> list[str]:
+    """For lists and clashes, where a mistake in some town's file should not get in the way."""
+    try:
+        return base_names(user_assets())
+    except NetcogError:
+        return base_names()
 
 
 def check_source(storage: Storage, source: str) -> tuple[str, int | None]:
@@ -61,58 +74,59 @@ def _parse_source(source: str) -> tuple[str, int | None]:
     return parent, int(step) if at else None
 
 
-def chosen_config(config: Config, *, seed: int | None, mind: str | None) -> Config:
-    """The config with the user's choices, checked, in place of its own."""
-    if seed is not None:
-        if not 0 <= seed <= _LARGEST_SEED:
-            raise NetcogError(f"The seed must be a whole number from 0 to {_LARGEST_SEED}.")
-        config = replace(config, seed=seed)
-    if mind is not None:
-        make_mind(mind).close()
-        config = replace(config, mind=mind)
-    return config
+def found_run(
+    storage: Storage, name: str, town: Town, config: Config, lineage: Lineage, access: Access
+) -> None:
+    family = uuid.uuid4().hex.encode()
+    with storage.creating(name) as folder, RunFile.create(folder, town, lineage, family) as file:
+        _check_mind(config, access, file)
+        vectors = Vectors(access.embedder(config.embedder, file.book))
+        file.save(found_world(town, config, vectors), keep=True)
 
 
-def check_same_choices(storage: Storage, name: str, *, seed: int | None, mind: str | None) -> None:
-    """Going on with a run may repeat its seed and mind, but only a fork can change them."""
-    with RunFile.open(storage.folder_of(name)) as file:
-        config = file.checkpoint().config
-    if chosen_config(config, seed=seed, mind=mind) != config:
-        raise NetcogError(
-            f"'{name}' has seed {config.seed} and the mind '{config.mind}', and keeps them. "
-            f"To change either, fork it: netcog run NEW --from {name} --steps N"
+def _check_mind(config: Config, access: Access, file: RunFile) -> None:
+    """A missing key or price should leave no run behind. Forking alone needs neither."""
+    if access.choices.mind is not None:
+        access.mind(config.mind, file.book).close()
+
+
+def world_at(parent: RunFile, step: int | None) -> tuple[World, Checkpoint]:
+    """A run as last saved, or as it was on reaching `step`: before any shock given there.
+
+    What has happened since the returned checkpoint is in the world's journal.
+    """
+    offline = Access(is_offline=True)
+    with parent.frozen():
+        checkpoint = parent.checkpoint() if step is None else _last_checkpoint_by(parent, step)
+        world = parent.load_world(
+            checkpoint, offline.embedder(checkpoint.config.embedder, parent.book)
         )
+    if step is not None and step > checkpoint.step:
+        _replay(parent, checkpoint, world, step)
+    return world, checkpoint
 
 
-def found_run(storage: Storage, name: str, town: Town, config: Config, lineage: Lineage) -> None:
-    with storage.creating(name) as folder, RunFile.create(folder, town, lineage) as file:
-        file.save(found_world(town, config, Vectors(WordLlamaEmbedder())), keep=True)
-
-
-def fork_run(
+def _fork_run(
     storage: Storage,
     name: str,
     parent_name: str,
-    *,
-    step: int | None = None,
-    seed: int | None = None,
-    mind: str | None = None,
+    step: int | None,
+    seed: int | None,
+    access: Access,
 ) -> None:
-    """Copy a run as last saved, or as it was on reaching `step`: before any shock given there."""
     with RunFile.open(storage.folder_of(parent_name)) as parent:
-        with parent.frozen():
-            checkpoint = parent.checkpoint() if step is None else _last_checkpoint_by(parent, step)
-            world = parent.load_world(checkpoint)
-        config = chosen_config(world.config, seed=seed, mind=mind)
-        if step is not None and step > checkpoint.step:
-            _replay(parent, checkpoint, world, step)
-        world.config = config
+        world, checkpoint = world_at(parent, step)
+        world.config = chosen_config(world.config, access, seed)
         lineage = Lineage(parent_name, world.state.step, parent.lineage.assets)
-        with storage.creating(name) as folder, RunFile.create(folder, parent.town, lineage) as file:
-            _copy_past(parent, file, checkpoint)
+        with (
+            storage.creating(name) as folder,
+            RunFile.create(folder, parent.town, lineage, parent.family) as file,
+        ):
+            _copy_past(parent, file, checkpoint, world.state.step)
+            _check_mind(world.config, access, file)
             file.save(world, keep=True)
             write_shock_log(file)
-            copy_waves(survey_dir_of(parent), survey_dir_of(file), until=world.state.step)
+            copy_waves(parent, file, until=world.state.step)
 
 
 def left_a_shock_behind(storage: Storage, name: str) -> bool:
@@ -140,7 +154,8 @@ def _last_checkpoint_by(file: RunFile, step: int) -> Checkpoint:
 def _replay(parent: RunFile, checkpoint: Checkpoint, world: World, step: int) -> None:
     """Live through the steps since the checkpoint again, and make sure they come out the same."""
     if checkpoint.engine_version == ENGINE_VERSION:
-        with closing(make_mind(world.config.mind)) as mind:
+        mind = Access(is_offline=True).mind(world.config.mind, parent.book)
+        with closing(mind), suppress(MindStoppedError):
             loop = Loop(world, mind)
             while world.state.step < step:
                 loop.advance()
@@ -149,7 +164,7 @@ def _replay(parent: RunFile, checkpoint: Checkpoint, world: World, step: int) ->
             checkpoint.last_event,
             step,
         )
-        if world.journal.events == logged:
+        if world.state.step == step and world.journal.events == logged:
             return
     name = parent.path.parent.name
     raise NetcogError(
@@ -158,18 +173,20 @@ def _replay(parent: RunFile, checkpoint: Checkpoint, world: World, step: int) ->
     )
 
 
-def _copy_past(parent: RunFile, child: RunFile, checkpoint: Checkpoint) -> None:
+def _copy_past(parent: RunFile, child: RunFile, checkpoint: Checkpoint, step: int) -> None:
     """Rows up to a checkpoint never change, so this is safe while the parent is being stepped."""
-    last_ids = {
-        "events": checkpoint.last_event,
-        "shocks": checkpoint.last_event,
-        "memories": checkpoint.last_memory,
-        "memory_updates": checkpoint.last_update,
-        "vectors": checkpoint.last_vector,
-        "checkpoints": checkpoint.id,
+    bounds = {
+        "events": f"id <= {checkpoint.last_event}",
+        "shocks": f"id <= {checkpoint.last_event}",
+        "memories": f"id <= {checkpoint.last_memory}",
+        "memory_updates": f"id <= {checkpoint.last_update}",
+        "vectors": f"id <= {checkpoint.last_vector}",
+        "checkpoints": f"id <= {checkpoint.id}",
+        "replies": f"step <= {step} AND body IS NOT NULL",
+        "prices": "TRUE",
     }
     with child.transaction() as connection:
-        for table, last in last_ids.items():
-            cursor = parent.connection.execute(f"SELECT * FROM {table} WHERE id <= ?", (last,))
+        for table, bound in bounds.items():
+            cursor = parent.connection.execute(f"SELECT * FROM {table} WHERE {bound}")
             slots = ", ".join("?" * len(cursor.description))
             connection.executemany(f"INSERT INTO {table} VALUES ({slots})", cursor)

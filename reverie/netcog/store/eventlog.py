@@ -86,10 +86,11 @@ def count_by_pair(talks: Iterable[Talk]) -> Counter[tuple[str, str]]:
     return Counter(talk.pair for talk in talks)
 
 
-def statements(file: RunFile, until: int) -> list[Statement]:
+def statements(file: RunFile, until: int, last_event: int) -> list[Statement]:
     return [
         Statement(event.agent, event.data["text"], event.data["source"])
         for event in events(file, EventKind.HISTORY, until=until)
+        if event.id <= last_event
     ]
 
 
@@ -118,3 +119,9 @@ def plan_at(file: RunFile, name: str, step: int, *, detailed: bool = True) -> li
         else:
             agenda = overlay(agenda, blocks)
     return agenda
+
+
+def last_planted(file: RunFile, until: int) -> int:
+    """The id of the last event by which a statement was put into memory from outside."""
+    sql = "SELECT coalesce(max(id), 0) FROM events WHERE kind IN (?, ?) AND step <= ?"
+    return int(file.query(sql, EventKind.HISTORY, EventKind.NEWS, until)[0][0])

@@ -4,8 +4,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from netcog.engine.config import Config
-from netcog.minds.catalog import DEFAULT_MIND
-from netcog.store.creation import DEFAULT_SEED, found_run
+from netcog.minds.access import Access
+from netcog.store.creation import found_run
 from netcog.store.runfile import Lineage
 from netcog.store.smallville import find_map_folder, read_base_town
 from netcog.store.storage import Storage, user_assets
@@ -32,5 +32,5 @@ def import_town(
     if history is not None:
         town = replace(town, history=tuple(read_history(history, town.roster)))
     lineage = Lineage(folder.resolve().name, assets=str(map_folder.parent))
-    found_run(storage, name, town, Config(DEFAULT_SEED, DEFAULT_MIND), lineage)
+    found_run(storage, name, town, Config(), lineage, Access())
     return history

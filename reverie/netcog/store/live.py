@@ -1,16 +1,20 @@
 """A run that is open for writing: it holds the lock, steps the world and keeps it saved."""
 
 import json
+import logging
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from typing import Self
 
 from netcog.engine import founding
 from netcog.engine.loop import Loop
+from netcog.engine.vitals import Vitals
 from netcog.engine.world import World
-from netcog.minds.catalog import make_mind
+from netcog.minds.access import Access
 from netcog.minds.interface import Mind
+from netcog.minds.replies import FaultWatch
+from netcog.store.choosing import changes_between, chosen_config
 from netcog.store.interrupts import deferred_interrupt
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage
@@ -21,6 +25,8 @@ from netcog_analysis.errors import NetcogError
 
 AUTOSAVE_SECONDS = 3.0
 MOST_STEPS_AT_ONCE = 10_000_000
+_FALLBACK_SHARE = 0.25
+_log = logging.getLogger(__name__)
 
 
 def check_steps(steps: int) -> None:
@@ -34,15 +40,18 @@ def check_steps(steps: int) -> None:
 class LiveRun:
     """Every method leaves the run saved, so closing one never loses anything."""
 
-    def __init__(self, storage: Storage, name: str, mind: Mind | None = None) -> None:
+    def __init__(
+        self, storage: Storage, name: str, mind: Mind | None = None, access: Access | None = None
+    ) -> None:
         """`mind` stands in for the one that the run's config names."""
-        self.storage, self.name = storage, name
+        self.storage, self.name, self.access = storage, name, access or Access()
         self._given_mind = mind
-        self._loop: Loop | None = None
+        self._world: World | None = None
+        self._watches: tuple[FaultWatch, Vitals] | None = None
         with ExitStack() as stack:
             self.file = stack.enter_context(RunFile.open(storage.folder_of(name)))
             stack.callback(storage.lock(name).release)
-            stack.callback(self._unload)
+            stack.callback(self.access.close)
             # Makes up for a crash between saving a shock and writing its log.
             write_shock_log(self.file)
             self._cleanup = stack.pop_all()
@@ -58,28 +67,61 @@ class LiveRun:
 
     @property
     def world(self) -> World:
-        return self._loaded().world
+        if self._world is None:
+            checkpoint = self.file.checkpoint()
+            embedder = self.access.embedder(checkpoint.config.embedder, self.file.book)
+            self._world = self.file.load_world(checkpoint, embedder)
+        return self._world
+
+    def adopt_choices(self) -> None:
+        """Make the user's choices the run's own from this step on. A checkpoint records that."""
+        world = self.world
+        config = chosen_config(world.config, self.access)
+        if config == world.config:
+            return
+        self.access.mind(config.mind, self.file.book).close()
+        if config.mind.model or world.config.mind.model:
+            _log.warning(
+                "From step %d, %s", world.state.step, changes_between(world.config, config)
+            )
+        with self._changing():
+            world.config = config
+            self.file.save(world, keep=True)
+        self._unload()  # The embedder may be another.
 
     def advance(self, steps: int, on_step: Callable[[], None] = lambda: None) -> None:
         """Take steps. Ctrl-C stops at a whole one, and is raised again once that is saved."""
         check_steps(steps)
-        loop = self._loaded()
-        state = loop.world.state
+        self.adopt_choices()
+        if not steps:
+            return
+        world = self.world
+        if self._watches is None:
+            share = self.access.choices.max_fallback_share
+            self._watches = (
+                FaultWatch(_FALLBACK_SHARE if share is None else share, 3),
+                Vitals(world),
+            )
+        faults, vitals = self._watches
+        mind = self._given_mind or self.access.mind(world.config.mind, self.file.book)
+        loop = Loop(world, mind, faults)
         save_at = time.monotonic() + AUTOSAVE_SECONDS
-        with self._changing() as should_stop:
+        with closing(mind), self._changing() as should_stop:
             try:
                 for _ in range(steps):
                     if should_stop() or not loop.advance(should_stop):
                         break
                     # Hourly checkpoints bound the replay that a fork of an earlier step needs.
-                    is_on_the_hour = state.step % STEPS_PER_HOUR == 0
+                    is_on_the_hour = world.state.step % STEPS_PER_HOUR == 0
                     if is_on_the_hour or time.monotonic() >= save_at:
-                        self.file.save(loop.world, keep=is_on_the_hour)
+                        self.file.save(world, keep=is_on_the_hour)
                         save_at = time.monotonic() + AUTOSAVE_SECONDS
+                    if world.config.mind.model:
+                        vitals.check()
                     on_step()
             finally:
                 if not loop.is_mid_step:
-                    self.file.save(loop.world, keep=False)
+                    self.file.save(world, keep=False)
 
     def save(self) -> None:
         """Keep a checkpoint of this step."""
@@ -112,13 +154,5 @@ class LiveRun:
                 self._unload()  # The next use starts again from the file.
                 raise
 
-    def _loaded(self) -> Loop:
-        if self._loop is None:
-            world = self.file.load_world(self.file.checkpoint())
-            self._loop = Loop(world, self._given_mind or make_mind(world.config.mind))
-        return self._loop
-
     def _unload(self) -> None:
-        if self._loop is not None and self._given_mind is None:
-            self._loop.mind.close()
-        self._loop = None
+        self._world = self._watches = None

@@ -5,7 +5,7 @@ import sqlite3
 import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Any, Self, TypeVar
@@ -16,10 +16,13 @@ from netcog.engine.config import ENGINE_VERSION, Config
 from netcog.engine.journal import Journal
 from netcog.engine.state import state_codec
 from netcog.engine.world import World
-from netcog.memory.embedding import Vectors, WordLlamaEmbedder
+from netcog.memory.embedding import Embedder, Vectors
 from netcog.memory.records import Memory
 from netcog.memory.stream import MemoryStream
+from netcog.minds.settings import LOCAL_EMBEDDER
+from netcog.minds.templates import prompt_version
 from netcog.store import schema
+from netcog.store.replybook import FileBook
 from netcog.store.storage import RUN_FILE
 from netcog.world.town import Town
 
@@ -61,6 +64,7 @@ class Checkpoint:
     last_update: int
     last_vector: int
     engine_version: int
+    prompt_version: str
     config: Config
     summary: Summary
 
@@ -70,16 +74,18 @@ class RunFile:
 
     def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
         self.path, self.connection = path, connection
+        self.book = FileBook(path)
 
     @classmethod
     def open(cls, folder: Path) -> Self:
         return cls(folder / RUN_FILE, schema.connect(folder / RUN_FILE))
 
     @classmethod
-    def create(cls, folder: Path, town: Town, lineage: Lineage) -> Self:
+    def create(cls, folder: Path, town: Town, lineage: Lineage, family: bytes) -> Self:
+        """`family` is shared by a run and all its forks."""
         with schema.explained(folder / RUN_FILE):
             file = cls(folder / RUN_FILE, schema.create(folder / RUN_FILE))
-        meta = {"town": zlib.compress(_encode(town)), "lineage": _encode(lineage)}
+        meta = {"town": zlib.compress(encode(town)), "lineage": encode(lineage), "family": family}
         with file.transaction() as connection:
             connection.executemany("INSERT INTO meta VALUES (?, ?)", meta.items())
         return file
@@ -91,6 +97,7 @@ class RunFile:
         self.close()
 
     def close(self) -> None:
+        self.book.close()
         self.connection.close()
 
     def query(self, sql: str, *values: object) -> list[Any]:
@@ -113,6 +120,10 @@ class RunFile:
         with schema.explained(self.path):
             return decode(Lineage, self._meta("lineage"))
 
+    @property
+    def family(self) -> bytes:
+        return self._meta("family")
+
     def _meta(self, key: str) -> bytes:
         return bytes(self.query("SELECT value FROM meta WHERE key = ?", key)[0][0])
 
@@ -123,12 +134,12 @@ class RunFile:
 
         A checkpoint that is not kept lasts until the next one.
         """
-        journal = world.journal
+        journal, is_local = world.journal, world.vectors.embedder.name == LOCAL_EMBEDDER
         appended: dict[str, Sequence[Any]] = {
             "events VALUES (?, ?, ?, ?, ?)": journal.events,
             "memories VALUES (NULL, ?, ?, ?, ?)": journal.memories,
             "memory_updates VALUES (NULL, ?, ?, ?, ?)": journal.updates,
-            "vectors VALUES (NULL, ?, ?)": world.vectors.unsaved,
+            "vectors VALUES (NULL, ?, ?)": world.vectors.unsaved if is_local else [],
             "shocks VALUES (?, ?)": [shock] if shock else [],
         }
         last_ids = ", ".join(
@@ -139,15 +150,17 @@ class RunFile:
             world.state.step,
             keep,
             ENGINE_VERSION,
-            _encode(world.config).decode(),
-            _encode(_summary_of(world)).decode(),
+            prompt_version(),
+            encode(world.config).decode(),
+            encode(_summary_of(world)).decode(),
             zlib.compress(state_codec().dump_json(world.state)),
         )
         with self.transaction() as connection:
             for target, rows in appended.items():
                 connection.executemany(f"INSERT INTO {target}", rows)
             newest = connection.execute(
-                f"INSERT INTO checkpoints VALUES (NULL, ?, ?, {last_ids}, ?, ?, ?, ?)", checkpoint
+                f"INSERT INTO checkpoints VALUES (NULL, ?, ?, {last_ids}, ?, ?, ?, ?, ?)",
+                checkpoint,
             ).lastrowid
             connection.execute("DELETE FROM checkpoints WHERE NOT kept AND id < ?", (newest,))
         world.journal = Journal()
@@ -164,45 +177,56 @@ class RunFile:
 
     def checkpoint(self, step: int = _NO_LIMIT, before_event: int = _NO_LIMIT) -> Checkpoint:
         """The latest checkpoint within both bounds. Step 0 always has one."""
+        within = "WHERE step <= ? AND last_event < ? ORDER BY id DESC LIMIT 1"
         with schema.explained(self.path):
-            *numbers, config, summary = self.query(
-                "SELECT id, step, last_event, last_memory, last_update, last_vector, engine_version, "
-                "config, summary FROM checkpoints WHERE step <= ? AND last_event < ? "
-                "ORDER BY id DESC LIMIT 1",
-                step,
-                before_event,
-            )[0]
-            fields: list[Any] = [*numbers, decode(Config, config), decode(Summary, summary)]
-            return Checkpoint(*fields)
+            return self._checkpoints(within, step, before_event)[0]
 
-    def load_world(self, checkpoint: Checkpoint) -> World:
+    def checkpoints(self) -> list[Checkpoint]:
+        with schema.explained(self.path):
+            return self._checkpoints("ORDER BY id")
+
+    def _checkpoints(self, clause: str, *values: object) -> list[Checkpoint]:
+        columns = ", ".join(field.name for field in fields(Checkpoint))
+        rows = self.query(f"SELECT {columns} FROM checkpoints {clause}", *values)
+        decoded: list[list[Any]] = [
+            [*plain, decode(Config, config), decode(Summary, summary)]
+            for *plain, config, summary in rows
+        ]
+        return [Checkpoint(*row) for row in decoded]
+
+    def load_world(self, checkpoint: Checkpoint, embedder: Embedder) -> World:
         with schema.explained(self.path):
             (blob,) = self.query("SELECT state FROM checkpoints WHERE id = ?", checkpoint.id)[0]
-            vectors = self._load_vectors(checkpoint.last_vector)
-            streams = self._load_streams(
-                vectors, "id", checkpoint.last_memory, checkpoint.last_update
-            )
             state = state_codec().validate_json(zlib.decompress(blob))
+            vectors = self.load_vectors(embedder, checkpoint.last_vector)
+            streams = self._load_streams(
+                vectors, "id", checkpoint.last_memory, checkpoint.last_update, _NO_LIMIT
+            )
         return World(self.town, checkpoint.config, state, streams, vectors)
 
-    def streams_at(self, step: int) -> dict[str, MemoryStream]:
-        """Everyone's memories as they were at a step, ratings and access times included."""
-        with schema.explained(self.path):
-            return self._load_streams(self._load_vectors(_NO_LIMIT), "step", step, step)
+    def streams_at(self, step: int, last_planted: int, vectors: Vectors) -> dict[str, MemoryStream]:
+        """Everyone's memories as they were at a step, ratings and access times included.
 
-    def _load_vectors(self, last: int) -> Vectors:
-        saved = self.query("SELECT text, vector FROM vectors WHERE id <= ?", last)
-        return Vectors(WordLlamaEmbedder(), saved)
+        Statements planted after the event `last_planted` are left out, though of the same step.
+        """
+        with schema.explained(self.path):
+            return self._load_streams(vectors, "step", step, step, last_planted)
+
+    def load_vectors(self, embedder: Embedder, last: int = _NO_LIMIT) -> Vectors:
+        last = last if embedder.name == LOCAL_EMBEDDER else 0
+        return Vectors(embedder, self.query("SELECT text, vector FROM vectors WHERE id <= ?", last))
 
     def _load_streams(
-        self, vectors: Vectors, column: str, last_memory: int, last_update: int
+        self, vectors: Vectors, column: str, last_memory: int, last_update: int, last_planted: int
     ) -> dict[str, MemoryStream]:
         streams = {name: MemoryStream(vectors) for name in self.town.roster}
         within = f"WHERE {column} <= ? ORDER BY id"
         for agent, importance, data in self.query(
             f"SELECT agent, importance, data FROM memories {within}", last_memory
         ):
-            streams[agent].add(decode(Memory, data), importance)
+            memory = decode(Memory, data)
+            if memory.origin != "history" or memory.event <= last_planted:
+                streams[agent].add(memory, importance)
         for agent, step, kind, data in self.query(
             f"SELECT agent, step, kind, data FROM memory_updates {within}", last_update
         ):
@@ -230,7 +254,7 @@ def _codec(kind: type) -> TypeAdapter[Any]:
     return TypeAdapter(kind)
 
 
-def _encode(value: object) -> bytes:
+def encode(value: object) -> bytes:
     kind: type = type(value)
     return _codec(kind).dump_json(value)
 

@@ -31,6 +31,7 @@ CREATE TABLE memory_updates (
     id INTEGER PRIMARY KEY, agent TEXT NOT NULL, step INTEGER NOT NULL, kind TEXT NOT NULL,
     data TEXT NOT NULL
 );
+-- Of the local embedder alone. An endpoint's are in replies.
 CREATE TABLE vectors (id INTEGER PRIMARY KEY, text TEXT NOT NULL, vector BLOB NOT NULL);
 
 -- What the researcher saw when choosing a target; id is the event's.
@@ -40,13 +41,27 @@ CREATE TABLE shocks (id INTEGER PRIMARY KEY, record TEXT NOT NULL);
 CREATE TABLE checkpoints (
     id INTEGER PRIMARY KEY, step INTEGER NOT NULL, kept INTEGER NOT NULL,
     last_event INTEGER NOT NULL, last_memory INTEGER NOT NULL, last_update INTEGER NOT NULL,
-    last_vector INTEGER NOT NULL, engine_version INTEGER NOT NULL, config TEXT NOT NULL,
-    summary TEXT NOT NULL, state BLOB NOT NULL
+    last_vector INTEGER NOT NULL, engine_version INTEGER NOT NULL, prompt_version TEXT NOT NULL,
+    config TEXT NOT NULL, summary TEXT NOT NULL, state BLOB NOT NULL
 );
 
--- One row for each model call that this run paid for.
+-- All that decides a wave. The digest is of its answers, and NULL until it is finished.
+CREATE TABLE waves (
+    name TEXT PRIMARY KEY, step INTEGER NOT NULL, last_planted INTEGER NOT NULL, plan TEXT NOT NULL,
+    digest TEXT
+);
+
+CREATE TABLE replies (request TEXT PRIMARY KEY, step INTEGER NOT NULL, body BLOB);
+-- One row for each request that this run sent. cost_usd is NULL while the price is unknown.
 CREATE TABLE ledger (
-    id INTEGER PRIMARY KEY, mind TEXT NOT NULL, purpose TEXT NOT NULL, cost_usd REAL
+    id INTEGER PRIMARY KEY, time TEXT NOT NULL, mind TEXT NOT NULL, purpose TEXT NOT NULL,
+    wave TEXT, step INTEGER NOT NULL, tokens_in INTEGER NOT NULL, tokens_out INTEGER NOT NULL,
+    tokens_cached INTEGER NOT NULL, is_estimate INTEGER NOT NULL, cost_usd REAL, fault TEXT,
+    dialect TEXT NOT NULL
+);
+CREATE TABLE prices (
+    mind TEXT PRIMARY KEY, tokens_in REAL NOT NULL, tokens_out REAL NOT NULL,
+    tokens_cached REAL NOT NULL
 );
 """
 
@@ -76,7 +91,10 @@ def connect(path: Path) -> sqlite3.Connection:
 
 def _connect(path: Path, options: str) -> sqlite3.Connection:
     uri = f"{path.absolute().as_uri()}?{options}"
-    return sqlite3.connect(uri, uri=True, timeout=_BUSY_SECONDS, isolation_level=None)
+    # Whoever shares a connection between threads holds a lock of their own.
+    return sqlite3.connect(
+        uri, uri=True, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
+    )
 
 
 def _check_format(connection: sqlite3.Connection, path: Path) -> None:

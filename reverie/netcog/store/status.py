@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from netcog.store.ledger import spending_of, total_cost
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage
 from netcog.store.survey_folder import survey_dir_of, wave_steps
@@ -12,22 +13,23 @@ def status_of(storage: Storage, name: str) -> dict[str, Any]:
     with RunFile.open(storage.folder_of(name)) as file:
         checkpoint = file.checkpoint()
         summary = checkpoint.summary
-        calls, cost = file.query("SELECT count(*), total(cost_usd) FROM ledger")[0]
+        spending = spending_of(file)
         return {
             "run": name,
             "parent": file.lineage.parent,
             "parent_step": file.lineage.parent_step,
-            "mind": checkpoint.config.mind,
+            "mind": checkpoint.config.mind.name,
+            "embedder": checkpoint.config.embedder,
             "seed": checkpoint.config.seed,
             "step": checkpoint.step,
             "sim_time": summary.sim_time,
             "agents": summary.agents,
             "conversations": summary.conversations,
             "isolated": list(summary.isolated),
-            "waves": wave_steps(survey_dir_of(file)),
-            "model_calls": calls,
+            "waves": wave_steps(file),
+            "model_calls": sum(line.calls for line in spending),
             "fallbacks": summary.fallbacks,
-            "cost_usd": cost,
+            "cost_usd": total_cost(spending),
             "state_hash": summary.state_hash,
             "survey_dir": str(survey_dir_of(file)),
         }

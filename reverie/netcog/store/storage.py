@@ -11,6 +11,8 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
+from netcog.world.checkout import checkout_root
+from netcog.world.smallville_utils import read_utils
 from netcog_analysis.errors import NetcogError, did_you_mean
 
 RUN_FILE = "run.sqlite"
@@ -30,16 +32,11 @@ def check_name(name: str, what: str) -> str:
     return name
 
 
-def checkout_root() -> Path | None:
-    """The clone that this code runs from, if it was not installed as a wheel."""
-    root = Path(__file__).resolve().parents[3]
-    return root if (root / "environment" / "frontend_server").is_dir() else None
-
-
 def user_assets() -> list[Path]:
     """Folders of the user's own maps and history files, which come before the bundled ones."""
     root = checkout_root()
-    return [root / "environment" / "frontend_server" / "static_dirs" / "assets"] if root else []
+    in_checkout = root and root / "environment" / "frontend_server" / "static_dirs" / "assets"
+    return list(dict.fromkeys(filter(None, (read_utils().assets, in_checkout))))
 
 
 def take_lock(path: Path, busy_message: str) -> BaseFileLock:
@@ -58,8 +55,8 @@ class Storage:
 
     @classmethod
     def at(cls, root: str | os.PathLike[str] | None = None) -> "Storage":
-        """The given folder, else `NETCOG_STORAGE`, else the checkout's, else `./storage`."""
-        if chosen := root or os.environ.get("NETCOG_STORAGE"):
+        """As given, else by `NETCOG_STORAGE` or `utils.py`, else the checkout's or `./storage`."""
+        if chosen := root or os.environ.get("NETCOG_STORAGE") or read_utils().storage:
             return cls(Path(chosen).expanduser().absolute())
         checkout = checkout_root()
         return cls(

@@ -1,12 +1,11 @@
 """The parts of a run's `survey/` folder that follow the run around."""
 
-import json
 import shutil
 from pathlib import Path
 
+from netcog.store.eventlog import last_planted
 from netcog.store.runfile import RunFile
 from netcog_analysis import formats
-from netcog_analysis.errors import NetcogError
 from netcog_analysis.output import write_text
 
 
@@ -24,38 +23,24 @@ def write_shock_log(file: RunFile) -> None:
         write_text(path, text)
 
 
-def wave_steps(survey_dir: Path) -> dict[str, int]:
-    """The step of each finished wave, earliest first."""
-    prefix, suffix = formats.wave_path(survey_dir, "*").name.split("*")
-    steps = {}
-    for path in sorted(survey_dir.glob(f"{prefix}*{suffix}")):
-        wave = path.name.removeprefix(prefix).removesuffix(suffix)
-        meta = formats.wave_meta_path(survey_dir, wave)
-        # A CSV with no meta file is the user's own copy, not a wave of ours.
-        if meta.exists():
-            try:
-                steps[wave] = int(json.loads(meta.read_bytes())["step"])
-            except (ValueError, KeyError, TypeError):
-                raise NetcogError(
-                    f'{meta} has no readable "step". Restore the file, or move it elsewhere.'
-                ) from None
-    return dict(sorted(steps.items(), key=lambda item: item[1]))
+def wave_steps(file: RunFile) -> dict[str, int]:
+    """The step of each finished wave whose answers are in the folder, earliest first."""
+    rows = file.query("SELECT name, step FROM waves WHERE digest IS NOT NULL ORDER BY step, rowid")
+    folder = survey_dir_of(file)
+    return {wave: step for wave, step in rows if formats.wave_path(folder, wave).exists()}
 
 
-def copy_waves(source: Path, target: Path, until: int) -> None:
-    """Carry over the waves up to a step, with their truth. Analyses are left to be run again."""
-    paths = set()
-    for wave, step in wave_steps(source).items():
-        if step <= until:
-            paths |= {
-                formats.wave_path(source, wave),
-                formats.wave_meta_path(source, wave),
-                formats.provenance_path(source, wave),
-                formats.diagnostics_path(source, wave),
-                formats.chats_path(source, step),
-                formats.edges_path(source, step),
-                formats.background_path(source),
-            }
+def copy_waves(parent: RunFile, child: RunFile, until: int) -> None:
+    """Carry over the waves of the child's own past. Analyses are left to be run again."""
+    source, target = survey_dir_of(parent), survey_dir_of(child)
+    waves = parent.query(
+        "SELECT * FROM waves WHERE digest IS NOT NULL AND step <= ? AND last_planted <= ?",
+        until,
+        last_planted(child, until),
+    )
+    with child.transaction() as connection:
+        connection.executemany("INSERT INTO waves VALUES (?, ?, ?, ?, ?)", waves)
+    paths = {path for wave, step, *_ in waves for path in formats.files_of_wave(source, wave, step)}
     for path in filter(Path.exists, paths):
         copy = target / path.relative_to(source)
         copy.parent.mkdir(parents=True, exist_ok=True)

@@ -6,16 +6,18 @@ from itertools import combinations
 from netcog.store import eventlog
 from netcog.store.runfile import RunFile
 from netcog.store.survey_folder import survey_dir_of, wave_steps
+from netcog.survey.plan import WavePlan
 from netcog.world.clock import STEPS_PER_HOUR, Clock
 from netcog.world.relations import background_ties
 from netcog.world.townmap import where
 from netcog_analysis import formats
-from netcog_analysis.output import write_csv
+from netcog_analysis.output import csv_text, write_csv, write_text
 
 _RECENT_STEPS = 8 * STEPS_PER_HOUR
 
 
-def write_ground_truth(file: RunFile, wave: str, step: int) -> None:
+def write_ground_truth(file: RunFile, plan: WavePlan) -> None:
+    wave, step = plan.wave, plan.step
     folder, run = survey_dir_of(file), file.path.parent.name
     clock, roster = Clock(file.town.start), file.town.roster
     now = clock.time_at(step)
@@ -35,10 +37,24 @@ def write_ground_truth(file: RunFile, wave: str, step: int) -> None:
     )
     write_csv(formats.edges_path(folder, step), formats.EDGE_COLUMNS, edges)
 
-    # The folder has one background file, so a wave of an earlier step must not turn it back.
-    if history := eventlog.statements(file, until=max([step, *wave_steps(folder).values()])):
-        ties = map(astuple, background_ties(roster, history))
-        write_csv(formats.background_path(folder), formats.BACKGROUND_COLUMNS, ties)
+    _write_background(file, plan)
+
+
+def _write_background(file: RunFile, plan: WavePlan) -> None:
+    """History loaded between waves must not change the truth of the earlier ones.
+
+    So the folder's file is that of its first wave, and a wave with another history gets its own.
+    """
+    folder = survey_dir_of(file)
+    shared, own = formats.background_path(folder), formats.wave_background_path(folder, plan.wave)
+    history = eventlog.statements(file, plan.step, plan.last_planted)
+    ties = map(astuple, background_ties(file.town.roster, history))
+    text = csv_text(formats.BACKGROUND_COLUMNS, ties)
+    is_first = not wave_steps(file).keys() - {plan.wave}
+    if shared.exists() and shared.read_bytes() == text.encode():
+        own.unlink(missing_ok=True)
+    elif history or shared.exists():
+        write_text(shared if is_first and history and not shared.exists() else own, text)
 
 
 def _description(talk: eventlog.Talk) -> str:

@@ -4,26 +4,36 @@ from dataclasses import dataclass
 from typing import Literal
 
 OVERVIEW_QUERY = "who is talking with whom, who are friends, and who lives or works together"
-"""Retrieves the one set of memories that all whole-town questions share."""
+"""Retrieves the one set of memories that the built-in whole-town questions share."""
+
+Form = Literal["tie", "rank", "scale", "group", "open"]
 
 
 @dataclass(frozen=True)
 class Instrument:
     name: str
     """Its `question_type` in the files."""
-    form: Literal["tie", "rank", "scale", "group"]
+    form: Form
     prompt_file: str
     query: str = OVERVIEW_QUERY
     """What memories are retrieved for. A tie instrument asks once for each `{person}`."""
+    pair_prompt_file: str = "custom_pair.txt"
+    """For a tie instrument, when it is asked pair by pair."""
+    points: int = 5
+    question: str = ""
+    pair_question: str = ""
+    """These two are the wording of a user's own instrument, which its prompt file takes in."""
+
+
+def _tie(name: str, stem: str, query: str) -> Instrument:
+    return Instrument(name, "tie", f"csn_{stem}_batch_v1.txt", query, f"csn_{stem}_pair_v1.txt")
 
 
 INSTRUMENTS = (
-    Instrument("micro_tie", "tie", "csn_connection_batch_v1.txt", "who {person} knows"),
-    Instrument(
-        "micro_tie_interaction", "tie", "csn_interaction_batch_v1.txt", "{person} talking with"
-    ),
-    Instrument("micro_tie_social", "tie", "csn_social_tie_batch_v1.txt", "{person}'s friends"),
-    Instrument("micro_tie_group", "tie", "csn_group_batch_v1.txt", "{person}'s group"),
+    _tie("micro_tie", "connection", "who {person} knows"),
+    _tie("micro_tie_interaction", "interaction", "{person} talking with"),
+    _tie("micro_tie_social", "social_tie", "{person}'s friends"),
+    _tie("micro_tie_group", "group", "{person}'s group"),
     Instrument("centrality_rank", "rank", "ncn_centrality_rank_v1.txt"),
     Instrument("bridge_rank", "rank", "ncn_bridge_rank_v1.txt"),
     Instrument("self_position", "scale", "ncn_self_position_v1.txt"),

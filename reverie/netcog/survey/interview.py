@@ -5,18 +5,24 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 from netcog.memory.records import Memory
-from netcog.minds.catalog import make_mind
+from netcog.minds.access import Access
 from netcog.minds.interface import Mind, NoAnswerError
 from netcog.minds.replies import checked_reply
-from netcog.minds.survey_questions import Interview
+from netcog.minds.templates import shorten
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage
-from netcog.survey.snapshot import Snapshot, take_snapshot
+from netcog.survey.instruments import Instrument
+from netcog.survey.plan import plan_at
+from netcog.survey.questionnaire import QuestionWriter
+from netcog.survey.snapshot import take_snapshot
 from netcog.world.names import resolve_name
 from netcog_analysis.errors import NetcogError
 
-_MEMORIES = 20
-_LONGEST_QUESTION = 4000
+_LONGEST_QUESTION = 2000
+_EXCHANGES_SHOWN = 4
+_LONGEST_EARLIER_TEXT = 300
+# No wave can have this name, so an interview's draws and replies are its own.
+_OCCASION = "(interview)"
 
 
 @dataclass(frozen=True)
@@ -26,37 +32,36 @@ class Answer:
 
 
 class Interviewer:
-    def __init__(self, snapshot: Snapshot, name: str, mind: Mind) -> None:
-        roster = snapshot.town.roster
-        self.name = resolve_name(name, roster)
-        self._snapshot, self.mind = snapshot, mind
-        self._resident = snapshot.town.residents[roster.index(self.name)]
+    def __init__(self, writer: QuestionWriter, name: str, mind: Mind) -> None:
+        self.name, self.mind, self._writer = name, mind, writer
         self._exchanges: list[tuple[str, str]] = []
 
     def ask(self, text: str) -> Answer:
-        if not 0 < len(text.strip()) <= _LONGEST_QUESTION:
+        text = text.encode(errors="replace").decode().strip()
+        if not 0 < len(text) <= _LONGEST_QUESTION:
             raise NetcogError(f"Ask a question of 1 to {_LONGEST_QUESTION:,} characters.")
-        question = Interview(
-            key=self._snapshot.key("interview", self.name, f"question {len(self._exchanges)}"),
-            now=self._snapshot.now,
-            persona=self._resident.persona,
-            memories=self._snapshot.recall(self._resident, text, _MEMORIES).memories,
-            text=text,
-            earlier=tuple(self._exchanges),
-        )
+        instrument = Instrument("interview", "open", "interview.txt", query=text, question=text)
+        resident = self._writer.snapshot.resident(self.name)
+        earlier = self._exchanges[-_EXCHANGES_SHOWN:]
+        (question,) = self._writer.item(resident, [instrument], (), earlier=earlier).questions
         try:
             reply = checked_reply(question, self.mind.ask(question))
         except NoAnswerError as error:
-            raise NetcogError(f"{self.name} gave no usable answer: {error}. Ask again.") from error
-        self._exchanges.append((text, reply))
+            raise NetcogError(
+                f"{self.name} gave no usable answer: {error}. Put the question another way."
+            ) from error
+        self._exchanges.append(
+            (shorten(text, _LONGEST_EARLIER_TEXT), shorten(reply, _LONGEST_EARLIER_TEXT))
+        )
         return Answer(reply, question.memories)
 
 
 @contextmanager
 def interviewing(
-    storage: Storage, run: str, name: str, *, at: int | None = None, mind: str | None = None
+    storage: Storage, run: str, name: str, access: Access, *, at: int | None = None
 ) -> Iterator[Interviewer]:
     with RunFile.open(storage.folder_of(run)) as file:
-        snapshot = take_snapshot(file, at)
-    with closing(make_mind(mind or snapshot.config.mind)) as respondent:
-        yield Interviewer(snapshot, name, respondent)
+        name = resolve_name(name, file.town.roster)
+        plan = plan_at(file, _OCCASION, at, access)
+        with closing(access.mind(plan.mind, file.book)) as mind:
+            yield Interviewer(QuestionWriter(take_snapshot(file, plan, access), plan), name, mind)

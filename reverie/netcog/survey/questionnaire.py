@@ -1,107 +1,138 @@
-"""The questions that one respondent gets in a wave."""
+"""The questions that a respondent gets, each with its memories and its filled-in prompt."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import combinations, groupby
 from typing import Any
 
 from netcog.memory.retrieval import Recall
-from netcog.minds.survey_questions import (
-    GroupQuestion,
-    RankQuestion,
-    ScaleQuestion,
-    SurveyQuestion,
-    TieQuestion,
-)
-from netcog.minds.templates import Templates
-from netcog.store.storage import checkout_root
-from netcog.survey.instruments import INSTRUMENTS, OVERVIEW_QUERY, Instrument
+from netcog.minds import survey_questions as asked
+from netcog.minds.llm.prompting import SHARES, survey_task, too_long
+from netcog.minds.templates import Templates, memory_line, shorten
+from netcog.survey.instruments import Instrument
+from netcog.survey.plan import WavePlan
 from netcog.survey.snapshot import Snapshot
+from netcog.world.chance import Key
 from netcog.world.clock import Clock
 from netcog.world.town import Resident
 
-_WHOLE_TOWN_QUESTIONS: dict[str, type[SurveyQuestion[Any]]] = {
-    "rank": RankQuestion,
-    "scale": ScaleQuestion,
-    "group": GroupQuestion,
-}
+Question = asked.SurveyQuestion[Any]
+
+_LONGEST_MEMORY = 400
+_LONGEST_BIOGRAPHY = 2000
 
 
 @dataclass(frozen=True)
-class WaveOptions:
-    biography: bool = True
-    """Show the respondent their own biography."""
-    times: bool = True
-    """Show the time now, and the time of each memory."""
-    conversations: bool = True
-    """Retrieve memories of the respondent's conversations, as well as events and thoughts."""
-    memories_per_person: int = 30
-    memories_for_overview: int = 50
+class Item:
+    """One retrieval, as far as it reached the prompts, and the questions that share it."""
+
+    person: str | None
+    recall: Recall
+    questions: Sequence[Question]
 
 
-@dataclass(frozen=True)
-class Questionnaire:
-    questions: list[SurveyQuestion[Any]]
-    recalls: list[tuple[str | None, Recall]]
-    """Each retrieval, with the person that it was about."""
-
-
-def survey_templates() -> Templates:
-    root = checkout_root()
-    overrides = [root / "reverie/backend_server/persona/prompt_template/v3_ChatGPT"] if root else []
-    return Templates([*overrides, Path(__file__).parent / "prompts"])
-
-
-@dataclass(frozen=True)
 class QuestionWriter:
-    snapshot: Snapshot
-    wave: str
-    options: WaveOptions
-    templates: Templates
+    def __init__(self, snapshot: Snapshot, plan: WavePlan) -> None:
+        self.snapshot, self.plan = snapshot, plan
+        self.templates = Templates(plan.mind.overrides)
 
-    def questionnaire_for(self, resident: Resident) -> Questionnaire:
-        overview = self._recall(resident, OVERVIEW_QUERY, self.options.memories_for_overview)
-        asked = [
-            (person, recall, self._question(resident, instrument, person, recall))
-            for instrument in INSTRUMENTS
-            for person, recall in self._occasions(resident, instrument, overview)
-        ]
-        recalls = [(person, recall) for person, recall, _ in asked if person is not None]
-        return Questionnaire([question for *_, question in asked], [*recalls, (None, overview)])
+    def items(self) -> Iterator[Item]:
+        """In the order of the wave's file. Made as they are needed, to overlap with the waiting."""
+        self.snapshot.vectors.expect(
+            _query(instrument, about)
+            for instrument in self.plan.instruments
+            for about in self._subjects(instrument)
+        )
+        for name in self.plan.respondents:
+            resident = self.snapshot.resident(name)
+            for _, run in groupby(
+                self.plan.instruments, lambda i: (i.form == "tie" and i.name) or i.query
+            ):
+                instruments = list(run)
+                for about in self._subjects(instruments[0]):
+                    yield self.item(resident, instruments, about)
 
-    def _occasions(
-        self, resident: Resident, instrument: Instrument, overview: Recall
-    ) -> Iterator[tuple[str | None, Recall]]:
+    def count(self) -> int:
+        each = sum(len(self._subjects(instrument)) for instrument in self.plan.instruments)
+        return each * len(self.plan.respondents)
+
+    def _subjects(self, instrument: Instrument) -> list[tuple[str, ...]]:
+        """Whom each of an instrument's questions is about: a pair, one person or nobody."""
+        roster = self.snapshot.town.roster
         if instrument.form != "tie":
-            yield None, overview
-            return
-        for person in self.snapshot.town.roster:
-            query = instrument.query.format(person=person)
-            yield person, self._recall(resident, query, self.options.memories_per_person)
+            return [()]
+        size = 2 if self.plan.options.pairwise else 1
+        return list(combinations(roster, size)) if len(roster) > 1 else []
 
-    def _recall(self, resident: Resident, query: str, limit: int) -> Recall:
-        return self.snapshot.recall(resident, query, limit, chats=self.options.conversations)
+    def item(
+        self,
+        resident: Resident,
+        instruments: Sequence[Instrument],
+        about: tuple[str, ...],
+        **slots: object,
+    ) -> Item:
+        """The least relevant memories are dropped until every prompt fits the model's context."""
+        options, context = self.plan.options, self.plan.mind.context_tokens
+        limits = (
+            options.memories_for_overview,
+            options.memories_per_person,
+            options.memories_per_pair,
+        )
+        query = _query(instruments[0], about)
+        found = Recall(query, 0)
+        if options.memories:
+            found = self.snapshot.recall(
+                resident, query, limits[len(about)], chats=options.conversations
+            )
+        for share in SHARES:
+            kept = round(len(found.memories) * share)
+            recall = replace(found, memories=found.memories[:kept], scores=found.scores[:kept])
+            questions = [self._question(resident, one, about, recall, slots) for one in instruments]
+            tasks = map(survey_task, questions if self.plan.mind.model else ())
+            if not (overlong := [task for task in tasks if task.tokens_needed > context]):
+                return Item(about[0] if about else None, recall, questions)
+        raise too_long(overlong[0], context)
 
     def _question(
-        self, resident: Resident, instrument: Instrument, person: str | None, recall: Recall
-    ) -> SurveyQuestion[Any]:
-        snapshot, persona = self.snapshot, resident.persona
-        purpose = instrument.name if person is None else f"{instrument.name}:{person}"
-        key = snapshot.key(f"wave:{self.wave}", persona.name, purpose)
+        self,
+        resident: Resident,
+        instrument: Instrument,
+        about: tuple[str, ...],
+        recall: Recall,
+        extra_slots: dict[str, object],
+    ) -> Question:
+        plan, snapshot, persona = self.plan, self.snapshot, resident.persona
+        # Each wave draws from a stream of its own, so a repeated wave shares no reply.
+        purpose = ":".join((instrument.name, *about))
+        key = Key(plan.seed, f"{plan.stream}/wave:{plan.wave}", persona.name, purpose, plan.step)
+        is_pair = len(about) == 2
+        others = about if is_pair else (n for n in snapshot.town.roster if n not in about)
         # A fresh order for each question, so that echoing the list scores at chance.
-        names = key.shuffled((name for name in snapshot.town.roster if name != person), "order")
-        about = {} if person is None else {"person": person}
+        names = key.shuffled(others, "order")
+        people = dict(zip(("person", "other"), names if is_pair else about, strict=False))
+        wording = instrument.pair_question if is_pair else instrument.question
+        for slot, name in people.items():
+            wording = wording.replace(f"{{{slot}}}", name)
+        clock, times = Clock(snapshot.town.start), plan.options.times
         prompt = self.templates.render(
-            instrument.prompt_file,
+            instrument.pair_prompt_file if is_pair else instrument.prompt_file,
             name=persona.name,
-            biography=persona.biography if self.options.biography else "",
-            now=f"{snapshot.now:%A %H:%M}" if self.options.times else "",
-            memories=self._memory_lines(recall),
+            biography=shorten(persona.biography, _LONGEST_BIOGRAPHY)
+            if plan.options.biography
+            else "",
+            now=f"{snapshot.now:%A %H:%M}" if times else "",
+            memories=[
+                shorten(memory_line(m, clock.time_at(m.step) if times else None), _LONGEST_MEMORY)
+                for m in sorted(recall.memories, key=lambda memory: memory.id)
+            ],
             names=names,
-            **about,
+            question=wording,
+            points=instrument.points,
+            **people,
+            **extra_slots,
         )
-        form = _WHOLE_TOWN_QUESTIONS.get(instrument.form, TieQuestion)
-        return form(
+        return _question_type(instrument, about)(
             key=key,
             now=snapshot.now,
             persona=persona,
@@ -109,15 +140,22 @@ class QuestionWriter:
             instrument=instrument.name,
             prompt=prompt,
             names=names,
-            **about,
         )
 
-    def _memory_lines(self, recall: Recall) -> list[str]:
-        """Oldest first. What the respondent knew before the run began has no time."""
-        clock = Clock(self.snapshot.town.start)
-        return [
-            f"[{clock.time_at(memory.step):%A %H:%M}] {memory.text}"
-            if self.options.times and memory.origin != "history"
-            else memory.text
-            for memory in sorted(recall.memories, key=lambda memory: memory.id)
-        ]
+
+def _query(instrument: Instrument, about: tuple[str, ...]) -> str:
+    return instrument.query.replace("{person}", " and ".join(about)) if about else instrument.query
+
+
+def _question_type(instrument: Instrument, about: tuple[str, ...]) -> Callable[..., Question]:
+    if instrument.form == "tie":
+        return (
+            asked.PairQuestion if len(about) == 2 else partial(asked.TieQuestion, person=about[0])
+        )
+    types: dict[str, Callable[..., Question]] = {
+        "rank": asked.RankQuestion,
+        "scale": partial(asked.ScaleQuestion, points=instrument.points),
+        "group": asked.GroupQuestion,
+        "open": asked.OpenQuestion,
+    }
+    return types[instrument.form]

@@ -1,31 +1,38 @@
-"""One wave: every instrument put to every agent, and the files that come of it."""
+"""One wave: putting the questions, gathering the replies, and writing the files."""
 
-from collections.abc import Callable, Sequence
+import logging
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import closing
-from dataclasses import asdict, dataclass
-from importlib.metadata import version
+from dataclasses import dataclass
 from pathlib import Path
+from shutil import copyfileobj
+from tempfile import TemporaryFile
 from typing import Any
 
-from pydantic_core import to_json
-
-from netcog.minds.catalog import make_mind
-from netcog.minds.interface import Mind, NoAnswerError
-from netcog.minds.replies import checked_reply
-from netcog.minds.survey_questions import SurveyQuestion
+from netcog.minds.access import Access
+from netcog.minds.interface import Mind, MindStoppedError, NoAnswerError
+from netcog.minds.replies import FaultWatch, checked_reply
+from netcog.store.interrupts import deferred_interrupt
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage, check_name, take_lock
 from netcog.store.survey_folder import survey_dir_of
+from netcog.survey.answers import Answers
 from netcog.survey.ground_truth import write_ground_truth
-from netcog.survey.questionnaire import Questionnaire, QuestionWriter, WaveOptions, survey_templates
-from netcog.survey.snapshot import Snapshot, take_snapshot
-from netcog.survey.wave_files import AnswerRow, diagnostics_for, row_counts, rows_for
+from netcog.survey.plan import WavePlan, WaveRequest, plan_wave, save_plan
+from netcog.survey.questionnaire import Question, QuestionWriter
+from netcog.survey.snapshot import take_snapshot
+from netcog.survey.wave_files import diagnostics_line, write_wave
+from netcog.world.chance import Key
 from netcog_analysis import formats
-from netcog_analysis.errors import NetcogError
-from netcog_analysis.output import replacing, write_csv, write_json
+from netcog_analysis.output import replacing
 
-_Asked = list[tuple[SurveyQuestion[Any], Future[Any]]]
+Progress = Callable[[int, int], None]
+
+_FAILED_SHARE = 0.5
+_FAILURES_TO_BEGIN_WITH = 8
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -36,105 +43,112 @@ class WaveResult:
     path: Path
     n_rows: int
     n_fail_safe: int
+    n_questions: int
+    n_failed_questions: int
 
 
 def survey_run(
     storage: Storage,
     run: str,
     wave: str,
+    request: WaveRequest | None = None,
+    access: Access | None = None,
     *,
-    at: int | None = None,
-    mind: str | None = None,
-    options: WaveOptions | None = None,
-    on_progress: Callable[[int, int], None] = lambda done, total: None,
+    mind: Mind | None = None,
+    on_progress: Progress = lambda done, total: None,
 ) -> WaveResult:
-    """A wave of a run as last saved, or at an earlier step. By default its own mind answers."""
-    with RunFile.open(storage.folder_of(run)) as file:
-        snapshot = take_snapshot(file, at)
-        with closing(make_mind(mind or snapshot.config.mind)) as respondent:
-            return run_wave(file, snapshot, wave, respondent, options or WaveOptions(), on_progress)
+    """Needs no writer's lock, so a run can be surveyed while it is being stepped.
 
-
-def run_wave(
-    file: RunFile,
-    snapshot: Snapshot,
-    wave: str,
-    mind: Mind,
-    options: WaveOptions,
-    on_progress: Callable[[int, int], None] = lambda done, total: None,
-) -> WaveResult:
-    """Needs no writer's lock, so a run can be surveyed while it is being stepped."""
-    folder = survey_dir_of(file)
-    path = formats.wave_path(folder, check_name(wave, "wave"))
+    `mind` stands in for the one that the plan names.
+    """
+    access, folder = access or Access(), storage.folder_of(run)
     busy = f"The wave '{wave}' is being taken elsewhere. Wait for it, or choose another name."
-    lock = take_lock(file.path.parent / f".wave-{wave}.lock", busy)
-    try:
-        if path.exists():
-            raise NetcogError(
-                f"The run '{snapshot.run}' already has a wave named '{wave}' ({path}). "
-                "Choose another name: a wave is never overwritten."
-            )
-        writer = QuestionWriter(snapshot, wave, options, survey_templates())
-        forms = [writer.questionnaire_for(resident) for resident in snapshot.town.residents]
-        asked = [(question, mind.ask(question)) for form in forms for question in form.questions]
-        rows = _collect(asked, on_progress)
-        write_ground_truth(file, wave, snapshot.step)
-        _write_wave(folder, writer, mind, forms, rows)
-    finally:
-        lock.release()
-    n_failed = sum(row.is_fail_safe for row in rows)
-    return WaveResult(wave, snapshot.step, mind.name, path, len(rows), n_failed)
-
-
-def _collect(asked: _Asked, on_progress: Callable[[int, int], None]) -> list[AnswerRow]:
-    rows: list[AnswerRow] = []
-    for done, (question, future) in enumerate(asked, start=1):
+    with RunFile.open(folder) as file:
+        lock = take_lock(folder / f".wave-{check_name(wave, 'wave')}.lock", busy)
         try:
-            reply = checked_reply(question, future)
-        except NoAnswerError:
-            reply = None
-        rows.extend(rows_for(question, reply))
-        on_progress(done, len(asked))
-    return rows
+            plan = plan_wave(file, wave, request or WaveRequest(), access)
+            if not plan.mind.model and any(one.question for one in plan.instruments):
+                _log.warning(
+                    "The rules mind cannot read your questions, and answers by their form."
+                )
+            file.book.wave = wave
+            mind = mind or access.mind(plan.mind, file.book, rounds=plan.rounds)
+            if plan.mind.model and plan.rounds == 1:
+                save_plan(file, plan, None)
+            answers = take_wave(file, plan, access, mind, on_progress)
+        finally:
+            lock.release()
+    rows, path = answers.rows(), formats.wave_path(survey_dir_of(file), wave)
+    counts = (
+        len(rows),
+        sum(row.is_fail_safe for row in rows),
+        answers.n_questions,
+        answers.n_failed,
+    )
+    return WaveResult(wave, plan.step, plan.mind.name, path, *counts)
 
 
-def _write_wave(
-    folder: Path,
-    writer: QuestionWriter,
+def take_wave(
+    file: RunFile,
+    plan: WavePlan,
+    access: Access,
     mind: Mind,
-    forms: Sequence[Questionnaire],
-    rows: Sequence[AnswerRow],
-) -> None:
-    snapshot, wave, roster = writer.snapshot, writer.wave, writer.snapshot.town.roster
-    heading = {"wave_id": wave, "step": snapshot.step, "sim_time": str(snapshot.now)}
+    on_progress: Progress = lambda done, total: None,
+    should_write: Callable[[Answers], bool] = lambda answers: True,
+) -> Answers:
+    """Ask a planned wave, and close the mind. Nothing is written unless all of it was asked."""
+    with closing(mind), TemporaryFile() as diagnostics:
+        writer = QuestionWriter(take_snapshot(file, plan, access), plan)
+        n_retrievals, total = 0, writer.count()
 
-    diagnostics = formats.diagnostics_path(folder, wave)
-    with replacing(diagnostics) as scratch, scratch.open("wb") as lines:
-        for respondent, form in zip(roster, forms, strict=True):
-            for person, recall in form.recalls:
-                lines.write(to_json(heading | diagnostics_for(respondent, person, recall)) + b"\n")
+        def questions() -> Iterator[Question]:
+            nonlocal n_retrievals
+            for item in writer.items():
+                n_retrievals += 1
+                diagnostics.write(diagnostics_line(writer, item))
+                yield from item.questions
 
-    provenance = {
-        "mind": mind.name,
-        "town_mind": snapshot.config.mind,
-        "seed": snapshot.config.seed,
-        "state_hash": snapshot.state_hash,
-        "options": asdict(writer.options),
-        "prompts": writer.templates.digests,
-        "netcog_version": version("netcog"),
-    }
-    write_json(formats.provenance_path(folder, wave), heading | provenance)
+        answers = _gather(questions(), mind, access, lambda done: on_progress(done, total))
+        if should_write(answers):
+            with deferred_interrupt():
+                write_ground_truth(file, plan)
+                diagnostics.seek(0)
+                path = formats.diagnostics_path(survey_dir_of(file), plan.wave)
+                with replacing(path) as scratch, scratch.open("wb") as target:
+                    copyfileobj(diagnostics, target)
+                write_wave(file, writer, answers, n_retrievals)
+                save_plan(file, plan, answers.digest())
+    return answers
 
-    meta = {
-        "sim_code": snapshot.run,
-        "n_personas": len(roster),
-        "persona_names": roster,
-        **row_counts(rows),
-        "n_retrieval_calls": sum(len(form.recalls) for form in forms),
-        "retrieval_diagnostics_path": diagnostics.name,
-    }
-    write_json(formats.wave_meta_path(folder, wave), heading | meta)
 
-    # Last, because a wave exists once its CSV does.
-    answers = ((*heading.values(), *row) for row in rows)
-    write_csv(formats.wave_path(folder, wave), formats.WAVE_COLUMNS, answers)
+def _gather(
+    questions: Iterable[Question], mind: Mind, access: Access, on_done: Callable[[int], None]
+) -> Answers:
+    share = 1 if access.is_offline else access.choices.max_fallback_share
+    watch = FaultWatch(_FAILED_SHARE if share is None else share, _FAILURES_TO_BEGIN_WITH)
+    answers = Answers()
+    waiting: deque[tuple[Question, Future[Any]]] = deque()
+    keys: list[Key] = []
+
+    def take_next() -> None:
+        question, future = waiting.popleft()
+        try:
+            reply, fault = checked_reply(question, future), None
+        except NoAnswerError as error:
+            reply, fault = None, str(error) or "no answer"
+        answers.add(question, reply)
+        on_done(answers.n_questions)
+        if complaint := watch.complaint_after([fault]):
+            mind.forget_failures(keys)
+            raise MindStoppedError(f"The wave was stopped, and nothing filled in: {complaint}")
+
+    for question in questions:
+        keys.append(question.key)
+        waiting.append((question, mind.ask(question)))
+        # The queue grows with the good answers, so a model that gives none costs little.
+        ahead = access.choices.concurrency + 2 * (answers.n_questions - answers.n_failed)
+        while waiting and (len(waiting) > ahead or waiting[0][1].done()):
+            take_next()
+    while waiting:
+        take_next()
+    return answers

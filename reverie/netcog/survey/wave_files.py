@@ -1,71 +1,106 @@
-"""A wave's answers and retrievals as the rows of its files."""
+"""Writing a wave's files."""
 
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Sequence
+from dataclasses import asdict
+from importlib.metadata import version
+from itertools import pairwise
+from pathlib import Path
+
+from pydantic_core import to_json
 
 from netcog.memory.retrieval import Recall
-from netcog.minds.survey_questions import GroupQuestion, RankQuestion, SurveyQuestion, TieQuestion
-from netcog.survey.instruments import INSTRUMENTS
+from netcog.store.runfile import RunFile
+from netcog.store.survey_folder import survey_dir_of
+from netcog.survey.answers import Answers, row_counts
+from netcog.survey.plan import WavePlan
+from netcog.survey.questionnaire import Item, QuestionWriter
+from netcog.world.clock import Clock
+from netcog_analysis import formats
+from netcog_analysis.output import csv_text, write_json, write_text
 
-_GROUP_COUNT_SUFFIX = "_n_groups"
 _LONGEST_KEY = 200
 _SCORE_NAMES = ("recency_score", "relevance_score", "importance_score", "final_score")
 
 
-class AnswerRow(NamedTuple):
-    """A row of the wave's CSV, after the wave's own three columns."""
-
-    respondent: str
-    question_type: str
-    target_j: str | None
-    target: str | None
-    value: int | None
-    is_fail_safe: int
+def _heading(writer: QuestionWriter) -> dict[str, object]:
+    plan = writer.plan
+    return {"wave_id": plan.wave, "step": plan.step, "sim_time": str(writer.snapshot.now)}
 
 
-def rows_for(question: SurveyQuestion[Any], reply: Any | None) -> Iterator[AnswerRow]:
-    """With no reply, the same number of rows: in roster order, empty and flagged."""
-    failed = reply is None
-    in_roster_order = sorted(question.names)
-
-    def row(target: str | None, value: int | None, suffix: str = "") -> AnswerRow:
-        about = question.person if isinstance(question, TieQuestion) else None
-        kind = question.instrument + suffix
-        return AnswerRow(question.persona.name, kind, about, target, value, int(failed))
-
-    if not isinstance(question, TieQuestion | RankQuestion | GroupQuestion):
-        yield row(None, reply)
-    elif reply is None:
-        yield from (row(name, None) for name in in_roster_order)
-    elif isinstance(question, TieQuestion):
-        for name in in_roster_order:
-            yield row(name, None if reply[name] is None else int(reply[name]))
-    elif isinstance(question, RankQuestion):
-        yield from (row(name, rank) for rank, name in enumerate(reply, start=1))
-    else:
-        for number, group in enumerate(reply, start=1):
-            yield from (row(name, number) for name in group)
-    if isinstance(question, GroupQuestion):
-        yield row(None, None if reply is None else len(reply), _GROUP_COUNT_SUFFIX)
+def write_wave(file: RunFile, writer: QuestionWriter, answers: Answers, n_retrievals: int) -> None:
+    folder, plan, roster = survey_dir_of(file), writer.plan, file.town.roster
+    wave, heading, rows = plan.wave, _heading(writer), answers.rows()
+    write_json(formats.provenance_path(folder, wave), heading | _provenance(file, writer))
+    meta = {
+        "sim_code": file.path.parent.name,
+        "n_personas": len(roster),
+        "persona_names": roster,
+        **row_counts(rows, plan.instruments),
+        "n_retrieval_calls": n_retrievals,
+        "retrieval_diagnostics_path": formats.diagnostics_path(folder, wave).name,
+    }
+    write_json(formats.wave_meta_path(folder, wave), heading | meta)
+    for path, text in _answer_files(file, plan, answers).items():
+        if text is None:
+            path.unlink(missing_ok=True)  # Left by a deleted wave of this name.
+        else:
+            write_text(path, text)
 
 
-def row_counts(rows: Sequence[AnswerRow]) -> dict[str, int]:
-    """The counts of the meta file, in its order."""
-    by_type = Counter(row.question_type for row in rows)
-    types = [
-        instrument.name + suffix
-        for instrument in INSTRUMENTS
-        for suffix in (("", _GROUP_COUNT_SUFFIX) if instrument.form == "group" else ("",))
-    ]
+def is_on_file(file: RunFile, plan: WavePlan, answers: Answers) -> bool:
+    """Whether the wave's answer files are exactly what these answers would give."""
+    return all(
+        text is None or (path.exists() and path.read_bytes() == text.encode())
+        for path, text in _answer_files(file, plan, answers).items()
+    )
+
+
+def _answer_files(file: RunFile, plan: WavePlan, answers: Answers) -> dict[Path, str | None]:
+    """The wave's own CSV comes last, because a wave exists once that does."""
+    folder, wave = survey_dir_of(file), plan.wave
+    now = Clock(file.town.start).time_at(plan.step)
+
+    def table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> str | None:
+        return csv_text(columns, ((wave, plan.step, *row) for row in rows)) if rows else None
+
+    rows = ((wave, plan.step, now, *row) for row in answers.rows())
     return {
-        "n_rows": len(rows),
-        **{f"n_{name}": by_type[name] for name in types},
-        "n_fail_safe": sum(row.is_fail_safe for row in rows),
+        formats.probabilities_path(folder, wave): table(
+            formats.PROBABILITY_COLUMNS, answers.probabilities
+        ),
+        formats.open_answers_path(folder, wave): table(formats.OPEN_ANSWER_COLUMNS, answers.texts),
+        formats.wave_path(folder, wave): csv_text(formats.WAVE_COLUMNS, rows),
     }
 
 
-def diagnostics_for(respondent: str, person: str | None, recall: Recall) -> dict[str, object]:
+def _provenance(file: RunFile, writer: QuestionWriter) -> dict[str, object]:
+    plan = writer.plan
+    past = [checkpoint for checkpoint in file.checkpoints() if checkpoint.step <= plan.step]
+    spans = pairwise([*(checkpoint.step for checkpoint in past), plan.step])
+    lived = [one for one, (start, end) in zip(past, spans, strict=True) if start < end] or past[-1:]
+    sampling = ("temperature", "top_p", "reasoning_effort", "context_tokens")
+    return {
+        "mind": plan.mind.name,
+        "town_mind": ", then ".join(dict.fromkeys(one.config.mind.name for one in lived)),
+        "seed": plan.seed,
+        "state_hash": past[-1].summary.state_hash if past[-1].step == plan.step else None,
+        "embedder": plan.embedder,
+        "sampling": {key: getattr(plan.mind, key) for key in sampling} if plan.mind.model else None,
+        "respondents": plan.respondents,
+        "instruments": [asdict(instrument) for instrument in plan.instruments],
+        "options": asdict(plan.options),
+        "rounds": plan.rounds,
+        "prompts": writer.templates.digests,
+        "netcog_version": version("netcog"),
+    }
+
+
+def diagnostics_line(writer: QuestionWriter, item: Item) -> bytes:
+    respondent = item.questions[0].persona.name
+    return to_json(_heading(writer) | _diagnostics(respondent, item.person, item.recall)) + b"\n"
+
+
+def _diagnostics(respondent: str, person: str | None, recall: Recall) -> dict[str, object]:
     nodes = []
     for memory, scores in zip(recall.memories, recall.scores, strict=True):
         subject, predicate, object_ = memory.triple

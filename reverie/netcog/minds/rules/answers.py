@@ -2,14 +2,15 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import partial
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
 from netcog.memory.records import Memory
 from netcog.minds.survey_questions import (
-    SCALE_POINTS,
     GroupQuestion,
-    Interview,
+    OpenQuestion,
+    PairQuestion,
     RankQuestion,
     ScaleQuestion,
     SurveyQuestion,
@@ -66,8 +67,18 @@ _TIE_TESTS: dict[str, Callable[[_Evidence, Pair], bool]] = {
 
 
 def ties(question: TieQuestion) -> dict[str, bool | None]:
-    evidence, test = _Evidence(question.memories), _TIE_TESTS[question.instrument]
-    return {name: test(evidence, Pair((question.person, name))) for name in question.names}
+    is_tied = _tie_test(question)
+    return {name: is_tied(Pair((question.person, name))) for name in question.names}
+
+
+def pair(question: PairQuestion) -> float:
+    return float(_tie_test(question)(Pair(question.names)))
+
+
+def _tie_test(question: SurveyQuestion[Any]) -> Callable[[Pair], bool]:
+    """The rules cannot read a user's own instrument, and take it to mean any connection."""
+    test = _TIE_TESTS.get(question.instrument, _Evidence.are_connected)
+    return partial(test, _Evidence(question.memories))
 
 
 def ranking(question: RankQuestion) -> tuple[str, ...]:
@@ -90,11 +101,12 @@ def groups(question: GroupQuestion) -> tuple[tuple[str, ...], ...]:
 
 
 def own_position(question: ScaleQuestion) -> int:
-    graph = _pictured_network(question)
-    own = len(graph[question.persona.name])
-    others = [len(graph[name]) for name in question.names if name != question.persona.name]
-    outdone = sum((own > degree) + (own == degree) / 2 for degree in others)
-    return 1 + round((SCALE_POINTS - 1) * outdone / max(len(others), 1))
+    """By the share of the town that one recalls being tied to.
+
+    Comparing with others would put everyone on top, since one's own ties are all that one sees.
+    """
+    share = len(_pictured_network(question)[question.persona.name]) / len(question.names)
+    return 1 + int(question.points * share)
 
 
 def _pictured_network(question: SurveyQuestion[Any]) -> "nx.Graph[str]":
@@ -105,7 +117,7 @@ def _pictured_network(question: SurveyQuestion[Any]) -> "nx.Graph[str]":
     return network.tie_graph(roster, dict.fromkeys(pairs, 1))
 
 
-def interview(question: Interview) -> str:
+def interview(question: OpenQuestion) -> str:
     """The rules cannot read a question, so they quote what it brought to mind."""
     recalled = list(dict.fromkeys(memory.text for memory in question.memories))
     if not recalled:

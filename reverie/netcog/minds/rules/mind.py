@@ -1,6 +1,6 @@
 """The `rules` mind: one plain function for each kind of question."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from concurrent.futures import Future
 from typing import Any
 
@@ -8,6 +8,8 @@ from netcog.minds import survey_questions as survey
 from netcog.minds import town_questions as town
 from netcog.minds.interface import Question, Reply
 from netcog.minds.rules import answers, days, musing, talk
+from netcog.minds.settings import RULES
+from netcog.world.chance import Key
 
 _RULES: dict[type, Callable[[Any], Any]] = {
     town.PlanDay: days.plan_day,
@@ -22,14 +24,15 @@ _RULES: dict[type, Callable[[Any], Any]] = {
     survey.RankQuestion: answers.ranking,
     survey.GroupQuestion: answers.groups,
     survey.ScaleQuestion: answers.own_position,
-    survey.Interview: answers.interview,
+    survey.PairQuestion: answers.pair,
+    survey.OpenQuestion: answers.interview,
 }
 
 
 class RulesMind:
     """Keeps no state: each reply is a function of its question alone."""
 
-    name = "rules"
+    name = RULES
 
     def ask(self, question: Question[Reply]) -> Future[Reply]:
         future: Future[Reply] = Future()
@@ -38,3 +41,6 @@ class RulesMind:
 
     def close(self) -> None:
         """Nothing is ever in flight."""
+
+    def forget_failures(self, keys: Collection[Key]) -> None:
+        """Nothing is ever recorded."""

@@ -1,0 +1,125 @@
+"""Flags that several commands share. Typer has no option groups, so a decorator splices them in."""
+
+import inspect
+from collections.abc import Callable
+from functools import wraps
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+if TYPE_CHECKING:
+    from netcog.minds.access import Access
+    from netcog.survey.plan import WaveRequest
+
+Command = Callable[..., None]
+
+RunName = Annotated[str, Argument(metavar="RUN", show_default=False)]
+AsJson = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
+Seed = Annotated[int | None, Option(help="For a new run. Default: the parent's, or 0.")]
+At = Annotated[int | None, Option(metavar="STEP", help="An earlier step, instead of the latest.")]
+Estimating = Annotated[bool, Option("--estimate", help="Say what it would cost, and do nothing.")]
+
+
+def _in(panel: str, help_: str, metavar: str | None = None, **more: Any) -> Any:
+    return Option(help=help_, metavar=metavar, rich_help_panel=panel, **more)
+
+
+def model_flags(
+    mind: Annotated[
+        str | None, _in("Mind", "rules, openai:MODEL or, for surveys, hf:MODEL.")
+    ] = None,
+    settings: Annotated[
+        Path | None, _in("Mind", "A TOML file of these flags.", "FILE", envvar="NETCOG_SETTINGS")
+    ] = None,
+    temperature: Annotated[float | None, _in("Mind", "Default: the server's.")] = None,
+    top_p: Annotated[float | None, _in("Mind", "Default: the server's.")] = None,
+    reasoning_effort: Annotated[
+        str | None, _in("Mind", "Such as low, for models that think.")
+    ] = None,
+    context_tokens: Annotated[
+        int | None, _in("Mind", "Prompts are cut to fit. Default: 4096.")
+    ] = None,
+    max_tokens: Annotated[int | None, _in("Mind", "Raise every reply's cap to this.")] = None,
+    prompts: Annotated[Path | None, _in("Mind", "A folder of your own prompts.", "DIR")] = None,
+    embedder: Annotated[str | None, _in("Mind", "wordllama (the default) or openai:MODEL.")] = None,
+    base_url: Annotated[str | None, _in("Endpoint", "Default: OPENAI_BASE_URL.", "URL")] = None,
+    concurrency: Annotated[int | None, _in("Endpoint", "Calls at once. Default: 16.")] = None,
+    timeout: Annotated[float | None, _in("Endpoint", "Seconds for one call. Default: 120.")] = None,
+    max_fallback_share: Annotated[
+        float | None, _in("Endpoint", "Stop when more replies fail. Default: 0.25; in a wave, 0.5.")
+    ] = None,
+    price_in: Annotated[float | None, _in("Money", "A million prompt tokens.", "USD")] = None,
+    price_out: Annotated[float | None, _in("Money", "A million reply tokens.", "USD")] = None,
+    price_cached: Annotated[float | None, _in("Money", "A million cached tokens.", "USD")] = None,
+    price_embedding: Annotated[float | None, _in("Money", "A million embedded.", "USD")] = None,
+    max_cost: Annotated[
+        float | None, _in("Money", "Save and stop before spending more.", "USD")
+    ] = None,
+    max_calls: Annotated[int | None, _in("Money", "Save and stop after this many calls.")] = None,
+) -> "Access":
+    given = {name: value for name, value in locals().items() if name != "settings"}
+    from netcog.minds.access import Access
+    from netcog.minds.settings import read_choices
+
+    return Access(read_choices(settings, given))
+
+
+def wave_flags(
+    at: At = None,
+    instruments: Annotated[
+        list[str] | None, _in("Wave", "Only these, with commas.", "NAMES")
+    ] = None,
+    instrument_file: Annotated[Path | None, _in("Wave", "Your own instruments.", "FILE")] = None,
+    respondents: Annotated[
+        list[str] | None, _in("Wave", "Only these, with commas.", "NAMES")
+    ] = None,
+    pairwise: Annotated[bool | None, _in("Wave", "Ask ties pair by pair, for P(yes).")] = None,
+    biography: Annotated[bool | None, _in("Wave", "Show respondents their biography.")] = None,
+    times: Annotated[bool | None, _in("Wave", "Show the time, and that of each memory.")] = None,
+    conversations: Annotated[
+        bool | None, _in("Wave", "Retrieve memories of conversations.")
+    ] = None,
+    memories: Annotated[bool | None, _in("Wave", "Retrieve any memories at all.")] = None,
+    retry_failed: Annotated[
+        bool,
+        Option(
+            "--retry-failed", help="Ask a wave's failed questions again.", rich_help_panel="Wave"
+        ),
+    ] = False,
+) -> "WaveRequest":
+    from netcog.survey.plan import WaveRequest
+
+    def listed(values: list[str] | None) -> list[str]:
+        return [part for value in values or () for part in value.split(",")]
+
+    switches = {
+        "pairwise": pairwise,
+        "biography": biography,
+        "times": times,
+        "conversations": conversations,
+        "memories": memories,
+    }
+    given = {name: value for name, value in switches.items() if value is not None}
+    return WaveRequest(
+        at, listed(instruments), instrument_file, listed(respondents), given, retry_failed
+    )
+
+
+def with_flags(parameter: str, group: Callable[..., object]) -> Callable[[Command], Command]:
+    """Give a command the flags of `group`, and pass it what `group` makes of them."""
+    flags = inspect.signature(group).parameters
+
+    def decorate(command: Command) -> Command:
+        @wraps(command)
+        def spliced(**values: Any) -> None:
+            made = group(**{name: values.pop(name) for name in flags})
+            command(**values, **{parameter: made})
+
+        own = [p for p in inspect.signature(command).parameters.values() if p.name != parameter]
+        merged = [p.replace(kind=p.KEYWORD_ONLY) for p in (*own, *flags.values())]
+        spliced.__dict__["__signature__"] = inspect.Signature(merged)
+        spliced.__annotations__ = {p.name: p.annotation for p in merged}
+        return spliced
+
+    return decorate

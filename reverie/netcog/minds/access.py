@@ -1,0 +1,164 @@
+"""One command's access to minds: the user's choices, the connections and the budget."""
+
+import logging
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+from netcog.memory.embedding import Embedder, WordLlamaEmbedder
+from netcog.minds.interface import Mind
+from netcog.minds.llm.budget import Budget
+from netcog.minds.llm.caller import Caller
+from netcog.minds.llm.calls import Price, ReplyBook
+from netcog.minds.llm.chat import Backend, Chat
+from netcog.minds.llm.throttle import Throttle
+from netcog.minds.rules.mind import RulesMind
+from netcog.minds.settings import LOCAL_EMBEDDER, PRICE_KEYS, RULES, Choices, MindSettings
+from netcog.minds.templates import checkout_overrides, read_overrides
+from netcog_analysis.errors import NetcogError, did_you_mean
+
+if TYPE_CHECKING:
+    from netcog.minds.llm.endpoint import Endpoint
+
+_SAVED_CHOICES = ("temperature", "top_p", "reasoning_effort", "context_tokens")
+_FREE = Price(0, 0, 0)
+_log = logging.getLogger(__name__)
+
+
+class Access:
+    def __init__(self, choices: Choices | None = None, *, is_offline: bool = False) -> None:
+        """An offline access answers from recorded replies alone, and can spend nothing."""
+        self.choices, self.is_offline = choices or Choices(), is_offline
+        self.budget = Budget(self.choices.max_cost, self.choices.max_calls)
+        self._local_models: dict[str, Backend] = {}
+        self._throttles: dict[str, Throttle] = {}
+        self._told_unpriced: set[str] = set()
+
+    def settings_over(self, saved: MindSettings) -> MindSettings:
+        """What was saved, with the user's choices and prompt files on top."""
+        choices = self.choices
+        given = choices.model_dump(include=set(_SAVED_CHOICES), exclude_none=True)
+        if choices.prompts is not None:
+            given["prompts"] = read_overrides(choices.prompts, is_strict=True)
+        name = saved.name if choices.mind is None else checked_mind_name(choices.mind)
+        return replace(saved, name=name, folder_prompts=checkout_overrides(), **given)
+
+    @contextmanager
+    def with_mind(self, name: str | None, usual: str) -> Iterator["Access"]:
+        """For a while, another mind than the usual one, under the same budget."""
+        earlier = self.choices
+        if name is not None:
+            prices = dict.fromkeys(PRICE_KEYS if checked_mind_name(name) != usual else ())
+            self.choices = earlier.updated({"mind": name} | prices)
+        try:
+            yield self
+        finally:
+            self.choices = earlier
+
+    def embedder_over(self, saved: str) -> str:
+        name = self.choices.embedder or saved
+        if name != LOCAL_EMBEDDER and not (name.startswith("openai:") and name[7:].strip()):
+            raise NetcogError(
+                f"There is no embedder '{name}'. Use {LOCAL_EMBEDDER} or openai:MODEL."
+            )
+        return name
+
+    def mind(self, settings: MindSettings, book: ReplyBook, *, rounds: int = 1) -> Mind:
+        """Sends nothing yet, but fails at once if the key or a needed price is missing."""
+        if not settings.model:
+            return RulesMind()
+        from netcog.minds.llm.mind import LanguageMind
+
+        return LanguageMind(
+            settings,
+            book,
+            None if self.is_offline else self.chat(settings, book),
+            concurrency=self._concurrency_for(settings.name),
+            least_max_tokens=self.choices.max_tokens or 0,
+            rounds=rounds,
+        )
+
+    def chat(self, settings: MindSettings, book: ReplyBook) -> Chat:
+        backend = self.endpoint if settings.provider == "openai" else self._local(settings.model)
+        return Chat(backend, settings, self._caller(settings.name, backend.address, book))
+
+    def embedder(self, name: str, book: ReplyBook) -> Embedder:
+        if name == LOCAL_EMBEDDER:
+            return WordLlamaEmbedder()
+        from netcog.minds.llm.embedder import EndpointEmbedder
+
+        def connect() -> tuple["Endpoint", Caller]:
+            return self.endpoint, self._caller(name, self.endpoint.address, book, is_embedder=True)
+
+        return EndpointEmbedder(name, book, None if self.is_offline else connect)
+
+    @cached_property
+    def endpoint(self) -> "Endpoint":
+        from netcog.minds.llm.endpoint import Endpoint
+
+        return Endpoint(self.choices)
+
+    def close(self) -> None:
+        if endpoint := self.__dict__.pop("endpoint", None):
+            endpoint.close()
+
+    def price_of(
+        self, name: str, book: ReplyBook | None, *, is_embedder: bool = False
+    ) -> Price | None:
+        """As given, or else as the run remembers it. None if unknown, which is never free."""
+        if not name.startswith("openai:"):
+            return _FREE
+        return self._given_price(is_embedder=is_embedder) or (book.price_of(name) if book else None)
+
+    def _given_price(self, *, is_embedder: bool) -> Price | None:
+        choices = self.choices
+        if is_embedder:
+            rate = choices.price_embedding
+            return None if rate is None else Price(rate, 0, rate)
+        if choices.price_in is None or choices.price_out is None:
+            return None
+        cached = choices.price_in if choices.price_cached is None else choices.price_cached
+        return Price(choices.price_in, choices.price_out, cached)
+
+    def _caller(
+        self, name: str, address: str, book: ReplyBook, *, is_embedder: bool = False
+    ) -> Caller:
+        price = self.price_of(name, book, is_embedder=is_embedder)
+        flags = "--price-embedding" if is_embedder else "--price-in and --price-out"
+        if price is None and self.budget.max_cost is not None:
+            raise NetcogError(
+                f"The price of {name} is not known, so --max-cost cannot be kept. "
+                f"Give {flags}, in US dollars a million tokens, or limit --max-calls instead."
+            )
+        if price is None and name not in self._told_unpriced:
+            self._told_unpriced.add(name)
+            _log.warning("The price of %s is unknown, and so is the cost. Give %s.", name, flags)
+        if price is not None and price != book.price_of(name):
+            book.set_price(name, price)
+        throttle = self._throttles.setdefault(name, Throttle(self._concurrency_for(name)))
+        return Caller(name, address, price, book, self.budget, throttle)
+
+    def _concurrency_for(self, name: str) -> int:
+        """A model in this process already uses every core."""
+        return self.choices.concurrency if name.startswith("openai:") and not self.is_offline else 1
+
+    def _local(self, model: str) -> Backend:
+        if model not in self._local_models:
+            from netcog.minds.llm.local import LocalModel
+
+            self._local_models[model] = LocalModel(model)
+        return self._local_models[model]
+
+
+def checked_mind_name(name: str) -> str:
+    provider, _, model = name.strip().partition(":")
+    if name == RULES:
+        return name
+    if provider.lower() in ("openai", "hf") and model.strip() and model.isprintable():
+        return f"{provider.lower()}:{model.strip()}"
+    hint = did_you_mean(name, [RULES]) or ("" if model else f" Did you mean 'openai:{name}'?")
+    raise NetcogError(
+        f"There is no mind named '{name}'.{hint} Use rules, openai:MODEL or hf:MODEL."
+    )

@@ -1,0 +1,1 @@
+"""Minds that are language models: prompts, the endpoint, recording and the budget."""

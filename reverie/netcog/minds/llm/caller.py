@@ -1,0 +1,130 @@
+"""The one place where calls are sent: throttled, budgeted, retried and written in the ledger."""
+
+import random
+import threading
+from collections import Counter
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
+from typing import Generic, TypeVar
+
+from netcog.minds.interface import MindStoppedError
+from netcog.minds.llm.budget import Budget
+from netcog.minds.llm.calls import Charge, Price, ReplyBook, Usage
+from netcog.minds.llm.failures import CallFailedError, Trouble
+from netcog.minds.llm.throttle import Throttle
+
+T = TypeVar("T")
+
+FIRST_WAIT_SECONDS = 0.25
+_LONGEST_BACKOFF = 20
+_LONGEST_RETRY_AFTER = 120
+_MOST_TIMEOUTS = 3
+_MOST_TRIES = {Trouble.UNREACHABLE: 3, Trouble.PASSING: 7, Trouble.BUSY: 30, Trouble.ADAPTED: 12}
+_MOST_TRIES_BEFORE_ANY_SUCCESS = {**_MOST_TRIES, Trouble.PASSING: 4, Trouble.BUSY: 7}
+
+
+@dataclass(frozen=True)
+class Sent(Generic[T]):
+    """A successful request: its value, and what to write in the book."""
+
+    value: T
+    usage: Usage
+    replies: Mapping[str, bytes] = field(default_factory=dict)
+    fault: str | None = None
+    dialect: str = ""
+
+
+@dataclass
+class Caller:
+    mind: str
+    address: str
+    price: Price | None
+    book: ReplyBook
+    budget: Budget
+    throttle: Throttle
+    stopped: MindStoppedError | None = None
+    """Once set, every call fails with it, unsent."""
+    _wake: threading.Event = field(default_factory=threading.Event)
+
+    def stop(self, error: MindStoppedError) -> MindStoppedError:
+        """The first cause is the one reported."""
+        self.stopped = self.stopped or error
+        self._wake.set()
+        return self.stopped
+
+    def call(
+        self, purpose: str, step: int, send: Callable[[], Sent[T]], most: Callable[[], Usage]
+    ) -> T:
+        """Raises `CallFailedError` if this request fails, and `MindStoppedError` if any would."""
+        tries: Counter[tuple[Trouble, bool]] = Counter()
+        while True:
+            try:
+                return self._send_once(purpose, step, send, most)
+            except CallFailedError as failure:
+                kind = (failure.trouble, failure.is_timeout)
+                tries[kind] += 1
+                self._wait_or_give_up(failure, tries[kind])
+
+    def _send_once(
+        self, purpose: str, step: int, send: Callable[[], Sent[T]], most: Callable[[], Usage]
+    ) -> T:
+        with self.throttle.slot():
+            if self.stopped:
+                raise self.stopped
+            at_most = most()
+            held = self._cost(at_most) or 0
+            try:
+                self.budget.reserve(held)
+            except MindStoppedError as error:
+                raise self.stop(error) from None
+            charge: Charge | None = None
+            try:
+                sent = send()
+                cost = self._cost(sent.usage)
+                charge = Charge(self.mind, purpose, sent.usage, cost, sent.fault, sent.dialect)
+                self.book.record(charge, sent.replies, step)
+            except CallFailedError as failure:
+                if charge := self._charge_for(failure, purpose, at_most):
+                    self.book.record(charge, {}, step)
+                if failure.trouble == Trouble.FATAL:
+                    # Before the slot is freed, so that no other call goes out after it.
+                    raise self.stop(MindStoppedError(f"{self.address}: {failure}")) from None
+                raise
+            finally:
+                self.budget.settle(
+                    held, charge.cost_usd if charge else 0, was_sent=charge is not None
+                )
+            self.throttle.succeeded()
+            return sent.value
+
+    def _cost(self, usage: Usage) -> float | None:
+        return None if self.price is None else self.price.of(usage)
+
+    def _charge_for(self, failure: CallFailedError, purpose: str, most: Usage) -> Charge | None:
+        if failure.trouble == Trouble.UNREACHABLE:
+            return None
+        if not failure.may_be_billed:
+            return Charge(self.mind, purpose, Usage(), 0, str(failure))
+        # The model may have run, though we never saw its reply.
+        usage = replace(most, tokens_out=0, is_estimate=True)
+        return Charge(self.mind, purpose, usage, self._cost(usage), str(failure))
+
+    def _wait_or_give_up(self, failure: CallFailedError, tries: int) -> None:
+        limits = _MOST_TRIES if self.throttle.has_succeeded else _MOST_TRIES_BEFORE_ANY_SUCCESS
+        is_hopeless = tries >= (
+            _MOST_TIMEOUTS if failure.is_timeout else limits.get(failure.trouble, 0)
+        )
+        if failure.trouble == Trouble.UNREACHABLE and is_hopeless:
+            fix = "Check that the server is running, and the base URL."
+            raise self.stop(MindStoppedError(f"Cannot reach {self.address} ({failure}). {fix}"))
+        if failure.trouble == Trouble.BUSY:
+            self.throttle.pushed_back()
+            if is_hopeless or (failure.retry_after or 0) > _LONGEST_RETRY_AFTER:
+                fix = "Go on later, or with a lower --concurrency."
+                raise self.stop(MindStoppedError(f"{self.address} stays busy ({failure}). {fix}"))
+        if is_hopeless:
+            raise failure
+        if failure.trouble != Trouble.ADAPTED:
+            # Jitter changes when a reply arrives, which never changes a run.
+            backoff = min(FIRST_WAIT_SECONDS * 2 ** (tries - 1), _LONGEST_BACKOFF)
+            self._wake.wait(max(failure.retry_after or 0, backoff * random.uniform(0.75, 1.25)))

@@ -1,0 +1,86 @@
+"""A call to a model as the rest of the package sees it: the request, the result and the bill."""
+
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+Stop = Literal["finished", "cut off", "refused", "rejected"]
+
+
+@dataclass(frozen=True)
+class Request:
+    text: str
+    max_tokens: int
+    seed: int = 0
+    schema: dict[str, Any] | None = None
+    """Of the reply. Its title names it."""
+    yes_or_no: bool = False
+    """Ask for the probability of "yes" against "no" as the first token, rather than for text."""
+
+
+@dataclass(frozen=True)
+class Completion:
+    """What the model made of a request. It is recorded, whether or not it is usable."""
+
+    text: str = ""
+    stop: Stop = "finished"
+    p_yes: float | None = None
+
+
+@dataclass(frozen=True)
+class Usage:
+    tokens_in: int = 0
+    tokens_out: int = 0
+    tokens_cached: int = 0
+    """The part of `tokens_in` that the provider's cache served."""
+    is_estimate: bool = False
+
+
+@dataclass(frozen=True)
+class Price:
+    """US dollars a million tokens."""
+
+    tokens_in: float
+    tokens_out: float
+    tokens_cached: float
+
+    def of(self, usage: Usage) -> float:
+        fresh = usage.tokens_in - usage.tokens_cached
+        cached = usage.tokens_cached * self.tokens_cached
+        return (fresh * self.tokens_in + cached + usage.tokens_out * self.tokens_out) / 1e6
+
+
+@dataclass(frozen=True)
+class Charge:
+    """One row of the ledger: a request that was sent, whatever came of it."""
+
+    mind: str
+    purpose: str
+    usage: Usage
+    cost_usd: float | None
+    """None when the price is not known."""
+    fault: str | None = None
+    dialect: str = ""
+    """How the request was adapted to the server."""
+
+
+class ReplyBook(Protocol):
+    """Where paid replies and the ledger go as they arrive. Safe to use from any thread."""
+
+    def find(self, request: str) -> bytes | None: ...
+
+    def record(self, charge: Charge | None, replies: Mapping[str, bytes], step: int) -> None:
+        """Keep the charge with its replies, all or nothing. An earlier reply is never replaced."""
+
+    def discard(self, requests: Collection[str]) -> None:
+        """Let these be asked anew."""
+
+    def price_of(self, mind: str) -> Price | None: ...
+
+    def set_price(self, mind: str, price: Price) -> None:
+        """Remember a price, and apply it to the calls that had none."""
+
+
+def estimate_tokens(text: str) -> int:
+    """On the high side for any tokenizer: English runs at about four bytes a token."""
+    return len(text.encode(errors="replace")) // 3 + 8

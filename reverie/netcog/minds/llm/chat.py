@@ -1,0 +1,76 @@
+"""Getting a completion from a model, and telling a failed request from a failed server."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Protocol
+
+from netcog.minds.interface import MindStoppedError
+from netcog.minds.llm.caller import Caller, Sent
+from netcog.minds.llm.calls import Completion, Request, Usage
+from netcog.minds.llm.failures import CallFailedError, Trouble
+from netcog.minds.settings import MindSettings
+
+Keep = Callable[[Completion], tuple[Mapping[str, bytes], str | None]]
+"""What to record of a completion, and what is wrong with it."""
+
+_PROBE = Request("Say OK.", max_tokens=16)
+
+
+class Backend(Protocol):
+    """An endpoint, or a model in this process."""
+
+    address: str
+
+    def complete(self, request: Request, settings: MindSettings) -> tuple[Completion, Usage]: ...
+
+    def most_usage(self, request: Request, settings: MindSettings) -> Usage: ...
+
+    def dialect_of(self, settings: MindSettings) -> object:
+        """Prints as the ways in which requests have been adapted."""
+
+
+@dataclass(frozen=True)
+class Chat:
+    backend: Backend
+    settings: MindSettings
+    caller: Caller
+
+    def complete(self, request: Request, purpose: str, step: int, keep: Keep) -> Completion:
+        try:
+            return self._call(request, purpose, step, keep)
+        except CallFailedError as failure:
+            if failure.trouble != Trouble.FILTERED:
+                self._stop_unless_alive(request, failure)
+            completion = Completion(
+                stop="refused" if failure.trouble == Trouble.FILTERED else "rejected"
+            )
+            self.caller.book.record(None, keep(completion)[0], step)
+            return completion
+
+    def _call(self, request: Request, purpose: str, step: int, keep: Keep) -> Completion:
+        def send() -> Sent[Completion]:
+            dialect = str(self.backend.dialect_of(self.settings))
+            completion, usage = self.backend.complete(request, self.settings)
+            return Sent(completion, usage, *keep(completion), dialect)
+
+        return self.caller.call(
+            purpose, step, send, lambda: self.backend.most_usage(request, self.settings)
+        )
+
+    def _stop_unless_alive(self, request: Request, failure: CallFailedError) -> None:
+        """One prompt that always breaks the server must not hold up the run for ever."""
+        if self.caller.throttle.has_succeeded and not failure.is_timeout:
+            try:
+                self._call(_PROBE, "probe", 0, lambda _: ({}, None))
+            except CallFailedError:
+                pass
+            else:
+                return
+        fix = (
+            "Raise --timeout, or lower --concurrency if the server queues requests."
+            if failure.is_timeout
+            else "--pairwise needs a model that gives log-probabilities."
+            if request.yes_or_no and failure.trouble == Trouble.REJECTED
+            else "Check that it is an OpenAI-compatible base URL, and try 'netcog doctor'."
+        )
+        raise self.caller.stop(MindStoppedError(f"{self.backend.address} fails ({failure}). {fix}"))

@@ -1,0 +1,140 @@
+"""An OpenAI-compatible server, one request at a time. Retrying is the caller's business."""
+
+import json
+import logging
+import os
+import threading
+from collections.abc import Sequence
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+import httpx2
+import numpy as np
+import openai
+from numpy.typing import NDArray
+
+from netcog.minds.llm import responses
+from netcog.minds.llm.calls import Completion, Request, Usage, estimate_tokens
+from netcog.minds.llm.dialect import Dialect
+from netcog.minds.llm.failures import CallFailedError, Trouble, failure_from
+from netcog.minds.settings import Choices, MindSettings
+from netcog.world.smallville_utils import read_utils
+from netcog_analysis.errors import NetcogError
+
+_CONNECT_SECONDS = 5
+_SHORTEST_SECRET = 8
+_log = logging.getLogger(__name__)
+
+
+class Endpoint:
+    def __init__(self, choices: Choices) -> None:
+        url = (choices.base_url or os.environ.get("OPENAI_BASE_URL", "")).strip()
+        key = (os.environ.get("OPENAI_API_KEY") or read_utils().key or "").strip()
+        if not (url or key):
+            raise NetcogError(
+                "An openai: mind needs OPENAI_API_KEY, or OPENAI_BASE_URL for a server of your "
+                "own, such as http://localhost:11434/v1. Set one, then try 'netcog doctor'."
+            )
+        if not (key.isascii() and key.isprintable()):
+            raise NetcogError("The API key has a character that no key has. Copy it again.")
+        try:
+            parts = urlsplit(url or "https://api.openai.com/v1")
+            is_valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            is_valid = False
+        if not is_valid or not url.isprintable():
+            raise NetcogError("The base URL must look like http://localhost:8080/v1. Correct it.")
+        query = dict(parse_qsl(parts.query))
+        self.address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
+        """Safe to show: without any password or query."""
+        secrets = (key, parts.password or "", *(v for k, v in query.items() if k != "api-version"))
+        self._secrets = [secret for secret in secrets if len(secret) >= _SHORTEST_SECRET]
+        self._client = openai.OpenAI(
+            base_url=parts._replace(query="").geturl(),
+            api_key=key or "none",
+            max_retries=0,  # Tries would multiply with ours.
+            timeout=httpx2.Timeout(choices.timeout, connect=min(_CONNECT_SECONDS, choices.timeout)),
+            default_query=query,
+            # Azure's older API is chosen by a query, and takes the key in a header of its own.
+            default_headers={"api-key": key} if "api-version" in query else None,
+        )
+        self._dialects: dict[str, Dialect] = {}
+        self._answering: set[str] = set()
+        self._lock = threading.Lock()
+
+    def dialect_of(self, settings: MindSettings) -> Dialect:
+        return self._dialects.get(settings.model, Dialect())
+
+    def most_usage(self, request: Request, settings: MindSettings) -> Usage:
+        body = self.dialect_of(settings).body_for(request, settings)
+        cap = body.get("max_tokens") or body["max_completion_tokens"]
+        return Usage(estimate_tokens(json.dumps(body, ensure_ascii=False)), cap)
+
+    def complete(self, request: Request, settings: MindSettings) -> tuple[Completion, Usage]:
+        dialect = self.dialect_of(settings)
+        body = dialect.body_for(request, settings)
+        try:
+            reply = self._post("/chat/completions", body)
+        except CallFailedError as failure:
+            may_guess = settings.model not in self._answering
+            if adapted := dialect.adapted_to(failure, body, may_guess=may_guess):
+                self._adopt(settings, dialect, adapted)
+                raise CallFailedError(Trouble.ADAPTED, str(failure)) from None
+            raise
+        completion, has_thought = responses.completion_in(reply, yes_or_no=request.yes_or_no)
+        self._answering.add(settings.model)
+        if has_thought and completion.stop == "cut off" and not dialect.thinking_tokens:
+            self._adopt(settings, dialect, dialect.with_room_to_think())
+        guess = Usage(estimate_tokens(request.text), estimate_tokens(completion.text), 0, True)
+        return completion, responses.usage_in(reply) or guess
+
+    def embed(self, model: str, texts: Sequence[str]) -> tuple[NDArray[np.float64], Usage]:
+        reply = self._post("/embeddings", {"model": model, "input": list(texts)})
+        guess = Usage(sum(map(estimate_tokens, texts)), is_estimate=True)
+        return responses.vectors_in(reply, len(texts)), responses.usage_in(reply) or guess
+
+    def close(self) -> None:
+        self._client.close()
+
+    def _adopt(self, settings: MindSettings, tried: Dialect, adapted: Dialect) -> None:
+        with self._lock:
+            # Calls that were in flight together all meet the same refusal. One change is enough.
+            if self.dialect_of(settings) == tried:
+                self._dialects[settings.model] = adapted
+                _log.warning("Asking %s with: %s.", settings.name, adapted)
+
+    def _post(self, path: str, body: dict[str, Any]) -> dict[str, Any]:
+        """Takes the raw response: the package's own parsing is slow, and lets any 200 through."""
+        try:
+            response = self._client.post(path, body=body, cast_to=httpx2.Response)
+        except openai.APIStatusError as error:
+            response = error.response
+        except openai.APIConnectionError as error:
+            cause = error.__cause__
+            said = self._scrubbed(f"{type(cause).__name__}: {cause}")
+            if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
+                raise CallFailedError(Trouble.UNREACHABLE, said) from None
+            is_timeout = isinstance(error, openai.APITimeoutError)
+            raise CallFailedError(
+                Trouble.PASSING, said, may_be_billed=True, is_timeout=is_timeout
+            ) from None
+        text = self._scrubbed(response.text)
+        if not response.is_success:
+            raise failure_from(response.status_code, text, response.headers)
+        try:
+            # Through UTF-8 and back, since a lone surrogate could be neither hashed nor saved.
+            reply = json.loads(
+                json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace")
+            )
+        except (ValueError, RecursionError):
+            reply = None
+        if not isinstance(reply, dict):
+            raise responses.garbled(f"the reply is not a JSON object, but begins {text[:40]!r}")
+        if reply.get("error"):
+            raise failure_from(200, text, response.headers)
+        return reply
+
+    def _scrubbed(self, text: str) -> str:
+        for secret in self._secrets:
+            text = text.replace(secret, "[key]")
+        return text

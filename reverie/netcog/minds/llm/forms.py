@@ -1,0 +1,21 @@
+"""A question as a model gets it: a prompt, the type of its reply, and how to read that."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import Any, Generic
+
+from pydantic import BaseModel
+
+from netcog.minds.interface import Reply
+from netcog.minds.llm.schemas import Schema
+
+
+@dataclass(frozen=True)
+class Form(Generic[Reply]):
+    reply_type: type[BaseModel]
+    read: Callable[[Any], Reply]
+    """From a `reply_type` to what the question wants. May raise `BadReplyError`."""
+    max_tokens: int
+    slots: Mapping[str, object] = field(default_factory=dict)
+    limits: Mapping[str, Schema] = field(default_factory=dict)
+    """What this question adds to the schema's fields: its menus and lengths."""

@@ -1,0 +1,125 @@
+"""A language model as a mind: the one runner that every prompt goes through."""
+
+from collections.abc import Callable, Collection
+from concurrent.futures import Future, ThreadPoolExecutor
+from dataclasses import replace
+from hashlib import sha256
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from netcog.minds.interface import MindStoppedError, NoAnswerError, Question, Reply
+from netcog.minds.llm.calls import Completion, ReplyBook, Request
+from netcog.minds.llm.chat import Chat
+from netcog.minds.llm.parsing import CUT_OFF, BadReplyError
+from netcog.minds.llm.prompting import Prompter, Task
+from netcog.minds.settings import MindSettings
+from netcog.world.chance import Key
+
+TRIES = 3
+
+_COMPLETION = TypeAdapter(Completion)
+
+
+class NotRecordedError(MindStoppedError):
+    """A replay met a request that the run never made."""
+
+
+class LanguageMind:
+    """Every try is recorded, usable or not, so going on or replaying takes the same path."""
+
+    def __init__(
+        self,
+        settings: MindSettings,
+        book: ReplyBook,
+        chat: Chat | None,
+        *,
+        concurrency: int = 1,
+        least_max_tokens: int = 0,
+        rounds: int = 1,
+    ) -> None:
+        """With no `chat` it only replays. Each round gives a failed question fresh tries."""
+        self.name = settings.name
+        self._settings, self._book, self._chat = settings, book, chat
+        self._least_max_tokens, self._rounds = least_max_tokens, rounds
+        self._prompter = Prompter(settings)
+        self._pool = ThreadPoolExecutor(concurrency, thread_name_prefix="netcog-mind")
+        self._failed: dict[Key, list[str]] = {}
+
+    def ask(self, question: Question[Reply]) -> Future[Reply]:
+        return self._pool.submit(self._answer, question)
+
+    def close(self) -> None:
+        """Calls in flight are paid for already, so they are waited for and recorded."""
+        if self._chat is not None:
+            self._chat.caller.stop(MindStoppedError("The mind was closed."))
+        self._pool.shutdown(cancel_futures=True)
+
+    def forget_failures(self, keys: Collection[Key]) -> None:
+        self.close()
+        self._book.discard([request for key in keys for request in self._failed.get(key, ())])
+
+    def _answer(self, question: Question[Reply]) -> Reply:
+        task = self._prompter.task_for(question)
+        settings = self._settings
+        # All that changes the answer, and nothing that does not, such as the server or the cap.
+        sampling = (settings.name, settings.temperature, settings.top_p, settings.reasoning_effort)
+        digest = sha256(f"{question.key}\n{sampling}\n{task.text}".encode()).hexdigest()[:32]
+
+        def read(completion: Completion) -> Reply:
+            reply: Reply = task.read(completion)
+            if fault := question.fault_in(reply):
+                raise BadReplyError(fault)
+            return reply
+
+        faults: list[str] = []
+        requests = [f"{digest}.{number}" for number in range(TRIES * self._rounds)]
+        for request in requests:
+            try:
+                return read(self._completion(request, question.key, task, faults, read))
+            except BadReplyError as fault:
+                faults.append(str(fault))
+                self._failed[question.key] = requests[-TRIES : len(faults)]
+        raise NoAnswerError(faults[-1])
+
+    def _completion(
+        self,
+        request: str,
+        key: Key,
+        task: Task,
+        faults: list[str],
+        read: Callable[[Completion], Any],
+    ) -> Completion:
+        if (recorded := self._book.find(request)) is None and self._chat is not None:
+
+            def keep(completion: Completion) -> tuple[dict[str, bytes], str | None]:
+                try:
+                    read(completion)
+                except BadReplyError as fault:
+                    return {request: _COMPLETION.dump_json(completion)}, str(fault)
+                return {request: _COMPLETION.dump_json(completion)}, None
+
+            self._chat.complete(self._request_for(task, key, faults), task.purpose, key.step, keep)
+            # Read back: if another process asked the same meanwhile, the first reply stands.
+            recorded = self._book.find(request)
+        if recorded is None:
+            raise NotRecordedError(
+                f"No reply is recorded for {key.agent}'s '{task.purpose}' at step {key.step}."
+            )
+        return _COMPLETION.validate_json(recorded)
+
+    def _request_for(self, task: Task, key: Key, faults: list[str]) -> Request:
+        spare = max(self._settings.context_tokens - task.tokens_needed, 0)
+        cap = min(task.max_tokens * 2 ** faults.count(CUT_OFF), task.max_tokens + spare)
+        request = Request(
+            task.text,
+            max(cap, self._least_max_tokens),
+            # A server that honours seeds must not give every replicate, or every try, one reply.
+            seed=key.between(0, 2**31 - 2, f"try {len(faults)}"),
+            schema=task.schema,
+            yes_or_no=task.schema is None,
+        )
+        if not faults:
+            return request
+        again = f"\n\nYour last reply could not be used: {faults[-1][:200]}. Answer again."
+        return replace(request, text=task.text + again)

@@ -1,0 +1,86 @@
+"""From any question to the text that is sent, cut to fit the context, and back to a reply."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any
+
+from netcog.minds.interface import Question
+from netcog.minds.llm.calls import Completion, estimate_tokens
+from netcog.minds.llm.forms import Form
+from netcog.minds.llm.parsing import BadReplyError, check_stop, parse
+from netcog.minds.llm.schemas import Schema, sketch, strict_schema
+from netcog.minds.llm.survey_forms import survey_form
+from netcog.minds.llm.town_forms import TOWN_FORMS
+from netcog.minds.settings import MindSettings
+from netcog.minds.survey_questions import PairQuestion, SurveyQuestion
+from netcog.minds.templates import Templates
+from netcog_analysis.errors import NetcogError
+
+SHARES = (1.0, 0.8, 0.6, 0.45, 0.3, 0.2, 0.1)
+# For the chat template, and for naming a fault when a question is asked again.
+_SPARE_TOKENS = 120
+
+
+@dataclass(frozen=True)
+class Task:
+    purpose: str
+    text: str
+    schema: Schema | None
+    """None for a question that is answered by the probability of yes."""
+    max_tokens: int
+    read: Callable[[Completion], Any]
+
+    @property
+    def tokens_needed(self) -> int:
+        """With the schema, which goes into the prompt for servers that cannot enforce one."""
+        schema = estimate_tokens(str(self.schema)) if self.schema else 0
+        return estimate_tokens(self.text) + schema + self.max_tokens + _SPARE_TOKENS
+
+
+class Prompter:
+    def __init__(self, settings: MindSettings) -> None:
+        self._context = settings.context_tokens
+        self._templates = Templates(settings.overrides)
+
+    def task_for(self, question: Question[Any]) -> Task:
+        if isinstance(question, SurveyQuestion):
+            return survey_task(question)
+        kind = question.key.purpose
+        for share in SHARES:
+            form = TOWN_FORMS[kind](question, share)
+            text = self._templates.render(f"town_{kind}.txt", **form.slots)
+            task = _json_task(kind, text, form)
+            if task.tokens_needed <= self._context:
+                return task
+        raise too_long(task, self._context)
+
+
+def survey_task(question: SurveyQuestion[Any]) -> Task:
+    if isinstance(question, PairQuestion):
+        return Task(question.instrument, question.prompt, None, 1, _probability)
+    return _json_task(question.instrument, question.prompt, survey_form(question))
+
+
+def too_long(task: Task, context: int) -> NetcogError:
+    return NetcogError(
+        f"The prompt for '{task.purpose}' needs about {task.tokens_needed:,} tokens at its "
+        f"shortest, and the context is {context:,}. Raise --context-tokens if the model has more, "
+        "or shorten the prompt."
+    )
+
+
+def _json_task(purpose: str, text: str, form: Form[Any]) -> Task:
+    schema = strict_schema(form.reply_type, form.limits)
+    text = f"{text}\n\nReply with one JSON object and nothing else: {sketch(schema)}"
+
+    def read(completion: Completion) -> Any:
+        return form.read(parse(completion, text, form.reply_type))
+
+    return Task(purpose, text, schema, form.max_tokens, read)
+
+
+def _probability(completion: Completion) -> float:
+    check_stop(completion)
+    if completion.p_yes is None:
+        raise BadReplyError("it did not begin with yes or no")
+    return completion.p_yes

@@ -1,0 +1,144 @@
+"""Reading the body of a 200, which the `openai` package passes on unchecked."""
+
+import base64
+import binascii
+import math
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, NonNegativeInt, ValidationError
+
+from netcog.minds.llm.calls import Completion, Stop, Usage
+from netcog.minds.llm.failures import CallFailedError, Trouble
+
+_STOPS: dict[str | None, Stop] = {"length": "cut off", "content_filter": "refused"}
+
+
+class _Token(BaseModel):
+    token: str
+    logprob: float | None = None
+    top_logprobs: list["_Token"] | None = None
+
+
+class _Logprobs(BaseModel):
+    content: list[_Token] | None = None
+
+
+class _Part(BaseModel):
+    text: str = ""
+
+
+class _Message(BaseModel):
+    content: str | list[_Part] | None = None
+    refusal: str | None = None
+    reasoning: Any = None
+    reasoning_content: Any = None
+
+
+class _Choice(BaseModel):
+    message: _Message
+    finish_reason: str | None = None
+    logprobs: _Logprobs | None = None
+
+
+class _TokenDetails(BaseModel):
+    cached_tokens: NonNegativeInt | None = None
+    reasoning_tokens: NonNegativeInt | None = None
+
+
+class _Usage(BaseModel):
+    prompt_tokens: NonNegativeInt
+    completion_tokens: NonNegativeInt | None = None
+    prompt_tokens_details: _TokenDetails | None = None
+    completion_tokens_details: _TokenDetails | None = None
+
+
+class _Embedding(BaseModel):
+    index: int
+    embedding: list[float] | str
+
+
+def garbled(what: str) -> CallFailedError:
+    return CallFailedError(Trouble.PASSING, what, may_be_billed=True)
+
+
+def usage_in(body: dict[str, Any]) -> Usage | None:
+    """None if the server gave none, or gave the zeros that some give instead."""
+    if (usage := _usage_of(body)) is None or not usage.prompt_tokens:
+        return None
+    cached = usage.prompt_tokens_details and usage.prompt_tokens_details.cached_tokens
+    tokens_in = usage.prompt_tokens
+    return Usage(tokens_in, usage.completion_tokens or 0, min(cached or 0, tokens_in))
+
+
+def _usage_of(body: dict[str, Any]) -> _Usage | None:
+    try:
+        return _Usage.model_validate(body.get("usage"))
+    except ValidationError:
+        return None
+
+
+def completion_in(body: dict[str, Any], *, yes_or_no: bool) -> tuple[Completion, bool]:
+    """The completion, and whether the model spent tokens on thinking."""
+    try:
+        choice = _Choice.model_validate(body["choices"][0])
+    except (ValidationError, LookupError, TypeError):
+        raise garbled("the reply has no choices in OpenAI's form") from None
+    if choice.finish_reason == "error":
+        raise garbled("the provider failed while generating")
+    message, usage = choice.message, _usage_of(body)
+    content = message.content or ""
+    text = content if isinstance(content, str) else "".join(part.text for part in content)
+    details = usage and usage.completion_tokens_details
+    has_thought = bool(
+        message.reasoning
+        or message.reasoning_content
+        or "<think>" in text
+        or (details and details.reasoning_tokens)
+    )
+    stop = "refused" if message.refusal else _STOPS.get(choice.finish_reason, "finished")
+    if not yes_or_no or stop == "refused":
+        return Completion(text, stop), has_thought
+    if not (choice.logprobs and choice.logprobs.content):
+        raise CallFailedError(
+            Trouble.FATAL,
+            "This endpoint gives no log-probabilities for the model, and --pairwise needs them. "
+            "Leave it out, or use an hf: mind.",
+            may_be_billed=True,
+        )
+    return Completion(text, p_yes=_yes_against_no(choice.logprobs.content[0])), False
+
+
+def _yes_against_no(first: _Token) -> float | None:
+    """A word missing from the top tokens is given the least likely one's probability."""
+    listed = [
+        (token.token.strip(" \n\t▁Ġ\"'*.").casefold(), math.exp(min(token.logprob, 0)))
+        for token in first.top_logprobs or ()
+        if token.logprob is not None and not math.isnan(token.logprob)
+    ]
+    yes, no = (sum(p for token, p in listed if token == word) for word in ("yes", "no"))
+    if len(listed) < 2 or not yes + no:
+        return None
+    least = min(p for _, p in listed)
+    return (yes or least) / ((yes or least) + (no or least))
+
+
+def vectors_in(body: dict[str, Any], count: int) -> NDArray[np.float64]:
+    """Rows in the order asked, which need not be the order sent."""
+    try:
+        items = sorted(map(_Embedding.model_validate, body["data"]), key=lambda item: item.index)
+        rows = np.array([_floats(item.embedding) for item in items], dtype=np.float64)
+    except (ValueError, LookupError, TypeError, binascii.Error):
+        raise garbled("the reply has no embeddings of one width") from None
+    if [item.index for item in items] != list(range(count)):
+        raise garbled(f"the reply has {len(items)} embeddings for {count} texts")
+    if not (rows.size and np.isfinite(rows).all()):
+        raise garbled("the reply has empty or non-finite embeddings")
+    return rows
+
+
+def _floats(embedding: list[float] | str) -> Any:
+    if isinstance(embedding, str):
+        return np.frombuffer(base64.b64decode(embedding), dtype="<f4")
+    return embedding

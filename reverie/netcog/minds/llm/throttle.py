@@ -1,0 +1,43 @@
+"""How many calls are in flight: fewer when the server pushes back, and more again later."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+_SECONDS_BETWEEN_CUTS = 1.0
+
+
+class Throttle:
+    def __init__(self, most: int) -> None:
+        self._most = most
+        # One call goes first, so that a bad key or a dialect is found out once.
+        self.limit = 1.0
+        self.has_succeeded = False
+        self._in_flight = 0
+        self._last_cut = float("-inf")
+        self._changed = threading.Condition()
+
+    @contextmanager
+    def slot(self) -> Iterator[None]:
+        with self._changed:
+            self._changed.wait_for(lambda: self._in_flight < int(self.limit))
+            self._in_flight += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._in_flight -= 1
+                self._changed.notify(int(self.limit) - self._in_flight)
+
+    def succeeded(self) -> None:
+        """One more slot for each round of successes."""
+        with self._changed:
+            grown = self.limit + 1 / self.limit if self.has_succeeded else self._most
+            self.limit, self.has_succeeded = min(grown, self._most), True
+
+    def pushed_back(self) -> None:
+        """Halve the slots, once for a burst of refusals."""
+        with self._changed:
+            if time.monotonic() - self._last_cut > _SECONDS_BETWEEN_CUTS:
+                self.limit, self._last_cut = max(self.limit / 2, 1), time.monotonic()

@@ -1,0 +1,238 @@
+"""Each of the town's questions as a prompt: its slots, its reply, and how that is read.
+
+`share` is how much of the optional material may be shown, from 1 down. The runner lowers it
+until the prompt fits the model's context.
+"""
+
+from collections.abc import Callable, Sequence
+from itertools import groupby
+from typing import Any
+
+from netcog.memory.records import Memory
+from netcog.minds import town_questions as asked
+from netcog.minds.llm import schedules
+from netcog.minds.llm import town_replies as replies
+from netcog.minds.llm.forms import Form
+from netcog.minds.llm.parsing import BadReplyError, pick
+from netcog.minds.llm.schemas import exactly, one_of, whole_number
+from netcog.minds.templates import memory_line, shorten
+from netcog.world.agenda import Block
+from netcog.world.relations import fold
+from netcog.world.townmap import room_of, where
+
+_NOBODY = "nobody"
+_LONGEST_TEXT = 400
+_MOST_PLACES = 60
+_BLOCKS_SHOWN = 4
+
+
+def _short(text: str, share: float) -> str:
+    return shorten(text, max(int(_LONGEST_TEXT * share), 60))
+
+
+def _kept(question: asked.TownQuestion[Any], share: float) -> list[Memory]:
+    """The best-ranked memories, oldest first."""
+    best = question.memories[: max(round(len(question.memories) * share), 1)]
+    return sorted(best, key=lambda memory: memory.id)
+
+
+def _slots(
+    question: asked.TownQuestion[Any], memories: Sequence[Memory], share: float, **more: object
+) -> dict[str, object]:
+    persona = question.persona
+    return {
+        "name": persona.name,
+        "biography": shorten(persona.biography, int(5 * _LONGEST_TEXT * share)),
+        "now": f"{question.now:%A %H:%M}",
+        "memories": [_short(memory_line(m, question.time_of(m)), share) for m in memories],
+        **more,
+    }
+
+
+def _outline(agenda: Sequence[Block], share: float) -> list[str]:
+    """The next few activities, with their short actions joined up again."""
+    runs = groupby(agenda, lambda block: (block.activity, room_of(block.place)))
+    lines = [f"until {[*run][-1].end:%H:%M}, {doing} {where(room)}" for (doing, room), run in runs]
+    return [_short(line, share) for line in lines[:_BLOCKS_SHOWN]]
+
+
+def _transcript(lines: Sequence[asked.Line], share: float) -> list[str]:
+    def invitation(block: Block | None) -> str:
+        return f" (an invitation: {where(block.place)}, {block.start:%H:%M})" if block else ""
+
+    return [
+        f"{line.speaker}: {_short(line.text, share)}{invitation(line.proposal)}" for line in lines
+    ]
+
+
+def _menu(question: asked.PlacedQuestion[Any], share: float, *, with_homes: bool) -> schedules.Menu:
+    most = int(_MOST_PLACES * share)
+    return schedules.place_menu(
+        question.places, question.persona.home, with_homes=with_homes, most=most
+    )
+
+
+def _cited(numbers: Sequence[int], memories: Sequence[Memory]) -> tuple[int, ...]:
+    """Memories are numbered as shown, because their ids would differ between forks."""
+    for number in numbers:
+        if not 1 <= number <= len(memories):
+            raise BadReplyError(f"there is no memory number {number}")
+    return tuple(memories[number - 1].id for number in dict.fromkeys(numbers))
+
+
+def _citations(memories: Sequence[Memory], fewest: int) -> dict[str, Any]:
+    items = whole_number(1, max(len(memories), 1))
+    return {"items": items, "minItems": fewest, "maxItems": min(len(memories), 4)}
+
+
+def _plan(question: asked.PlanDay, share: float) -> Form[tuple[Block, ...]]:
+    persona, menu = question.persona, _menu(question, share, with_homes=True)
+    slots = _slots(
+        question,
+        _kept(question, share),
+        share,
+        habits=shorten(f"{persona.lifestyle} {persona.daily_plan_req}", int(1500 * share)),
+        home=where(persona.home),
+        places=list(menu),
+        day=f"{question.start:%A %d %B}",
+        up_since=f"{question.start:%H:%M}" if question.already_up else "",
+    )
+
+    def read(reply: replies.DayPlan) -> tuple[Block, ...]:
+        return schedules.day_from(reply.plan, question, menu)
+
+    return Form(replies.DayPlan, read, 900, slots, {"place": one_of(list(menu))})
+
+
+def _break_down(question: asked.BreakDown, share: float) -> Form[tuple[Block, ...]]:
+    block, (room,) = question.block, question.places
+    objects = list(dict.fromkeys([*room.objects[: int(_MOST_PLACES * share)], schedules.NO_OBJECT]))
+    slots = _slots(
+        question,
+        (),
+        share,
+        activity=_short(block.activity, share),
+        place=where(block.place),
+        start=f"{block.start:%H:%M}",
+        minutes=round((block.end - block.start).total_seconds() / 60),
+        objects=objects,
+    )
+
+    def read(reply: replies.Actions) -> tuple[Block, ...]:
+        return schedules.actions_from(reply.actions, block, room)
+
+    return Form(replies.Actions, read, 450, slots, {"object": one_of(objects)})
+
+
+def _react(question: asked.React, share: float) -> Form[asked.Reaction]:
+    menu = _menu(question, share, with_homes=False)
+    free = [person.name for person in question.in_view if person.approachable]
+    # Shuffled, because models favour the first option.
+    options = [*question.key.shuffled(free, "options"), _NOBODY]
+    slots = _slots(
+        question,
+        _kept(question, share),
+        share,
+        places=list(menu),
+        agenda=_outline(question.agenda, share),
+        in_view=[
+            _short(sight, share) for sight in dict.fromkeys(p.doing for p in question.in_view)
+        ],
+        free=options[:-1],
+    )
+
+    def read(reply: replies.Decision) -> asked.Reaction:
+        name = pick(reply.talk_to or _NOBODY, options)
+        change = schedules.block_from(reply.change, question.now, menu)
+        return asked.Reaction(name if name in free else None, change)
+
+    limits = {"talk_to": one_of(options), "place": one_of(list(menu))}
+    return Form(replies.Decision, read, 150, slots, limits)
+
+
+def _speak(question: asked.Speak, share: float) -> Form[asked.Speech]:
+    memories, menu = _kept(question, share), _menu(question, share, with_homes=False)
+    del menu[schedules.HOME]  # To the listener it would mean another place.
+    slots = _slots(
+        question,
+        memories,
+        share,
+        places=list(menu),
+        agenda=_outline(question.agenda, share),
+        partner=question.partner,
+        place=where(question.address),
+        lines=_transcript(question.lines, share),
+        must_end=question.turns_left == 1,
+    )
+    said_before = {fold(line.text) for line in question.lines if line.speaker == slots["name"]}
+
+    def read(reply: replies.Turn) -> asked.Speech:
+        invitation = schedules.block_from(reply.invitation, question.now, menu)
+        # Someone who has begun to repeat themselves would say goodbye until the last turn.
+        ends = reply.ends or fold(reply.say) in said_before
+        return asked.Speech(reply.say, _cited(reply.passes_on, memories), invitation, ends)
+
+    limits = {"passes_on": _citations(memories, 0), "place": one_of(list(menu))}
+    if not menu:
+        limits["invitation"] = {"type": "null"}
+    return Form(replies.Turn, read, 300, slots, limits)
+
+
+def _debrief(question: asked.Debrief, share: float) -> Form[asked.Takeaway]:
+    menu = _menu(question, share, with_homes=False)
+    slots = _slots(
+        question,
+        _kept(question, share),
+        share,
+        places=list(menu),
+        agenda=_outline(question.agenda, share),
+        partner=question.partner,
+        lines=_transcript(question.lines, share),
+    )
+
+    def read(reply: replies.Afterthought) -> asked.Takeaway:
+        return asked.Takeaway(reply.summary, schedules.block_from(reply.change, question.now, menu))
+
+    return Form(replies.Afterthought, read, 280, slots, {"place": one_of(list(menu))})
+
+
+def _rate(question: asked.Rate, share: float) -> Form[tuple[int, ...]]:
+    count = len(question.memories)
+    texts = [_short(memory.text, share / 2) for memory in question.memories]
+    slots = _slots(question, (), share) | {"memories": texts}
+    return Form(
+        replies.Ratings,
+        lambda r: tuple(r.ratings),
+        30 + 5 * count,
+        slots,
+        {"ratings": exactly(count)},
+    )
+
+
+def _focus(question: asked.Focus, share: float) -> Form[tuple[str, ...]]:
+    latest = question.memories[-max(round(len(question.memories) * share), 1) :]
+    slots = _slots(question, latest, share)
+    return Form(replies.Topics, lambda r: tuple(r.questions[: asked.MOST_TOPICS]), 300, slots)
+
+
+def _reflect(question: asked.Reflect, share: float) -> Form[tuple[asked.Insight, ...]]:
+    memories = _kept(question, share)
+    slots = _slots(question, memories, share, topics=[_short(t, share) for t in question.topics])
+
+    def read(reply: replies.Conclusions) -> tuple[asked.Insight, ...]:
+        return tuple(asked.Insight(i.text, _cited(i.evidence, memories)) for i in reply.insights)
+
+    return Form(replies.Conclusions, read, 500, slots, {"evidence": _citations(memories, 1)})
+
+
+TOWN_FORMS: dict[str, Callable[[Any, float], Form[Any]]] = {
+    "plan": _plan,
+    "break_down": _break_down,
+    "react": _react,
+    "speak": _speak,
+    "debrief": _debrief,
+    "rate": _rate,
+    "focus": _focus,
+    "reflect": _reflect,
+}
+"""By the question's kind, which also names its file: town_<kind>.txt."""

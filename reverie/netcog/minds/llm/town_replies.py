@@ -1,0 +1,80 @@
+"""The typed replies to the town's prompts."""
+
+from typing import Annotated
+
+from pydantic import BaseModel, Field
+
+from netcog.minds.llm.parsing import Prose, Whole
+from netcog.minds.town_questions import MOST_IMPORTANT, MOST_TOPICS
+
+# Lengths are asked for in the schema alone: a reply that runs a little over is still good.
+_Phrase = Annotated[Prose, Field(json_schema_extra={"minLength": 3, "maxLength": 80})]
+_Sentences = Annotated[Prose, Field(json_schema_extra={"minLength": 3, "maxLength": 320})]
+_Hour = Annotated[Whole, Field(ge=0, le=23)]
+_Minute = Annotated[Whole, Field(ge=0, le=59)]
+_Minutes = Annotated[Whole, Field(ge=1, le=480)]
+
+
+class Entry(BaseModel):
+    hour: _Hour
+    minute: _Minute
+    activity: _Phrase
+    place: str
+
+
+class DayPlan(BaseModel):
+    plan: list[Entry] = Field(min_length=1, json_schema_extra={"minItems": 4, "maxItems": 16})
+
+
+class Action(BaseModel):
+    doing: _Phrase
+    object: str | None = None
+    minutes: _Minutes
+
+
+class Actions(BaseModel):
+    actions: list[Action] = Field(min_length=1, json_schema_extra={"maxItems": 8})
+
+
+class Detour(BaseModel):
+    activity: _Phrase
+    place: str
+    minutes: _Minutes
+
+
+class Outing(Entry):
+    minutes: _Minutes
+
+
+class Decision(BaseModel):
+    talk_to: str | None
+    change: Detour | None = None
+
+
+class Turn(BaseModel):
+    say: _Sentences
+    passes_on: list[Whole] = []
+    invitation: Outing | None = None
+    ends: bool
+
+
+class Afterthought(BaseModel):
+    summary: _Sentences
+    change: Outing | None = None
+
+
+class Ratings(BaseModel):
+    ratings: list[Annotated[Whole, Field(ge=1, le=MOST_IMPORTANT)]]
+
+
+class Topics(BaseModel):
+    questions: list[_Sentences] = Field(json_schema_extra={"minItems": 1, "maxItems": MOST_TOPICS})
+
+
+class Conclusion(BaseModel):
+    text: _Sentences
+    evidence: list[Whole]
+
+
+class Conclusions(BaseModel):
+    insights: list[Conclusion] = Field(json_schema_extra={"maxItems": 4})

@@ -1,0 +1,126 @@
+"""What a user can choose about a mind, from flags, a settings file or Python."""
+
+import tomllib
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
+
+from netcog_analysis.errors import NetcogError, did_you_mean
+from netcog_analysis.text_files import read_text
+
+RULES = "rules"
+LOCAL_EMBEDDER = "wordllama"
+PRICE_KEYS = ("price_in", "price_out", "price_cached")
+
+
+@dataclass(frozen=True)
+class MindSettings:
+    """The choices that change a mind's answers. They are saved with each checkpoint and wave."""
+
+    name: str = RULES
+    temperature: float | None = None
+    top_p: float | None = None
+    reasoning_effort: str | None = None
+    context_tokens: int = 4096
+    """Ollama's default, which it overflows in silence."""
+    prompts: dict[str, str] = field(default_factory=dict)
+    """The texts from `--prompts`, by file name."""
+    folder_prompts: dict[str, str] = field(default_factory=dict)
+    """The texts from the checkout's override folder, as last seen."""
+
+    @property
+    def provider(self) -> str:
+        return self.name.partition(":")[0]
+
+    @property
+    def model(self) -> str:
+        """Empty for a mind that is not a language model."""
+        return self.name.partition(":")[2]
+
+    @property
+    def overrides(self) -> dict[str, str]:
+        return self.folder_prompts | self.prompts
+
+
+_Dollars = Annotated[float, Field(ge=0, le=1e6)]
+
+
+class Choices(BaseModel):
+    """None means "not given". docs/models.md describes each."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
+
+    mind: str | None = None
+    temperature: Annotated[float, Field(ge=0, le=2)] | None = None
+    top_p: Annotated[float, Field(gt=0, le=1)] | None = None
+    reasoning_effort: str | None = None
+    context_tokens: Annotated[int, Field(ge=2048, le=10**7)] | None = None
+    prompts: Path | None = None
+    embedder: str | None = None
+
+    base_url: str | None = None
+    concurrency: Annotated[int, Field(ge=1, le=512)] = 16
+    timeout: Annotated[float, Field(gt=0, le=3600)] = 120
+    max_tokens: Annotated[int, Field(ge=1, le=10**6)] | None = None
+    price_in: _Dollars | None = None
+    price_out: _Dollars | None = None
+    price_cached: _Dollars | None = None
+    price_embedding: _Dollars | None = None
+    max_cost: _Dollars | None = None
+    max_calls: Annotated[int, Field(ge=0)] | None = None
+    max_fallback_share: Annotated[float, Field(ge=0, le=1)] | None = None
+
+    def updated(self, given: Mapping[str, Any]) -> "Choices":
+        """With other values on top. Prices belong to a model, so they go when the mind changes."""
+        values = self.model_dump()
+        if self.mind is not None and given.get("mind", self.mind) != self.mind:
+            values |= dict.fromkeys(PRICE_KEYS)
+        return _checked(values | dict(given), None)
+
+
+def read_choices(file: Path | None, given: Mapping[str, Any]) -> Choices:
+    """The settings file's values, with those `given` on top."""
+    choices = Choices() if file is None else _checked(_read_settings(file), file)
+    choices = choices.updated({key: value for key, value in given.items() if value is not None})
+    if (choices.price_in is None) != (choices.price_out is None):
+        raise NetcogError("Give both --price-in and --price-out, in US dollars a million tokens.")
+    return choices
+
+
+def _read_settings(file: Path) -> dict[str, Any]:
+    try:
+        table = tomllib.loads(read_text(file, max_megabytes=1))
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise NetcogError(
+            f'{file} is not valid TOML: {error}. Write each line as key = 1 or key = "text".'
+        ) from error
+    values = {key.strip().casefold().replace("-", "_"): value for key, value in table.items()}
+    if len(values) < len(table):
+        raise NetcogError(f"{file} gives one setting twice, in two spellings. Remove one.")
+    if isinstance(values.get("prompts"), str):
+        values["prompts"] = file.parent / Path(values["prompts"]).expanduser()
+    return values
+
+
+def _checked(values: Mapping[str, Any], file: Path | None) -> Choices:
+    def label(key: str) -> str:
+        return f"{file}, '{key}'" if file else f"--{key.replace('_', '-')}"
+
+    for key, value in values.items():
+        if key.endswith("key"):
+            raise NetcogError(f"{label(key)}: keys do not belong here. Set OPENAI_API_KEY instead.")
+        if key not in Choices.model_fields:
+            raise NetcogError(
+                f"{label(key)} is not a setting.{did_you_mean(key, Choices.model_fields)} "
+                f"The settings are {', '.join(Choices.model_fields)}."
+            )
+        if isinstance(value, bool):
+            raise NetcogError(f"{label(key)}: give a number or text, not true or false.")
+    try:
+        return Choices.model_validate(values)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise NetcogError(f"{label(str(first['loc'][0]))}: {first['msg']}.") from None

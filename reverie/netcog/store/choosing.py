@@ -1,0 +1,55 @@
+"""Laying the user's choices over a run's saved config."""
+
+from dataclasses import asdict, replace
+
+from netcog.engine.config import Config
+from netcog.minds.access import Access
+from netcog.store.runfile import RunFile
+from netcog.store.storage import Storage
+from netcog_analysis.errors import NetcogError
+
+_LARGEST_SEED = 2**63 - 1
+
+
+def chosen_config(config: Config, access: Access, seed: int | None = None) -> Config:
+    if seed is not None and not 0 <= seed <= _LARGEST_SEED:
+        raise NetcogError(f"The seed must be a whole number from 0 to {_LARGEST_SEED}.")
+    mind = access.settings_over(config.mind)
+    if mind.provider == "hf":
+        raise NetcogError(
+            f"{mind.name} can answer surveys but cannot live in the town. Step the town with "
+            f"another mind, then: netcog survey RUN WAVE --mind {mind.name}"
+        )
+    return replace(
+        config,
+        seed=config.seed if seed is None else seed,
+        mind=mind,
+        embedder=access.embedder_over(config.embedder),
+    )
+
+
+def changes_between(old: Config, new: Config) -> str:
+    """The end of a sentence, such as "the temperature is 0.5 (it was 1.0)."."""
+
+    def shown(config: Config) -> dict[str, object]:
+        settings = asdict(config.mind)
+        del settings["prompts"], settings["folder_prompts"]
+        return {"mind": settings.pop("name"), "embedder": config.embedder, **settings}
+
+    before = shown(old)
+    changes = [
+        f"the {key} is {value} (it was {'unset' if before[key] is None else before[key]})"
+        for key, value in shown(new).items()
+        if value != before[key]
+    ]
+    return " and ".join(changes or ["the prompts are as now in their folders"]) + "."
+
+
+def check_same_seed(storage: Storage, name: str, seed: int | None) -> None:
+    with RunFile.open(storage.folder_of(name)) as file:
+        own = file.checkpoint().config.seed
+    if seed not in (None, own):
+        raise NetcogError(
+            f"'{name}' has seed {own}, and keeps it. For another, fork it: "
+            f"netcog run NEW --from {name} --seed {seed} --steps N"
+        )

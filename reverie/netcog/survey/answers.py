@@ -1,0 +1,107 @@
+"""A wave's replies as the rows of its files."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from hashlib import sha256
+from itertools import groupby
+from typing import Any, NamedTuple
+
+from netcog.minds.survey_questions import (
+    GroupQuestion,
+    OpenQuestion,
+    PairQuestion,
+    RankQuestion,
+    SurveyQuestion,
+    TieQuestion,
+)
+from netcog.survey.instruments import INSTRUMENTS, Instrument
+
+_GROUP_COUNT_SUFFIX = "_n_groups"
+
+
+class AnswerRow(NamedTuple):
+    """A row of the wave's CSV, after the wave's own three columns."""
+
+    respondent: str
+    question_type: str
+    target_j: str | None
+    target: str | None
+    value: int | None
+    is_fail_safe: int
+
+
+@dataclass
+class Answers:
+    """A failed question has as many rows as any other: in roster order, empty and flagged."""
+
+    probabilities: list[tuple[str, str, str, str, float | None, int]] = field(default_factory=list)
+    texts: list[tuple[str, str, str | None, int]] = field(default_factory=list)
+    n_questions: int = 0
+    n_failed: int = 0
+    _rows: list[AnswerRow] = field(default_factory=list)
+
+    def add(self, question: SurveyQuestion[Any], reply: Any | None) -> None:
+        who, kind, failed = question.persona.name, question.instrument, int(reply is None)
+        self.n_questions += 1
+        self.n_failed += failed
+        if isinstance(question, OpenQuestion):
+            self.texts.append((who, kind, reply, failed))
+        elif isinstance(question, PairQuestion):
+            a, b = sorted(question.names)
+            self.probabilities.append((who, kind, a, b, reply, failed))
+            value = None if reply is None else int(reply > 0.5)
+            self._rows += [AnswerRow(who, kind, *ends, value, failed) for ends in ((a, b), (b, a))]
+        else:
+            self._rows += _rows_for(question, reply)
+
+    def rows(self) -> list[AnswerRow]:
+        """Tie rows go by j and then by k, however they were asked."""
+        blocks = groupby(self._rows, lambda row: (row.respondent, row.question_type))
+        return [
+            row
+            for _, block in blocks
+            for row in sorted(block, key=lambda r: (r.target_j, r.target) if r.target_j else ())
+        ]
+
+    def digest(self) -> str:
+        plain = ([tuple(row) for row in self._rows], self.probabilities, self.texts)
+        return sha256(ascii(plain).encode()).hexdigest()
+
+
+def _rows_for(question: SurveyQuestion[Any], reply: Any | None) -> Iterator[AnswerRow]:
+    def row(target: str | None, value: int | None, suffix: str = "") -> AnswerRow:
+        about = question.person if isinstance(question, TieQuestion) else None
+        kind = question.instrument + suffix
+        return AnswerRow(question.persona.name, kind, about, target, value, int(reply is None))
+
+    if not isinstance(question, TieQuestion | RankQuestion | GroupQuestion):
+        yield row(None, reply)
+    elif reply is None:
+        yield from (row(name, None) for name in sorted(question.names))
+    elif isinstance(question, TieQuestion):
+        for name in sorted(question.names):
+            yield row(name, None if reply[name] is None else int(reply[name]))
+    elif isinstance(question, RankQuestion):
+        yield from (row(name, rank) for rank, name in enumerate(reply, start=1))
+    else:
+        for number, group in enumerate(reply, start=1):
+            yield from (row(name, number) for name in group)
+    if isinstance(question, GroupQuestion):
+        yield row(None, None if reply is None else len(reply), _GROUP_COUNT_SUFFIX)
+
+
+def row_counts(rows: Sequence[AnswerRow], instruments: Sequence[Instrument]) -> dict[str, int]:
+    """The counts of the meta file, in its order. It names all eight types, asked or not."""
+    by_type = Counter(row.question_type for row in rows)
+    types = [
+        instrument.name + suffix
+        for instrument in (*INSTRUMENTS, *instruments)
+        for suffix in (("", _GROUP_COUNT_SUFFIX) if instrument.form == "group" else ("",))
+        if instrument.form != "open"
+    ]
+    return {
+        "n_rows": len(rows),
+        **{f"n_{name}": by_type[name] for name in types},
+        "n_fail_safe": sum(row.is_fail_safe for row in rows),
+    }

@@ -1,0 +1,70 @@
+"""A user's own instruments, declared in TOML."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from netcog.survey.instruments import INSTRUMENTS, Form, Instrument
+from netcog.world.source_files import SourceError, Table, read_toml, refuse_repeats
+
+_SLOT = re.compile(r"\{+\s*(\w*)\s*\}+")
+_Wording = Annotated[str, Field(min_length=1, max_length=2000)]
+_Folded = BeforeValidator(lambda text: text.strip().casefold() if isinstance(text, str) else text)
+
+
+class _Declared(Table):
+    name: Annotated[str, _Folded]
+    form: Annotated[Form, _Folded]
+    question: _Wording
+    pair_question: _Wording | None = None
+    query: _Wording | None = None
+    points: Annotated[int, Field(ge=2, le=100)] | None = None
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        if not re.fullmatch(r"[a-z][a-z0-9_]{0,59}", self.name) or self.name.endswith("_n_groups"):
+            raise SourceError("name it with up to 60 letters, digits and '_', as in asks_advice")
+        if self.name in (instrument.name for instrument in INSTRUMENTS):
+            raise SourceError(f"'{self.name}' is a built-in instrument. Choose another name")
+        is_tie = self.form == "tie"
+        if (self.pair_question and not is_tie) or (self.points and self.form != "scale"):
+            raise SourceError("pair_question belongs to the form tie, and points to scale")
+        _check_slots("question", self.question, {"person"} if is_tie else set())
+        _check_slots("pair_question", self.pair_question, {"person", "other"})
+        _check_slots("query", self.query, {"person"} if is_tie else set())
+        return self
+
+
+class _File(Table):
+    instrument: Annotated[list[_Declared], Field(min_length=1, max_length=50)]
+
+    @model_validator(mode="after")
+    def _has_no_repeats(self) -> Self:
+        refuse_repeats([declared.name for declared in self.instrument], "instrument")
+        return self
+
+
+def _check_slots(key: str, text: str | None, wanted: set[str]) -> None:
+    if text is not None and set(_SLOT.findall(text)) != wanted:
+        slots = " and ".join(f"{{{slot}}}" for slot in sorted(wanted, reverse=True))
+        raise SourceError(f"{key} must have {f'just the slots {slots}' if slots else 'no slots'}")
+
+
+def read_instruments(path: Path) -> tuple[Instrument, ...]:
+    def tidy(text: str | None) -> str:
+        return _SLOT.sub(r"{\1}", text or "").strip()
+
+    return tuple(
+        Instrument(
+            name=declared.name,
+            form=declared.form,
+            prompt_file=f"custom_{declared.form}.txt",
+            query=tidy(declared.query or declared.question),
+            points=declared.points or Instrument.points,
+            question=tidy(declared.question),
+            pair_question=tidy(declared.pair_question),
+        )
+        for declared in read_toml(path, _File).instrument
+    )
