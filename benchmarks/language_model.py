@@ -7,10 +7,12 @@ import json
 import os
 import sys
 import tempfile
+import time
 from collections import Counter
 from pathlib import Path
 
-from harness import Result, command_seconds, median_of, report
+from harness import Result, command_seconds, in_fresh_process, median_of, report
+from netcog.api import open_run
 from netcog.engine.journal import EventKind
 from netcog.store import eventlog
 from netcog.store.runfile import RunFile
@@ -42,6 +44,15 @@ def describe_morning(folder: Path, sizes: Counter[str]) -> None:
         sys.exit("The morning was too quiet for these figures to count.")
 
 
+def wave_seconds(storage: Path, wave: str) -> float:
+    """Includes loading the `openai` package and the embedder, and writing the files."""
+    began = time.perf_counter()
+    settings = {"mind": MIND, "concurrency": 32, "price_in": 0, "price_out": 0}
+    with open_run("n15", storage=storage, settings=settings) as run:
+        run.survey(wave)
+    return time.perf_counter() - began
+
+
 def main(storage: Path, server: MockEndpoint) -> None:
     server.delay = lambda call: LATENCY_SECONDS
     os.environ |= {"OPENAI_BASE_URL": server.url, "OPENAI_API_KEY": "none"}
@@ -56,7 +67,8 @@ def main(storage: Path, server: MockEndpoint) -> None:
 
     command_seconds(storage, "run", "n15", "--from", "base_the_ville_n15", "--steps", STEPS)
     flags = ("--mind", MIND, "--concurrency", 32, *PRICES)
-    wave = median_of(lambda i: command_seconds(storage, "survey", "n15", f"wave{i}", *flags))
+    wave = median_of(lambda i: in_fresh_process(wave_seconds, storage, f"wave{i}"))
+    command = median_of(lambda i: command_seconds(storage, "survey", "n15", f"whole{i}", *flags))
     characters = sizes.total() / AGENT_HOURS
     report(
         [
@@ -64,6 +76,7 @@ def main(storage: Path, server: MockEndpoint) -> None:
             Result("Prompt characters per agent-hour", characters, "", 35_000, "177,000"),
             Result("25 agents, 08:00 to 13:00", morning, "s", 80, "about 3,400 s"),
             Result("A 15-agent wave at concurrency 32", wave, "s", 8, "192 s"),
+            Result("The same wave as a whole command", command, "s"),
         ]
     )
 

@@ -7,6 +7,7 @@ import re
 import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 
 _FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
@@ -49,6 +50,7 @@ def csv_text(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return buffer.getvalue()
 
 
+@lru_cache(maxsize=4096)  # Most cells are one of a few names.
 def guard_cell(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
     if _FORMULA_START.match(text) and not _NEGATIVE_NUMBER.fullmatch(text):

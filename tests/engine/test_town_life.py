@@ -1,15 +1,23 @@
 """What two days in the town must and must not contain, checked against the event log."""
 
 from collections import Counter, defaultdict
+from dataclasses import replace
+from datetime import datetime
 from itertools import pairwise
 
+import pytest
+
+from netcog.engine.config import Config
 from netcog.engine.journal import EventKind
+from netcog.minds.access import Access
 from netcog.store import eventlog
-from netcog.store.creation import start_run
+from netcog.store.creation import found_run, start_run
 from netcog.store.live import LiveRun
+from netcog.store.runfile import Lineage
 from netcog.world.agenda import clip
+from netcog.world.bases import load_base
 from netcog.world.townmap import room_of
-from support.runs import N15
+from support.runs import N3, N15
 
 END = 2 * 8640
 
@@ -138,3 +146,15 @@ def test_no_text_is_rated_twice(two_days):
     _, questions = two_days
     rated = [(q.key.agent, m.text) for q in questions if q.kind == "rate" for m in q.memories]
     assert len(rated) == len(set(rated)) > 1000
+
+
+@pytest.mark.parametrize("start", [(3, 0), (3, 59), (4, 0), (23, 59)])
+def test_a_town_can_start_at_any_minute(storage, start):
+    town = replace(load_base(N3), start=datetime(2023, 2, 13, *start))
+    found_run(storage, "run", town, Config(), Lineage(N3), Access())
+    with LiveRun(storage, "run") as run:
+        run.advance(400)
+        assert all(
+            agent.agenda[-1].end > run.world.now for agent in run.world.state.agents.values()
+        )
+        assert "thinking about" not in run.world.state.agents["Maria Lopez"].action.text

@@ -173,7 +173,7 @@ class MockEndpoint:
         self.delay = lambda call: 0
         self.respond = Call.answer
         """From a `Call` to a `Response`, or to None for hanging up."""
-        self._in_flight, self._seen, self._lock = 0, Counter(), threading.Lock()
+        self.in_flight, self._seen, self._lock = 0, Counter(), threading.Lock()
         self._is_down = False
         self._server = _Server(("127.0.0.1", 0), self._handler())
         self.url = f"http://127.0.0.1:{self._server.server_port}/v1"
@@ -195,8 +195,8 @@ class MockEndpoint:
             call = Call(path, json.loads(raw), headers, self._seen[raw])
             self._seen[raw] += 1
             self.calls.append(call)
-            self._in_flight += 1
-            self.peak_in_flight = max(self.peak_in_flight, self._in_flight)
+            self.in_flight += 1
+            self.peak_in_flight = max(self.peak_in_flight, self.in_flight)
         try:
             due = time.monotonic() + self.delay(call)
             response = None if self._is_down else self.respond(call)
@@ -204,7 +204,7 @@ class MockEndpoint:
             return response
         finally:
             with self._lock:
-                self._in_flight -= 1
+                self.in_flight -= 1
 
     def _handler(self):
         serve = self._serve

@@ -72,3 +72,8 @@ def contents_of(folder):
     """Every file that matters under a folder, to show that nothing changed."""
     files = (path for path in folder.rglob("*") if path.is_file() and path.suffix != ".lock")
     return {path: path.read_bytes() for path in files}
+
+
+def query(storage, name, sql):
+    with RunFile.open(storage.folder_of(name)) as file:
+        return file.query(sql)

@@ -1,5 +1,7 @@
 """The `netcog` command. Each command imports what it needs, so that `--help` is instant."""
 
+import atexit
+import gc
 import io
 import sys
 from dataclasses import asdict
@@ -44,12 +46,20 @@ def main(arguments: list[str] | None = None) -> None:
         # A name that the terminal's encoding lacks must not end a run.
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(errors="backslashreplace")
+    _tune_interpreter()
     try:
         with show_warnings():
             app(arguments)
     except (NetcogError, OSError) as error:
         report_error(error)
         sys.exit(1)
+
+
+def _tune_interpreter() -> None:
+    """Done here rather than in the library, because the process is ours."""
+    # A command allocates much and frees little, so collect less often, and not on the way out.
+    gc.set_threshold(20_000)
+    atexit.register(gc.freeze)
 
 
 def _show_version(wanted: bool) -> None:

@@ -1,8 +1,10 @@
 """A wave's replies as the rows of its files."""
 
+import json
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from hashlib import sha256
 from itertools import groupby
 from typing import Any, NamedTuple
@@ -55,8 +57,9 @@ class Answers:
         else:
             self._rows += _rows_for(question, reply)
 
+    @cached_property
     def rows(self) -> list[AnswerRow]:
-        """Tie rows go by j and then by k, however they were asked."""
+        """Tie rows go by j and then by k, however they were asked. Read once all are added."""
         blocks = groupby(self._rows, lambda row: (row.respondent, row.question_type))
         return [
             row
@@ -65,8 +68,7 @@ class Answers:
         ]
 
     def digest(self) -> str:
-        plain = ([tuple(row) for row in self._rows], self.probabilities, self.texts)
-        return sha256(ascii(plain).encode()).hexdigest()
+        return sha256(json.dumps([self.rows, self.probabilities, self.texts]).encode()).hexdigest()
 
 
 def _rows_for(question: SurveyQuestion[Any], reply: Any | None) -> Iterator[AnswerRow]:

@@ -1,11 +1,13 @@
 """One wave: putting the questions, gathering the replies, and writing the files."""
 
 import logging
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from shutil import copyfileobj
 from tempfile import TemporaryFile
@@ -19,7 +21,7 @@ from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage, check_name, take_lock
 from netcog.store.survey_folder import survey_dir_of
 from netcog.survey.answers import Answers
-from netcog.survey.ground_truth import write_ground_truth
+from netcog.survey.ground_truth import ground_truth_of, write_ground_truth
 from netcog.survey.plan import WavePlan, WaveRequest, plan_wave, save_plan
 from netcog.survey.questionnaire import Question, QuestionWriter
 from netcog.survey.snapshot import take_snapshot
@@ -78,7 +80,7 @@ def survey_run(
             answers = take_wave(file, plan, access, mind, on_progress)
         finally:
             lock.release()
-    rows, path = answers.rows(), formats.wave_path(survey_dir_of(file), wave)
+    rows, path = answers.rows, formats.wave_path(survey_dir_of(file), wave)
     counts = (
         len(rows),
         sum(row.is_fail_safe for row in rows),
@@ -100,6 +102,7 @@ def take_wave(
     with closing(mind), TemporaryFile() as diagnostics:
         writer = QuestionWriter(take_snapshot(file, plan, access), plan)
         n_retrievals, total = 0, writer.count()
+        truth = cache(lambda: ground_truth_of(file, plan))
 
         def questions() -> Iterator[Question]:
             nonlocal n_retrievals
@@ -107,11 +110,12 @@ def take_wave(
                 n_retrievals += 1
                 diagnostics.write(diagnostics_line(writer, item))
                 yield from item.questions
+            truth()  # While the last replies are awaited.
 
         answers = _gather(questions(), mind, access, lambda done: on_progress(done, total))
         if should_write(answers):
             with deferred_interrupt():
-                write_ground_truth(file, plan)
+                write_ground_truth(file, plan, truth())
                 diagnostics.seek(0)
                 path = formats.diagnostics_path(survey_dir_of(file), plan.wave)
                 with replacing(path) as scratch, scratch.open("wb") as target:
@@ -129,6 +133,7 @@ def _gather(
     answers = Answers()
     waiting: deque[tuple[Question, Future[Any]]] = deque()
     keys: list[Key] = []
+    unanswered = threading.Semaphore(2 * access.choices.concurrency)
 
     def take_next() -> None:
         question, future = waiting.popleft()
@@ -144,7 +149,11 @@ def _gather(
 
     for question in questions:
         keys.append(question.key)
-        waiting.append((question, mind.ask(question)))
+        # Preparing questions in a burst would starve the threads that are reading replies.
+        unanswered.acquire()
+        future = mind.ask(question)
+        future.add_done_callback(lambda _: unanswered.release())
+        waiting.append((question, future))
         # The queue grows with the good answers, so a model that gives none costs little.
         ahead = access.choices.concurrency + 2 * (answers.n_questions - answers.n_failed)
         while waiting and (len(waiting) > ahead or waiting[0][1].done()):

@@ -29,7 +29,7 @@ def _heading(writer: QuestionWriter) -> dict[str, object]:
 
 def write_wave(file: RunFile, writer: QuestionWriter, answers: Answers, n_retrievals: int) -> None:
     folder, plan, roster = survey_dir_of(file), writer.plan, file.town.roster
-    wave, heading, rows = plan.wave, _heading(writer), answers.rows()
+    wave, heading, rows = plan.wave, _heading(writer), answers.rows
     write_json(formats.provenance_path(folder, wave), heading | _provenance(file, writer))
     meta = {
         "sim_code": file.path.parent.name,
@@ -58,12 +58,12 @@ def is_on_file(file: RunFile, plan: WavePlan, answers: Answers) -> bool:
 def _answer_files(file: RunFile, plan: WavePlan, answers: Answers) -> dict[Path, str | None]:
     """The wave's own CSV comes last, because a wave exists once that does."""
     folder, wave = survey_dir_of(file), plan.wave
-    now = Clock(file.town.start).time_at(plan.step)
+    now = str(Clock(file.town.start).time_at(plan.step))
 
     def table(columns: Sequence[str], rows: Sequence[Sequence[object]]) -> str | None:
         return csv_text(columns, ((wave, plan.step, *row) for row in rows)) if rows else None
 
-    rows = ((wave, plan.step, now, *row) for row in answers.rows())
+    rows = ((wave, plan.step, now, *row) for row in answers.rows)
     return {
         formats.probabilities_path(folder, wave): table(
             formats.PROBABILITY_COLUMNS, answers.probabilities

@@ -2,6 +2,7 @@
 
 import random
 import threading
+import time
 from collections import Counter
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
@@ -78,6 +79,7 @@ class Caller:
             except MindStoppedError as error:
                 raise self.stop(error) from None
             charge: Charge | None = None
+            sent_at = time.monotonic()
             try:
                 sent = send()
                 cost = self._cost(sent.usage)
@@ -86,6 +88,8 @@ class Caller:
             except CallFailedError as failure:
                 if charge := self._charge_for(failure, purpose, at_most):
                     self.book.record(charge, {}, step)
+                if failure.trouble == Trouble.BUSY:
+                    self.throttle.pushed_back(sent_at)
                 if failure.trouble == Trouble.FATAL:
                     # Before the slot is freed, so that no other call goes out after it.
                     raise self.stop(MindStoppedError(f"{self.address}: {failure}")) from None
@@ -118,7 +122,6 @@ class Caller:
             fix = "Check that the server is running, and the base URL."
             raise self.stop(MindStoppedError(f"Cannot reach {self.address} ({failure}). {fix}"))
         if failure.trouble == Trouble.BUSY:
-            self.throttle.pushed_back()
             if is_hopeless or (failure.retry_after or 0) > _LONGEST_RETRY_AFTER:
                 fix = "Go on later, or with a lower --concurrency."
                 raise self.stop(MindStoppedError(f"{self.address} stays busy ({failure}). {fix}"))

@@ -43,7 +43,10 @@ class LanguageMind:
         self._settings, self._book, self._chat = settings, book, chat
         self._least_max_tokens, self._rounds = least_max_tokens, rounds
         self._prompter = Prompter(settings)
-        self._pool = ThreadPoolExecutor(concurrency, thread_name_prefix="netcog-mind")
+        # The spare threads have the next prompts ready when a call's slot comes free.
+        self._pool = ThreadPoolExecutor(
+            concurrency + concurrency // 4, thread_name_prefix="netcog-mind"
+        )
         self._failed: dict[Key, list[str]] = {}
 
     def ask(self, question: Question[Reply]) -> Future[Reply]:

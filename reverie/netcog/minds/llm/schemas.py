@@ -17,7 +17,10 @@ _LONGEST_SKETCHED_ENUM = 4
 
 
 def strict_schema(model: type[BaseModel], limits: Mapping[str, Schema]) -> Schema:
-    """Every field is required and no other allowed. `limits` adds keywords to fields, by name."""
+    """Every field is required and no other allowed.
+
+    `limits` adds keywords to fields by name, or replaces a field's schema if it has a type.
+    """
     source = _schema_of(model)
 
     def convert(node: Schema) -> Schema:
@@ -26,10 +29,13 @@ def strict_schema(model: type[BaseModel], limits: Mapping[str, Schema]) -> Schem
         if "anyOf" in node:
             return {"anyOf": [convert(option) for option in node["anyOf"]]}
         if "properties" in node:
-            fields = node["properties"].items()
-            return record({name: convert(part) | limits.get(name, {}) for name, part in fields})
+            return record({name: field(name, part) for name, part in node["properties"].items()})
         items = {"items": convert(node["items"])} if "items" in node else {}
         return {key: node[key] for key in _KEPT if key in node} | items
+
+    def field(name: str, node: Schema) -> Schema:
+        limit = limits.get(name, {})
+        return limit if "type" in limit else convert(node) | limit
 
     return {"title": model.__name__, **convert(source)}
 

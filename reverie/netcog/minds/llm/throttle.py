@@ -5,8 +5,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-_SECONDS_BETWEEN_CUTS = 1.0
-
 
 class Throttle:
     def __init__(self, most: int) -> None:
@@ -36,8 +34,8 @@ class Throttle:
             grown = self.limit + 1 / self.limit if self.has_succeeded else self._most
             self.limit, self.has_succeeded = min(grown, self._most), True
 
-    def pushed_back(self) -> None:
-        """Halve the slots, once for a burst of refusals."""
+    def pushed_back(self, sent_at: float) -> None:
+        """Halve the slots, unless the refused call went out before the last halving."""
         with self._changed:
-            if time.monotonic() - self._last_cut > _SECONDS_BETWEEN_CUTS:
+            if sent_at >= self._last_cut:
                 self.limit, self._last_cut = max(self.limit / 2, 1), time.monotonic()
