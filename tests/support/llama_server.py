@@ -14,7 +14,7 @@ import numpy as np
 from huggingface_hub import hf_hub_download
 
 MODEL = "HuggingFaceTB/SmolLM2-135M-Instruct"
-SLOTS, CONTEXT = 2, 4096
+CONTEXT = 4096
 
 _GGUF_NAMES = gguf.get_tensor_name_map(gguf.MODEL_ARCH.LLAMA, 64)
 
@@ -90,7 +90,7 @@ def serving(folder):
         port = spare.getsockname()[1]
     command = [
         *("llama-server", "--model", model, "--host", "127.0.0.1", "--port", port),
-        *("--parallel", SLOTS, "--ctx-size", SLOTS * CONTEXT, "--threads", 1),
+        *("--parallel", 1, "--ctx-size", CONTEXT, "--threads", 2),
     ]
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with (folder / "server.log").open("w") as log:

@@ -13,8 +13,14 @@ def deferred_interrupt() -> Iterator[Callable[[], bool]]:
         yield lambda: False  # Only the main thread gets signals.
         return
     received: list[int] = []
+
+    def hold(number: int, _: object) -> None:
+        received.append(number)
+        if len(received) > 1:  # Someone who insists should not have to wait for a slow server.
+            raise KeyboardInterrupt
+
     earlier = {
-        number: signal.signal(number, lambda number, _: received.append(number))
+        number: signal.signal(number, hold)
         for number in (signal.SIGINT, signal.SIGTERM)
         if signal.getsignal(number) not in (signal.SIG_IGN, None)
     }

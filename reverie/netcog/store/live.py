@@ -106,7 +106,7 @@ class LiveRun:
         mind = self._given_mind or self.access.mind(world.config.mind, self.file.book)
         loop = Loop(world, mind, faults)
         save_at = time.monotonic() + AUTOSAVE_SECONDS
-        with closing(mind), self._changing() as should_stop:
+        with self._changing() as should_stop, closing(mind):
             try:
                 for _ in range(steps):
                     if should_stop() or not loop.advance(should_stop):

@@ -88,7 +88,8 @@ class Caller:
             except CallFailedError as failure:
                 if charge := self._charge_for(failure, purpose, at_most):
                     self.book.record(charge, {}, step)
-                if failure.trouble == Trouble.BUSY:
+                # A local server that queues its requests shows it by timing out.
+                if failure.trouble == Trouble.BUSY or failure.is_timeout:
                     self.throttle.pushed_back(sent_at)
                 if failure.trouble == Trouble.FATAL:
                     # Before the slot is freed, so that no other call goes out after it.
@@ -121,10 +122,10 @@ class Caller:
         if failure.trouble == Trouble.UNREACHABLE and is_hopeless:
             fix = "Check that the server is running, and the base URL."
             raise self.stop(MindStoppedError(f"Cannot reach {self.address} ({failure}). {fix}"))
-        if failure.trouble == Trouble.BUSY:
-            if is_hopeless or (failure.retry_after or 0) > _LONGEST_RETRY_AFTER:
-                fix = "Go on later, or with a lower --concurrency."
-                raise self.stop(MindStoppedError(f"{self.address} stays busy ({failure}). {fix}"))
+        is_long_wait = (failure.retry_after or 0) > _LONGEST_RETRY_AFTER
+        if failure.trouble == Trouble.BUSY and (is_hopeless or is_long_wait):
+            fix = "Go on later, or with a lower --concurrency."
+            raise self.stop(MindStoppedError(f"{self.address} stays busy ({failure}). {fix}"))
         if is_hopeless:
             raise failure
         if failure.trouble != Trouble.ADAPTED:

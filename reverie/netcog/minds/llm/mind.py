@@ -1,5 +1,7 @@
 """A language model as a mind: the one runner that every prompt goes through."""
 
+import logging
+import threading
 from collections.abc import Callable, Collection
 from concurrent.futures import Future, ThreadPoolExecutor
 from dataclasses import replace
@@ -18,6 +20,9 @@ from netcog.world.chance import Key
 
 TRIES = 3
 
+_PATIENCE_SECONDS = 3
+_WAITING = "Waiting for the calls in flight, so that their replies are kept."
+_log = logging.getLogger(__name__)
 _COMPLETION = TypeAdapter(Completion)
 
 
@@ -56,7 +61,12 @@ class LanguageMind:
         """Calls in flight are paid for already, so they are waited for and recorded."""
         if self._chat is not None:
             self._chat.caller.stop(MindStoppedError("The mind was closed."))
-        self._pool.shutdown(cancel_futures=True)
+        notice = threading.Timer(_PATIENCE_SECONDS, _log.warning, [_WAITING])
+        notice.start()
+        try:
+            self._pool.shutdown(cancel_futures=True)
+        finally:
+            notice.cancel()
 
     def forget_failures(self, keys: Collection[Key]) -> None:
         self.close()

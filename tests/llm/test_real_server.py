@@ -1,0 +1,73 @@
+"""A real `llama-server` and a real, very small model: protocol and validity, not accuracy."""
+
+import shutil
+from dataclasses import replace
+
+import pytest
+
+from netcog.engine.config import Config
+from netcog.minds.access import Access
+from netcog.store.creation import found_run
+from netcog.store.runfile import Lineage
+from netcog.store.status import status_of
+from netcog.world.bases import load_base
+from support.llama_server import serving
+from support.runs import N3, query, read_rows, talks_of
+
+pytestmark = pytest.mark.skipif(
+    not shutil.which("llama-server"),
+    reason="llama-server is not on PATH; conda-forge's llama.cpp has it",
+)
+FLAGS = ("--mind", "openai:smollm2", "--concurrency", 1, "--timeout", 600)
+
+
+@pytest.fixture(scope="module", autouse=True)
+def server(tmp_path_factory):
+    with serving(tmp_path_factory.mktemp("llama")) as url, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("OPENAI_BASE_URL", url)
+        yield
+
+
+def answered(storage):
+    """The kinds of prompt that got a usable reply, with real token counts, as first asked."""
+    assert query(storage, "run", "SELECT * FROM ledger WHERE is_estimate OR dialect != ''") == []
+    usable = "SELECT DISTINCT purpose FROM ledger WHERE fault IS NULL AND tokens_out > 0"
+    return {purpose for (purpose,) in query(storage, "run", usable)}
+
+
+def test_a_model_plans_a_valid_day(storage, cli):
+    # One person, because this server writes about 30 tokens a second on two cores.
+    town = load_base(N3)
+    alone = replace(town, residents=town.residents[:1], history=())
+    found_run(storage, "run", alone, Config(), Lineage(N3), Access())
+    assert cli("run", "run", "--steps", 7, *FLAGS).code == 0
+    assert (answered(storage), status_of(storage, "run")["fallbacks"]) == ({"plan"}, 0)
+    assert cli("replay", "run").code == 0
+
+
+def test_a_short_town_a_wave_and_a_replay(storage, cli, monkeypatch):
+    cli("run", "rules", "--from", N3, "--steps", 1800)
+    first_line = talks_of(storage, "rules")[0].step
+    fork = ("run", "run", "--from", f"rules@{first_line - 1}")
+    assert cli(*fork, "--steps", 7, *FLAGS).code == 0
+    assert talks_of(storage, "run")[0].utterances
+
+    one = ("--respondents", "Maria Lopez", *FLAGS)
+    instruments = "micro_tie,centrality_rank,self_position,community_group"
+    assert cli("survey", "run", "lists", "--instruments", instruments, *one).code == 0
+    assert cli("survey", "run", "pairs", "--instruments", "micro_tie", "--pairwise", *one).code == 0
+    assert answered(storage) >= {"speak", "micro_tie", "self_position", "community_group"}
+    folder = storage.survey_dir("run")
+    rows = read_rows(folder / "perception_survey_lists.csv")
+    assert len(rows) == 6 + 3 + 1 + 4
+    assert all(row["value"] in ("", *"012345") for row in rows)
+    probabilities = [
+        float(row["p_yes"]) for row in read_rows(folder / "tie_probabilities_pairs.csv")
+    ]
+    assert [0 < p_yes < 1 for p_yes in probabilities] == [True] * 3
+
+    monkeypatch.delenv("OPENAI_BASE_URL")
+    assert cli("replay", "run", "--json").json["waves"] == {
+        "lists": "verified",
+        "pairs": "verified",
+    }
