@@ -28,7 +28,7 @@ def step_milliseconds(storage: Path, seed: int) -> float:
 
 
 class RandomEmbedder:
-    name = "random"
+    name, only_replays = "random", False
 
     def __init__(self) -> None:
         self._generator = np.random.default_rng(0)

@@ -214,3 +214,12 @@ def test_endpoint_embeddings_are_bought_once_and_never_mixed(morning, endpoint, 
     assert "another width" in cli("run", "fork", "--steps", 100).err
     endpoint.respond = lambda call: Response({"data": []})
     assert "0 embeddings for" in cli("run", "fork", "--steps", 100).err
+
+
+def test_any_step_of_a_run_with_endpoint_embeddings_forks_offline(storage, endpoint, cli):
+    for step in range(352, 420, 4):
+        source = ("--from", N3, "--embedder", "openai:a") if step == 352 else ()
+        cli("run", "run", "--steps", 4 if not source else step, *source)
+        before = len(endpoint.calls)
+        assert cli("run", f"at{step}", "--from", f"run@{step - 1}", "--steps", 0).code == 0
+        assert len(endpoint.calls) == before

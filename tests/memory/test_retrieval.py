@@ -17,7 +17,7 @@ HOUR = 360
 
 
 class Compass:
-    name = "compass"
+    name, only_replays = "compass", False
 
     def embed(self, texts):
         directions = {"north": (0, 1), "east": (1, 0), "south": (0, -1), "nowhere": (0, 0)}

@@ -10,6 +10,7 @@ from typer import Argument, Option
 
 if TYPE_CHECKING:
     from netcog.minds.access import Access
+    from netcog.store.storage import Storage
     from netcog.survey.plan import WaveRequest
 
 Command = Callable[..., None]
@@ -19,6 +20,12 @@ AsJson = Annotated[bool, Option("--json", help="Print one JSON object and nothin
 Seed = Annotated[int | None, Option(help="For a new run. Default: the parent's, or 0.")]
 At = Annotated[int | None, Option(metavar="STEP", help="An earlier step, instead of the latest.")]
 Estimating = Annotated[bool, Option("--estimate", help="Say what it would cost, and do nothing.")]
+
+
+def default_storage() -> "Storage":
+    from netcog.store.storage import Storage
+
+    return Storage.at()
 
 
 def _in(panel: str, help_: str, metavar: str | None = None, **more: Any) -> Any:

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from functools import partial
 from pathlib import Path
 
-from netcog.cli import actions, model_commands, printouts
+from netcog.cli import actions, printouts, prompt_models
 from netcog.cli.session import Session
 from netcog.cli.terminal import report_error, say, say_table
 from netcog.experiment import shocks
@@ -156,9 +156,7 @@ def _printing(
 
 _COMMANDS = (
     Command("run", "N", _run, "take N steps of 10 s; Ctrl-C stops at a whole step"),
-    Command(
-        "survey", "[WAVE]", model_commands.survey, "take a wave; 'survey --help' has its flags"
-    ),
+    Command("survey", "[WAVE]", prompt_models.survey, "take a wave; 'survey --help' has its flags"),
     Command("shock isolate-hub", "[FLAG]", partial(_shock, "isolate-hub"), "isolate the hub"),
     Command(
         "shock isolate-broker", "[FLAG]", partial(_shock, "isolate-broker"), "isolate the broker"
@@ -166,12 +164,12 @@ _COMMANDS = (
     Command("shock isolate", "[NAME]", partial(_shock, "isolate"), "isolate one agent, or the hub"),
     Command("unshock", "", partial(_shock, "release"), "release the isolated agent"),
     Command("shock release", "", partial(_shock, "release")),
-    Command("mind", "[MIND]", model_commands.mind, "show the mind in use, or change it"),
-    Command("estimate", "WHAT", model_commands.estimate, "price 'run N' or 'survey [WAVE]'"),
+    Command("mind", "[MIND]", prompt_models.mind, "show the mind in use, or change it"),
+    Command("estimate", "WHAT", prompt_models.estimate, "price 'run N' or 'survey [WAVE]'"),
     Command(
         "budget",
         "[LIMIT]",
-        model_commands.budget,
+        prompt_models.budget,
         "show spending, or set 'cost USD', 'calls N', 'price IN OUT' or 'none'",
     ),
     Command("status", "", _status, "show where the run stands"),

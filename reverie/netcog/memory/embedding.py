@@ -25,6 +25,10 @@ class Embedder(Protocol):
     @property
     def name(self) -> str: ...
 
+    @property
+    def only_replays(self) -> bool:
+        """True if it has just the vectors on record, and so must not be asked in advance."""
+
     def embed(self, texts: Sequence[str]) -> NDArray[np.floating[Any]]:
         """One row for each text."""
 
@@ -33,6 +37,7 @@ class WordLlamaEmbedder:
     """Static word vectors that ship inside the `wordllama` wheel: no download and no key."""
 
     name = "wordllama"
+    only_replays = False
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.floating[Any]]:
         return np.asarray(_load_wordllama().embed(list(texts)))
@@ -81,7 +86,8 @@ class Vectors:
 
     def expect(self, texts: Iterable[str]) -> None:
         """Have these embedded along with the next that are needed, to save round trips."""
-        self._expected.extend(text for text in texts if text not in self._by_text)
+        if not self.embedder.only_replays:
+            self._expected.extend(text for text in texts if text not in self._by_text)
 
     def of(self, texts: Sequence[str]) -> list[Vector]:
         if not all(text in self._by_text for text in texts):

@@ -30,6 +30,7 @@ class EndpointEmbedder:
     ) -> None:
         """`connect` is called only when a text is not on record. Without it, that is an error."""
         self.name, self._book, self._connect = name, book, connect
+        self.only_replays = connect is None
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float64]:
         requests = [self._request_for(text) for text in texts]

@@ -1,0 +1,158 @@
+"""Doing the study: stepping, surveying and shocking."""
+
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from netcog.cli.options import (
+    AsJson,
+    At,
+    Estimating,
+    RunName,
+    Seed,
+    default_storage,
+    model_flags,
+    wave_flags,
+    with_flags,
+)
+from netcog.cli.terminal import say, say_json
+
+if TYPE_CHECKING:
+    from netcog.experiment.estimate import Estimate
+    from netcog.minds.access import Access
+    from netcog.survey.plan import WaveRequest
+
+
+def demo(
+    name: Annotated[str | None, Option(help="Start of the runs' names. Default: demo.")] = None,
+    seed: Seed = None,
+) -> None:
+    """Run the whole study, with no key: town, surveys, shocks, scores and figures."""
+    from netcog.experiment.demo import run_demo
+
+    run_demo(default_storage(), name, seed, say)
+
+
+@with_flags("access", model_flags)
+def reverie(access: "Access", seed: Seed = None) -> None:
+    """The "Enter option:" prompt. It also reads commands from a pipe."""
+    from netcog.cli.prompt import run_prompt
+
+    raise typer.Exit(run_prompt(default_storage(), seed, access))
+
+
+@with_flags("access", model_flags)
+def run(
+    name: RunName,
+    access: "Access",
+    steps: Annotated[int, Option(help="Steps of 10 s to take; 360 make an hour.")],
+    source: Annotated[
+        str | None,
+        Option("--from", metavar="BASE[@STEP]", help="A base town, or a run to fork."),
+    ] = None,
+    seed: Seed = None,
+    estimate: Estimating = False,
+    as_json: AsJson = False,
+) -> None:
+    """Start a run from a base town, fork one at any step, or go on with one."""
+    from netcog.cli import actions
+    from netcog.store.choosing import check_same_seed
+    from netcog.store.creation import start_run
+    from netcog.store.live import LiveRun, check_steps
+    from netcog.store.status import status_of
+
+    storage = default_storage()
+    check_steps(steps)
+    if source is None:
+        check_same_seed(storage, name, seed)
+    if estimate:
+        from netcog.experiment.estimate import estimate_run
+
+        _report_estimate(estimate_run(storage, source or name, steps, access, seed), as_json)
+        return
+    if source is not None:
+        start_run(storage, name, source, seed=seed, access=access)
+        actions.report_origin(storage, name)
+    with LiveRun(storage, name, access=access) as live:
+        actions.step(live, steps)
+    if as_json:
+        say_json(status_of(storage, name))
+    else:
+        actions.report_position(storage, name)
+
+
+@with_flags("access", model_flags)
+@with_flags("request", wave_flags)
+def survey(
+    name: RunName,
+    wave: Annotated[str, Argument(metavar="WAVE", help="A name for the wave, such as 'pre'.")],
+    request: "WaveRequest",
+    access: "Access",
+    estimate: Estimating = False,
+    as_json: AsJson = False,
+) -> None:
+    """Put the instruments to the agents, or go on with a wave that was interrupted."""
+    from netcog.cli import actions
+
+    if estimate:
+        from netcog.experiment.estimate import estimate_wave
+
+        _report_estimate(estimate_wave(default_storage(), name, wave, request, access), as_json)
+        return
+    result = actions.survey(default_storage(), name, wave, request, access)
+    if as_json:
+        say_json(asdict(result) | {"path": str(result.path)})
+    else:
+        actions.report_wave(result)
+
+
+def shock(
+    name: RunName,
+    kind: Annotated[str, Argument(metavar="isolate-hub|isolate-broker|isolate|release")],
+    agent: Annotated[list[str] | None, Argument(metavar="[NAME]", help="Whom to isolate.")] = None,
+    initiate_only: Annotated[
+        bool, Option("--initiate-only", help="Block only the conversations that they would start.")
+    ] = False,
+    force: Annotated[
+        bool, Option("--force", help="Isolate a named agent even before anyone has talked.")
+    ] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Isolate the hub, the broker or a named agent, or release them."""
+    from netcog.cli import actions
+    from netcog.experiment import shocks
+    from netcog.store.live import LiveRun
+
+    with LiveRun(default_storage(), name) as live:
+        target = " ".join(agent or ())
+        record = shocks.shock(live, kind, target, initiate_only=initiate_only, force=force)
+    if as_json:
+        say_json(record)
+    else:
+        actions.report_shock(record)
+
+
+@with_flags("access", model_flags)
+def ask(
+    name: RunName,
+    agent: Annotated[str, Argument(metavar="NAME")],
+    question: Annotated[str, Argument(metavar="QUESTION")],
+    access: "Access",
+    at: At = None,
+) -> None:
+    """Interview an agent, who will not remember it."""
+    from netcog.survey.interview import interviewing
+
+    with interviewing(default_storage(), name, agent, access, at=at) as interviewer:
+        say(f"{interviewer.name} ({interviewer.mind.name}): {interviewer.ask(question).text}")
+
+
+def _report_estimate(estimate: "Estimate", as_json: bool) -> None:
+    from netcog.cli import money
+
+    if as_json:
+        say_json(asdict(estimate))
+    else:
+        money.report_estimate(estimate)
