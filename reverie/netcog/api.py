@@ -7,7 +7,7 @@ from typing import Any, Self
 
 from netcog.experiment import shocks
 from netcog.minds.access import Access
-from netcog.minds.settings import read_choices
+from netcog.minds.settings import RULES, read_choices
 from netcog.store import creation
 from netcog.store.live import LiveRun
 from netcog.store.status import status_of
@@ -80,7 +80,9 @@ class Run:
         file = None if instrument_file is None else Path(instrument_file)
         names = ([one] if isinstance(one, str) else one for one in (instruments, respondents))
         request = WaveRequest(at, next(names), file, next(names), switches, retry_failed)
-        usual = self._access.choices.mind or mind or ""
+        # Prices in the settings are for the run's own model, or for this one if it has none.
+        usual = self._access.choices.mind or self.status()["mind"]
+        usual = mind if mind and usual == RULES else usual
         with self._access.with_mind(mind, usual) as access:
             return survey_run(self._storage, self._name, wave, request, access).path
 

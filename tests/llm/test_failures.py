@@ -208,6 +208,12 @@ def refusing(test, response):
     return lambda call: response if test(call.body) else call.answer()
 
 
+def thinking_in_a_small_context(call):
+    if len(call.prompt) // 4 + call.body["max_tokens"] > 4096:
+        return error(400, "This model's maximum context length is 4096 tokens")
+    return call.answer() if call.body["max_tokens"] > 2000 else chat("Okay, so first", "length")
+
+
 def format_of(body):
     return body.get("response_format", {}).get("type")
 
@@ -245,6 +251,7 @@ def format_of(body):
             refusing(lambda body: body["max_tokens"] < 4000, chat("", "length", reasoning="Hm")),
             "room for thinking",
         ),
+        (thinking_in_a_small_context, "room for thinking, within the context"),
     ],
 )
 def test_requests_step_down_to_what_the_server_takes(storage, endpoint, cli, respond, dialect):
@@ -253,7 +260,7 @@ def test_requests_step_down_to_what_the_server_takes(storage, endpoint, cli, res
     assert (outcome.code, status_of(storage, "run")["fallbacks"]) == (0, 0)
     assert dialect in outcome.err
     assert query(storage, "run", "SELECT dialect FROM ledger ORDER BY id DESC")[0] == (dialect,)
-    assert query(storage, "run", "SELECT count(fault) FROM ledger")[0][0] <= 3
+    assert query(storage, "run", "SELECT count(fault) FROM ledger")[0][0] <= 6
 
 
 def test_azures_query_and_header(storage, endpoint, cli):
@@ -274,3 +281,24 @@ def test_a_town_asleep_all_day_is_reported_early(storage, endpoint, cli):
     assert "step 1440: most agents are asleep" in notes
     endpoint.respond = Call.answer
     assert "gone dead" not in start(cli, "lively", N15, 800).err
+
+
+def test_a_key_that_is_a_plain_word_does_not_censor_replies(storage, endpoint, cli, monkeypatch):
+    monkeypatch.setenv("OPENAI_API_KEY", "anything")
+    endpoint.respond = lambda call: chat('{"answer": "I did not hear anything."}')
+    cli("run", "run", "--from", N3, "--steps", 0)
+    assert "hear anything." in cli("ask", "run", "Maria Lopez", "Well?", "--mind", MIND).out
+
+
+def test_a_wave_that_stops_keeps_the_answers_that_took_a_second_try(morning, endpoint, cli):
+    def respond(call):
+        is_good = "could not be used" in call.prompt and "personal bond" not in call.prompt
+        return call.answer() if is_good else chat("No.")
+
+    endpoint.respond = respond
+    flags = ("--mind", MIND, "--respondents", "Mei Lin", "--max-fallback-share", 0.3)
+    assert cli("survey", "morning", "w", *flags).code == 1
+    endpoint.respond = Call.answer
+    endpoint.calls.clear()
+    assert cli("survey", "morning", "w").code == 0
+    assert 15 <= len(endpoint.calls) <= 64 - 30

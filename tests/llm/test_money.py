@@ -2,6 +2,8 @@ import json
 
 import pytest
 
+import netcog
+from netcog import NetcogError
 from netcog.store.status import status_of
 from support.mock_endpoint import MIND, chat
 from support.runs import N3, N15, contents_of, hash_of
@@ -90,3 +92,22 @@ def test_an_estimate_sends_and_changes_nothing_and_brackets_the_real_calls(morni
     assert total["cost_usd"] == pytest.approx((total["tokens_in"] + 10 * total["tokens_out"]) / 1e6)
     start(cli, "new", base=N15, steps=900)
     assert run["total"]["calls"] / 2 < len(endpoint.calls) < 1.5 * run["high"]["calls"]
+
+
+def test_calls_that_time_out_count_against_the_budget_in_full(storage, endpoint, cli):
+    endpoint.delay = lambda call: 0.5
+    outcome = start(
+        cli, "run", "--timeout", 0.05, "--price-in", 0, "--price-out", 10, "--max-cost", 0.01
+    )
+    assert "budget is used up" in outcome.err
+    assert status_of(storage, "run")["cost_usd"] == pytest.approx(900 * 10 / 1e6)
+
+
+def test_one_models_price_is_never_taken_for_anothers(storage, endpoint, cli):
+    start(cli, "run", steps=0)
+    settings = {"price_in": 1, "price_out": 2, "max_cost": 1}
+    with (
+        netcog.open_run("run", settings=settings) as run,
+        pytest.raises(NetcogError, match="not known"),
+    ):
+        run.survey("w", mind="openai:huge")

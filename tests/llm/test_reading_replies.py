@@ -2,6 +2,7 @@
 
 import json
 import math
+from contextlib import nullcontext
 from dataclasses import replace
 from datetime import datetime
 
@@ -154,6 +155,7 @@ def test_any_reply_is_refused_by_name_or_is_one_that_can_be_saved(samples, data)
         ({"Yes": 0.3, " yes": 0.3, "No": 0.2, "Yesterday": 0.1}, 0.75),
         ({"NO": 0.9, "Well": 0.09, "I": 0.01}, 0.01 / 0.91),
         ({"Well": 0.9, "Not": 0.1}, None),
+        ({"<think>": 0.999, "Yes": 1e-4, "No": 1e-6}, None),
     ],
 )
 def test_the_probability_of_yes_is_taken_against_no(top, expected):
@@ -161,3 +163,27 @@ def test_the_probability_of_yes_is_taken_against_no(top, expected):
     logprobs = {"content": [listed[0] | {"top_logprobs": listed}]}
     body = {"choices": [{"message": {"content": "x"}, "logprobs": logprobs}]}
     assert completion_in(body, yes_or_no=True)[0].p_yes == pytest.approx(expected)
+
+
+@pytest.mark.parametrize(
+    ("line", "is_in_role"),
+    [
+        ("As an AI researcher, I find that fascinating.", True),
+        ("Sorry Tom, I can't assist with that today, I'm at the pharmacy.", True),
+        ("I'm sorry, but I can't help with that request.", False),
+        ("I'm just an AI, so I have no friends.", False),
+    ],
+)
+def test_refusals_are_told_from_ordinary_speech(samples, line, is_in_role):
+    with nullcontext() if is_in_role else pytest.raises(BadReplyError, match="out of the role"):
+        assert read(samples["speak"], {"say": line, "ends": False}).text == line
+
+
+def test_the_model_is_told_the_bounds_that_it_is_held_to(samples):
+    plan, rate = (Prompter(MindSettings()).task_for(samples[kind]) for kind in ("plan", "rate"))
+    assert '"hour": <0 to 23>' in plan.text
+    assert rate.schema["properties"]["ratings"]["items"] == {
+        "type": "integer",
+        "minimum": 1,
+        "maximum": 10,
+    }

@@ -1,6 +1,7 @@
 """Asking for plans, changing them, and acting on them."""
 
 from dataclasses import replace
+from datetime import datetime
 
 from netcog.engine.journal import EventKind
 from netcog.engine.state import Agent, Happening
@@ -70,7 +71,8 @@ def change_plan(world: World, agent: Agent, change: Block) -> None:
 
 def coming_up(world: World, agent: Agent) -> tuple[Block, ...]:
     """The part of the agenda that a mind is shown."""
-    return tuple(clip(agent.agenda, world.now, world.now + _AGENDA_SHOWN))
+    soon = (block for block in agent.agenda if block.start < world.now + _AGENDA_SHOWN)
+    return tuple(clip(soon, world.now, datetime.max))
 
 
 def follow_agenda(world: World, agent: Agent) -> None:

@@ -43,6 +43,7 @@ class FaultWatch:
             return None
         return (
             f"{len(failed)} of the last {len(self._recent)} questions got no usable reply. "
-            f"The last fault: {failed[-1]}. Try 'netcog doctor', another model or other prompts, "
+            f"The last fault: {failed[-1]}. Try 'netcog doctor', another model or other prompts "
+            "(for replies that are cut off, a higher --max-tokens), "
             "and they will be asked again; or raise --max-fallback-share."
         )

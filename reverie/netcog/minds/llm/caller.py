@@ -110,8 +110,8 @@ class Caller:
             return None
         if not failure.may_be_billed:
             return Charge(self.mind, purpose, Usage(), 0, str(failure))
-        # The model may have run, though we never saw its reply.
-        usage = replace(most, tokens_out=0, is_estimate=True)
+        # The model may have run to its cap, though we never saw the reply.
+        usage = replace(most, is_estimate=True)
         return Charge(self.mind, purpose, usage, self._cost(usage), str(failure))
 
     def _wait_or_give_up(self, failure: CallFailedError, tries: int) -> None:

@@ -4,6 +4,9 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
+LEAST_YES_OR_NO = 0.01
+"""If yes and no together are less likely than this, the model is not answering the question."""
+
 Stop = Literal["finished", "cut off", "refused", "rejected"]
 
 
@@ -11,6 +14,8 @@ Stop = Literal["finished", "cut off", "refused", "rejected"]
 class Request:
     text: str
     max_tokens: int
+    spare_tokens: int = 0
+    """What is left of the context, beyond the prompt and the cap."""
     seed: int = 0
     schema: dict[str, Any] | None = None
     """Of the reply. Its title names it."""

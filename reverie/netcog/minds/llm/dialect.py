@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from netcog.minds.llm.calls import Request
-from netcog.minds.llm.failures import CallFailedError, Trouble
+from netcog.minds.llm.failures import CONTEXT, CallFailedError, Trouble
 from netcog.minds.llm.schemas import without_bounds
 from netcog.minds.settings import MindSettings
 
@@ -28,6 +28,7 @@ class Dialect:
     top_logprobs: int = 20
     thinking_tokens: int = 0
     """Added to every cap once the model has been seen to spend its cap on thinking."""
+    thinks_within_context: bool = False
 
     def __str__(self) -> str:
         notes = [
@@ -36,6 +37,7 @@ class Dialect:
             *(f"no {name}" for name in sorted(self.dropped)),
             *([f"top_logprobs {_FEW_LOGPROBS}"] if self.top_logprobs == _FEW_LOGPROBS else []),
             *(["room for thinking"] if self.thinking_tokens else []),
+            *(["within the context"] if self.thinks_within_context else []),
         ]
         return ", ".join(notes)
 
@@ -46,7 +48,8 @@ class Dialect:
         if request.yes_or_no:
             body |= {self.cap_name: 1, "logprobs": True, "top_logprobs": self.top_logprobs}
         else:
-            body[self.cap_name] = request.max_tokens + self.thinking_tokens
+            room = request.spare_tokens if self.thinks_within_context else self.thinking_tokens
+            body[self.cap_name] = request.max_tokens + min(self.thinking_tokens, room)
             wanted |= {"temperature": settings.temperature, "top_p": settings.top_p}
             wanted["seed"] = request.seed
         body |= {k: v for k, v in wanted.items() if v is not None and k not in self.dropped}
@@ -68,6 +71,8 @@ class Dialect:
     ) -> "Dialect | None":
         """The dialect without what the server complained of, or None if there is no such thing."""
         complaint = f"{failure.param} {failure}".casefold()
+        if failure.param == CONTEXT and self.thinking_tokens and not self.thinks_within_context:
+            return replace(self, thinks_within_context=True)
         if failure.trouble == Trouble.REJECTED:
             if "max_tokens" in body and "max_completion_tokens" in complaint:
                 return replace(self, cap_name="max_completion_tokens")

@@ -22,7 +22,7 @@ from netcog.world.smallville_utils import read_utils
 from netcog_analysis.errors import NetcogError
 
 _CONNECT_SECONDS = 5
-_SHORTEST_SECRET = 8
+_SHORTEST_SECRET, _SHORTEST_REAL_KEY = 8, 16
 _log = logging.getLogger(__name__)
 
 
@@ -121,10 +121,12 @@ class Endpoint:
         text = self._scrubbed(response.text)
         if not response.is_success:
             raise failure_from(response.status_code, text, response.headers)
+        # A local server's key is often a plain word, which a good reply is free to use.
+        content = response.text if all(map(_is_a_word, self._secrets)) else text
         try:
             # Through UTF-8 and back, since a lone surrogate could be neither hashed nor saved.
             reply = json.loads(
-                json.dumps(json.loads(text), ensure_ascii=False).encode(errors="replace")
+                json.dumps(json.loads(content), ensure_ascii=False).encode(errors="replace")
             )
         except (ValueError, RecursionError):
             reply = None
@@ -138,3 +140,7 @@ class Endpoint:
         for secret in self._secrets:
             text = text.replace(secret, "[key]")
         return text
+
+
+def _is_a_word(secret: str) -> bool:
+    return secret.isalpha() and len(secret) < _SHORTEST_REAL_KEY

@@ -7,6 +7,9 @@ from datetime import UTC, datetime
 from email.utils import parsedate_to_datetime
 from enum import Enum, auto
 
+CONTEXT = "(context)"
+"""The `param` of a failure whose prompt and cap did not fit the model."""
+
 _LONGEST_MESSAGE = 300
 # OpenAI quotes a wrong key with only its middle masked.
 _KEY_SHAPED = re.compile(r"\bsk-[\w*.-]+")
@@ -71,7 +74,9 @@ def failure_from(status: int, body: str, headers: Mapping[str, str]) -> CallFail
         return _fatal("The endpoint has no such model or route", message, fix)
     if status == 413 or _TOO_LONG.search(labels):
         fix = "Set --context-tokens to the server's context size or less"
-        return _fatal("A prompt was too long for the model", message, fix)
+        failure = _fatal("A prompt was too long for the model", message, fix)
+        failure.param = CONTEXT
+        return failure
     if status in (429, 503):
         return CallFailedError(Trouble.BUSY, message, retry_after=_retry_after(headers))
     trouble = Trouble.PASSING if status in (408, 409) or status >= 500 else Trouble.REJECTED

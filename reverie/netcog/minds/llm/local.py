@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any
 
 from netcog.minds.interface import MindStoppedError
-from netcog.minds.llm.calls import Completion, Request, Usage
+from netcog.minds.llm.calls import LEAST_YES_OR_NO, Completion, Request, Usage
 from netcog.minds.settings import MindSettings
 from netcog_analysis.errors import NetcogError
 
@@ -84,7 +84,7 @@ class LocalModel:
         )
         return inputs.to(self._model.device)
 
-    def _yes_against_no(self, inputs: Any) -> float:
+    def _yes_against_no(self, inputs: Any) -> float | None:
         first = self._model.generate(
             **inputs,
             max_new_tokens=1,
@@ -93,8 +93,9 @@ class LocalModel:
             output_logits=True,
             return_dict_in_generate=True,
         ).logits[0][0]
-        yes, no = (first[ids].double().logsumexp(0) for ids in self._answer_tokens)
-        return float((yes - no).sigmoid())
+        logprobs = first.double().log_softmax(0)
+        yes, no = (float(logprobs[ids].exp().sum()) for ids in self._answer_tokens)
+        return yes / (yes + no) if yes + no >= LEAST_YES_OR_NO else None
 
     @cached_property
     def _answer_tokens(self) -> list[list[int]]:

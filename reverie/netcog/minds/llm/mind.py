@@ -92,7 +92,8 @@ class LanguageMind:
                 return read(self._completion(request, question.key, task, faults, read))
             except BadReplyError as fault:
                 faults.append(str(fault))
-                self._failed[question.key] = requests[-TRIES : len(faults)]
+        # Earlier rounds stay on record, because a finished wave replays through them.
+        self._failed[question.key] = requests[-TRIES:]
         raise NoAnswerError(faults[-1])
 
     def _completion(
@@ -124,9 +125,11 @@ class LanguageMind:
     def _request_for(self, task: Task, key: Key, faults: list[str]) -> Request:
         spare = max(self._settings.context_tokens - task.tokens_needed, 0)
         cap = min(task.max_tokens * 2 ** faults.count(CUT_OFF), task.max_tokens + spare)
+        cap = max(cap, self._least_max_tokens)
         request = Request(
             task.text,
-            max(cap, self._least_max_tokens),
+            cap,
+            spare_tokens=max(task.max_tokens + spare - cap, 0),
             # A server that honours seeds must not give every replicate, or every try, one reply.
             seed=key.between(0, 2**31 - 2, f"try {len(faults)}"),
             schema=task.schema,

@@ -17,10 +17,13 @@ _ECHO_LENGTH = 60
 _LONGEST_TEXT = 2000
 _OBJECT_START = re.compile(r"""\{\s*["'}]""")
 _LOOP = re.compile(r"(\b\w.{1,60}?)\1{5}")
+# Narrow on purpose: a resident may well speak "as an AI researcher", or decline to help a friend.
 _OUT_OF_ROLE = re.compile(
-    r"\bas an ai\b|\bi(?:'m| am) (?:just |only )?(?:an ai|a(?: large)? language model)\b"
+    r"\b(?:as|i'm|i am) (?:just |only )?(?:an ai|a(?: large)? language model)"
+    r"(?:[,.]| i | language model| model| assistant| and |$)"
     r"|\bi (?:can't|cannot|won't|am unable to) "
-    r"(?:role-?\s?play|(?:assist|comply) with (?:that|this))"
+    r"(?:role-?\s?play|\w+ (?:with )?(?:that|this) request)"
+    r"|^i'm sorry, but i (?:can't|cannot) (?:help|assist) with that\.?$"
 )
 
 
@@ -134,4 +137,6 @@ def _not_boolean(value: object) -> object:
 
 Prose = Annotated[str, AfterValidator(_prose)]
 """Free text that may enter a memory: one printable line, with no loop and no refusal."""
-Whole = Annotated[int, BeforeValidator(_not_boolean)]
+NOT_BOOLEAN = BeforeValidator(_not_boolean)
+"""Goes after any bounds, which pydantic otherwise leaves out of the schema."""
+Whole = Annotated[int, NOT_BOOLEAN]

@@ -9,9 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, NonNegativeInt, ValidationError
 
-from netcog.minds.llm.calls import Completion, Stop, Usage
+from netcog.minds.llm.calls import LEAST_YES_OR_NO, Completion, Stop, Usage
 from netcog.minds.llm.failures import CallFailedError, Trouble
 
+_LONGEST_PREAMBLE = 200
 _STOPS: dict[str | None, Stop] = {"length": "cut off", "content_filter": "refused"}
 
 
@@ -95,6 +96,8 @@ def completion_in(body: dict[str, Any], *, yes_or_no: bool) -> tuple[Completion,
         message.reasoning
         or message.reasoning_content
         or "<think>" in text
+        # Some chat templates open the thinking themselves, so the reply has no tag until its end.
+        or (text and "{" not in text[:_LONGEST_PREAMBLE])
         or (details and details.reasoning_tokens)
     )
     stop = "refused" if message.refusal else _STOPS.get(choice.finish_reason, "finished")
@@ -118,7 +121,7 @@ def _yes_against_no(first: _Token) -> float | None:
         if token.logprob is not None and not math.isnan(token.logprob)
     ]
     yes, no = (sum(p for token, p in listed if token == word) for word in ("yes", "no"))
-    if len(listed) < 2 or not yes + no:
+    if len(listed) < 2 or yes + no < LEAST_YES_OR_NO:
         return None
     least = min(p for _, p in listed)
     return (yes or least) / ((yes or least) + (no or least))

@@ -4,15 +4,15 @@ from typing import Annotated
 
 from pydantic import BaseModel, Field
 
-from netcog.minds.llm.parsing import Prose, Whole
+from netcog.minds.llm.parsing import NOT_BOOLEAN, Prose, Whole
 from netcog.minds.town_questions import MOST_IMPORTANT, MOST_TOPICS
 
 # Lengths are asked for in the schema alone: a reply that runs a little over is still good.
 _Phrase = Annotated[Prose, Field(json_schema_extra={"minLength": 3, "maxLength": 80})]
 _Sentences = Annotated[Prose, Field(json_schema_extra={"minLength": 3, "maxLength": 320})]
-_Hour = Annotated[Whole, Field(ge=0, le=23)]
-_Minute = Annotated[Whole, Field(ge=0, le=59)]
-_Minutes = Annotated[Whole, Field(ge=1, le=480)]
+_Hour = Annotated[int, Field(ge=0, le=23), NOT_BOOLEAN]
+_Minute = Annotated[int, Field(ge=0, le=59), NOT_BOOLEAN]
+_Minutes = Annotated[int, Field(ge=1, le=480), NOT_BOOLEAN]
 
 
 class Entry(BaseModel):
@@ -64,7 +64,7 @@ class Afterthought(BaseModel):
 
 
 class Ratings(BaseModel):
-    ratings: list[Annotated[Whole, Field(ge=1, le=MOST_IMPORTANT)]]
+    ratings: list[Annotated[int, Field(ge=1, le=MOST_IMPORTANT), NOT_BOOLEAN]]
 
 
 class Topics(BaseModel):
