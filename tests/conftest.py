@@ -18,6 +18,11 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+def pytest_collection_modifyitems(items):
+    """The slowest file goes first, so that the other worker is not left waiting for it."""
+    items.sort(key=lambda item: item.path.name != "test_real_server.py")
+
+
 @pytest.fixture(autouse=True, scope="session")
 def no_real_endpoint():
     """No test may see a developer's own key, server or settings."""

@@ -36,7 +36,7 @@ def answered(storage):
 
 
 def test_a_model_plans_a_valid_day(storage, cli):
-    # One person, because this server writes about 30 tokens a second on two cores.
+    # One person, because this server writes about 25 tokens a second.
     town = load_base(N3)
     alone = replace(town, residents=town.residents[:1], history=())
     found_run(storage, "run", alone, Config(), Lineage(N3), Access())
@@ -54,7 +54,8 @@ def test_a_short_town_a_wave_and_a_replay(storage, cli, monkeypatch):
 
     one = ("--respondents", "Maria Lopez", *FLAGS)
     instruments = "micro_tie,centrality_rank,self_position,community_group"
-    assert cli("survey", "run", "lists", "--instruments", instruments, *one).code == 0
+    brief = ("--no-memories", "--no-biography")  # The server reads about 130 tokens a second.
+    assert cli("survey", "run", "lists", "--instruments", instruments, *brief, *one).code == 0
     assert cli("survey", "run", "pairs", "--instruments", "micro_tie", "--pairwise", *one).code == 0
     assert answered(storage) >= {"speak", "micro_tie", "self_position", "community_group"}
     folder = storage.survey_dir("run")

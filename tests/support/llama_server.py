@@ -90,7 +90,9 @@ def serving(folder):
         port = spare.getsockname()[1]
     command = [
         *("llama-server", "--model", model, "--host", "127.0.0.1", "--port", port),
-        *("--parallel", 1, "--ctx-size", CONTEXT, "--threads", 2),
+        *("--parallel", 1, "--ctx-size", CONTEXT, "--threads", 1),
+        # conda-forge's build uses no AVX, and these make it three times as fast.
+        *("--flash-attn", "off", "--cache-type-k", "f32", "--cache-type-v", "f32"),
     ]
     direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
     with (folder / "server.log").open("w") as log:
