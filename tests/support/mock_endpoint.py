@@ -111,7 +111,7 @@ class _Filler:
                 }
                 for hour in (7, 8, 9, 11, 12, 14, 16, 18, 20, 23)
             ]
-        if "talk_to" in reply and self.dice.random() > 0.25:
+        if "talk_to" in reply and self.dice.random() > 0.35:
             reply["talk_to"] = "nobody"
         if "ends" in reply:
             spoken = self.prompt.rpartition("It is ")[2].count(": I was thinking")
