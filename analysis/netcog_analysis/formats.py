@@ -58,6 +58,10 @@ PROBABILITY_COLUMNS = (
     "is_fail_safe",
 )
 OPEN_ANSWER_COLUMNS = ("wave_id", "step", "respondent", "question_type", "answer", "is_fail_safe")
+_FACT_COLUMNS = ("wave_id", "step", "respondent", "node_a", "node_b", "fact", "talk_step")
+EXPOSURE_COLUMNS = (*_FACT_COLUMNS, "route", "exposed_step", "event", "method")
+TIE_MEMORY_COLUMNS = (*_FACT_COLUMNS, "memory", "retrieved_for")
+AFFILIATION_COLUMNS = ("agent_name", "home", "workplace")
 
 SECONDS_PER_STEP = 10
 
@@ -119,6 +123,18 @@ def open_answers_path(survey_dir: Path, wave: str) -> Path:
     return survey_dir / f"open_answers_{wave}.csv"
 
 
+def exposure_path(survey_dir: Path, wave: str) -> Path:
+    return ground_truth_dir(survey_dir) / f"exposure_{wave}.csv"
+
+
+def tie_memories_path(survey_dir: Path, wave: str) -> Path:
+    return survey_dir / f"tie_memories_{wave}.csv"
+
+
+def affiliations_path(survey_dir: Path, step: int) -> Path:
+    return ground_truth_dir(survey_dir) / f"affiliations_{step}.csv"
+
+
 def files_of_wave(survey_dir: Path, wave: str, step: int) -> list[Path]:
     """Every input that a wave may have, with its truth."""
     by_wave = (
@@ -129,10 +145,13 @@ def files_of_wave(survey_dir: Path, wave: str, step: int) -> list[Path]:
         probabilities_path,
         open_answers_path,
         wave_background_path,
+        exposure_path,
+        tie_memories_path,
     )
     truth = [
         chats_path(survey_dir, step),
         edges_path(survey_dir, step),
+        affiliations_path(survey_dir, step),
         background_path(survey_dir),
     ]
     return [*(path(survey_dir, wave) for path in by_wave), *truth]

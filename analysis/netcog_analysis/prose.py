@@ -36,16 +36,16 @@ def duration(steps: int) -> str:
 
 def minds_statement(folders: Iterable[SurveyFolder]) -> str:
     """Who answered and who lived the runs. Empty when the folders do not record it."""
-    minds = [mind for folder in folders for mind in folder.minds.values()]
-    answered = sorted({mind.survey for mind in minds if mind.survey})
-    lived = sorted({mind.town for mind in minds if mind.town})
+    records = [one for folder in folders for one in folder.provenance.values()]
+    answered = sorted({one.mind for one in records if one.mind})
+    lived = sorted({one.town_mind for one in records if one.town_mind})
     sentences = []
     if answered and answered == lived:
         sentences.append(f"Mind: {', '.join(answered)}.")
     else:
         roles = {"answered": answered, "lived the run": lived}
         sentences += [f"Mind that {role}: {', '.join(who)}." for role, who in roles.items() if who]
-    if answered and any(mind.survey is None for mind in minds):
+    if answered and any(one.mind is None for one in records):
         sentences.append("Some waves do not record their mind.")
     if "rules" in answered + lived:
         sentences.append(

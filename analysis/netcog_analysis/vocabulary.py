@@ -8,6 +8,7 @@ OBSERVED = "observed_interaction"
 BACKGROUND = "background_social_tie"
 UNION = "background_or_interaction"
 OBSERVED_RECENT = "observed_interaction_recent"
+WINDOWED = "observed_interaction_window"  # not one of the reference study's layers
 LAYER_LABELS = {
     OBSERVED: "Conversations",
     BACKGROUND: "Background ties",
@@ -19,6 +20,7 @@ ANY_TIE = "micro_tie"
 INTERACTION_TIE = "micro_tie_interaction"
 SOCIAL_TIE = "micro_tie_social"
 GROUP_TIE = "micro_tie_group"
+RECENT_TIE = "micro_tie_recent"  # the optional ninth instrument
 CENTRALITY = "centrality_rank"
 BRIDGE = "bridge_rank"
 SELF_POSITION = "self_position"
@@ -27,11 +29,13 @@ COMMUNITY_COUNT = "community_group_n_groups"  # derived from COMMUNITY, so not a
 
 CONSTRUCTS = (INTERACTION_TIE, SOCIAL_TIE, GROUP_TIE)
 TIE_QUESTIONS = (ANY_TIE, *CONSTRUCTS)
+ALL_TIE_QUESTIONS = (*TIE_QUESTIONS, RECENT_TIE)
 NATURAL_LAYER = {
     ANY_TIE: UNION,
     INTERACTION_TIE: OBSERVED,
     SOCIAL_TIE: BACKGROUND,
     GROUP_TIE: UNION,
+    RECENT_TIE: WINDOWED,
 }
 INSTRUMENT_LABELS = {
     ANY_TIE: "Any connection",
@@ -42,6 +46,29 @@ INSTRUMENT_LABELS = {
     BRIDGE: "Bridge rank",
     SELF_POSITION: "Own position",
     COMMUNITY: "Groups",
+}
+ALL_INSTRUMENT_LABELS = {**INSTRUMENT_LABELS, RECENT_TIE: "Recent talk"}
+
+# What can be known of a pair, and the ways of coming to know it.
+TALK, BOND = "talk", "bond"
+TOOK_PART, SAW, TOLD, BIOGRAPHY = "took_part", "saw", "told", "biography"
+ROUTES = (TOOK_PART, SAW, TOLD, BIOGRAPHY)
+
+KNOWN_ANSWER_MINDS = {
+    "oracle": "answers with the truth",
+    "exposed": "says yes to exactly the true ties that it was exposed to",
+    "ego": "says yes to its own true ties alone",
+    "random": "answers by chance",
+    "echo": "follows the order in which the names were shown",
+}
+CONTROLS = {
+    "repeat": "the same questions, with fresh sampling and the names in another order",
+    "paraphrase": "the same questions in other words",
+    "no-memories": "the persona and the questions, with nothing retrieved",
+    "names-only": "the names and the questions, with no biography and nothing retrieved",
+    "all-relevant": "every memory that bears on the ties asked about is supplied",
+    "renamed": "everyone has an unrelated name, in biographies, memories and places",
+    **{name: f"a stand-in that {what}" for name, what in KNOWN_ANSWER_MINDS.items()},
 }
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from netcog_analysis import formats
 from netcog_analysis.errors import NetcogError, did_you_mean
 from netcog_analysis.reading.diagnostics import Retrievals, read_retrievals
-from netcog_analysis.reading.json_files import read_object
+from netcog_analysis.reading.provenance import Provenance, read_provenance
 from netcog_analysis.reading.shocks import Shock, read_shock
 from netcog_analysis.reading.truth import (
     Background,
@@ -43,14 +43,6 @@ class Layer:
     name: str
     files: str
     ties: frozenset[Pair]
-
-
-@dataclass(frozen=True)
-class Minds:
-    """Who answered a wave, and who lived the run up to it."""
-
-    survey: str | None
-    town: str | None
 
 
 class SurveyFolder:
@@ -156,16 +148,16 @@ class SurveyFolder:
         return self._retrievals[wave.id]
 
     @cached_property
-    def minds(self) -> dict[str, Minds]:
-        """By wave id. Only netcog's own waves record their minds."""
-        minds = {}
-        for wave_id in self.wave_ids:
-            path = formats.provenance_path(self.path, wave_id)
-            record = read_object(path) if path.exists() else {}
-            minds[wave_id] = Minds(
-                *(str(record[key]) if record.get(key) else None for key in ("mind", "town_mind"))
-            )
-        return minds
+    def provenance(self) -> dict[str, Provenance]:
+        """By wave id."""
+        paths = {wave: formats.provenance_path(self.path, wave) for wave in self.wave_ids}
+        return {wave: read_provenance(path) for wave, path in paths.items()}
+
+    @cached_property
+    def main_waves(self) -> list[Wave]:
+        """The waves that are not controls; or, where there are only controls, those."""
+        main = [wave for wave in self.waves if self.provenance[wave.id].control is None]
+        return main or self.waves
 
     @cached_property
     def scopes(self) -> tuple[Scope, ...]:

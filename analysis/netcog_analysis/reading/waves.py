@@ -15,13 +15,13 @@ from netcog_analysis.reading.json_files import read_object
 from netcog_analysis.reading.sheet import Sheet, read_sheet
 from netcog_analysis.reading.truth import Edges, Pair, pair_of, unknown_name
 from netcog_analysis.vocabulary import (
+    ALL_INSTRUMENT_LABELS,
+    ALL_TIE_QUESTIONS,
     BRIDGE,
     CENTRALITY,
     COMMUNITY,
     COMMUNITY_COUNT,
-    INSTRUMENT_LABELS,
     SELF_POSITION,
-    TIE_QUESTIONS,
 )
 
 _REQUIRED = ("step", "sim_time", "respondent", "question_type", "target", "value", "is_fail_safe")
@@ -71,7 +71,7 @@ class Wave:
     def _beliefs(self) -> dict[str, dict[str, dict[Pair, bool]]]:
         return {
             question: {name: _merge(rows) for name, rows in self.answers_to(question).items()}
-            for question in TIE_QUESTIONS
+            for question in ALL_TIE_QUESTIONS
         }
 
 
@@ -104,7 +104,7 @@ def read_wave(
     notes += [
         f"the question type {question} is not one that is scored"
         for question in sorted({answer.question_type for answer in answers})
-        if question not in INSTRUMENT_LABELS and question != COMMUNITY_COUNT
+        if question not in ALL_INSTRUMENT_LABELS and question != COMMUNITY_COUNT
     ]
     distinct = _without_repeats(sheet, answers)
     sentences = tuple(f"Wave {wave_id}: {note}." for note in notes)
@@ -164,12 +164,12 @@ def _check_values(sheet: Sheet, answers: Sequence[Answer], n: int, is_old: bool)
     odd_ties = []
     for row, (answer, text) in enumerate(zip(answers, texts, strict=True)):
         question = answer.question_type
-        if question in TIE_QUESTIONS:
+        if question in ALL_TIE_QUESTIONS:
             if not answer.target or not (answer.target_j or is_old):
                 raise sheet.error(row, f"a {question} row needs target_j and target. Fill them in")
             if answer.value not in (0, 1) and not cells.is_missing(text):
                 odd_ties.append(row)
-        elif question in INSTRUMENT_LABELS and not cells.is_missing(text):
+        elif question in ALL_INSTRUMENT_LABELS and not cells.is_missing(text):
             if question != SELF_POSITION and not answer.target:
                 raise sheet.error(row, f"a {question} row needs a target. Fill it in")
             if answer.value is None or not (
@@ -193,7 +193,7 @@ def _infer_target_j(answers: list[Answer], roster: Sequence[str]) -> list[str]:
     """Fill in `target_j`, which old files give only by the order of their rows."""
     blocks: dict[tuple[str, str], list[int]] = defaultdict(list)
     for row, answer in enumerate(answers):
-        if answer.question_type in TIE_QUESTIONS:
+        if answer.question_type in ALL_TIE_QUESTIONS:
             blocks[answer.respondent, answer.question_type].append(row)
     subjects = [name for name in roster for _ in roster[1:]]
     problems = []
@@ -215,7 +215,7 @@ def _infer_target_j(answers: list[Answer], roster: Sequence[str]) -> list[str]:
 def _without_repeats(sheet: Sheet, answers: Sequence[Answer]) -> tuple[Answer, ...]:
     first_row: dict[object, int] = {}
     for row, answer in enumerate(answers):
-        is_unplaced = not answer.target_j and answer.question_type in TIE_QUESTIONS
+        is_unplaced = not answer.target_j and answer.question_type in ALL_TIE_QUESTIONS
         is_nameless = not answer.target and answer.question_type != SELF_POSITION
         first = first_row.setdefault(row if is_unplaced or is_nameless else answer[:4], row)
         if answers[first] != answer:

@@ -92,7 +92,7 @@ def caveats(contrast: Contrast) -> list[str]:
     """What a reader must know before trusting the changes."""
     shock, post = contrast.shock, contrast.post
     chats = contrast.folder.chats_through(post.step)
-    minds = [contrast.folder.minds[wave.id].survey for wave in (contrast.pre, post)]
+    minds = [contrast.folder.provenance[wave.id].mind for wave in (contrast.pre, post)]
     checks = {
         f"The shocked agent, {shock.target}, is not on the roster, so their standing is not "
         "reported.": shock.target not in post.roster,
