@@ -61,7 +61,9 @@ def _default_windows(folder: SurveyFolder, step: int) -> list[int]:
 def windowed_truth(folder: SurveyFolder, wave: Wave, window: int) -> Truth | None:
     """Who began a conversation in the steps (step - window, step]. None without a chat file."""
     log = folder.chats_through(wave.step)
-    return log and Truth(WINDOWED, dict(log.counts(wave.step - window, wave.step)), window)
+    if log is None:
+        return None
+    return Truth(WINDOWED, dict(log.counts(wave.step - window, wave.step)), window)
 
 
 def truths_of(folder: SurveyFolder, wave: Wave, scoring: Scoring) -> list[Truth]:
