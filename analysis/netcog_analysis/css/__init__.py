@@ -1,0 +1,1 @@
+"""Cognitive social structures: what each person says about every pair, as NumPy arrays."""
