@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
+from netcog_analysis.css.result import CssResult
 from netcog_analysis.errors import NetcogError
 from netcog_analysis.formats import WAVE_COLUMNS
 from netcog_analysis.results import Outputs
@@ -71,6 +72,28 @@ def score_wave(survey_dir: StrPath, wave: str) -> pd.DataFrame:
     names = [*columns.WAVE, "construct", "truth_layer", "respondent", *columns.TIE_SCORE]
     frame = pd.DataFrame(rows, columns=names).astype(dict.fromkeys(columns.RATES, float))
     return frame.rename(columns={"construct": "question_type"})
+
+
+def score_css(
+    table: StrPath | pd.DataFrame,
+    *,
+    truth: StrPath | pd.DataFrame = "intersection",
+    directed: bool | None = None,
+    unlisted: Literal["no", "missing"] | None = None,
+    permutations: int = 999,
+    seed: int = 0,
+) -> CssResult:
+    """Score a `perceiver, sender, receiver, value` table from any source. Nothing is written.
+
+    `truth` is "intersection" or "union" for the locally aggregated structure, "consensus", or a
+    `sender, receiver[, value]` table. `directed`, and what an `unlisted` pair means, are read
+    from the table unless given; the result's summary says which was used. `permutations` is the
+    number of draws of each null model, and 0 skips them.
+    """
+    from netcog_analysis.css.assessment import assess
+
+    with file_errors():
+        return assess(table, truth, directed, unlisted, permutations, seed)
 
 
 def analyze(survey_dir: StrPath) -> Outputs:

@@ -24,11 +24,13 @@ def python(*arguments, cwd=None):
 
 def test_the_package_is_small_and_light():
     assert netcog_analysis.__all__ == [
+        "CssResult",
         "NetcogError",
         "Outputs",
         "analyze",
         "draw_figures",
         "load_wave",
+        "score_css",
         "score_wave",
     ]
     code = "import sys, netcog_analysis.formats, netcog_analysis.scripts; print(*sys.modules)"

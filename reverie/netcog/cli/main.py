@@ -63,8 +63,9 @@ def _common(
 
 
 _COMMANDS: tuple[Command, ...] = (
-    *(study.demo, study.reverie, study.run, study.survey, study.shock, study.ask),
-    *(results.analyze, results.figures),
+    *(study.demo, study.reverie, study.run, study.survey, study.controls),
+    *(study.shock, study.ask),
+    *(results.analyze, results.figures, results.css),
     *(runs.status, runs.runs, runs.delete, runs.import_),
     *(models.doctor, models.cost, models.replay),
 )

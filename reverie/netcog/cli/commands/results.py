@@ -1,5 +1,6 @@
 """Tables and figures."""
 
+from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,7 +9,7 @@ from typer import Argument, Option
 from netcog.cli.options import (
     default_storage,
 )
-from netcog.cli.terminal import say
+from netcog.cli.terminal import say, say_json, warn
 
 if TYPE_CHECKING:
     from netcog_analysis import Outputs
@@ -36,6 +37,60 @@ def figures(
     folders = [_survey_folder(folder) for folder in survey_dirs]
     size = {} if width is None else {"width": width}
     _report_outputs(netcog_analysis.draw_figures(folders, output_dir=output_dir, **size))
+
+
+class Unlisted(StrEnum):
+    NO = "no"
+    MISSING = "missing"
+
+
+def css(
+    file: Annotated[
+        Path, Argument(metavar="FILE", help="A table of perceiver, sender, receiver, value.")
+    ],
+    truth: Annotated[
+        str,
+        Option(
+            metavar="NAME|FILE",
+            help="intersection or union (of the two people's own reports), consensus, or a "
+            "table of sender, receiver, value.",
+        ),
+    ] = "intersection",
+    directed: Annotated[
+        bool | None,
+        Option(
+            "--directed/--undirected",
+            help="Default: directed if the two orders of a pair ever differ.",
+            show_default=False,
+        ),
+    ] = None,
+    unlisted: Annotated[
+        Unlisted | None,
+        Option(help="What a pair without a row means. Default: no if FILE has no 0, else missing."),
+    ] = None,
+    permutations: Annotated[int, Option(help="Draws of each null model; 0 skips them.")] = 999,
+    seed: Annotated[int, Option(help="For the null models.")] = 0,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    output_dir: Annotated[Path | None, Option(help="Write CSV tables and GraphML here.")] = None,
+) -> None:
+    """Score who-knows-whom answers from any source, people's too."""
+    import netcog_analysis
+
+    result = netcog_analysis.score_css(
+        file,
+        truth=truth,
+        directed=directed,
+        unlisted=unlisted.value if unlisted else None,
+        permutations=permutations,
+        seed=seed,
+    )
+    files = result.write(output_dir).files if output_dir else ()
+    if as_json:
+        say_json(result.summary)
+    else:
+        say(str(result))
+    if files:
+        (warn if as_json else say)(f"Wrote {len(files)} files to {output_dir}")
 
 
 def _survey_folder(given: Path) -> Path:
