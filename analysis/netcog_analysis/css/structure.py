@@ -53,6 +53,10 @@ class Css:
         senders, receivers = self.pairs
         return matrices[..., senders, receivers]
 
+    def of_perceiver(self, index: int) -> "Css":
+        one = slice(index, index + 1)
+        return Css(self.roster, self.perceivers[one], self.answers[one], self.is_directed)
+
     def among_perceivers(self) -> "Css":
         """Without those who did not answer, as senders and receivers too."""
         kept = self.positions

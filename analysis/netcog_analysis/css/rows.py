@@ -1,0 +1,159 @@
+"""Scores as table rows, the same for a wave of a survey folder and for a table from elsewhere."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.special import stdtrit
+
+from netcog_analysis.css import biases
+from netcog_analysis.css.aggregations import density
+from netcog_analysis.css.columns import CHANCE_SCORES, GUESS_SCORES, SCORE_RANGES
+from netcog_analysis.css.confusion import (
+    PAIR_SCOPES,
+    Confusion,
+    count,
+    defined,
+    divide,
+    mean_defined,
+    scope_mask,
+)
+from netcog_analysis.css.nulls import NULL_MODELS, NullTest, NullTests
+from netcog_analysis.css.respondents import Responses, respondent_rows
+from netcog_analysis.css.structure import Css, Floats
+from netcog_analysis.tables.table import Cell, Row, renamed
+
+
+def tie_rows(
+    responses: Responses, truth: Floats, tests: NullTests, affiliated: Floats | None = None
+) -> tuple[list[Row], list[Row]]:
+    """A row for each pair scope and respondent, and one for each scope that sums them up."""
+    css, gaps = responses.css, responses.gaps()
+    said, true = css.pair_answers, css.by_pair(truth)
+    gaps["n_without_truth"] = ~np.isnan(said) & np.isnan(true)
+    rows: list[Row] = []
+    summaries: list[Row] = []
+    for scope in PAIR_SCOPES:
+        among = scope_mask(css, scope)
+        counts = count(said, true, among)
+        scores, chance = counts.scores(), counts.by_chance()
+        tallies = {
+            "n_pairs": counts.n_pairs.astype(int),
+            **{name: (gap & among).sum(axis=1) for name, gap in gaps.items()},
+            **{name: values.astype(int) for name, values in counts.counts().items()},
+        }
+        beside = {f"chance_{name}": getattr(chance, name) for name in CHANCE_SCORES}
+        if affiliated is not None:
+            guess = count(css.by_pair(affiliated), true, among & ~np.isnan(said))
+            beside |= {f"affiliation_{name}": getattr(guess, name) for name in GUESS_SCORES}
+        tested = {model: tests[model, scope] for model in NULL_MODELS if (model, scope) in tests}
+        columns: dict[str, NDArray[Any]] = {
+            **tallies,
+            "coverage": divide(counts.n_pairs, among.sum(axis=1)),
+            **scores,
+            **beside,
+            **{f"{model}_p": test.p_each for model, test in tested.items()},
+        }
+        rows += [{"pair_scope": scope, **row} for row in respondent_rows(css, columns)]
+        summary: dict[str, Cell] = {
+            "pair_scope": scope,
+            "n_respondents": len(css.perceivers),
+            "n_respondents_scored": int((counts.n_pairs > 0).sum()),
+            **{name: int(values.sum()) for name, values in tallies.items()},
+            "coverage": defined(divide(counts.n_pairs.sum(), among.sum())),
+            **_score_summary(counts, scores, beside),
+        }
+        for model, test in tested.items():
+            summary |= renamed(_null_summary(test), model + "_{}")
+        summaries.append(summary)
+    return rows, summaries
+
+
+def _score_summary(
+    counts: Confusion, scores: Mapping[str, Floats], beside: Mapping[str, Floats]
+) -> dict[str, Cell]:
+    cells: dict[str, Cell] = {**renamed(counts.pooled().cells(), "pooled_{}")}
+    for name, values in scores.items():
+        cells |= mean_cells(name, values, *SCORE_RANGES.get(name, ()))
+    cells |= {name: defined(mean_defined(values)) for name, values in beside.items()}
+    if "affiliation_mcc" in beside:
+        cells |= mean_cells("mcc_over_affiliation", scores["mcc"] - beside["affiliation_mcc"])
+    return cells
+
+
+def _null_summary(test: NullTest) -> dict[str, Cell]:
+    means = test.means[~np.isnan(test.means)]
+    return {
+        "draws": len(means),
+        "null_mean": defined(mean_defined(means)),
+        "null_95": defined(np.percentile(means, 95)) if len(means) else None,
+        "p": defined(test.p_mean),
+        "n_significant": int((test.p_each <= 0.05).sum()),
+    }
+
+
+def mean_cells(
+    name: str, values: Floats, low: float = -np.inf, high: float = np.inf
+) -> dict[str, Cell]:
+    """The mean of the defined values, with its 95% t interval cut to the possible range.
+
+    It equals `uncertainty.mean_of(...).estimate()`, whose jackknife is too slow for so many means.
+    """
+    kept = values[~np.isnan(values)]
+    mean, margin = kept.mean() if len(kept) else np.nan, np.nan
+    if len(kept) > 1:
+        margin = stdtrit(len(kept) - 1, 0.975) * np.sqrt(((kept - mean) ** 2).sum())
+        margin /= np.sqrt(len(kept) * (len(kept) - 1))
+    return {
+        name: defined(mean),
+        f"{name}_low": defined(np.maximum(mean - margin, low)),
+        f"{name}_high": defined(np.minimum(mean + margin, high)),
+        f"n_undefined_{name}": len(values) - len(kept),
+    }
+
+
+def bias_rows(css: Css, truth: Floats) -> tuple[list[Row], Row]:
+    """A row for each respondent, and one that sums them up."""
+    columns = biases.biases(css, truth)
+    summary: dict[str, Cell] = {
+        "n_respondents": len(css.perceivers),
+        "n_self_inflating": int((columns["ego_bias"] > 1e-9).sum()),
+    }
+    for name, values in columns.items():
+        summary |= mean_cells(name, values)
+    return respondent_rows(css, columns), summary
+
+
+def distance_rows(css: Css, truth: Floats) -> list[Row]:
+    pooled = {name: counts.pooled() for name, counts in biases.by_distance(css, truth).items()}
+    return [
+        {"distance": name, "n_pairs": int(counts.n_pairs), **counts.cells()}
+        for name, counts in pooled.items()
+    ]
+
+
+def shape(css: Css, network: Floats) -> dict[str, Cell]:
+    return {
+        "edges": int(np.nansum(css.by_pair(network))),
+        "density": defined(density(network)),
+        "reciprocity": defined(biases.reciprocity(network)) if css.is_directed else None,
+        "transitivity": defined(biases.transitivity(network)),
+    }
+
+
+def aggregation_rows(css: Css, networks: Mapping[str, Floats], truth: Floats) -> list[Row]:
+    """The shape of each aggregation, and its scores as if it were one respondent."""
+    rows: list[Row] = []
+    for name, network in networks.items():
+        counts = count(css.by_pair(network), css.by_pair(truth))
+        rows.append(
+            {
+                "aggregation": name,
+                **shape(css, network),
+                "n_undecided": int(np.isnan(css.by_pair(network)).sum()),
+                "n_pairs": int(counts.n_pairs),
+                **counts.cells(),
+            }
+        )
+    return rows

@@ -1,0 +1,59 @@
+"""Tie scores of each wave, beside chance, the null models and the home-or-workplace guess."""
+
+from functools import cache
+
+from netcog_analysis import formats
+from netcog_analysis.css.confusion import ALL, THIRD_PARTY
+from netcog_analysis.css.nulls import Nulls
+from netcog_analysis.css.respondents import agreement, flag_rows, responses_of_wave
+from netcog_analysis.css.rows import tie_rows
+from netcog_analysis.css.structure import Floats, tie_matrix
+from netcog_analysis.css.tables import tie_table
+from netcog_analysis.reading.affiliations import read_affiliated_pairs
+from netcog_analysis.reading.folder import SurveyFolder
+from netcog_analysis.scores.truths import Scoring
+from netcog_analysis.tables.table import Row, Table
+from netcog_analysis.tables.tie_cases import CASE_COLUMNS, QUESTION_COLUMNS, keyed, tie_questions
+from netcog_analysis.vocabulary import INTERACTION_TIE, WINDOWED
+
+
+def tie_score_tables(folder: SurveyFolder, scoring: Scoring) -> list[Table]:
+    @cache
+    def affiliated(step: int, roster: tuple[str, ...]) -> Floats | None:
+        pairs = read_affiliated_pairs(formats.affiliations_path(folder.path, step), roster)
+        return None if pairs is None else tie_matrix(roster, pairs)
+
+    nulls: dict[bytes, Nulls] = {}  # by truth, which questions and waves often share
+    each: list[Row] = []
+    summaries: list[Row] = []
+    flags: list[Row] = []
+    likeness: list[Row] = []
+    for question in tie_questions(folder, scoring):
+        responses = responses_of_wave(question.wave, question.name)
+        css = responses.css
+        flags += keyed(question.keys, flag_rows(responses))
+        likeness += [
+            {**question.keys, "pair_scope": scope, **agreement(css, scope)}
+            for scope in (ALL, THIRD_PARTY)
+        ]
+        # Without an edge file the roster is not the town's, so the file cannot be checked.
+        guess = affiliated(question.wave.step, css.roster) if question.wave.edges else None
+        for keys, truth in question.cases(css):
+            tests = {}
+            if _is_tested(keys):
+                fresh = Nulls(truth, scoring.permutations, scoring.seed)
+                tests = nulls.setdefault(truth.tobytes(), fresh).test(css)
+            rows, summary = tie_rows(responses, truth, tests, guess)
+            each += keyed(keys, rows)
+            summaries += keyed(keys, summary)
+    return [
+        tie_table("ties", CASE_COLUMNS, each),
+        tie_table("ties_summary", CASE_COLUMNS, summaries),
+        tie_table("respondent_flags", QUESTION_COLUMNS, flags),
+        tie_table("agreement", QUESTION_COLUMNS, likeness),
+    ]
+
+
+def _is_tested(keys: Row) -> bool:
+    is_talk_in_window = (keys["question_type"], keys["truth_layer"]) == (INTERACTION_TIE, WINDOWED)
+    return bool(keys["is_matching_truth"]) or is_talk_in_window
