@@ -12,6 +12,7 @@ from netcog.store import creation
 from netcog.store.live import LiveRun
 from netcog.store.status import status_of
 from netcog.store.storage import Storage
+from netcog.survey.controls import plan_controls
 from netcog.survey.interview import interviewing
 from netcog.survey.plan import SWITCHES, WaveRequest
 from netcog.survey.runner import survey_run
@@ -69,22 +70,40 @@ class Run:
         instrument_file: StrPath | None = None,
         respondents: Sequence[str] = (),
         retry_failed: bool = False,
+        window: int | None = None,
+        max_memories: int | None = None,
         **switches: bool,
     ) -> Path:
         """Take a wave, now or of the earlier step `at`. Returns its CSV file.
 
-        The switches are `pairwise`, `biography`, `times`, `conversations` and `memories`.
+        The switches are `pairwise`, `biography`, `times`, `conversations`, `memories`,
+        `all_relevant`, `renamed`, `paraphrase` and `diagnostics`.
         """
         if unknown := switches.keys() - set(SWITCHES):
             raise TypeError(f"survey() got an unexpected keyword argument '{min(unknown)}'")
         file = None if instrument_file is None else Path(instrument_file)
-        names = ([one] if isinstance(one, str) else one for one in (instruments, respondents))
-        request = WaveRequest(at, next(names), file, next(names), switches, retry_failed)
+        request = WaveRequest(
+            at=at,
+            instruments=_several(instruments),
+            instrument_file=file,
+            respondents=_several(respondents),
+            switches=switches,
+            retry_failed=retry_failed,
+            window=window,
+            max_memories=max_memories,
+        )
         # Prices in the settings are for the run's own model, or for this one if it has none.
         usual = self._access.choices.mind or self.status()["mind"]
         usual = mind if mind and usual == RULES else usual
         with self._access.with_mind(mind, usual) as access:
             return survey_run(self._storage, self._name, wave, request, access).path
+
+    def controls(self, wave: str, names: Sequence[str] = ()) -> list[str]:
+        """Take a finished wave again under the named controls, or all. Returns the waves' names."""
+        planned = plan_controls(self._storage, self._name, wave, _several(names), self._access)
+        for plan in filter(None, planned.values()):
+            survey_run(self._storage, self._name, plan.wave, plan, self._access)
+        return list(planned)
 
     def ask(self, agent: str, question: str, *, at: int | None = None) -> str:
         """Interview an agent, who will not remember it."""
@@ -133,6 +152,10 @@ def start_run(
 
 def open_run(name: str, *, storage: StrPath | None = None, settings: Settings | None = None) -> Run:
     return Run(name, storage=storage, settings=settings)
+
+
+def _several(names: Sequence[str]) -> Sequence[str]:
+    return [names] if isinstance(names, str) else names
 
 
 def _access_for(settings: Settings | None, mind: str | None = None) -> Access:

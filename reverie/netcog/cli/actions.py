@@ -1,6 +1,6 @@
 """What the command line and the prompt both do, and how they report it."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import Any
 
@@ -11,7 +11,8 @@ from netcog.store.creation import left_a_shock_behind
 from netcog.store.live import LiveRun
 from netcog.store.status import status_of
 from netcog.store.storage import Storage
-from netcog.survey.plan import WaveRequest
+from netcog.survey.controls import plan_controls
+from netcog.survey.plan import WavePlan, WaveRequest
 from netcog.survey.runner import WaveResult, survey_run
 
 
@@ -30,7 +31,7 @@ def step(run: LiveRun, steps: int) -> None:
 
 
 def survey(
-    storage: Storage, run: str, wave: str, request: WaveRequest, access: Access
+    storage: Storage, run: str, wave: str, request: WaveRequest | WavePlan, access: Access
 ) -> WaveResult:
     try:
         with progress_bar(f"Surveying {run}") as show:
@@ -38,6 +39,23 @@ def survey(
     except (KeyboardInterrupt, MindStoppedError):
         warn(f"The wave '{wave}' is not finished. The same command goes on with it.")
         raise
+
+
+def controls(
+    storage: Storage, run: str, wave: str, names: Sequence[str], access: Access, *, estimate: bool
+) -> None:
+    planned = plan_controls(storage, run, wave, names, access)
+    if estimate:
+        from netcog.cli import money
+        from netcog.experiment.estimate import estimate_waves
+
+        money.report_estimate(estimate_waves(storage, run, filter(None, planned.values()), access))
+        return
+    for name, plan in planned.items():
+        if plan is None:
+            say(f"The wave '{name}' is there already.")
+        else:
+            report_wave(survey(storage, run, name, plan, access))
 
 
 def report_mind(run: LiveRun) -> None:

@@ -8,6 +8,8 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
+from netcog_analysis.errors import NetcogError
+
 if TYPE_CHECKING:
     from netcog.minds.access import Access
     from netcog.store.storage import Storage
@@ -19,6 +21,10 @@ RunName = Annotated[str, Argument(metavar="RUN", show_default=False)]
 AsJson = Annotated[bool, Option("--json", help="Print one JSON object and nothing else.")]
 Seed = Annotated[int | None, Option(help="For a new run. Default: the parent's, or 0.")]
 At = Annotated[int | None, Option(metavar="STEP", help="An earlier step, instead of the latest.")]
+TownChanges = Annotated[
+    list[str] | None,
+    Option("--set", metavar="KEY=VALUE", help="A setting of the town, such as gossip=false."),
+]
 Estimating = Annotated[bool, Option("--estimate", help="Say what it would cost, and do nothing.")]
 
 
@@ -28,13 +34,28 @@ def default_storage() -> "Storage":
     return Storage.at()
 
 
+def change_town(access: "Access", changes: list[str] | None) -> None:
+    town = dict(access.choices.town)
+    for change in changes or ():
+        key, is_whole, value = change.partition("=")
+        if not is_whole:
+            raise NetcogError(f"--set {change} lacks a value. Write it as in --set gossip=false.")
+        town[key] = value.strip()
+    access.choices = access.choices.updated({"town": town})
+
+
 def _in(panel: str, help_: str, metavar: str | None = None, **more: Any) -> Any:
     return Option(help=help_, metavar=metavar, rich_help_panel=panel, **more)
 
 
 def model_flags(
     mind: Annotated[
-        str | None, _in("Mind", "rules, openai:MODEL or, for surveys, hf:MODEL.")
+        str | None,
+        _in(
+            "Mind",
+            "rules or openai:MODEL. For a wave, also hf:MODEL, or a stand-in: "
+            "oracle, exposed, ego, random or echo.",
+        ),
     ] = None,
     settings: Annotated[
         Path | None, _in("Mind", "A TOML file of these flags.", "FILE", envvar="NETCOG_SETTINGS")
@@ -88,6 +109,20 @@ def wave_flags(
         bool | None, _in("Wave", "Retrieve memories of conversations.")
     ] = None,
     memories: Annotated[bool | None, _in("Wave", "Retrieve any memories at all.")] = None,
+    max_memories: Annotated[
+        int | None, _in("Wave", "Retrieve this many for each question.", "N")
+    ] = None,
+    all_relevant: Annotated[
+        bool | None, _in("Wave", "Supply every memory of the ties asked about.")
+    ] = None,
+    renamed: Annotated[bool | None, _in("Wave", "Give everyone an unrelated name.")] = None,
+    paraphrase: Annotated[bool | None, _in("Wave", "Ask in other words.")] = None,
+    window: Annotated[
+        int | None, _in("Wave", "How far back micro_tie_recent asks.", "STEPS")
+    ] = None,
+    diagnostics: Annotated[
+        bool | None, _in("Wave", "Write what was retrieved, and what could be known.")
+    ] = None,
     retry_failed: Annotated[
         bool,
         Option(
@@ -95,22 +130,24 @@ def wave_flags(
         ),
     ] = False,
 ) -> "WaveRequest":
-    from netcog.survey.plan import WaveRequest
+    flags = locals()
+    from netcog.survey.plan import SWITCHES, WaveRequest
 
-    def listed(values: list[str] | None) -> list[str]:
-        return [part for value in values or () for part in value.split(",")]
-
-    switches = {
-        "pairwise": pairwise,
-        "biography": biography,
-        "times": times,
-        "conversations": conversations,
-        "memories": memories,
-    }
-    given = {name: value for name, value in switches.items() if value is not None}
     return WaveRequest(
-        at, listed(instruments), instrument_file, listed(respondents), given, retry_failed
+        at=at,
+        instruments=listed(instruments),
+        instrument_file=instrument_file,
+        respondents=listed(respondents),
+        switches={name: flags[name] for name in SWITCHES if flags[name] is not None},
+        retry_failed=retry_failed,
+        window=window,
+        max_memories=max_memories,
     )
+
+
+def listed(values: list[str] | None) -> list[str]:
+    """From a flag that may be repeated, or hold commas."""
+    return [part for value in values or () for part in value.split(",")]
 
 
 def with_flags(parameter: str, group: Callable[..., object]) -> Callable[[Command], Command]:

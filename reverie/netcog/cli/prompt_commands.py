@@ -55,7 +55,9 @@ def execute(session: Session, line: str) -> None:
 
 def completions(roster: Sequence[str]) -> list[str]:
     listed = [command for command in _COMMANDS if command.help]
-    with_names = [f"{c.words} {name}" for c in listed if "NAME" in c.argument for name in roster]
+    with_names = [
+        f"{c.words} {name}" for c in listed if c.argument.strip("[]") == "NAME" for name in roster
+    ]
     return [*(command.words for command in listed), *with_names]
 
 
@@ -157,6 +159,7 @@ def _printing(
 _COMMANDS = (
     Command("run", "N", _run, "take N steps of 10 s; Ctrl-C stops at a whole step"),
     Command("survey", "[WAVE]", prompt_models.survey, "take a wave; 'survey --help' has its flags"),
+    Command("controls", "WAVE [NAMES]", prompt_models.controls, "take a wave again, as controls"),
     Command("shock isolate-hub", "[FLAG]", partial(_shock, "isolate-hub"), "isolate the hub"),
     Command(
         "shock isolate-broker", "[FLAG]", partial(_shock, "isolate-broker"), "isolate the broker"

@@ -1,4 +1,4 @@
-"""The prompt's commands about language models: `mind`, `estimate`, `budget` and `survey`."""
+"""The prompt's commands about language models: `mind`, `estimate`, `budget` and waves."""
 
 import shlex
 from typing import Annotated
@@ -61,6 +61,12 @@ def estimate(session: Session, typed: str) -> None:
             money.report_estimate(estimate_run(run.storage, run.name, int(steps), run.access))
         case _:
             raise NetcogError("Write: estimate run N, or estimate survey [WAVE]")
+
+
+def controls(session: Session, typed: str) -> None:
+    run, words = session.run, typed.replace(",", " ").split()
+    wave, *names = [word for word in words if word != "--estimate"] or [""]
+    actions.controls(run.storage, run.name, wave, names, run.access, estimate="--estimate" in words)
 
 
 def survey(session: Session, typed: str) -> None:

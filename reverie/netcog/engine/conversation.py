@@ -1,8 +1,6 @@
 """A conversation from the approach to the memory of it, spoken one turn at a time."""
 
 import re
-from collections import Counter
-from functools import lru_cache
 
 from netcog.engine.interventions import may_talk
 from netcog.engine.journal import EventKind
@@ -14,6 +12,7 @@ from netcog.engine.world import World
 from netcog.memory.records import Claim, Memory
 from netcog.minds.town_questions import Debrief, Line, Reaction, Speak, Speech, Takeaway
 from netcog.world.clock import STEPS_PER_MINUTE
+from netcog.world.names import unique_first_names
 from netcog.world.paths import find_route
 from netcog.world.relations import named_in
 from netcog.world.townmap import room_of, where
@@ -56,9 +55,12 @@ def ask_for_line(world: World, speaker: Agent) -> None:
     partner = talk.partner_of(speaker.name)
     queries = [partner, f"news that {speaker.name} has, and who has been talking with whom"]
     queries += [line.text for line in talk.lines[-1:]]
+    memories = world.recall(speaker, *queries, each=_MEMORIES_PER_QUERY)
+    if not world.config.settings.gossip:
+        memories = tuple(memory for memory in memories if not _is_gossip(world, talk, memory))
     question = Speak(
         **world.asking(speaker, "speak"),
-        memories=world.recall(speaker, *queries, each=_MEMORIES_PER_QUERY),
+        memories=memories,
         places=world.known_places(speaker),
         agenda=coming_up(world, speaker),
         partner=partner,
@@ -67,6 +69,13 @@ def ask_for_line(world: World, speaker: Agent) -> None:
         turns_left=world.config.settings.max_turns - len(talk.lines),
     )
     world.ask(question)
+
+
+def _is_gossip(world: World, talk: Conversation, memory: Memory) -> bool:
+    kinds = {claim.kind for claim in memory.claims}
+    about = {name for claim in memory.claims for name in claim.people}
+    about.update(named_in(memory.text, world.roster))
+    return kinds != {"news"} and not about.issubset(talk.speakers)
 
 
 def say(world: World, speaker: Agent, question: Speak, speech: Speech) -> None:
@@ -138,7 +147,7 @@ def _claims_in(
     The line must name any third party to a claim, and say most of a piece of news. A private
     claim never travels as data: whoever is told a secret has only the words.
     """
-    first_names = _unique_first_names(world.roster)
+    first_names = unique_first_names(world.roster)
     by_first_name = (first_names.get(word) for word in re.findall(r"\w+", speech.text))
     identified = {*talk.speakers, *named_in(speech.text, world.roster), *by_first_name}
     cited = (world.streams[speaker.name][memory_id] for memory_id in speech.cites)
@@ -150,12 +159,6 @@ def _claims_in(
         and identified.issuperset(claim.people)
         and (claim.kind != "news" or _says_most_of(speech.text, claim))
     }
-
-
-@lru_cache(maxsize=8)
-def _unique_first_names(roster: tuple[str, ...]) -> dict[str, str]:
-    counts = Counter(name.split()[0] for name in roster)
-    return {name.split()[0]: name for name in roster if counts[name.split()[0]] == 1}
 
 
 def _says_most_of(line: str, news: Claim) -> bool:

@@ -26,7 +26,8 @@ def perceive(world: World) -> None:
         if name in stirred:
             _learn_places(world, agent)
         in_view = world.sightlines.seen_by(agent)
-        _record_witnessing(world, agent, in_view)
+        if world.config.settings.witnessing:
+            _record_witnessing(world, agent, in_view)
         attended = in_view[: world.residents[name].faculties.attention]
         _notice(world, agent, attended)
         _consider_reacting(world, agent, attended)
@@ -34,8 +35,9 @@ def perceive(world: World) -> None:
 
 def appearance_of(world: World, agent: Agent) -> Happening | None:
     """What an onlooker sees. Of someone on their way, that is not where they are going."""
-    if agent.talk is not None and (sight := world.state.talks[agent.talk].sight):
-        return sight
+    talk = world.state.talks[agent.talk] if agent.talk is not None else None
+    if talk and talk.sight and world.config.settings.witnessing:
+        return talk.sight
     if _has_arrived(world, agent):
         return agent.action
     place = where(agent.room)

@@ -23,7 +23,7 @@ from netcog.store.runfile import Lineage, RunFile
 from netcog.store.storage import Storage
 from netcog.survey.plan import WaveRequest, plan_wave
 from netcog.survey.questionnaire import QuestionWriter
-from netcog.survey.snapshot import take_snapshot
+from netcog.survey.snapshot import Snapshot
 from netcog.world.bases import load_base
 from netcog_analysis.errors import NetcogError
 
@@ -64,7 +64,7 @@ def _try_prompts(file: RunFile, settings: MindSettings, access: Access) -> Itera
     def survey_question(instrument: str, *, pairwise: bool = False) -> Question[object]:
         request = WaveRequest(instruments=[instrument], switches={"pairwise": pairwise})
         plan = plan_wave(file, "doctor", request, access)
-        snapshot = take_snapshot(file, replace(plan, embedder=LOCAL_EMBEDDER), access)
+        snapshot = Snapshot(file, replace(plan, embedder=LOCAL_EMBEDDER), access)
         return next(QuestionWriter(snapshot, plan).items()).questions[0]
 
     is_served = settings.provider == "openai"

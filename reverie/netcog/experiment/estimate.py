@@ -1,7 +1,7 @@
 """What a run or a wave would cost, from a rehearsal that sends nothing."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from concurrent.futures import Future
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
@@ -27,9 +27,10 @@ from netcog.store.ledger import Spending, spending_of
 from netcog.store.live import check_steps
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage, user_assets
-from netcog.survey.plan import WaveRequest, plan_wave
+from netcog.survey.plan import WavePlan, WaveRequest, plan_wave
 from netcog.survey.questionnaire import QuestionWriter
-from netcog.survey.snapshot import take_snapshot
+from netcog.survey.runner import respondent_mind
+from netcog.survey.snapshot import Snapshot
 from netcog.world.bases import load_base
 from netcog.world.clock import STEPS_PER_HOUR
 
@@ -121,19 +122,28 @@ def _world_to_rehearse(file: RunFile | None, base: str, step: int | None) -> Wor
 def estimate_wave(
     storage: Storage, run: str, wave: str, request: WaveRequest, access: Access
 ) -> Estimate:
-    """Questions whose replies are on record already are left out."""
-    offline = Access(is_offline=True)
     with RunFile.open(storage.folder_of(run)) as file:
         plan = plan_wave(file, wave, request, access)
-        snapshot = take_snapshot(file, replace(plan, embedder=LOCAL_EMBEDDER), offline)
-        rehearsal = _Rehearsal(plan.mind)
-        with closing(offline.mind(plan.mind, file.book, rounds=plan.rounds)) as recorded:
-            for item in QuestionWriter(snapshot, plan).items() if plan.mind.model else ():
-                for question in item.questions:
+    return estimate_waves(storage, run, [plan], access)
+
+
+def estimate_waves(
+    storage: Storage, run: str, plans: Iterable[WavePlan], access: Access
+) -> Estimate:
+    """For waves that share a model. Questions whose replies are on record already are left out."""
+    paid = [plan for plan in plans if plan.mind.model]
+    settings = paid[0].mind if paid else MindSettings()
+    offline, rehearsal = Access(is_offline=True), _Rehearsal(settings)
+    with RunFile.open(storage.folder_of(run)) as file:
+        for plan in paid:
+            snapshot = Snapshot(file, replace(plan, embedder=LOCAL_EMBEDDER), offline)
+            writer = QuestionWriter(snapshot, plan)
+            with closing(respondent_mind(file, writer, offline)) as recorded:
+                for question in (one for item in writer.items() for one in item.questions):
                     if isinstance(recorded.ask(question).exception(), NotRecordedError):
-                        rehearsal.measure(question)
-        pricing = _Pricing.of(plan.mind.name, access, file, 1)
-    return pricing.estimate(rehearsal, rehearsal, plan.embedder, [])
+                        rehearsal.measure(writer.as_shown(question))
+        pricing = _Pricing.of(settings.name, access, file, 1)
+    return pricing.estimate(rehearsal, rehearsal, paid[0].embedder if paid else LOCAL_EMBEDDER, [])
 
 
 @dataclass(frozen=True)

@@ -20,7 +20,9 @@ from netcog.store.storage import Storage
 from netcog.store.survey_folder import survey_dir_of
 from netcog.survey.answers import Answers
 from netcog.survey.plan import WavePlan, saved_plans
-from netcog.survey.runner import take_wave
+from netcog.survey.questionnaire import QuestionWriter
+from netcog.survey.runner import respondent_mind, take_wave
+from netcog.survey.snapshot import Snapshot
 from netcog.survey.wave_files import is_on_file
 from netcog.world.town import Statement
 from netcog_analysis import formats
@@ -130,8 +132,8 @@ def _ask_again(file: RunFile, plan: WavePlan, digest: str, access: Access) -> st
             )
         return is_missing
 
-    mind = access.mind(plan.mind, file.book, rounds=plan.rounds)
-    take_wave(file, plan, access, mind, should_write=check)
+    writer = QuestionWriter(Snapshot(file, plan, access), plan)
+    take_wave(file, writer, access, respondent_mind(file, writer, access), should_write=check)
     return "restored" if is_missing else "verified"
 
 

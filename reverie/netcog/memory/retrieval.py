@@ -1,6 +1,7 @@
 """Retrieval by recency, relevance and importance (Park et al. 2023)."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -23,6 +24,11 @@ class Recall:
     memories: tuple[Memory, ...] = ()
     scores: tuple[tuple[float, float, float, float], ...] = ()
     """Recency, relevance, importance and the final score."""
+
+    def only(self, places: Sequence[int]) -> "Recall":
+        """The memories at these places, in this order."""
+        memories = tuple(self.memories[place] for place in places)
+        return replace(self, memories=memories, scores=tuple(self.scores[p] for p in places))
 
 
 def retrieve(

@@ -18,6 +18,7 @@ from netcog.minds.rules.mind import RulesMind
 from netcog.minds.settings import LOCAL_EMBEDDER, PRICE_KEYS, RULES, Choices, MindSettings
 from netcog.minds.templates import checkout_overrides, read_overrides
 from netcog_analysis.errors import NetcogError, did_you_mean
+from netcog_analysis.vocabulary import KNOWN_ANSWER_MINDS
 
 if TYPE_CHECKING:
     from netcog.minds.llm.endpoint import Endpoint
@@ -67,6 +68,10 @@ class Access:
 
     def mind(self, settings: MindSettings, book: ReplyBook, *, rounds: int = 1) -> Mind:
         """Sends nothing yet, but fails at once if the key or a needed price is missing."""
+        if settings.name in KNOWN_ANSWER_MINDS:
+            raise NetcogError(
+                f"{settings.name} only answers waves: netcog survey RUN WAVE --mind {settings.name}"
+            )
         if not settings.model:
             return RulesMind()
         from netcog.minds.llm.mind import LanguageMind
@@ -154,11 +159,13 @@ class Access:
 
 def checked_mind_name(name: str) -> str:
     provider, _, model = name.strip().partition(":")
-    if name == RULES:
+    modelless = [RULES, *KNOWN_ANSWER_MINDS]
+    if name in modelless:
         return name
     if provider.lower() in ("openai", "hf") and model.strip() and model.isprintable():
         return f"{provider.lower()}:{model.strip()}"
-    hint = did_you_mean(name, [RULES]) or ("" if model else f" Did you mean 'openai:{name}'?")
+    hint = did_you_mean(name, modelless) or ("" if model else f" Did you mean 'openai:{name}'?")
     raise NetcogError(
-        f"There is no mind named '{name}'.{hint} Use rules, openai:MODEL or hf:MODEL."
+        f"There is no mind named '{name}'.{hint} Use rules or openai:MODEL; or, for a wave, "
+        f"hf:MODEL, {', '.join(KNOWN_ANSWER_MINDS)}."
     )

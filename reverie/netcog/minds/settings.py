@@ -60,6 +60,8 @@ class Choices(BaseModel):
     context_tokens: Annotated[int, Field(ge=2048, le=10**7)] | None = None
     prompts: Path | None = None
     embedder: str | None = None
+    town: dict[str, Any] = {}
+    """Changes to the engine's `Settings`, which checks them."""
 
     base_url: str | None = None
     concurrency: Annotated[int, Field(ge=1, le=512)] = 16

@@ -14,6 +14,8 @@ class SurveyQuestion(Question[Reply]):
     """The instrument's wording, filled in with the respondent, their memories and the names."""
     names: tuple[str, ...]
     """The people asked about, in the order shown."""
+    since: int | None = None
+    """The step after which a talk counts, if the prompt names a window."""
 
     def fault_in_roster(self, given: Iterable[str]) -> str | None:
         counts = Counter(list(given))  # Counter would read a dict as counts.

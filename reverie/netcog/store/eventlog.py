@@ -36,7 +36,14 @@ class Talk:
     """The initiator first."""
     address: str
     utterances: list[Event] = field(default_factory=list)
-    witnesses: list[str] = field(default_factory=list)
+    sightings: list[Event] = field(default_factory=list)
+
+    @property
+    def witnesses(self) -> list[str]:
+        return [sighting.agent for sighting in self.sightings]
+
+    def partner_of(self, name: str) -> str:
+        return self.speakers[1] if name == self.speakers[0] else self.speakers[0]
 
     @property
     def pair(self) -> tuple[str, str]:
@@ -78,7 +85,7 @@ def conversations(file: RunFile, until: int) -> list[Talk]:
         elif event.kind == EventKind.UTTERANCE:
             talks[number].utterances.append(event)
         else:
-            talks[number].witnesses.append(event.agent)
+            talks[number].sightings.append(event)
     return list(talks.values())
 
 

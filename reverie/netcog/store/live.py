@@ -80,7 +80,7 @@ class LiveRun:
         if config == world.config:
             return
         self.access.mind(config.mind, self.file.book).close()
-        if config.mind.model or world.config.mind.model:
+        if config.mind.model or world.config.mind.model or config.settings != world.config.settings:
             _log.warning(
                 "From step %d, %s", world.state.step, changes_between(world.config, config)
             )

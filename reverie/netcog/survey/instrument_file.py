@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from netcog.survey.instruments import INSTRUMENTS, Form, Instrument
+from netcog.survey.instruments import BUILT_IN, Form, Instrument
 from netcog.world.source_files import SourceError, Table, read_toml, refuse_repeats
 
 _SLOT = re.compile(r"\{+\s*(\w*)\s*\}+")
@@ -26,7 +26,7 @@ class _Declared(Table):
     def _is_coherent(self) -> Self:
         if not re.fullmatch(r"[a-z][a-z0-9_]{0,59}", self.name) or self.name.endswith("_n_groups"):
             raise SourceError("name it with up to 60 letters, digits and '_', as in asks_advice")
-        if self.name in (instrument.name for instrument in INSTRUMENTS):
+        if self.name in (instrument.name for instrument in BUILT_IN):
             raise SourceError(f"'{self.name}' is a built-in instrument. Choose another name")
         is_tie = self.form == "tie"
         if (self.pair_question and not is_tie) or (self.points and self.form != "scale"):

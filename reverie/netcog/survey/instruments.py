@@ -1,4 +1,4 @@
-"""The eight instruments, in the order of their blocks in a wave's file."""
+"""The built-in instruments, in the order of their blocks in a wave's file."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -24,6 +24,10 @@ class Instrument:
     pair_question: str = ""
     """These two are the wording of a user's own instrument, which its prompt file takes in."""
 
+    def file_for(self, *, is_pair: bool, is_paraphrase: bool) -> str:
+        name = self.pair_prompt_file if is_pair else self.prompt_file
+        return name.replace("_v1.", "_v2.") if is_paraphrase else name
+
 
 def _tie(name: str, stem: str, query: str) -> Instrument:
     return Instrument(name, "tie", f"csn_{stem}_batch_v1.txt", query, f"csn_{stem}_pair_v1.txt")
@@ -39,3 +43,6 @@ INSTRUMENTS = (
     Instrument("self_position", "scale", "ncn_self_position_v1.txt"),
     Instrument("community_group", "group", "ncn_community_group_v1.txt"),
 )
+RECENT_TALK = _tie("micro_tie_recent", "recent", "{person} talking with")
+"""Names a window, so that a shock can show. It is asked only on request."""
+BUILT_IN = (*INSTRUMENTS, RECENT_TALK)

@@ -14,7 +14,7 @@ from netcog.store.storage import Storage
 from netcog.survey.instruments import Instrument
 from netcog.survey.plan import plan_at
 from netcog.survey.questionnaire import QuestionWriter
-from netcog.survey.snapshot import take_snapshot
+from netcog.survey.snapshot import Snapshot
 from netcog.world.names import resolve_name
 from netcog_analysis.errors import NetcogError
 
@@ -64,4 +64,4 @@ def interviewing(
         name = resolve_name(name, file.town.roster)
         plan = plan_at(file, _OCCASION, at, access)
         with closing(access.mind(plan.mind, file.book)) as mind:
-            yield Interviewer(QuestionWriter(take_snapshot(file, plan, access), plan), name, mind)
+            yield Interviewer(QuestionWriter(Snapshot(file, plan, access), plan), name, mind)

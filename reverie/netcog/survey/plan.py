@@ -2,23 +2,25 @@
 
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
+from netcog.engine.journal import EventKind
 from netcog.minds.access import Access
 from netcog.minds.settings import MindSettings
 from netcog.store import eventlog, schema
 from netcog.store.runfile import RunFile, decode, encode
 from netcog.store.storage import check_name
-from netcog.store.survey_folder import survey_dir_of
+from netcog.store.survey_folder import survey_dir_of, wave_steps
 from netcog.survey.instrument_file import read_instruments
-from netcog.survey.instruments import INSTRUMENTS, Instrument
+from netcog.survey.instruments import BUILT_IN, INSTRUMENTS, RECENT_TALK, Instrument
+from netcog.world.clock import STEPS_PER_HOUR
 from netcog.world.names import resolve_name
 from netcog_analysis import formats
 from netcog_analysis.errors import NetcogError, did_you_mean
 
-SWITCHES = ("pairwise", "biography", "times", "conversations", "memories")
-
+_LONGEST_DEFAULT_WINDOW = 8 * STEPS_PER_HOUR
+_MOST_MEMORIES = 1000
 _log = logging.getLogger(__name__)
 
 
@@ -34,9 +36,19 @@ class WaveOptions:
     """Retrieve anything at all. Without, the wave shows what names and persona alone give."""
     pairwise: bool = False
     """Ask tie questions one pair at a time, for the probability of yes."""
+    all_relevant: bool = False
+    """Supply every memory that bears on the ties asked about, whatever retrieval makes of it."""
+    renamed: bool = False
+    """Show the mind unrelated names, in case it has read about the real ones."""
+    paraphrase: bool = False
+    diagnostics: bool = True
+    """Write what was retrieved, and what each respondent could have known."""
     memories_per_person: int = 30
     memories_per_pair: int = 12
     memories_for_overview: int = 50
+
+
+SWITCHES = tuple(option.name for option in fields(WaveOptions) if option.type is bool)
 
 
 @dataclass(frozen=True)
@@ -53,6 +65,12 @@ class WavePlan:
     options: WaveOptions = WaveOptions()
     rounds: int = 1
     """One more for each `--retry-failed`."""
+    window: int | None = None
+    """How many steps back `micro_tie_recent` asks."""
+    arm: str = ""
+    """Tells apart forks that share all their draws, for the `random` respondent."""
+    control: tuple[str, str] | None = None
+    """Which control this wave was taken as, and of which wave."""
 
 
 @dataclass(frozen=True)
@@ -66,6 +84,8 @@ class WaveRequest:
     switches: dict[str, bool] = field(default_factory=dict)
     """Fields of `WaveOptions`."""
     retry_failed: bool = False
+    window: int | None = None
+    max_memories: int | None = None
 
 
 def plan_at(file: RunFile, wave: str, step: int | None, access: Access) -> WavePlan:
@@ -75,8 +95,9 @@ def plan_at(file: RunFile, wave: str, step: int | None, access: Access) -> WaveP
         eventlog.check_reached(file, step)
         config, planted = file.checkpoint(step).config, eventlog.last_planted(file, step)
     mind, embedder = access.settings_over(config.mind), access.embedder_over(config.embedder)
+    roster, arm = file.town.roster, file.path.parent.name
     return WavePlan(
-        wave, step, planted, config.seed, config.stream, mind, embedder, file.town.roster
+        wave, step, planted, config.seed, config.stream, mind, embedder, roster, arm=arm
     )
 
 
@@ -110,21 +131,12 @@ def plan_wave(file: RunFile, wave: str, request: WaveRequest, access: Access) ->
 def _as_requested(plan: WavePlan, request: WaveRequest, access: Access, file: RunFile) -> WavePlan:
     mind, roster = access.settings_over(plan.mind), file.town.roster
     named = {resolve_name(name, roster) for name in request.respondents}
-    options = replace(plan.options, **request.switches)
+    options = _chosen_options(plan.options, request)
     if mind.provider == "hf" and "pairwise" not in request.switches:
         options = replace(options, pairwise=True)
     instruments = _chosen_instruments(plan.instruments, request)
     for instrument in instruments:
-        if (
-            options.pairwise
-            and instrument.form == "tie"
-            and instrument.question
-            and not instrument.pair_question
-        ):
-            raise NetcogError(
-                f"To be asked pair by pair, the instrument '{instrument.name}' needs a "
-                "pair_question with {person} and {other}. Add one to its file."
-            )
+        _check_wording(instrument, options)
     return replace(
         plan,
         mind=mind,
@@ -132,7 +144,62 @@ def _as_requested(plan: WavePlan, request: WaveRequest, access: Access, file: Ru
         respondents=tuple(sorted(named)) or plan.respondents,
         instruments=instruments,
         options=options,
+        window=_chosen_window(plan, request, RECENT_TALK in instruments, file),
     )
+
+
+def _chosen_options(options: WaveOptions, request: WaveRequest) -> WaveOptions:
+    options = replace(options, **request.switches)
+    if options.all_relevant and not options.memories:
+        raise NetcogError("--all-relevant supplies memories, so leave out --no-memories.")
+    if (most := request.max_memories) is None:
+        return options
+    if not 1 <= most <= _MOST_MEMORIES:
+        raise NetcogError(
+            f"--max-memories must be from 1 to {_MOST_MEMORIES:,}. For none, use --no-memories."
+        )
+    return replace(
+        options, memories_per_person=most, memories_per_pair=most, memories_for_overview=most
+    )
+
+
+def _check_wording(instrument: Instrument, options: WaveOptions) -> None:
+    """A user's own instrument has only the wordings that its file gives."""
+    if not instrument.question:
+        return
+    if options.pairwise and instrument.form == "tie" and not instrument.pair_question:
+        raise NetcogError(
+            f"To be asked pair by pair, the instrument '{instrument.name}' needs a "
+            "pair_question with {person} and {other}. Add one to its file."
+        )
+    if options.paraphrase:
+        raise NetcogError(
+            f"There is no paraphrase of your instrument '{instrument.name}'. Reword it in its "
+            "file and take another wave, without --paraphrase."
+        )
+
+
+def _chosen_window(
+    plan: WavePlan, request: WaveRequest, is_needed: bool, file: RunFile
+) -> int | None:
+    if request.window is not None and not is_needed:
+        raise NetcogError(
+            f"--window belongs to the instrument {RECENT_TALK.name}. Add it to --instruments; or, "
+            "to score other answers against a window, give --window to 'netcog analyze'."
+        )
+    if request.window is not None and not 1 <= request.window <= plan.step:
+        raise NetcogError(
+            f"--window must be from 1 to {plan.step:,} steps, the length of the run at this wave."
+        )
+    return (request.window or plan.window or _default_window(plan, file)) if is_needed else None
+
+
+def _default_window(plan: WavePlan, file: RunFile) -> int:
+    """The time since the last isolation; else since the last wave; else the last hours."""
+    shocks = [one.step for one in eventlog.events(file, EventKind.ISOLATE, until=plan.step - 1)]
+    waves = [step for step in wave_steps(file).values() if step < plan.step]
+    start = max(shocks or waves or [0, plan.step - _LONGEST_DEFAULT_WINDOW])
+    return max(plan.step - start, 1)
 
 
 def _chosen_instruments(
@@ -142,7 +209,7 @@ def _chosen_instruments(
     own = read_instruments(request.instrument_file) if request.instrument_file else ()
     if not request.instruments:
         return own or otherwise
-    known = {instrument.name: instrument for instrument in (*INSTRUMENTS, *otherwise, *own)}
+    known = {instrument.name: instrument for instrument in (*BUILT_IN, *otherwise, *own)}
     wanted = [name.strip().casefold() for name in request.instruments]
     for name in wanted:
         if name not in known and name != "all":

@@ -9,26 +9,28 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from shutil import copyfileobj
-from tempfile import TemporaryFile
 from typing import Any
 
 from netcog.minds.access import Access
 from netcog.minds.interface import Mind, MindStoppedError, NoAnswerError
 from netcog.minds.replies import FaultWatch, checked_reply
+from netcog.minds.settings import RULES
 from netcog.store.interrupts import deferred_interrupt
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage, check_name, take_lock
 from netcog.store.survey_folder import survey_dir_of
 from netcog.survey.answers import Answers
+from netcog.survey.diagnostics import Diagnostics
 from netcog.survey.ground_truth import ground_truth_of, write_ground_truth
+from netcog.survey.known_answers import KnownAnswers
 from netcog.survey.plan import WavePlan, WaveRequest, plan_wave, save_plan
 from netcog.survey.questionnaire import Question, QuestionWriter
-from netcog.survey.snapshot import take_snapshot
-from netcog.survey.wave_files import diagnostics_line, write_wave
+from netcog.survey.renaming import Renamed
+from netcog.survey.snapshot import Snapshot
+from netcog.survey.wave_files import write_wave
 from netcog.world.chance import Key
 from netcog_analysis import formats
-from netcog_analysis.output import replacing
+from netcog_analysis.vocabulary import KNOWN_ANSWER_MINDS
 
 Progress = Callable[[int, int], None]
 
@@ -53,7 +55,7 @@ def survey_run(
     storage: Storage,
     run: str,
     wave: str,
-    request: WaveRequest | None = None,
+    request: WaveRequest | WavePlan | None = None,
     access: Access | None = None,
     *,
     mind: Mind | None = None,
@@ -68,16 +70,21 @@ def survey_run(
     with RunFile.open(folder) as file:
         lock = take_lock(folder / f".wave-{check_name(wave, 'wave')}.lock", busy)
         try:
-            plan = plan_wave(file, wave, request or WaveRequest(), access)
-            if not plan.mind.model and any(one.question for one in plan.instruments):
+            plan = (
+                request
+                if isinstance(request, WavePlan)
+                else plan_wave(file, wave, request or WaveRequest(), access)
+            )
+            if plan.mind.name == RULES and any(one.question for one in plan.instruments):
                 _log.warning(
                     "The rules mind cannot read your questions, and answers by their form."
                 )
             file.book.wave = wave
-            mind = mind or access.mind(plan.mind, file.book, rounds=plan.rounds)
+            writer = QuestionWriter(Snapshot(file, plan, access), plan)
+            mind = mind or respondent_mind(file, writer, access)
             if plan.mind.model and plan.rounds == 1:
                 save_plan(file, plan, None)
-            answers = take_wave(file, plan, access, mind, on_progress)
+            answers = take_wave(file, writer, access, mind, on_progress)
         finally:
             lock.release()
     rows, path = answers.rows, formats.wave_path(survey_dir_of(file), wave)
@@ -90,25 +97,30 @@ def survey_run(
     return WaveResult(wave, plan.step, plan.mind.name, path, *counts)
 
 
+def respondent_mind(file: RunFile, writer: QuestionWriter, access: Access) -> Mind:
+    plan = writer.plan
+    if plan.mind.name in KNOWN_ANSWER_MINDS:
+        return KnownAnswers(plan, writer.snapshot.past)
+    mind = access.mind(plan.mind, file.book, rounds=plan.rounds)
+    return Renamed(mind, writer.aliases) if writer.aliases else mind
+
+
 def take_wave(
     file: RunFile,
-    plan: WavePlan,
+    writer: QuestionWriter,
     access: Access,
     mind: Mind,
     on_progress: Progress = lambda done, total: None,
     should_write: Callable[[Answers], bool] = lambda answers: True,
 ) -> Answers:
     """Ask a planned wave, and close the mind. Nothing is written unless all of it was asked."""
-    with closing(mind), TemporaryFile() as diagnostics:
-        writer = QuestionWriter(take_snapshot(file, plan, access), plan)
-        n_retrievals, total = 0, writer.count()
-        truth = cache(lambda: ground_truth_of(file, plan))
+    plan, total = writer.plan, writer.count()
+    with closing(mind), closing(Diagnostics(writer)) as diagnostics:
+        truth = cache(lambda: ground_truth_of(file, plan, writer.snapshot.past))
 
         def questions() -> Iterator[Question]:
-            nonlocal n_retrievals
             for item in writer.items():
-                n_retrievals += 1
-                diagnostics.write(diagnostics_line(writer, item))
+                diagnostics.note(item)
                 yield from item.questions
             truth()  # While the last replies are awaited.
 
@@ -116,11 +128,8 @@ def take_wave(
         if should_write(answers):
             with deferred_interrupt():
                 write_ground_truth(file, plan, truth())
-                diagnostics.seek(0)
-                path = formats.diagnostics_path(survey_dir_of(file), plan.wave)
-                with replacing(path) as scratch, scratch.open("wb") as target:
-                    copyfileobj(diagnostics, target)
-                write_wave(file, writer, answers, n_retrievals)
+                diagnostics.write(survey_dir_of(file))
+                write_wave(file, writer, answers, diagnostics.n_retrievals)
                 save_plan(file, plan, answers.digest())
     return answers
 

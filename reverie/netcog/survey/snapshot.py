@@ -1,24 +1,34 @@
 """A copy of the town at one step. Measuring works on this, so it cannot change the run."""
 
-from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 
 from netcog.memory.embedding import Vectors
 from netcog.memory.retrieval import Recall, retrieve
 from netcog.memory.stream import MemoryStream
 from netcog.minds.access import Access
 from netcog.store.runfile import RunFile
+from netcog.survey.past import Fact, Past
 from netcog.survey.plan import WavePlan
 from netcog.world.clock import Clock
-from netcog.world.town import Resident, Town
+from netcog.world.town import Resident
 
 
-@dataclass(frozen=True)
 class Snapshot:
-    town: Town
-    step: int
-    streams: dict[str, MemoryStream]
-    vectors: Vectors
+    """Read from the tables when first needed, with no replay. Rows of the past never change."""
+
+    def __init__(self, file: RunFile, plan: WavePlan, access: Access) -> None:
+        self.town, self.step, self.past = file.town, plan.step, Past(file, plan)
+        self._file, self._plan, self._access = file, plan, access
+        self._facts: dict[str, dict[int, list[Fact]]] = {}
+
+    @cached_property
+    def vectors(self) -> Vectors:
+        return self._file.load_vectors(self._access.embedder(self._plan.embedder, self._file.book))
+
+    @cached_property
+    def streams(self) -> dict[str, MemoryStream]:
+        return self._file.streams_at(self.step, self._plan.last_planted, self.vectors)
 
     @property
     def now(self) -> datetime:
@@ -37,10 +47,10 @@ class Snapshot:
             include_chats=chats,
         )
 
-
-def take_snapshot(file: RunFile, plan: WavePlan, access: Access) -> Snapshot:
-    """Read from the tables, with no replay."""
-    with file.frozen():
-        vectors = file.load_vectors(access.embedder(plan.embedder, file.book))
-        streams = file.streams_at(plan.step, plan.last_planted, vectors)
-    return Snapshot(file.town, plan.step, streams, vectors)
+    def facts_held_by(self, name: str) -> dict[int, list[Fact]]:
+        """By id, the memories that say something of a tie."""
+        if name not in self._facts:
+            memories = self.streams[name].memories
+            found = {memory.id: self.past.facts_in(memory, name) for memory in memories}
+            self._facts[name] = {id_: facts for id_, facts in found.items() if facts}
+        return self._facts[name]

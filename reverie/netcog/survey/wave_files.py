@@ -6,30 +6,25 @@ from importlib.metadata import version
 from itertools import pairwise
 from pathlib import Path
 
-from pydantic_core import to_json
-
-from netcog.memory.retrieval import Recall
 from netcog.store.runfile import RunFile
 from netcog.store.survey_folder import survey_dir_of
 from netcog.survey.answers import Answers, row_counts
 from netcog.survey.plan import WavePlan
-from netcog.survey.questionnaire import Item, QuestionWriter
+from netcog.survey.questionnaire import QuestionWriter
 from netcog.world.clock import Clock
 from netcog_analysis import formats
 from netcog_analysis.output import csv_text, write_json, write_text
-
-_LONGEST_KEY = 200
-_SCORE_NAMES = ("recency_score", "relevance_score", "importance_score", "final_score")
+from netcog_analysis.vocabulary import KNOWN_ANSWER_MINDS
 
 
-def _heading(writer: QuestionWriter) -> dict[str, object]:
+def heading_of(writer: QuestionWriter) -> dict[str, object]:
     plan = writer.plan
     return {"wave_id": plan.wave, "step": plan.step, "sim_time": str(writer.snapshot.now)}
 
 
 def write_wave(file: RunFile, writer: QuestionWriter, answers: Answers, n_retrievals: int) -> None:
     folder, plan, roster = survey_dir_of(file), writer.plan, file.town.roster
-    wave, heading, rows = plan.wave, _heading(writer), answers.rows
+    wave, heading, rows = plan.wave, heading_of(writer), answers.rows
     write_json(formats.provenance_path(folder, wave), heading | _provenance(file, writer))
     meta = {
         "sim_code": file.path.parent.name,
@@ -37,7 +32,9 @@ def write_wave(file: RunFile, writer: QuestionWriter, answers: Answers, n_retrie
         "persona_names": roster,
         **row_counts(rows, plan.instruments),
         "n_retrieval_calls": n_retrievals,
-        "retrieval_diagnostics_path": formats.diagnostics_path(folder, wave).name,
+        "retrieval_diagnostics_path": formats.diagnostics_path(folder, wave).name
+        if plan.options.diagnostics
+        else None,
     }
     write_json(formats.wave_meta_path(folder, wave), heading | meta)
     for path, text in _answer_files(file, plan, answers).items():
@@ -79,6 +76,7 @@ def _provenance(file: RunFile, writer: QuestionWriter) -> dict[str, object]:
     spans = pairwise([*(checkpoint.step for checkpoint in past), plan.step])
     lived = [one for one, (start, end) in zip(past, spans, strict=True) if start < end] or past[-1:]
     sampling = ("temperature", "top_p", "reasoning_effort", "context_tokens")
+    control, control_of = _control_of(plan)
     return {
         "mind": plan.mind.name,
         "town_mind": ", then ".join(dict.fromkeys(one.config.mind.name for one in lived)),
@@ -89,40 +87,30 @@ def _provenance(file: RunFile, writer: QuestionWriter) -> dict[str, object]:
         "respondents": plan.respondents,
         "instruments": [asdict(instrument) for instrument in plan.instruments],
         "options": asdict(plan.options),
+        "window_steps": plan.window,
+        "control": control,
+        "control_of": control_of,
+        "aliases": writer.aliases.full_names if writer.aliases else None,
+        "town_settings": asdict(lived[-1].config.settings),
         "rounds": plan.rounds,
         "prompts": writer.templates.digests,
+        "town_prompts": lived[-1].prompt_version if lived[-1].config.mind.model else None,
+        "engine_version": lived[-1].engine_version,
         "netcog_version": version("netcog"),
     }
 
 
-def diagnostics_line(writer: QuestionWriter, item: Item) -> bytes:
-    respondent = item.questions[0].persona.name
-    return to_json(_heading(writer) | _diagnostics(respondent, item.person, item.recall)) + b"\n"
-
-
-def _diagnostics(respondent: str, person: str | None, recall: Recall) -> dict[str, object]:
-    nodes = []
-    for memory, scores in zip(recall.memories, recall.scores, strict=True):
-        subject, predicate, object_ = memory.triple
-        searched = f"{memory.text}\n{subject}\n{object_}".casefold()
-        nodes.append(
-            {
-                "node_id": f"node_{memory.id}",
-                "node_type": memory.kind,
-                "subject": subject,
-                "predicate": predicate,
-                "object": object_,
-                "embedding_key_trunc": memory.text[:_LONGEST_KEY],
-                **{name: round(score, 6) for name, score in zip(_SCORE_NAMES, scores, strict=True)},
-                "mentions_query_target": None if person is None else person.casefold() in searched,
-                "is_self_mention": respondent.casefold() in searched,
-            }
-        )
-    return {
-        "respondent": respondent,
-        "focal_query": recall.query,
-        "query_target_person": person,
-        "n_candidates": recall.n_candidates,
-        "n_returned": len(nodes),
-        "nodes": nodes,
+def _control_of(plan: WavePlan) -> tuple[str | None, str | None]:
+    """A wave taken by hand with a control's option is that control too, of no wave by name."""
+    if plan.control:
+        return plan.control
+    options = plan.options
+    kinds = {
+        plan.mind.name: plan.mind.name in KNOWN_ANSWER_MINDS,
+        "names-only": not (options.memories or options.biography),
+        "no-memories": not options.memories,
+        "all-relevant": options.all_relevant,
+        "renamed": options.renamed,
+        "paraphrase": options.paraphrase,
     }
+    return next((kind for kind, holds in kinds.items() if holds), None), None

@@ -6,7 +6,7 @@ The cue rules are conservative: a doubtful pair is left untied and marked for re
 import re
 import unicodedata
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from itertools import combinations
@@ -16,7 +16,7 @@ from netcog.world.town import Statement
 EXTRACTION_METHOD = "conservative_relation_cue_rules_v1"
 
 # Cues are matched in lower case, after each name has been replaced by "@".
-_KIN = (
+KIN = (
     r"(?:wife|husband|spouse|(?:grand|step)?(?:mother|father|parent|son|daughter|child)"
     r"|children|brother|sister|sibling|aunt|uncle|niece|nephew|cousin|fianc[eé]e?)s?"
 )
@@ -43,7 +43,7 @@ _STRONG_CUES = {
         r"|(?:cannot|can't) stand @|annoying|rivals?|enem(?:y|ies)|(?:feud|quarrel|fight)(?:ing|s)?"
     ),
     "talks_often": rf"{_OFTEN} {_TALK}|{_TALK}(?: (?:to|with) \S+)? {_OFTEN}",
-    "family": rf"your(?: \w+)? {_KIN}|are {_KIN}|are married|married to (?:@|you)",
+    "family": rf"your(?: \w+)? {KIN}|are {KIN}|are married|married to (?:@|you)",
     "colleague": r"colleagues?|co-?workers?|work together|work with @|your (?:boss|employee)",
 }
 _WEAK_CUES = {
@@ -109,7 +109,7 @@ class BackgroundTie:
 
 def fold(text: str) -> str:
     """The form in which typed names are compared: blind to case, spacing and apostrophe style."""
-    return _tidy(text).casefold()
+    return tidy(text).casefold()
 
 
 def named_in(text: str, roster: Sequence[str]) -> list[str]:
@@ -203,7 +203,7 @@ def _is_asserted(text: str, cue: re.Match[str], label: str) -> bool:
 def _without_names(text: str, roster: Sequence[str]) -> str:
     """Lower-case text in which "@" stands for each name, so that Glenn Close is not "close"."""
     known_names = re.compile(_name_finder(tuple(roster))[0].pattern, re.IGNORECASE)
-    text = known_names.sub("@", _tidy(text).replace("@", " at "))
+    text = known_names.sub("@", tidy(text).replace("@", " at "))
     pieces: list[str] = []
     end = 0
     for word in _WORD.finditer(text):
@@ -228,13 +228,18 @@ def _is_cue_word(word: str) -> bool:
     return any(pattern.search(f"your {word.casefold()}") for pattern in _CUES.values())
 
 
-def _tidy(text: str) -> str:
+def tidy(text: str) -> str:
     return " ".join(unicodedata.normalize("NFC", text).replace("\u2019", "'").split())
 
 
 @lru_cache(maxsize=32)
 def _name_finder(roster: tuple[str, ...]) -> tuple[re.Pattern[str], dict[str, str]]:
     by_folded = {fold(name): name for name in roster if name.strip()}
+    return name_pattern(by_folded), by_folded
+
+
+def name_pattern(names: Iterable[str]) -> re.Pattern[str]:
+    """Finds any of the names, whole and as spelt."""
     # Longest first, so that "Mary Ann Lee" uses up the "Ann Lee" inside it.
-    names = "|".join(map(re.escape, sorted(by_folded, key=len, reverse=True))) or "(?!)"
-    return re.compile(f"{_NAME_START}(?:{names}){_NAME_END}"), by_folded
+    options = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
+    return re.compile(f"{_NAME_START}(?:{options}){_NAME_END}")

@@ -12,7 +12,10 @@ from netcog.cli.options import (
     Estimating,
     RunName,
     Seed,
+    TownChanges,
+    change_town,
     default_storage,
+    listed,
     model_flags,
     wave_flags,
     with_flags,
@@ -36,10 +39,11 @@ def demo(
 
 
 @with_flags("access", model_flags)
-def reverie(access: "Access", seed: Seed = None) -> None:
+def reverie(access: "Access", seed: Seed = None, town: TownChanges = None) -> None:
     """The "Enter option:" prompt. It also reads commands from a pipe."""
     from netcog.cli.prompt import run_prompt
 
+    change_town(access, town)
     raise typer.Exit(run_prompt(default_storage(), seed, access))
 
 
@@ -53,6 +57,7 @@ def run(
         Option("--from", metavar="BASE[@STEP]", help="A base town, or a run to fork."),
     ] = None,
     seed: Seed = None,
+    town: TownChanges = None,
     estimate: Estimating = False,
     as_json: AsJson = False,
 ) -> None:
@@ -65,6 +70,7 @@ def run(
 
     storage = default_storage()
     check_steps(steps)
+    change_town(access, town)
     if source is None:
         check_same_seed(storage, name, seed)
     if estimate:
@@ -106,6 +112,26 @@ def survey(
         say_json(asdict(result) | {"path": str(result.path)})
     else:
         actions.report_wave(result)
+
+
+@with_flags("access", model_flags)
+def controls(
+    name: RunName,
+    wave: Annotated[str, Argument(metavar="WAVE", help="A finished wave.")],
+    access: "Access",
+    only: Annotated[
+        list[str] | None, Argument(metavar="[CONTROL]...", help="Default: all of them.")
+    ] = None,
+    estimate: Estimating = False,
+) -> None:
+    """Take a wave again under each control, as WAVE-repeat, WAVE-no-memories and so on.
+
+    The controls are repeat, paraphrase, no-memories, names-only, all-relevant, renamed, oracle,
+    exposed, ego, random and echo.
+    """
+    from netcog.cli import actions
+
+    actions.controls(default_storage(), name, wave, listed(only), access, estimate=estimate)
 
 
 def shock(

@@ -77,8 +77,22 @@ def pair(question: PairQuestion) -> float:
 
 def _tie_test(question: SurveyQuestion[Any]) -> Callable[[Pair], bool]:
     """The rules cannot read a user's own instrument, and take it to mean any connection."""
+    if question.since is not None:
+        return _talked_since(question.memories, question.since).__contains__
     test = _TIE_TESTS.get(question.instrument, _Evidence.are_connected)
     return partial(test, _Evidence(question.memories))
+
+
+def _talked_since(memories: Sequence[Memory], since: int) -> set[Pair]:
+    """Gossip does not say when, so it is taken for fresh. A reflection dates nothing."""
+    return {
+        Pair(claim.people)
+        for memory in memories
+        for claim in memory.claims
+        if claim.kind == "talked"
+        and memory.origin != "reflection"
+        and (memory.step if memory.origin == "told" else claim.step) > since
+    }
 
 
 def ranking(question: RankQuestion) -> tuple[str, ...]:

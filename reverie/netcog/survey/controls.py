@@ -1,0 +1,77 @@
+"""A finished wave again, with one thing changed."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from netcog.minds.access import Access
+from netcog.minds.settings import MindSettings
+from netcog.store.runfile import RunFile
+from netcog.store.storage import Storage, check_name
+from netcog.store.survey_folder import survey_dir_of, wave_steps
+from netcog.survey.plan import WavePlan, saved_plans
+from netcog_analysis import formats
+from netcog_analysis.errors import NetcogError, did_you_mean
+from netcog_analysis.vocabulary import CONTROLS, KNOWN_ANSWER_MINDS
+
+_SWITCHED = {
+    "paraphrase": {"paraphrase": True},
+    "no-memories": {"memories": False, "all_relevant": False},
+    "names-only": {"memories": False, "all_relevant": False, "biography": False},
+    "all-relevant": {"memories": True, "all_relevant": True},
+    "renamed": {"renamed": True},
+}
+
+
+def plan_controls(
+    storage: Storage, run: str, wave: str, names: Sequence[str], access: Access
+) -> dict[str, WavePlan | None]:
+    """By the name of each control wave; None for one that has been taken."""
+    wanted = [name.strip().casefold().replace("_", "-") for name in names]
+    for name in wanted:
+        if name not in (*CONTROLS, "all"):
+            raise NetcogError(
+                f"There is no control '{name}'.{did_you_mean(name, CONTROLS)} "
+                f"Choose from {', '.join(CONTROLS)}."
+            )
+    with RunFile.open(storage.folder_of(run)) as file:
+        finished, saved, folder = wave_steps(file), saved_plans(file), survey_dir_of(file)
+    if wave not in finished:
+        raise NetcogError(
+            f"The run '{run}' has no finished wave '{wave}'.{did_you_mean(wave, finished)} "
+            f"Take it first: netcog survey {run} WAVE"
+        )
+    base = saved[wave][0]
+    # The checkout's prompt files may have changed since. A control keeps those of its wave.
+    asked_for = replace(access.settings_over(base.mind), folder_prompts=base.mind.folder_prompts)
+    if asked_for != base.mind or access.embedder_over(base.embedder) != base.embedder:
+        raise NetcogError(
+            f"A control is answered as its wave was, and '{wave}' was answered by "
+            f"{base.mind.name}. Leave out the options that change the mind or its prompts."
+        )
+    planned: dict[str, WavePlan | None] = {}
+    for control in CONTROLS if not wanted or "all" in wanted else dict.fromkeys(wanted):
+        plan = _under(control, base)
+        if not plan.instruments:
+            continue  # Your own instruments have no paraphrase.
+        is_taken = formats.wave_path(folder, plan.wave).exists()
+        if is_taken and (plan.wave not in saved or saved[plan.wave][0].control != plan.control):
+            raise NetcogError(
+                f"The run '{run}' has a wave named '{plan.wave}' that is not this control. "
+                "Name the other controls, and take this one with 'netcog survey' and its flag."
+            )
+        planned[plan.wave] = None if is_taken else plan
+    return planned
+
+
+def _under(control: str, base: WavePlan) -> WavePlan:
+    return replace(
+        base,
+        wave=check_name(f"{base.wave}-{control}", "wave"),
+        control=(control, base.wave),
+        mind=MindSettings(control) if control in KNOWN_ANSWER_MINDS else base.mind,
+        options=replace(base.options, **_SWITCHED.get(control, {})),
+        instruments=tuple(
+            one for one in base.instruments if control != "paraphrase" or not one.question
+        ),
+        rounds=1,
+    )

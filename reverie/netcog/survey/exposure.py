@@ -1,0 +1,48 @@
+"""Every occasion on which someone could have learnt of a tie, from the event log alone."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from netcog.survey.past import Fact, Past
+from netcog.survey.plan import WavePlan
+from netcog_analysis.vocabulary import BIOGRAPHY, SAW, TALK, TOLD, TOOK_PART
+
+
+class Exposure(NamedTuple):
+    person: str
+    fact: Fact
+    route: str
+    step: int
+    event: int | None
+    """None for the persona's own text, which no event gave."""
+    method: str
+
+
+def exposures(past: Past) -> Iterator[Exposure]:
+    for name in past.roster:
+        for fact in past.facts_in_biography(name):
+            yield Exposure(name, fact, BIOGRAPHY, 0, None, "words")
+    for event in past.planted:
+        facts, method = past.sayings[event.id]
+        for fact in facts:
+            yield Exposure(event.agent, fact, BIOGRAPHY, event.step, event.id, method)
+    for talk in past.talks:
+        talked = Fact(*talk.pair, TALK, talk.step)
+        for name in talk.speakers:
+            yield Exposure(name, talked, TOOK_PART, talk.step, talk.event, "log")
+        for sighting in talk.sightings:
+            yield Exposure(sighting.agent, talked, SAW, sighting.step, sighting.id, "log")
+        for line in talk.utterances:
+            facts, method = past.sayings[line.id]
+            for fact in facts:
+                yield Exposure(talk.partner_of(line.agent), fact, TOLD, line.step, line.id, method)
+
+
+def exposure_rows(past: Past, plan: WavePlan) -> list[tuple[object, ...]]:
+    """By respondent and pair, then as they happened."""
+    respondents = set(plan.respondents)
+    theirs = (one for one in exposures(past) if one.person in respondents)
+    return [
+        (one.person, *one.fact, one.route, one.step, one.event, one.method)
+        for one in sorted(theirs, key=lambda one: (one.person, one.fact.pair, one.event or 0))
+    ]

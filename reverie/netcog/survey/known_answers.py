@@ -1,0 +1,149 @@
+"""Respondents whose scores are known beforehand, for checking the instrument.
+
+Some are given the truth, so they live here, out of reach of the minds that run a town.
+"""
+
+from collections import Counter, defaultdict
+from collections.abc import Collection
+from concurrent.futures import Future
+from dataclasses import replace
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from netcog.minds import survey_questions as asked
+from netcog.minds.interface import Question, Reply
+from netcog.survey.exposure import exposures
+from netcog.survey.past import Fact, Pair, Past
+from netcog.survey.plan import WavePlan
+from netcog.world.chance import Key
+from netcog_analysis import vocabulary as words
+
+if TYPE_CHECKING:
+    import networkx as nx
+
+Asked = asked.SurveyQuestion[Any]
+
+_GROUPS = 3
+_NO_VIEW = "I have no views of my own."
+
+
+class KnownAnswers:
+    def __init__(self, plan: WavePlan, past: Past) -> None:
+        self.name, self._plan, self._past = plan.mind.name, plan, past
+        self._pictures: dict[tuple[str, str], Counter[Pair]] = {}
+
+    def ask(self, question: Question[Reply]) -> Future[Reply]:
+        assert isinstance(question, asked.SurveyQuestion)
+        future: Future[Any] = Future()
+        if isinstance(question, asked.OpenQuestion):
+            future.set_result(_NO_VIEW)
+        elif self.name == "random":
+            future.set_result(_by_chance(question, self._plan.arm))
+        elif self.name == "echo":
+            future.set_result(_by_order(question, question.names))
+        else:
+            future.set_result(self._from_the_truth(question))
+        return future
+
+    def close(self) -> None:
+        """Nothing is ever in flight."""
+
+    def forget_failures(self, keys: Collection[Key]) -> None:
+        """Nothing is ever recorded."""
+
+    def _from_the_truth(self, question: Asked) -> Any:
+        if isinstance(question, asked.TieQuestion | asked.PairQuestion):
+            tied = self._picture(
+                question, words.NATURAL_LAYER.get(question.instrument, words.UNION)
+            )
+            if isinstance(question, asked.PairQuestion):
+                return float(_pair(*question.names) in tied)
+            return {name: _pair(question.person, name) in tied for name in question.names}
+        from netcog_analysis import network
+
+        talks = self._picture(question, words.OBSERVED)
+        return _from_a_network(question, network.tie_graph(self._past.roster, talks))
+
+    def _picture(self, question: Asked, layer: str) -> Counter[Pair]:
+        """The true ties of a layer that this respondent owns up to, with their counts."""
+        me = question.persona.name
+        if (me, layer) not in self._pictures:
+            ties = Counter(fact.pair for fact in self._truth if self._is_in(layer, fact))
+            known = set(ties)
+            if self.name == "ego":
+                known = {pair for pair in ties if me in pair}
+            elif self.name == "exposed":
+                # Any fact will do for the union, even talk that is not in the log.
+                heard = self._exposure[me]
+                known = {f.pair for f in heard if layer == words.UNION or self._is_in(layer, f)}
+            self._pictures[me, layer] = Counter({p: n for p, n in ties.items() if p in known})
+        return self._pictures[me, layer]
+
+    def _is_in(self, layer: str, fact: Fact) -> bool:
+        if fact.kind == words.BOND:
+            return layer in (words.BACKGROUND, words.UNION)
+        if fact.talk_step is None or layer == words.BACKGROUND:
+            return False
+        return layer != words.WINDOWED or fact.talk_step > self._plan.step - (
+            self._plan.window or 0
+        )
+
+    @cached_property
+    def _truth(self) -> list[Fact]:
+        bonds = (tie for tie in self._past.background if tie.tie_background)
+        return [
+            *(Fact(*talk.pair, words.TALK, talk.step) for talk in self._past.talks),
+            *(Fact(tie.node_a, tie.node_b, words.BOND) for tie in bonds),
+        ]
+
+    @cached_property
+    def _exposure(self) -> dict[str, list[Fact]]:
+        facts = defaultdict(list)
+        for exposure in exposures(self._past):
+            facts[exposure.person].append(exposure.fact)
+        return facts
+
+
+def _pair(one: str, other: str) -> Pair:
+    return min(one, other), max(one, other)
+
+
+def _from_a_network(question: Asked, graph: "nx.Graph[str]") -> Any:
+    """Equals stay in the shuffled order shown."""
+    from netcog_analysis import network
+
+    if isinstance(question, asked.GroupQuestion):
+        return tuple(map(tuple, network.communities(graph)))
+    is_bridge = question.instrument == words.BRIDGE
+    scores = network.betweenness(graph) if is_bridge else network.degrees(graph)
+    if isinstance(question, asked.ScaleQuestion):
+        own = scores[question.persona.name]
+        below = sum((score < own) + (score == own) / 2 for score in scores.values())
+        return 1 + int(question.points * below / len(scores))
+    return tuple(sorted(question.names, key=lambda name: -round(scores[name], 9)))
+
+
+def _by_chance(question: Asked, arm: str) -> Any:
+    """One fair coin for each pair, whichever of the two the question is about."""
+    key = replace(question.key, purpose=f"{question.instrument}/{arm}")
+    if isinstance(question, asked.TieQuestion):
+        return {n: key.happens(0.5, str(_pair(question.person, n))) for n in question.names}
+    if isinstance(question, asked.PairQuestion):
+        return key.unit(str(_pair(*question.names)))
+    if isinstance(question, asked.ScaleQuestion):
+        return key.between(1, question.points, "point")
+    return _by_order(question, key.shuffled(question.names, "guess"))
+
+
+def _by_order(question: Asked, names: tuple[str, ...]) -> Any:
+    """The first half is tied, the first are on top, and neighbours on the list are a group."""
+    if isinstance(question, asked.TieQuestion):
+        return {name: 2 * place < len(names) for place, name in enumerate(names)}
+    if isinstance(question, asked.PairQuestion):
+        return 1.0
+    if isinstance(question, asked.ScaleQuestion):
+        return question.points - question.points * names.index(question.persona.name) // len(names)
+    if isinstance(question, asked.GroupQuestion):
+        size = -(-len(names) // _GROUPS)
+        return tuple(names[start : start + size] for start in range(0, len(names), size))
+    return names

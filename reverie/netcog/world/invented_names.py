@@ -1,0 +1,33 @@
+"""Names that belong to nobody and show no family, drawn from a seed."""
+
+from collections.abc import Collection, Iterator
+from itertools import product
+
+from netcog.world.chance import Key
+
+# Four-letter openings keep any two names of a kind well apart in spelling.
+_FIRST = (
+    "Bren Calv Dars Elth Fenn Garn Hald Ilst Jorv Kest Lorn Merr Nolv Orsk Pell Quen Rask Selv "
+    "Tavr Ulth Vorn Wend Yarl Zenn Aldr Brisk Corv Drem Evr Falk Grev Hesp Isk Jeld Korr Lisk "
+    "Marv Nesk Olv Prenn",
+    "a an ar el en er ia ie in is o on or u ey ith ett ol um ax ow ys ane ice ode ulo ina eth "
+    "avi uri",
+)
+_LAST = (
+    "Ash Birk Cold Dun Elm Fair Gold Hart Iver Kirk Lang Moss Nor Oat Pen Quar Red Stan Thorn "
+    "Under Vane West Yew Amber Black Crag Dray Fell Glen Holm Lark Mill Nettle Otter Pike Rook "
+    "Salt Tarn Wick Wren",
+    "bourne brack combe croft dell fold garth haven holt hurst lock mere more ridge shaw stead "
+    "thwaite vale wold worth beck cott dyke fleet gill hithe marsh rigg stow wark",
+)
+
+
+def invented_names(seed: int, taken: Collection[str] = ()) -> Iterator[tuple[str, str]]:
+    """A first name and a surname, neither used before nor in `taken`. There are about 1,200."""
+    key = Key(seed, "", "", "invented names", 0)
+
+    def drawn(parts: tuple[str, str]) -> tuple[str, ...]:
+        names = {start + end for start, end in product(*(part.split() for part in parts))}
+        return key.shuffled(names.difference(taken), "order")
+
+    return zip(drawn(_FIRST), drawn(_LAST), strict=False)
