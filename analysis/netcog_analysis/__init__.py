@@ -1,6 +1,6 @@
 """Survey files in; tables, statistics and figures out."""
 
-from netcog_analysis.api import analyze, draw_figures, load_wave, score_css, score_wave
+from netcog_analysis.api import analyze, draw_figures, load_table, load_wave, score_css, score_wave
 from netcog_analysis.css.result import CssResult
 from netcog_analysis.errors import NetcogError
 from netcog_analysis.results import Outputs
@@ -11,6 +11,7 @@ __all__ = [
     "Outputs",
     "analyze",
     "draw_figures",
+    "load_table",
     "load_wave",
     "score_css",
     "score_wave",

@@ -96,17 +96,38 @@ def score_css(
         return assess(table, truth, directed, unlisted, permutations, seed)
 
 
-def analyze(survey_dir: StrPath) -> Outputs:
+def analyze(
+    survey_dir: StrPath, *, windows: Iterable[int] = (), permutations: int = 999, seed: int = 0
+) -> Outputs:
     """Write every table and the evidence note into a survey folder.
 
     `survey_dir` may also be the run folder that holds it. What the folder's files do not allow
-    is left out, and named in the notes.
+    is left out, and named in the notes. `windows` are lengths in steps for the windowed truth, in
+    place of the time since the shock. `permutations` is the number of draws of each null model,
+    and 0 skips them.
     """
     from netcog_analysis.reading.folder import SurveyFolder
-    from netcog_analysis.tables.stages import STAGES, run_stages
+    from netcog_analysis.scores.truths import Scoring
+    from netcog_analysis.tables.stages import all_stages, run_stages
+
+    if isinstance(windows, str) or not isinstance(windows, Iterable):
+        raise NetcogError(f"windows cannot be {windows!r}. Give a list of steps, such as [600].")
+    scoring = Scoring(tuple(windows), permutations, seed)
+    with file_errors():
+        return run_stages(SurveyFolder(survey_dir), all_stages(scoring))
+
+
+def load_table(survey_dir: StrPath, name: str) -> pd.DataFrame:
+    """A table that `analyze` wrote, by its file name with or without `.csv`.
+
+    Whole numbers are nullable integers, other numbers floats, and names strings. An undefined
+    value is missing.
+    """
+    from netcog_analysis.reading.folder import SurveyFolder
+    from netcog_analysis.reading.tables import read_table
 
     with file_errors():
-        return run_stages(SurveyFolder(survey_dir), STAGES.values())
+        return read_table(SurveyFolder(survey_dir).path, str(name))
 
 
 def draw_figures(

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from netcog_analysis.formats import SECONDS_PER_STEP
 from netcog_analysis.reading.folder import SurveyFolder
+from netcog_analysis.vocabulary import KNOWN_ANSWER_MINDS
 
 # An underscore between two letters or digits is never emphasis, and column names are full of them.
 _MARKUP = re.compile(r"[\\`*\[\]<>|$~&#]|(?<![^\W_])_|_(?![^\W_])")
@@ -50,5 +51,10 @@ def minds_statement(folders: Iterable[SurveyFolder]) -> str:
     if "rules" in answered + lived:
         sentences.append(
             "The rules mind is an agent-based model and shows nothing about language models."
+        )
+    if stand_ins := [name for name in KNOWN_ANSWER_MINDS if name in answered]:
+        sentences.append(
+            f"The known-answer minds ({', '.join(stand_ins)}) are stand-ins that were given the "
+            "truth or answer blindly. They are not language models."
         )
     return " ".join(sentences)

@@ -49,7 +49,7 @@ def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
 
 
 def _points(run: Run, question: str) -> Iterator[Point]:
-    for wave in run.folder.waves:
+    for wave in run.folder.main_waves:
         if wave.edges is None:
             continue
         n = len(wave.roster)

@@ -73,7 +73,7 @@ def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
     notes = tuple(
         f"Figure 5 leaves out wave {wave.id} of {run.label}: it has no retrieved memories on file."
         for run in runs
-        for wave in run.folder.waves
+        for wave in run.folder.main_waves
         if _scores(run, wave) is None
     )
     return style.Plate(figure, Table(STEM, _CAPTION, _COLUMNS, rows), notes)

@@ -61,7 +61,7 @@ def slots(runs: Sequence[Run]) -> list[Slot]:
     by_place: dict[tuple[int, int], dict[Run, Wave]] = {}
     for run in runs:
         repeats: Counter[int] = Counter()
-        for wave in run.folder.waves:
+        for wave in run.folder.main_waves:
             by_place.setdefault((wave.step, repeats[wave.step]), {})[run] = wave
             repeats[wave.step] += 1
     return [

@@ -12,10 +12,11 @@ from matplotlib.ticker import MaxNLocator
 from netcog_analysis.figures import style
 from netcog_analysis.figures.runs import Run
 from netcog_analysis.prose import duration
-from netcog_analysis.scores.accuracy import ACCURACY_MEANING
+from netcog_analysis.scores.accuracy import ACCURACY_MEANING, accuracy_heading
 from netcog_analysis.scores.alignment import STATUS_REASONS, Contrast, align
 from netcog_analysis.scores.changes import (
     DEGREE,
+    NAMED_WINDOW_DEGREE,
     TARGET_MEANING,
     TRUTH,
     WINDOW_DEGREE,
@@ -29,11 +30,11 @@ from netcog_analysis.tables.shock_audit import ALIGNMENT_COLUMNS
 from netcog_analysis.tables.shock_changes import CHANGE_COLUMNS, change_cells
 from netcog_analysis.tables.table import Row, Table, pick
 from netcog_analysis.vocabulary import (
+    ALL_INSTRUMENT_LABELS,
+    ALL_TIE_QUESTIONS,
     BRIDGE,
     CENTRALITY,
-    INSTRUMENT_LABELS,
     INTERACTION_TIE,
-    TIE_QUESTIONS,
 )
 
 STEM = "fig4_shock_delta_summary"
@@ -50,7 +51,8 @@ _CAPTION = (
     "Changes across the shock. Above, for each shocked run: its target before and after, in truth "
     "(hollow) and as the others perceive it (filled), beside the same agent in any run that had no "
     "shock. Perceived degree is drawn from the question on interaction, or from the first tie "
-    f"question asked. A dotted line marks the rank expected by chance. {TARGET_MEANING} Below: "
+    "question asked. Where both waves asked about recent talk, the first panel shows the window "
+    f"that they named. A dotted line marks the rank expected by chance. {TARGET_MEANING} Below: "
     "each instrument's accuracy before (tick) and after (point), and the change. "
     f"{ACCURACY_MEANING} {INTERVAL_CAVEAT}"
 )
@@ -110,7 +112,7 @@ def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
     headings = [style.wrap(_heading(arms[0]), width / 1.2) for arms in with_target]
     panel_height = min(1.8, max(1.25, 0.2 * width))
     heights = [n_rows * panel_height + 0.14 * len(text.splitlines()) + 0.1 for text in headings]
-    heights.append(0.85 + len(INSTRUMENT_LABELS) * max(0.17, 0.075 * len(accuracy)))
+    heights.append(0.85 + len(_instruments(accuracy)) * max(0.17, 0.075 * len(accuracy)))
     figure = style.new_figure(width, sum(heights), legend, footer)
     *above, below = figure.subfigures(len(heights), 1, height_ratios=heights, squeeze=False).flat
     for part, heading, arms in zip(above, headings, with_target, strict=True):
@@ -169,7 +171,12 @@ def _head(part: SubFigure, text: str) -> None:
 
 
 def _draw_target(axes: Axes, measure: str, arms: Sequence[_Arm]) -> None:
-    by_preference = (INTERACTION_TIE, *TIE_QUESTIONS, CENTRALITY, BRIDGE)
+    axes.set_title(_TITLES[measure])
+    if measure == WINDOW_DEGREE and any(
+        change.measure == NAMED_WINDOW_DEGREE for change in arms[0].changes
+    ):
+        measure = NAMED_WINDOW_DEGREE  # the one window in which the degree is also perceived
+    by_preference = (INTERACTION_TIE, *ALL_TIE_QUESTIONS, CENTRALITY, BRIDGE)
     sources = {change.source for change in arms[0].changes if change.measure == measure}
     perceived = next((source for source in by_preference if source in sources), None)
     for place, arm in enumerate(arms):
@@ -179,7 +186,6 @@ def _draw_target(axes: Axes, measure: str, arms: Sequence[_Arm]) -> None:
                 slot = place + len(arms) * (change.source != TRUTH)
                 offset = style.dodge(slot, 2 * len(arms), 0.62)
                 _draw_change(axes, offset, change, arm.run)
-    axes.set_title(_TITLES[measure])
     axes.set_xlim(-0.4, 1.4)
     axes.set_xticks([0, 1], ["before", "after"])
     axes.yaxis.set_major_locator(MaxNLocator(5, integer=True))
@@ -207,8 +213,14 @@ def _draw_change(axes: Axes, offset: float, change: Change, run: Run) -> None:
         style.draw_estimate(axes, x, estimate, run.colour, marker=run.marker, mfc=fill)
 
 
+def _instruments(arms: Sequence[_Arm]) -> list[str]:
+    """The rows of the accuracy panels. The optional instrument is last in the arms that have it."""
+    return list(dict.fromkeys(change.source for arm in arms for change in arm.changes))
+
+
 def _draw_accuracy(part: SubFigure, arms: Sequence[_Arm]) -> None:
-    _head(part, "Accuracy of the eight instruments")
+    instruments = _instruments(arms)
+    _head(part, accuracy_heading(len(instruments)))
     levels, deltas = part.subplots(1, 2, sharey=True)
     for place, arm in enumerate(arms):
         point = partial(
@@ -222,10 +234,11 @@ def _draw_accuracy(part: SubFigure, arms: Sequence[_Arm]) -> None:
             point(levels, y, Estimate(change.pre.value), marker="|", markersize=5)
             point(levels, y, Estimate(change.post.value))
             point(deltas, y, change.delta)
-    for row in range(len(INSTRUMENT_LABELS)):
+    for row, instrument in enumerate(instruments):
+        changes = [change for arm in arms for change in arm.changes if change.source == instrument]
         for axes, known in (
-            (levels, [arm.changes[row].is_known for arm in arms]),
-            (deltas, [arm.changes[row].delta.value is not None for arm in arms]),
+            (levels, [change.is_known for change in changes]),
+            (deltas, [change.delta.value is not None for change in changes]),
         ):
             if row % 2 == 0:
                 axes.axhspan(row - 0.5, row + 0.5, color="#F2F2F2", linewidth=0, zorder=0)
@@ -244,8 +257,8 @@ def _draw_accuracy(part: SubFigure, arms: Sequence[_Arm]) -> None:
         axes.axvline(0, color=style.GREY, linestyle=":", linewidth=0.8, zorder=1)
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         axes.tick_params(axis="y", length=0)
-    levels.set_yticks(range(len(INSTRUMENT_LABELS)), INSTRUMENT_LABELS.values())
-    levels.set_ylim(len(INSTRUMENT_LABELS) - 0.5, -0.5)
+    levels.set_yticks(range(len(instruments)), [ALL_INSTRUMENT_LABELS[one] for one in instruments])
+    levels.set_ylim(len(instruments) - 0.5, -0.5)
     levels.set_xlim(min(0, levels.dataLim.xmin) - 0.04, max(0.3, levels.dataLim.xmax) + 0.05)
     levels.set_xlabel("Before (tick), after (point)")
     reach = 1.1 * max(0.1, -deltas.dataLim.xmin, deltas.dataLim.xmax)

@@ -47,7 +47,7 @@ def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
 
 
 def _points(run: Run, question: str) -> Iterator[Point]:
-    for wave in run.folder.waves:
+    for wave in run.folder.main_waves:
         for layer in run.folder.layers(wave).values():
             scores = score_ties(wave, question, layer)
             if not any(score.n_pairs for score in scores.values()):

@@ -11,6 +11,7 @@ from pathlib import Path
 from netcog_analysis import formats
 from netcog_analysis.errors import NetcogError, did_you_mean
 from netcog_analysis.reading.diagnostics import Retrievals, read_retrievals
+from netcog_analysis.reading.evidence import Evidence, read_exposures, read_tie_memories
 from netcog_analysis.reading.provenance import Provenance, read_provenance
 from netcog_analysis.reading.shocks import Shock, read_shock
 from netcog_analysis.reading.truth import (
@@ -64,6 +65,7 @@ class SurveyFolder:
         self._backgrounds: dict[Path, Background | None] = {}
         self._chats: dict[int, ChatLog] = {}
         self._retrievals: dict[str, Retrievals | None] = {}
+        self._evidence: dict[str, Evidence | None] = {}
 
     @cached_property
     def wave_ids(self) -> list[str]:
@@ -146,6 +148,19 @@ class SurveyFolder:
             path = formats.diagnostics_path(self.path, wave.id)
             self._retrievals[wave.id] = read_retrievals(path) if path.exists() else None
         return self._retrievals[wave.id]
+
+    def evidence(self, wave: Wave) -> Evidence | None:
+        """None without an exposure file, which only a run with an event log can write."""
+        if wave.id not in self._evidence:
+            exposures = formats.exposure_path(self.path, wave.id)
+            memories = formats.tie_memories_path(self.path, wave.id)
+            self._evidence[wave.id] = None
+            if exposures.exists():
+                self._evidence[wave.id] = Evidence(
+                    read_exposures(exposures, wave),
+                    read_tie_memories(memories, wave) if memories.exists() else None,
+                )
+        return self._evidence[wave.id]
 
     @cached_property
     def provenance(self) -> dict[str, Provenance]:

@@ -89,9 +89,14 @@ def read_sheet(path: Path, required: Sequence[str]) -> Sheet:
         )
     needed = max(header.index(name) for name in required) + 1
     sheet = Sheet(path, header, [], [])
+    has_row_names = False
     for line, row in _records(path, source, delimiter, header_line + 1):
         if row == header_cells or not "".join(row).strip(" \t\x1a\xa0"):
             continue
+        # R's write.table numbers the rows, from 1, in a column that the header leaves out.
+        if not sheet.rows:
+            has_row_names = len(row) == len(header) + 1 and row[0] == "1" and bool(row[-1].strip())
+        row = row[1:] if has_row_names else row
         sheet.lines.append(line)
         if len(row) < needed or "".join(row[len(header) :]).strip():
             raise sheet.error(

@@ -53,6 +53,10 @@ class Wave:
         """The rows of one question type by respondent, sorted. Empty if it was not asked."""
         return self._by_question.get(question_type, {})
 
+    @property
+    def question_types(self) -> list[str]:
+        return list(self._by_question)
+
     def beliefs(self, question_type: str) -> Mapping[str, Mapping[Pair, bool]]:
         """Each respondent's view of the pairs. A pair is tied if either direction is 1.
 

@@ -5,11 +5,12 @@ These are netcog's own measures, so no failed answer is scored and no true tie i
 
 from dataclasses import dataclass
 
-from netcog_analysis.reading.folder import SurveyFolder
+from netcog_analysis.reading.folder import Layer, SurveyFolder
 from netcog_analysis.reading.waves import Wave
 from netcog_analysis.scores.groups import community_ids, score_groups
 from netcog_analysis.scores.ranks import self_ratings, tau_b, true_scores, values_by_name
 from netcog_analysis.scores.ties import score_ties
+from netcog_analysis.scores.truths import named_window_truth
 from netcog_analysis.scores.uncertainty import Sample, mean_of
 from netcog_analysis.vocabulary import (
     ANY_TIE,
@@ -17,12 +18,14 @@ from netcog_analysis.vocabulary import (
     COMMUNITY,
     NATURAL_LAYER,
     OBSERVED,
+    RECENT_TIE,
     SELF_POSITION,
     TIE_QUESTIONS,
+    WINDOWED,
 )
 
 ACCURACY_MEANING = (
-    "For the four tie questions, accuracy is recall minus the false-positive rate, against the "
+    "For the tie questions, accuracy is recall minus the false-positive rate, against the "
     "truth layer that matches the question. For the two rankings it is Kendall's tau-b with true "
     "degree or betweenness, and for groups the adjusted Rand index with the Louvain communities. "
     "Each is a mean over respondents. For own position it is tau-b between the self-ratings and "
@@ -37,8 +40,17 @@ class Accuracy:
     sample: Sample
 
 
+def accuracy_heading(n_instruments: int) -> str:
+    return f"Accuracy of the {'nine' if n_instruments == 9 else 'eight'} instruments"
+
+
 def accuracy(folder: SurveyFolder, wave: Wave, instrument: str) -> Accuracy:
     """The sample is empty if the question was not asked or its truth is missing."""
+    if instrument == RECENT_TIE:
+        truth_in_window = named_window_truth(folder, wave)
+        ties = frozenset(truth_in_window.counts) if truth_in_window else None
+        layer = None if ties is None else Layer(WINDOWED, "", ties)
+        return _informedness(wave, instrument, WINDOWED, layer)
     if instrument in TIE_QUESTIONS:
         return _tie_accuracy(folder, wave, instrument)
     graph = wave.edges.graph() if wave.edges else None
@@ -65,7 +77,10 @@ def _tie_accuracy(folder: SurveyFolder, wave: Wave, question: str) -> Accuracy:
     name = (
         OBSERVED if question == ANY_TIE and not folder.background(wave) else NATURAL_LAYER[question]
     )
-    layer = folder.layers(wave).get(name)
+    return _informedness(wave, question, name, folder.layers(wave).get(name))
+
+
+def _informedness(wave: Wave, question: str, name: str, layer: Layer | None) -> Accuracy:
     scores = score_ties(wave, question, layer) if layer else {}
     sample = mean_of({respondent: score.informedness for respondent, score in scores.items()})
     return Accuracy("recall_minus_fpr", name, sample)

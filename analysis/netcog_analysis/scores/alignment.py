@@ -64,11 +64,11 @@ def align(folder: SurveyFolder) -> Alignment:
     shock = folder.shock
     if shock is None:
         return Alignment(folder, None)
-    pre = next((wave for wave in reversed(folder.waves) if wave.step <= shock.step), None)
-    post = next((wave for wave in folder.waves if wave.step > shock.step), None)
+    pre = next((wave for wave in reversed(folder.main_waves) if wave.step <= shock.step), None)
+    post = next((wave for wave in folder.main_waves if wave.step > shock.step), None)
     return Alignment(folder, shock, pre, post)
 
 
 def _counterpart(wave: Wave, folder: SurveyFolder) -> Wave | None:
-    same_step = [other for other in folder.waves if other.step == wave.step]
+    same_step = [other for other in folder.main_waves if other.step == wave.step]
     return min(same_step, key=lambda other: other.id != wave.id, default=None)

@@ -9,11 +9,13 @@ from netcog_analysis.reading.waves import Wave
 from netcog_analysis.scores.accuracy import accuracy
 from netcog_analysis.scores.alignment import Contrast
 from netcog_analysis.scores.ranks import self_ratings, shared_ranks, true_scores, values_by_name
+from netcog_analysis.scores.truths import named_window_truth
 from netcog_analysis.scores.uncertainty import Estimate, Sample, change, mean, mean_of
 from netcog_analysis.vocabulary import (
     BRIDGE,
     CENTRALITY,
     INSTRUMENT_LABELS,
+    RECENT_TIE,
     SELF_POSITION,
     TIE_QUESTIONS,
 )
@@ -21,6 +23,7 @@ from netcog_analysis.vocabulary import (
 TRUTH = "truth"
 DEGREE = "degree"
 WINDOW_DEGREE = "window_degree"
+NAMED_WINDOW_DEGREE = "named_window_degree"
 WINDOW_CONVERSATIONS = "window_conversations"
 
 TARGET_MEANING = (
@@ -29,7 +32,8 @@ TARGET_MEANING = (
     "other agents. True degree and true ranks come from all conversations so far, and equal "
     "scores share the mean of their ranks. That graph never loses a tie, so the window measures "
     "count only the time from the shock to the later wave, against the same length of time "
-    "before the shock."
+    "before the shock. Where both waves asked about recent talk, degree in the named window counts "
+    "the time that each question named."
 )
 
 
@@ -50,9 +54,12 @@ class Change:
 
 
 def accuracy_changes(contrast: Contrast) -> list[Change]:
-    """One for each of the instruments, with empty estimates where it cannot be scored."""
+    """One for each of the instruments, with empty estimates where it cannot be scored.
+
+    The optional question on recent talk comes last, and only if both waves asked it.
+    """
     changes = []
-    for instrument in INSTRUMENT_LABELS:
+    for instrument in (*INSTRUMENT_LABELS, *([RECENT_TIE] if _both_ask_recent(contrast) else [])):
         pre = accuracy(contrast.folder, contrast.pre, instrument)
         post = accuracy(contrast.folder, contrast.post, instrument)
         estimates = _estimates(pre.sample, post.sample, -1, 1)
@@ -71,14 +78,23 @@ def target_changes(contrast: Contrast) -> list[Change]:
         return _exact(measure, TRUTH, *(of(wave, measure, target) for wave in waves))
 
     def perceived(measure: str, question: str) -> Change:
-        of, low, high = (_degrees, 0, n - 1) if measure == DEGREE else (_ranks, 1, n)
+        of, low, high = (_ranks, 1, n) if measure == question else (_degrees, 0, n - 1)
         pre, post = (of(wave, question, target) for wave in waves)
         return Change(measure, question, *_estimates(pre, post, low, high))
 
+    in_named_window = []
+    if _both_ask_recent(contrast):
+        truths = (named_window_truth(contrast.folder, wave) for wave in waves)
+        degrees = (sum(target in pair for pair in one.counts) if one else None for one in truths)
+        in_named_window = [
+            _exact(NAMED_WINDOW_DEGREE, TRUTH, *degrees),
+            perceived(NAMED_WINDOW_DEGREE, RECENT_TIE),
+        ]
     changes = [
         true(DEGREE, _true_standing),
         *(perceived(DEGREE, question) for question in TIE_QUESTIONS),
         *_window_changes(contrast),
+        *in_named_window,
         true(CENTRALITY, _true_standing),
         perceived(CENTRALITY, CENTRALITY),
         true(BRIDGE, _true_standing),
@@ -92,7 +108,9 @@ def caveats(contrast: Contrast) -> list[str]:
     """What a reader must know before trusting the changes."""
     shock, post = contrast.shock, contrast.post
     chats = contrast.folder.chats_through(post.step)
-    minds = [contrast.folder.provenance[wave.id].mind for wave in (contrast.pre, post)]
+    records = [contrast.folder.provenance[wave.id] for wave in (contrast.pre, post)]
+    minds, windows = [one.mind for one in records], [one.window_steps for one in records]
+    windows_differ = _both_ask_recent(contrast) and all(windows) and windows[0] != windows[1]
     checks = {
         f"The shocked agent, {shock.target}, is not on the roster, so their standing is not "
         "reported.": shock.target not in post.roster,
@@ -106,6 +124,12 @@ def caveats(contrast: Contrast) -> list[str]:
         f"step {post.step}.": not shock.is_in_force(post.step),
         f"Different minds answered before ({minds[0]}) and after ({minds[1]}), so a change need "
         "not come from the shock.": all(minds) and minds[0] != minds[1],
+        f"{RECENT_TIE} named a window of {windows[0]} steps before the shock and {windows[1]} "
+        "after it. A longer window holds more ties, so its change need not come from the shock. "
+        "Ask with one window in both waves.": windows_differ,
+        "The folder holds only control waves, so before and after are controls.": all(
+            one.control for one in records
+        ),
     }
     for wave in (contrast.pre, post):
         same = f"Everyone gave the same self-rating in wave {wave.id}, so it has no accuracy."
@@ -113,6 +137,10 @@ def caveats(contrast: Contrast) -> list[str]:
     found = [caveat for caveat, applies in checks.items() if applies]
     conflict = contrast.folder.chat_conflict(post.step)
     return [*found, conflict] if conflict else found
+
+
+def _both_ask_recent(contrast: Contrast) -> bool:
+    return all(wave.answers_to(RECENT_TIE) for wave in (contrast.pre, contrast.post))
 
 
 def _estimates(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from statistics import correlation
 
 import networkx as nx
 from scipy.stats import kendalltau, rankdata
@@ -11,7 +12,7 @@ from scipy.stats import kendalltau, rankdata
 from netcog_analysis import network
 from netcog_analysis.reading.waves import Answer, Wave
 from netcog_analysis.scores.uncertainty import Observation, mean
-from netcog_analysis.vocabulary import BRIDGE, SELF_POSITION
+from netcog_analysis.vocabulary import BRIDGE, CENTRALITY, SELF_POSITION
 
 _PLACES = 9  # betweenness that is equal on paper can differ in its last bits
 
@@ -98,3 +99,10 @@ def tau_b(pairs: Sequence[Observation]) -> float | None:
     if not sides or any(len(set(side)) < 2 for side in sides):
         return None
     return float(kendalltau(*sides).statistic)
+
+
+def degree_betweenness_correlation(graph: nx.Graph[str]) -> float | None:
+    """Spearman's. Undefined if either is the same for everyone."""
+    measures = [true_scores(graph, question) for question in (CENTRALITY, BRIDGE)]
+    degree, between = ([ranks[name] for name in graph] for ranks in map(shared_ranks, measures))
+    return correlation(degree, between) if min(len({*degree}), len({*between})) > 1 else None

@@ -1,8 +1,10 @@
 """The truths that a wave is scored against: the reference study's layers, and windows."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
+from netcog_analysis.errors import NetcogError
 from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.truth import Pair
 from netcog_analysis.reading.waves import Wave
@@ -17,6 +19,8 @@ from netcog_analysis.vocabulary import (
 )
 
 DEFAULT_PERMUTATIONS = 999
+MAX_PERMUTATIONS = 10_000
+MAX_WINDOW = 1_000_000_000
 
 
 @dataclass(frozen=True)
@@ -27,6 +31,19 @@ class Scoring:
     """Lengths in steps. Empty for the default of each wave."""
     permutations: int = DEFAULT_PERMUTATIONS
     seed: int = 0
+
+    def __post_init__(self) -> None:
+        for window in self.windows:
+            _check_whole("A window, in steps,", window, 1, MAX_WINDOW)
+        _check_whole("The number of permutations", self.permutations, 0, MAX_PERMUTATIONS)
+        _check_whole("The seed", self.seed, 0)
+
+
+def _check_whole(what: str, value: int, low: int, high: int | None = None) -> None:
+    is_whole = hasattr(value, "__index__") and not isinstance(value, bool)
+    if not (is_whole and low <= value <= (high or math.inf)):
+        span = f"from {low} to {high:,}" if high else f"of {low} or more"
+        raise NetcogError(f"{what} cannot be {value!r}. Give a whole number {span}.")
 
 
 @dataclass(frozen=True, eq=False)
@@ -51,7 +68,7 @@ def _default_windows(folder: SurveyFolder, step: int) -> list[int]:
     Without a shock, the last wave but one stands in for it, so that a control fork is scored as
     its shocked twin is.
     """
-    steps = sorted({wave.step for wave in folder.waves})
+    steps = sorted({wave.step for wave in folder.main_waves})
     if folder.shock is None and len(steps) < 2:
         return []
     pivot = folder.shock.step if folder.shock else steps[-2]
@@ -64,6 +81,12 @@ def windowed_truth(folder: SurveyFolder, wave: Wave, window: int) -> Truth | Non
     if log is None:
         return None
     return Truth(WINDOWED, dict(log.counts(wave.step - window, wave.step)), window)
+
+
+def named_window_truth(folder: SurveyFolder, wave: Wave) -> Truth | None:
+    """Who talked in the window that `micro_tie_recent` named, if the wave records one."""
+    named = folder.provenance[wave.id].window_steps
+    return windowed_truth(folder, wave, named) if named else None
 
 
 def truths_of(folder: SurveyFolder, wave: Wave, scoring: Scoring) -> list[Truth]:

@@ -13,10 +13,11 @@ from netcog_analysis.prose import (
 from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.shocks import Shock
 from netcog_analysis.reading.waves import Wave
-from netcog_analysis.scores.accuracy import ACCURACY_MEANING, accuracy
+from netcog_analysis.scores.accuracy import ACCURACY_MEANING, accuracy, accuracy_heading
 from netcog_analysis.scores.alignment import STATUS_REASONS, Alignment, Contrast
 from netcog_analysis.scores.changes import (
     DEGREE,
+    NAMED_WINDOW_DEGREE,
     TARGET_MEANING,
     TRUTH,
     WINDOW_CONVERSATIONS,
@@ -28,14 +29,17 @@ from netcog_analysis.tables import wave_measures
 from netcog_analysis.tables.network_summary import graph_cells
 from netcog_analysis.tables.table import Cell, Row
 from netcog_analysis.vocabulary import (
+    ALL_INSTRUMENT_LABELS,
     ANY_TIE,
     BRIDGE,
     CENTRALITY,
     INSTRUMENT_LABELS,
     INTERACTION_TIE,
     LAYER_LABELS,
+    RECENT_TIE,
     SELF_POSITION,
     TIE_QUESTIONS,
+    WINDOWED,
 )
 
 NOTE_NAME = "shock_aligned_evidence_note.md"
@@ -44,6 +48,7 @@ _UNDEFINED = "n/a"
 _TARGET_LABELS = {
     DEGREE: "Degree",
     WINDOW_DEGREE: "Degree within the window",
+    NAMED_WINDOW_DEGREE: "Degree within the named window",
     WINDOW_CONVERSATIONS: "Conversations within the window",
     CENTRALITY: "Centrality rank (1 is top)",
     BRIDGE: "Bridge rank (1 is top)",
@@ -126,7 +131,7 @@ def _contrast_sections(
         (_TARGET_LABELS[one.measure], _source_label(one), *_change_texts(one)) for one in target
     ]
     instrument_rows = [
-        (INSTRUMENT_LABELS[one.source], _score_label(one), *_change_texts(one))
+        (ALL_INSTRUMENT_LABELS[one.source], _score_label(one), *_change_texts(one))
         for one in instruments
     ]
     return [
@@ -139,7 +144,7 @@ def _contrast_sections(
         "## The shocked agent" if target else "",
         markdown_table(("Measure", "Source", *phases), target_rows) if target else "",
         escape(TARGET_MEANING) if target else "",
-        "## Accuracy of the eight instruments",
+        f"## {accuracy_heading(len(instruments))}",
         markdown_table(("Instrument", "Score", *phases), instrument_rows),
         escape(ACCURACY_MEANING),
         *_reference_sections(folder, waves),
@@ -147,9 +152,9 @@ def _contrast_sections(
 
 
 def _wave_sections(folder: SurveyFolder) -> list[str]:
-    if not folder.waves:
+    if not folder.main_waves:
         return []
-    waves = {f"Wave {wave.id} (step {wave.step})": wave for wave in folder.waves}
+    waves = {f"Wave {wave.id} (step {wave.step})": wave for wave in folder.main_waves}
     rows = [
         (
             label,
@@ -226,6 +231,7 @@ def _findings(
     degree_question = INTERACTION_TIE if (DEGREE, INTERACTION_TIE) in known else ANY_TIE
     for measure, source, words in (
         (DEGREE, degree_question, "degree"),
+        (NAMED_WINDOW_DEGREE, RECENT_TIE, "degree within the named window"),
         (CENTRALITY, CENTRALITY, "centrality rank"),
         (BRIDGE, BRIDGE, "bridge rank"),
     ):
@@ -241,7 +247,7 @@ def _findings(
                 )
             )
     deltas = {
-        INSTRUMENT_LABELS[one.source].lower(): (one.delta.low, one.delta.high)
+        ALL_INSTRUMENT_LABELS[one.source].lower(): (one.delta.low, one.delta.high)
         for one in instruments
         if one.delta.low is not None and one.delta.high is not None
     }
@@ -252,7 +258,7 @@ def _findings(
             label for label, (low, high) in deltas.items() if low <= 0 <= high
         ],
         "The change in accuracy has no interval, because it rests on too few answers, for": [
-            INSTRUMENT_LABELS[one.source].lower()
+            ALL_INSTRUMENT_LABELS[one.source].lower()
             for one in instruments
             if one.delta.value is not None and one.delta.low is None
         ],
@@ -263,7 +269,8 @@ def _findings(
 
 def _score_label(change: Change) -> str:
     truth = change.scored_against or ""
-    words = LAYER_LABELS[truth].lower() if truth in LAYER_LABELS else truth.replace("_", " ")
+    labels = {**LAYER_LABELS, WINDOWED: "Conversations in the named window"}
+    words = labels.get(truth, truth.replace("_", " ")).lower()
     return f"{_SCORE_LABELS[change.measure]}, against {words}"
 
 

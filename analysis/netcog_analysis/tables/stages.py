@@ -1,10 +1,11 @@
-"""The three stages of the analysis. Each works from the inputs alone, so any order will do.
+"""The stages of the analysis. Each works from the inputs alone, so any order will do.
 
 A stage reads and computes everything before it writes, so bad input changes no file.
 """
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import partial
 
 from netcog_analysis.output import write_text
 from netcog_analysis.prose import minds_statement
@@ -12,14 +13,25 @@ from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.results import Outputs, combine
 from netcog_analysis.scores.alignment import STATUS_REASONS, align
 from netcog_analysis.scores.changes import accuracy_changes, caveats, target_changes
+from netcog_analysis.scores.controls import control_notes
+from netcog_analysis.scores.scorer import Scorer
+from netcog_analysis.scores.truths import Scoring
 from netcog_analysis.tables.accuracy import accuracy_tables
+from netcog_analysis.tables.aggregations import aggregation_tables, write_graphs
 from netcog_analysis.tables.communities import write_communities
+from netcog_analysis.tables.control_scores import control_tables
+from netcog_analysis.tables.error_sources import error_tables
 from netcog_analysis.tables.evidence_note import NOTE_NAME, evidence_note
+from netcog_analysis.tables.exposure_scores import exposure_notes, exposure_tables
+from netcog_analysis.tables.group_scores import group_notes, group_tables
 from netcog_analysis.tables.network_summary import summary_gaps, summary_table
+from netcog_analysis.tables.rank_scores import rank_tables
 from netcog_analysis.tables.shock_audit import audit_tables
 from netcog_analysis.tables.shock_changes import change_tables
 from netcog_analysis.tables.table import Table
 from netcog_analysis.tables.tie_auc import auc_table
+from netcog_analysis.tables.tie_scores import tie_score_tables
+from netcog_analysis.tables.window_scores import window_table
 
 
 @dataclass(frozen=True)
@@ -30,6 +42,8 @@ class Draft:
     notes: tuple[str, ...]
     with_communities: bool = False
     evidence_note: str | None = None
+    write_more: Callable[[], Outputs] | None = None
+    """For files that are not tables. It may use only inputs that the stage has read."""
 
 
 Stage = Callable[[SurveyFolder], Draft]
@@ -63,7 +77,28 @@ def audit_shock(folder: SurveyFolder) -> Draft:
     return Draft(tables, tuple(limits), evidence_note=note)
 
 
+def score_against_chance(folder: SurveyFolder, scoring: Scoring) -> Draft:
+    scorer = Scorer(folder, scoring)
+    tables = [
+        *tie_score_tables(folder, scoring),
+        *aggregation_tables(folder, scoring),
+        *rank_tables(scorer),
+        *group_tables(scorer),
+        window_table(scorer),
+        *exposure_tables(scorer),
+        *error_tables(scorer),
+        *control_tables(scorer),
+    ]
+    notes = (*group_notes(scorer), *exposure_notes(scorer), *control_notes(folder))
+    return Draft(tables, notes, write_more=partial(write_graphs, folder, scoring))
+
+
 STAGES = {"scores": score_survey, "network": summarize_network, "shock": audit_shock}
+"""The reference study's stages, each of which has a launcher."""
+
+
+def all_stages(scoring: Scoring) -> list[Stage]:
+    return [*STAGES.values(), partial(score_against_chance, scoring=scoring)]
 
 
 def run_stages(folder: SurveyFolder, stages: Iterable[Stage]) -> Outputs:
@@ -76,4 +111,11 @@ def run_stages(folder: SurveyFolder, stages: Iterable[Stage]) -> Outputs:
         if draft.evidence_note:
             write_text(folder.path / NOTE_NAME, draft.evidence_note)
             parts.append(Outputs(files=(folder.path / NOTE_NAME,)))
+        if draft.write_more:
+            parts.append(draft.write_more())
     return combine(parts)
+
+
+def tables_by_stem(drafts: Iterable[Draft]) -> dict[str, Table]:
+    """Every computed table. One that the folder does not allow is there, with no rows."""
+    return {table.stem: table for draft in drafts for table in draft.tables}

@@ -17,11 +17,28 @@ if TYPE_CHECKING:
 
 def analyze(
     survey_dir: Annotated[Path, Argument(metavar="SURVEY_DIR", help="Or the name of a run.")],
+    windows: Annotated[
+        list[int] | None,
+        Option(
+            "--window",
+            metavar="STEPS",
+            help="Also score against who talked in the last STEPS. May be repeated. Default: the "
+            "time since the shock.",
+        ),
+    ] = None,
+    permutations: Annotated[
+        int, Option(metavar="N", help="Draws of each null model; 0 skips them.")
+    ] = 999,
+    seed: Annotated[int, Option(metavar="S", help="For the null models and Louvain.")] = 0,
 ) -> None:
     """Write every table, and the evidence note."""
     import netcog_analysis
 
-    _report_outputs(netcog_analysis.analyze(_survey_folder(survey_dir)))
+    _report_outputs(
+        netcog_analysis.analyze(
+            _survey_folder(survey_dir), windows=windows or (), permutations=permutations, seed=seed
+        )
+    )
 
 
 def figures(
@@ -100,7 +117,11 @@ def _survey_folder(given: Path) -> Path:
 
 
 def _report_outputs(outputs: "Outputs") -> None:
+    graphs = [path for path in outputs.files if path.suffix == ".graphml"]
     for path in outputs.files:
-        say(f"Wrote {path}")
+        if path not in graphs and not path.name.endswith("_README.md"):
+            say(f"Wrote {path}")
+    if graphs:
+        say(f"Wrote {len(graphs)} GraphML files to {graphs[0].parent}")
     for note in outputs.notes:
         say(f"Note: {note}")

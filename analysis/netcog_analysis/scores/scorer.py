@@ -1,0 +1,98 @@
+"""A folder with the analyst's choices, and the costly things that several tables share."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+from netcog_analysis.css.structure import Floats
+from netcog_analysis.network import degrees, tie_graph
+from netcog_analysis.reading.folder import SurveyFolder
+from netcog_analysis.reading.waves import Wave
+from netcog_analysis.scores.partitions import Communities, find_communities
+from netcog_analysis.scores.rank_tests import TrueOrder
+from netcog_analysis.scores.ranks import self_ratings, tau_b, true_scores, values_by_name
+from netcog_analysis.scores.relabelling import Relabellings, Tested
+from netcog_analysis.scores.truths import Scoring, Truth, matching_truth, truths_of
+from netcog_analysis.scores.uncertainty import Sample
+from netcog_analysis.vocabulary import COMMUNITY, OBSERVED, WINDOWED
+
+
+class Scorer:
+    def __init__(self, folder: SurveyFolder, scoring: Scoring) -> None:
+        self.folder = folder
+        self.scoring = scoring
+        self._truths: dict[Wave, list[Truth]] = {}
+        self._relabellings: dict[int, Relabellings] = {}
+        self._communities: dict[object, Communities] = {}
+
+    def truths(self, wave: Wave) -> list[Truth]:
+        if wave not in self._truths:
+            self._truths[wave] = truths_of(self.folder, wave, self.scoring)
+        return self._truths[wave]
+
+    def matching_truth(self, wave: Wave, question: str) -> Truth | None:
+        return matching_truth(self.folder, wave, question, self.truths(wave))
+
+    def talk_truths(self, wave: Wave) -> list[Truth]:
+        """All conversations, then each window. None without the edge file, which has the roster."""
+        talk = [one for one in self.truths(wave) if one.layer in (OBSERVED, WINDOWED)]
+        return talk if wave.edges else []
+
+    def waves_and_talk_truths(self, question: str) -> Iterator[tuple[Wave, Truth]]:
+        for wave in self.folder.waves:
+            if wave.answers_to(question):
+                yield from ((wave, truth) for truth in self.talk_truths(wave))
+
+    def relabellings(self, wave: Wave) -> Relabellings:
+        n = len(wave.roster)
+        if n not in self._relabellings:
+            self._relabellings[n] = Relabellings(n, self.scoring.permutations, self.scoring.seed)
+        return self._relabellings[n]
+
+    def true_order(self, wave: Wave, truth: Truth, question: str) -> TrueOrder:
+        scores = true_scores(tie_graph(wave.roster, truth.counts), question)
+        return TrueOrder(wave.roster, scores, self.relabellings(wave))
+
+    def communities(self, wave: Wave, truth: Truth) -> Communities:
+        key = (wave.roster, frozenset(truth.counts.items()))
+        if key not in self._communities:
+            weights = weight_matrix(wave, truth)
+            self._communities[key] = find_communities(wave.roster, weights, self.scoring.seed)
+        return self._communities[key]
+
+    def rank_scores(self, wave: Wave, truth: Truth, question: str) -> dict[str, Tested | None]:
+        """Each respondent's tau-b."""
+        order = self.true_order(wave, truth, question)
+        return {
+            respondent: order.tau_b({name: -rank for name, rank in ranks.items()})
+            for respondent, ranks in usable_answers(wave, question).items()
+        }
+
+    def group_scores(self, wave: Wave, truth: Truth) -> dict[str, Tested | None]:
+        """Each respondent's mean ARI."""
+        communities, relabellings = self.communities(wave, truth), self.relabellings(wave)
+        return {
+            respondent: communities.mean_ari(groups, relabellings)
+            for respondent, groups in usable_answers(wave, COMMUNITY).items()
+        }
+
+
+def usable_answers(wave: Wave, question: str) -> dict[str, dict[str, int]]:
+    """Each respondent's rank or group for each name. Empty for one whose answer failed."""
+    return {name: values_by_name(rows) for name, rows in wave.answers_to(question).items()}
+
+
+def self_position_sample(wave: Wave, truth: Truth) -> Sample:
+    """Tau-b between the respondents' ratings of themselves and their true degrees."""
+    degree = degrees(tie_graph(wave.roster, truth.counts))
+    ratings = self_ratings(wave)
+    return Sample({name: (rating, degree[name]) for name, rating in ratings.items()}, tau_b)
+
+
+def weight_matrix(wave: Wave, truth: Truth) -> Floats:
+    """Conversations between the agents of the roster."""
+    place = {name: index for index, name in enumerate(wave.roster)}
+    weights = np.zeros((len(place), len(place)))
+    for (one, other), count in truth.counts.items():
+        weights[place[one], place[other]] = weights[place[other], place[one]] = count
+    return weights

@@ -1,0 +1,102 @@
+"""The columns and cells that the tables of ranks, groups, exposure and controls share."""
+
+from collections.abc import Mapping
+
+from netcog_analysis.reading.folder import SurveyFolder
+from netcog_analysis.reading.waves import Wave
+from netcog_analysis.scores.relabelling import Tested, mean_tested
+from netcog_analysis.scores.truths import Scoring, Truth
+from netcog_analysis.scores.uncertainty import Estimate, mean_of
+from netcog_analysis.tables import columns
+from netcog_analysis.tables.table import Row
+
+WAVE = {**columns.WAVE, "control": "The kind of control; empty for an ordinary wave"}
+TRUTH = {
+    "truth_layer": "What counts as a true tie: a conversation so far (observed_interaction), one "
+    "in the window (observed_interaction_window), a tie in the agents' history "
+    "(background_social_tie), or history or conversation (background_or_interaction)",
+    "window_steps": "For the windowed layer, the length of the window that ends at the wave",
+}
+QUESTION = {"question_type": "The instrument"}
+RESPONDENT = {"respondent": "Who answered"}
+SCOPE = {"scope": "own: pairs that include the respondent. third_party: the rest. all: both"}
+COVERAGE = {
+    "n_respondents": "Respondents who were asked",
+    "n_failed": "Those with no usable answer, who are never scored",
+    "coverage": "Share of the names, over all respondents, that got a usable answer",
+}
+MEAN_RULE = (
+    "Means are over the respondents whose score is defined. In the test of a mean, all "
+    "respondents share the relabelling of a draw."
+)
+
+
+def leading(folder: SurveyFolder, wave: Wave, truth: Truth) -> Row:
+    return {
+        "wave_id": wave.id,
+        "step": wave.step,
+        "control": folder.provenance[wave.id].control,
+        "truth_layer": truth.layer,
+        "window_steps": truth.window,
+    }
+
+
+def null_statement(scoring: Scoring) -> str:
+    return (
+        f"Chance and p come from {scoring.permutations} permutations of the names, with seed "
+        f"{scoring.seed}. Failed answers are missing, even where a default was filled in."
+    )
+
+
+def coverage_cells(wave: Wave, answers: Mapping[str, Mapping[str, int]]) -> Row:
+    return {
+        "n_respondents": len(answers),
+        "n_failed": sum(not given for given in answers.values()),
+        "coverage": sum(map(len, answers.values())) / (len(answers) * len(wave.roster)),
+    }
+
+
+def interval_columns(name: str, meaning: str) -> dict[str, str]:
+    return {
+        name: meaning,
+        f"{name}_ci_low": "Lower end of its 95% interval",
+        f"{name}_ci_high": "Upper end of its 95% interval",
+    }
+
+
+def interval_cells(name: str, estimate: Estimate) -> Row:
+    return {name: estimate.value, f"{name}_ci_low": estimate.low, f"{name}_ci_high": estimate.high}
+
+
+def null_columns(name: str) -> dict[str, str]:
+    return {
+        f"{name}_chance": f"The {name} expected of the same answer with the names permuted",
+        f"{name}_p": "One-sided p: (b + 1) / (B + 1), where b of B permutations score as high",
+    }
+
+
+def score_cells(name: str, score: Tested | None, chance: float | None = None) -> Row:
+    """`chance` is the exact expectation, where one is known. Otherwise the draws give it."""
+    if score is None:
+        return {}
+    expected = score.chance if chance is None else chance
+    return {name: score.value, f"{name}_chance": expected, f"{name}_p": score.p}
+
+
+def summary_columns(name: str, meaning: str) -> dict[str, str]:
+    return {
+        **interval_columns(name, meaning),
+        **null_columns(name),
+        f"{name}_n_undefined": f"Respondents with no {name}, those who failed included",
+    }
+
+
+def summary_cells(
+    name: str, scores: Mapping[str, Tested | None], lowest: float, chance: float | None = None
+) -> Row:
+    values = {respondent: score.value for respondent, score in scores.items() if score}
+    return {
+        **score_cells(name, mean_tested(scores.values()), chance),
+        **interval_cells(name, mean_of(values).estimate(lowest, 1)),
+        f"{name}_n_undefined": len(scores) - len(values),
+    }
