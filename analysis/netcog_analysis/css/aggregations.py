@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from netcog_analysis.css.confusion import count, divide
-from netcog_analysis.css.structure import Css, Floats
+from netcog_analysis.css.confusion import Confusion, count, divide
+from netcog_analysis.css.structure import Css, Floats, either_direction
 
 LAS_INTERSECTION, LAS_UNION = "las_intersection", "las_union"
 SENDER_REPORT, RECEIVER_REPORT = "sender_report", "receiver_report"
@@ -76,30 +76,39 @@ def romney_batchelder(css: Css) -> Floats:
     """The consensus with each perceiver weighted by estimated competence.
 
     A perceiver knows a pair with probability c, and otherwise guesses yes with probability b.
-    So the false-alarm rate is (1 - c)b and the hit rate c more. Starting from the consensus,
-    estimate those rates, give each pair its likelier state, and repeat until nothing changes.
+    The fit has local optima, and the consensus of a sparse network is often too thin a start.
+    So it is also started from the LAS intersection, and the likelier result is kept.
     """
-    said = css.pair_answers
-    yes, no = (said == 1).astype(float), (said == 0).astype(float)
-    estimate = css.by_pair(consensus(css))
+    majority, agreed = css.by_pair(consensus(css)), css.by_pair(las_intersection(css))
+    starts = (majority, np.where(np.isnan(agreed), majority, agreed))
+    _, estimate = max((_fit(css, start) for start in starts), key=lambda fit: round(fit[0], 6))
+    matrix = np.full(css.answers.shape[1:], np.nan)
+    matrix[css.pairs] = estimate
+    return matrix if css.is_directed else either_direction(matrix)
+
+
+def _fit(css: Css, estimate: Floats) -> tuple[float, Floats]:
+    """Estimate c and b, give each pair its likelier state, and repeat. Also the log-likelihood."""
+    yes, no = ((css.pair_answers == said).astype(float) for said in (1, 0))
     for _ in range(_MAX_ROUNDS):
-        counts = count(said, estimate)
-        # Competence cannot be negative: one who does no better than guessing has no weight.
-        is_informed = counts.hit_rate > counts.false_alarm_rate
-        if not is_informed.any():
-            break
-        hits, false_alarms = (
-            np.where(is_informed, rate, 0.5).clip(_LEAST_RATE, 1 - _LEAST_RATE)
-            for rate in (counts.hit_rate, counts.false_alarm_rate)
-        )
-        evidence = np.log(hits / false_alarms) @ yes + np.log((1 - hits) / (1 - false_alarms)) @ no
-        revised = np.where(np.abs(evidence) < 1e-9, estimate, evidence > 0)
+        rates = _yes_rates(count(css.pair_answers, estimate), len(css.roster))
+        if_tied, if_untied = (np.log(rate) @ yes + np.log1p(-rate) @ no for rate in rates)
+        revised = np.where(np.abs(if_tied - if_untied) < 1e-9, estimate, if_tied > if_untied)
         if np.array_equal(revised, estimate, equal_nan=True):
             break
         estimate = revised
-    matrix = np.full(css.answers.shape[1:], np.nan)
-    matrix[css.pairs] = estimate
-    return matrix if css.is_directed else np.fmax(matrix, matrix.T)
+    return float(np.maximum(if_tied, if_untied).sum()), estimate
+
+
+def _yes_rates(counts: Confusion, size: int) -> Floats:
+    """Each perceiver's chance of a yes on a tie, c + (1 - c)b, and on a non-tie, (1 - c)b."""
+    says_yes = divide(counts.tp + counts.fp, counts.n_pairs)
+    # R's sna takes the density over all n * n cells here. Doing the same keeps fits comparable.
+    tied = (1 - counts.all_no_accuracy) * (size - 1) / size
+    by_luck = says_yes * tied + (1 - says_yes) * (1 - tied)
+    competence = np.nan_to_num(divide(counts.accuracy - by_luck, 2 * tied * (1 - tied))).clip(0, 1)
+    guessed = np.nan_to_num(says_yes - tied * competence).clip(0, 1 - competence)
+    return np.stack([competence + guessed, guessed]).clip(_LEAST_RATE, 1 - _LEAST_RATE)
 
 
 def density(matrices: Floats) -> Floats:

@@ -18,7 +18,7 @@ SCORE_RANGES = {**dict.fromkeys((*_SHARES, "balanced_accuracy"), (0.0, 1.0)), "m
 
 
 def _means(columns: Columns) -> dict[str, str]:
-    means = {}
+    means: dict[str, str] = {}
     for name, meaning in columns.items():
         means |= {
             name: f"Mean over respondents. {meaning}",

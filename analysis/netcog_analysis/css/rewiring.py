@@ -28,7 +28,7 @@ def rewirings(truth: Floats, draws: int, rng: np.random.Generator) -> Mask:
     fixed = ~(known & known.T)
     [start] = _shuffled(ties & ~fixed, fixed, 1, rng)
     drawn = _shuffled(start, fixed, draws, rng) | (ties & fixed)
-    return ~drawn & known if is_dense else drawn
+    return np.asarray(~drawn & known if is_dense else drawn)
 
 
 def _shuffled(ties: Mask, fixed: Mask, draws: int, rng: np.random.Generator) -> Mask:

@@ -66,7 +66,7 @@ def _perceived_edges(wave: Wave) -> Iterator[Edge]:
         networks, (yeses, answers) = aggregations(css), votes(css)
         for i, j in zip(*np.nonzero(np.triu(yeses)), strict=True):
             who = [css.perceivers[k] for k in np.flatnonzero(css.answers[:, i, j] == 1)]
-            attributes = {
+            attributes: dict[str, str | int] = {
                 "question_type": question,
                 "weight": int(yeses[i, j]),
                 "n_answers": int(answers[i, j]),
