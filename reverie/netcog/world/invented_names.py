@@ -1,11 +1,10 @@
 """Names that belong to nobody and show no family, drawn from a seed."""
 
 from collections.abc import Collection, Iterator
-from itertools import product
+from itertools import chain
 
 from netcog.world.chance import Key
 
-# Four-letter openings keep any two names of a kind well apart in spelling.
 _FIRST = (
     "Bren Calv Dars Elth Fenn Garn Hald Ilst Jorv Kest Lorn Merr Nolv Orsk Pell Quen Rask Selv "
     "Tavr Ulth Vorn Wend Yarl Zenn Aldr Brisk Corv Drem Evr Falk Grev Hesp Isk Jeld Korr Lisk "
@@ -26,8 +25,13 @@ def invented_names(seed: int, taken: Collection[str] = ()) -> Iterator[tuple[str
     """A first name and a surname, neither used before nor in `taken`. There are about 1,200."""
     key = Key(seed, "", "", "invented names", 0)
 
-    def drawn(parts: tuple[str, str]) -> tuple[str, ...]:
-        names = {start + end for start, end in product(*(part.split() for part in parts))}
-        return key.shuffled(names.difference(taken), "order")
+    def drawn(openings: str, endings: str) -> Iterator[str]:
+        """Every opening is used before any comes again, so a small town's names are unalike."""
+        by_opening = (
+            [opening + ending for ending in key.shuffled(endings.split(), opening)]
+            for opening in key.shuffled(openings.split(), "openings")
+        )
+        names = dict.fromkeys(chain.from_iterable(zip(*by_opening, strict=True)))
+        return (name for name in names if name not in taken)
 
-    return zip(drawn(_FIRST), drawn(_LAST), strict=False)
+    return zip(drawn(*_FIRST), drawn(*_LAST), strict=False)

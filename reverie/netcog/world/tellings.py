@@ -32,61 +32,78 @@ _ROLE = (
     r"|pals?|budd(?:y|ies)|neighbou?rs?|colleagues?|co-?workers?|boss|employees?|partners?"
     r"|customers?|clients?|regulars?|students?|pupils?|professors?|teachers?|tutors?|mentors?"
     r"|advis[eo]rs?|supervisors?|landlord|landlady|tenants?|lodgers?|rivals?|enem(?:y|ies)"
-    r"|nemesis|crush|sweethearts?|confidante?s?)"
+    r"|nemesis|crush|sweethearts?|confidante?s?|coach|editor|assistant|apprentice|deputy|manager"
+    r"|trainer|doctor|patient|patron|collaborators?|companions?|bandmates?)"
 )
 _TOGETHER = (
     r"(?:close|inseparable|tight|married|engaged|dating|an item|a couple|going out|thick as thieves"
-    r"|go (?:way )?back|feuding|friendship|know(?:n)? each other|(?:live|work|room) together"
+    r"|go (?:way )?back|feuding|friendship|rivalry|get (?:along|on)|on \w+ terms|belong to the same"
+    r"|know(?:n)? each other|(?:live|work|room) together"
     r"|lives? (?:in the same|next door)|share (?:an?|the) (?:\w+ )?(?:house|flat|room|dorm|office"
     r"|apartment|studio|class|seminar|kitchen)|(?:talk|chat|speak) (?:most|every|all the|often))"
 )
 _TOWARD = (
-    r"(?:known|clos(?:e|est) (?:to|with)|friends with|married to|engaged to|dating|crush on"
+    r"(?:known|clos(?:e|est) (?:to|with)|friend(?:s|ly|ship) with|stud(?:y|ying) under"
+    r"|married to|engaged to|dating|crush on"
     r"|in love with|sweet on|(?:live|lives|living|work|works|room|rooms) (?:with|for)"
     r"|shar(?:e|es|ing) (?:an?|the) \w+ with|next door to|(?:across|down) the \w+ from"
     r"|teach(?:es)?(?: both)?|supervis(?:es?|ing)|mentors?|feud(?:ing)? with|(?:a )?regular at"
     r"|(?:can ?not|can't) stand)"
 )
-_ADDRESSED = (
-    r"(?:told|telling|tells|asked|asking|inform(?:ed|s)|interview(?:ed|ing)|invited|met|called"
-    r"|phoned|rang|visited|showed|showing|helped|helping|taught|warned|promised|assured|reminded"
-    r"|thanked|joined|stopped to ask|bought|took|brought|gave|lent|read|walked|cornered|caught"
-    r"|grill(?:ed|ing)|lectur(?:ed|ing)|(?:ran|bumped) into"
-    rf"|(?:spoke|spoken|speaking|talked|talking|chatted|chatting|said|mentioned|explained|read"
-    rf"|complained|confided|confessed|admitted|apologi[sz]ed|introduced \w+self){_gap(4)} (?:to|in)"
-    rf"|(?:heard|learn(?:ed|t)|had it|got it){_gap(4)} from)"
-)
 _PAST = (
     r"(?:[a-z]+[a-df-z]ed|agreed|had|went|took|sat|spent|spoke|spoken|met|came|got|caught|ate|drank"
-    r"|ran|made|did|hung|sang|swam|wrote|left|lost|won|(?:was|were|been)(?: \w+){0,4}? \w+ing)"
+    r"|ran|made|did|hung|sang|swam|wrote|left|lost|won|told|said|gave|lent|read|taught|bought"
+    r"|brought|rang|beat|shook|split|put|drew|drawn|built|drove|rode|sent|sold|paid|led|threw"
+    r"|(?:was|were|been)(?: \w+){0,4}? \w+ing)"
+)
+# What one does to another without their taking part.
+_ONE_SIDED = (
+    r"(?:noticed|spotted|watched|observed|glimpsed|overheard|passed|missed|liked|loved|admired"
+    r"|envied|hated|wanted|needed|remembered|recogni[sz]ed|mentioned|avoided|followed|ignored"
+    r"|considered|imagined|expected|suspected|reminded|compared|used|left|lost|had|said|read|got"
+    r"|made|did|put|married|described|supervised|waited|looked|lived|seemed|supposed|reali[sz]ed"
+    r"|(?:was|were|been)(?: \w+){0,4}? (?:thinking|watching|looking|waiting|reading|sitting"
+    r"|standing|telling you|meaning|feuding|dating|seeing|avoiding|wondering|saying))"
+)
+_DID = rf"(?!{_ONE_SIDED}\b){_PAST}"
+_ADDRESSED = (
+    rf"(?:{_DID}|tells|informs|caught|read|(?:ran|bumped) into"
+    rf"|(?:{_DID}|said|mentioned|read|put){_gap(4)} (?<!next )(?<!close )(?:to|off|out of)"
+    rf"|(?:heard|learn(?:ed|t)|had it|got it){_gap(4)} from)"
 )
 _CONVERSING = (
     r"(?:talking|chatting|arguing|laughing|whispering|debating|discussing|gossiping|catching up"
-    r"|in (?:\w+ )?conversation|having (?:a|an|it|lunch|coffee|tea|dinner|breakfast)|together)"
+    r"|in (?:\w+ )?conversation|on the phone|apologi[sz]ing|explaining|dancing|playing"
+    r"|having (?:a|an|it|lunch|coffee|tea|dinner|breakfast)|together)"
 )
+_OCCASION = r"(?:conversation|chat|talk|word|meeting|lunch|dinner|coffee|walk)"
 _NOT_COMPANY = r"(?<!love )(?<!angry )(?<!cross )(?<!friends )(?<!live )(?<!living )(?<!wrong )"
 
 _A, _B, _ALL = rf"(?P<a>{_SOME})", rf"(?P<b>{_SOME})(?!'s)", rf"(?P<all>{_BOTH})"
+_ADVERBS = r"(?:'d)?(?: (?:have|has|had|just|even|also|then|once|already|first|only|\w+ly)){0,3}"
 _IS = r"(?:'s| is| are| am| was| has been| have been)"
 _SHAPES = {
     BOND: [
-        rf"{_A}'s{_gap(2)} {_ROLE},? {_B}",
+        rf"{_A}'s{_gap(2)} {_ROLE}(?:,{_gap(2)})? {_B}",
         rf"{_A}{_IS}{_gap(3)} (?P<b>{_ONE})'s{_gap(2)} {_ROLE}\b(?!'s)",
         rf"{_A}, (?:who is )?(?P<b>{_ONE})'s{_gap(2)} {_ROLE}\b(?!'s)",
         rf"{_A}{_IS}{_gap(3)} {_ROLE} (?:of|to|with) {_B}",
+        rf"(?P<a>{_ONE})'s {_TOWARD} {_B}",
         rf"{_A}(?: lives|{_IS}) in (?P<b>{_ONE})'s{_gap(1)} (?:dorm|house|class|seminar|building)",
         rf"{_ALL}{_gap(4)} (?:{_ROLE}|{_TOGETHER})\b(?!'s)",
         rf"{_A}{_gap(5)} {_TOWARD} (?P<b>{_SOME})",
         rf"{_A}{_IS} an?{_gap(2)} (?:friend|mate|pal|regular|neighbou?r)(?:$|,)",
     ],
     TALK: [
-        rf"{_A}{_gap(3)} {_ADDRESSED} {_B}",
-        rf"{_A}{_gap(3)} {_PAST}{_gap(7)} {_NOT_COMPANY}with {_B}",
+        rf"{_A}{_ADVERBS} {_ADDRESSED} {_B}",
+        rf"{_A} {_PAST}{_gap(5)} (?:to (?:ask|tell|show|inform)|and (?:asked|told)) {_B}",
+        rf"{_A}{_gap(3)} {_PAST}{_gap(7)} {_NOT_COMPANY}with(?: both)? {_B}",
+        rf"(?:^|\b(?:a|the|that) (?:\w+ )?){_OCCASION} with (?P<a>{_SOME})(?= was|,)",
         rf"{_A}{_gap(6)} {_CONVERSING}{_gap(3)} (?:with|to) {_B}",
         rf"{_A} (?:was |were )?(?:\w+ ){{0,4}}with {_B}(?: \w+)?,? (?:deep )?{_CONVERSING}",
-        rf"{_ALL}(?: just| finally| both| all| have| already| even| once)* {_PAST}\b",
+        rf"{_ALL}(?: both| all)?{_ADVERBS} (?!\w+ feuding){_PAST}\b",
         rf"{_ALL}{_gap(6)} {_CONVERSING}",
-        rf"{_A}(?: just| also| once| even)? (?:said|says|mentioned|confessed|admitted|swears)\b",
+        rf"{_A}{_ADVERBS} (?:said|says|mentioned|confessed|admitted|swears)\b",
     ],
 }
 _PATTERNS = {kind: [re.compile(shape) for shape in shapes] for kind, shapes in _SHAPES.items()}
@@ -97,16 +114,18 @@ _CLAUSE_BREAK = re.compile(
 )
 _NEWS_AS_A_QUESTION = re.compile(r"\b(?:did|do|have) \S+ (?:know|hear|heard|see)\b(?! if| whether)")
 _HEDGE = re.compile(
-    r"n't\b|'ll\b|\b(?:not|never|no longer|nor|hardly|barely|doubt|if|whether|unless|would|could"
+    r"n't\b(?! reali[sz]e)|'ll\b|\b(?:almost|nearly|suppose|not"
+    r"|never|no longer|nor|hardly|barely|doubt|if|whether|unless|would|could"
     r"|should|ought|might|will|shall|going to|gonna|supposed to|due to|wants?|wish|hop(?:e|ing)"
     r"|plan(?:s|ning)?|meaning to|thinking of|need to|love to|like to|let us|let's|imagine|perhaps"
     r"|maybe|wonder(?:ing)?|tomorrow|next week|used to be)\b"
 )
 _PRONOUN = re.compile(
-    rf"{_ONE}|\b(?:the two of (?:them|us|you)|(?:you|those|these) two|i|me|my|you|your|we|he|she"
+    rf"{_ONE}|\b(?:the two of (?:them|us|you)|(?:you|those|these) two|i|me|my|mine|you|yours|your|we|he|she"
     r"|him|his|her|they)\b(?:'m|'ve|'re|'d)?"
 )
-_ENDINGS = {"m": " am", "ve": " have", "re": " are", "d": " had"}
+_IS_SAID_OF = re.compile(rf"{_ONE} (?:is|told|asked) $")
+_ENDINGS = {"m": " am", "ve": " have", "re": " are", "d": "'d"}
 _OBJECT_FOLLOWERS = re.compile(
     r"$|[^\w ]| (?:the|a|an|about|that|to|how|what|why|for|at|in|on|this|last|and|yesterday)\b"
     rf"| (?:i|we|you|he|she|it|{_ONE})"
@@ -164,11 +183,13 @@ def _without_pronouns(text: str, me: str, you: str, topic: str) -> str:
             if word not in (me, you):
                 absent[:] = [*(mark for mark in absent if mark != word), word]
             return word
-        last = topic or "".join(absent[-1:])
+        # In "Ann is his sister" and "Ann told him", the pronoun is not Ann.
+        is_predicate = word in ("him", "his", "her") and _IS_SAID_OF.search(text, 0, found.start())
+        last = topic or "".join(absent[-2:-1] if is_predicate else absent[-1:])
         is_possessive = word in ("my", "your", "his") or (
             word == "her" and not _OBJECT_FOLLOWERS.match(text, found.end())
         )
-        if word in ("i", "me", "my", "you", "your"):
+        if word in ("i", "me", "my", "mine", "you", "your", "yours"):
             who = [you if word.startswith("you") else me]
         elif word in ("we", "the two of us", "you two", "the two of you"):
             who = [you if "you" in word else me, "".join(absent[-1:])]
