@@ -69,6 +69,11 @@ def read_study(source: Source, truth: Source, directed: bool | None, unlisted: s
     elif not directed and answers.has_direction:
         notes.append("The two orders of a pair are merged: it is tied if either is 1.")
     responses = _responses(table, directed)
+    if unlisted is None and (unasked := int(responses.gaps()["n_unasked"].sum())):
+        notes.append(
+            f"Pairs without a row ({unasked:,}) are read as missing. If they mean no, give "
+            "--unlisted no."
+        )
     if given:
         return Study(table, responses, kind, given.label, _matrix(given, directed, notes), notes)
     if kind != CONSENSUS:

@@ -11,6 +11,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
+from operator import itemgetter
 from pathlib import Path
 from typing import TypeVar
 
@@ -42,7 +43,7 @@ class Sheet:
     def column(self, name: str, parse: Callable[[str], T]) -> list[T]:
         """Every cell of a column, parsed. Each distinct text is parsed once."""
         position = self.header.index(name)
-        texts = [row[position] for row in self.rows]
+        texts: list[str] = list(map(itemgetter(position), self.rows))
         parsed: dict[str, T] = {}
         for text in dict.fromkeys(texts):
             try:
@@ -50,13 +51,13 @@ class Sheet:
             except ValueError as error:
                 problem = f"{name} is '{text[:60]}', but it {error}"
                 raise self.error(texts.index(text), problem) from None
-        return [parsed[text] for text in texts]
+        return list(map(parsed.__getitem__, texts))
 
     def times(self, *names: str) -> list[list[datetime]]:
         """Columns of times. One date such as 13/02 settles the order of day and month for all."""
         columns = [self.column(name, cells.time_readings) for name in names]
-        readings = [
-            [[time for pair in column if (time := pair[order])] for column in columns]
+        readings: list[list[list[datetime]]] = [
+            [list(filter(None, map(itemgetter(order), column))) for column in columns]
             for order in (0, 1)
         ]
         whole = [one for one in readings if all(len(times) == len(self.rows) for times in one)]
@@ -91,6 +92,11 @@ def read_sheet(path: Path, required: Sequence[str]) -> Sheet:
     sheet = Sheet(path, header, [], [])
     has_row_names = False
     for line, row in _records(path, source, delimiter, header_line + 1):
+        if len(row) == len(header) and row[0][:1].isalnum() and row != header_cells:
+            # Nearly every row is like this one, and a wave has tens of thousands.
+            sheet.lines.append(line)
+            sheet.rows.append(row)
+            continue
         if row == header_cells or not "".join(row).strip(" \t\x1a\xa0"):
             continue
         # R's write.table numbers the rows, from 1, in a column that the header leaves out.
