@@ -8,6 +8,9 @@ from itertools import combinations, permutations
 
 from netcog_analysis import formats
 from netcog_analysis.output import write_csv, write_json
+from netcog_analysis.reading.folder import SurveyFolder
+from netcog_analysis.scores.scorer import Scorer
+from netcog_analysis.scores.truths import Scoring
 from netcog_analysis.vocabulary import TIE_QUESTIONS
 
 ROSTER = ANN, BOB, CAT, DAN = ("Ann Ash", "Bob Birch", "Cat Cedar", "Dan Dale")
@@ -28,6 +31,18 @@ def read_rows(path):
 def row_where(path, **cells):
     [row] = [row for row in read_rows(path) if cells.items() <= row.items()]
     return row
+
+
+def computed(tables, stem, **cells):
+    """The one row of a computed table that has these cells, with None where it is empty."""
+    [table] = [table for table in tables if table.stem == stem]
+    rows = [{name: row.get(name) for name in table.columns} for row in table.rows]
+    [row] = [row for row in rows if cells.items() <= row.items()]
+    return row
+
+
+def cells_of(row, names):
+    return [row[name] for name in names.split()]
 
 
 def contents(folder):
@@ -84,6 +99,23 @@ class Folder:
         write_csv(formats.wave_path(self.path, wave), formats.WAVE_COLUMNS, rows)
         if mind:
             write_json(formats.provenance_path(self.path, wave), {"mind": mind, "town_mind": mind})
+
+    def provenance(self, wave, **record):
+        write_json(formats.provenance_path(self.path, wave), record)
+
+    def evidence(self, wave, step, exposures, memories):
+        """Both are (respondent, pair, fact, talk step, last): the route, or what retrieved it."""
+
+        def start(who, pair, fact, talk_step):
+            return wave, step, who, *sorted(pair), fact, talk_step
+
+        rows = [(*start(*one[:4]), one[4], one[3], 1, "log") for one in exposures]
+        write_csv(formats.exposure_path(self.path, wave), formats.EXPOSURE_COLUMNS, rows)
+        rows = [(*start(*one[:4]), number, one[4]) for number, one in enumerate(memories)]
+        write_csv(formats.tie_memories_path(self.path, wave), formats.TIE_MEMORY_COLUMNS, rows)
+
+    def scorer(self, **choices):
+        return Scorer(SurveyFolder(self.path), Scoring(**choices))
 
     def shock(self, step, target, command="shock_isolate_hub", **more):
         entry = {"command": command, "step": step, "target_agent": target, **more}

@@ -29,6 +29,7 @@ def test_the_package_is_small_and_light():
         "Outputs",
         "analyze",
         "draw_figures",
+        "load_table",
         "load_wave",
         "score_css",
         "score_wave",
@@ -41,11 +42,18 @@ def test_the_package_is_small_and_light():
 
 def test_the_scripts_in_any_order_write_what_analyze_does(shocked, tmp_path):
     analyze(shocked.path)
+    written = []
     for number, order in enumerate(permutations(TABLE_SCRIPTS)):
         folder = study(tmp_path / str(number) / "hub")
         for name in order:
             assert getattr(scripts, name)([str(folder.path)]) == 0
-        assert contents(folder.path) == contents(shocked.path)
+        written.append(contents(folder.path))
+    assert all(one == written[0] for one in written)
+    assert written[0].items() < contents(shocked.path).items()
+    only_analyze = ("scores_", "truth_stability", "graphs")
+    assert all(
+        str(path).startswith(only_analyze) for path in contents(shocked.path) - written[0].keys()
+    )
 
 
 def test_analyze_lists_what_it_wrote_and_prints_nothing(shocked, capsys):
@@ -61,7 +69,7 @@ def test_analyze_lists_what_it_wrote_and_prints_nothing(shocked, capsys):
 
 def test_every_table_has_a_readme_that_names_its_columns_and_the_mind(shocked):
     tables = [file for file in analyze(shocked.path).files if file.match("survey/*.csv")]
-    assert len(tables) == 14
+    assert len(tables) == 29
     for table in tables:
         readme = table.with_name(f"{table.stem}_README.md").read_text()
         assert all(f"| {column} |" in readme for column in read_rows(table)[0])

@@ -93,7 +93,7 @@ def test_damage_is_survived_or_named(shocked, name, at, length, junk):
     start = int(at * len(original))
     path.write_bytes(original[:start] + junk + original[start + length :])
     try:
-        analyze(shocked.path)
+        analyze(shocked.path, permutations=0)
         message = path.name
     except NetcogError as error:
         message = str(error)

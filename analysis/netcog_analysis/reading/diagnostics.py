@@ -7,9 +7,11 @@ from dataclasses import dataclass
 from itertools import chain
 from operator import itemgetter
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from pydantic_core import from_json
 
 from netcog_analysis.errors import NetcogError
 from netcog_analysis.reading.json_files import parse_object
@@ -37,6 +39,13 @@ def read_retrievals(path: Path) -> Retrievals | None:
         raise NetcogError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
 
 
+def _parse(text: bytes, path: Path, line: int) -> Any:
+    try:
+        return from_json(text)  # twice as fast as the json module
+    except ValueError:
+        return parse_object(text, path, line)  # which allows a byte-order mark, or names the fault
+
+
 def _gather(path: Path, lines: Iterable[bytes]) -> Retrievals | None:
     scores_of = itemgetter(*SCORE_KEYS)
     candidates, returned, scores = [], [], array("d")
@@ -44,7 +53,7 @@ def _gather(path: Path, lines: Iterable[bytes]) -> Retrievals | None:
     for line, text in enumerate(lines, start=1):
         if text.isspace():
             continue
-        call = parse_object(text, path, line)
+        call = _parse(text, path, line)
         try:
             candidates.append(int(call["n_candidates"]))
             returned.append(int(call["n_returned"]))

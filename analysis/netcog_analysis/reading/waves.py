@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from functools import cached_property
+from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
@@ -217,6 +218,8 @@ def _infer_target_j(answers: list[Answer], roster: Sequence[str]) -> list[str]:
 
 
 def _without_repeats(sheet: Sheet, answers: Sequence[Answer]) -> tuple[Answer, ...]:
+    if len(set(map(itemgetter(0, 1, 2, 3), answers))) == len(answers):
+        return tuple(answers)
     first_row: dict[object, int] = {}
     for row, answer in enumerate(answers):
         is_unplaced = not answer.target_j and answer.question_type in ALL_TIE_QUESTIONS

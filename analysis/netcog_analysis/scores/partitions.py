@@ -15,7 +15,7 @@ from netcog_analysis.css.structure import Floats
 from netcog_analysis.scores.relabelling import Relabellings, Tested
 
 LOUVAIN_STARTS = 100
-REWIRINGS = 99
+REWIRINGS = 49  # each takes a Louvain run, and the runs are the slowest part of an analysis
 STABLE_ARI = 0.8
 """Below this mean pairwise ARI, the starts are taken to disagree."""
 STABLE, STARTS_DISAGREE, NO_TIES = "stable", "starts_disagree", "no_ties"
@@ -86,7 +86,9 @@ def modularity(weights: Floats, labels: Labels) -> float:
     return float((shares - np.outer(strength, strength))[labels[:, None] == labels].sum())
 
 
-def modularity_against_rewirings(weights: Floats, starts: Labels, seed: int) -> Tested | None:
+def modularity_against_rewirings(
+    weights: Floats, starts: Labels, draws: int, seed: int
+) -> Tested | None:
     """The starts' mean modularity, and what one start finds in each degree-preserving rewiring."""
     if not len(starts):
         return None
@@ -94,22 +96,13 @@ def modularity_against_rewirings(weights: Floats, starts: Labels, seed: int) -> 
     counts = weights[np.triu(weights) > 0]
     truth = np.where(np.eye(len(weights)), np.nan, weights > 0)
     found = []
-    for ties in rewirings(truth, REWIRINGS, generator):
+    for ties in rewirings(truth, draws, generator) if draws else ():
         dealt = np.zeros_like(weights)
         dealt[np.triu(ties)] = generator.permutation(counts)
         dealt += dealt.T
         labels = _louvain(_graph(dealt), int(generator.integers(2**32)))
         found.append(modularity(dealt, labels))
     return Tested(float(np.mean([modularity(weights, one) for one in starts])), np.array(found))
-
-
-def adjusted_rand(one: Sequence[int], other: Sequence[int]) -> float | None:
-    """Undefined if both put everyone together, or both keep everyone apart."""
-    if len(one) < 2:
-        return None
-    first, second = _together(np.array([one, other]))
-    slope, expected = _ari_terms(first.sum(), second.sum(), len(first))
-    return None if np.isnan(slope) else float(slope * (first @ second - expected))
 
 
 def _graph(weights: Floats) -> nx.Graph[int]:

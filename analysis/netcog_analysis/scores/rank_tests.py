@@ -5,10 +5,8 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from netcog_analysis.css.structure import Floats
+from netcog_analysis.scores.ranks import rounded, signs
 from netcog_analysis.scores.relabelling import Relabellings, Tested
-
-_PLACES = 9  # betweenness that is equal on paper can differ in its last bits
 
 
 class TrueOrder:
@@ -18,7 +16,7 @@ class TrueOrder:
         self, roster: Sequence[str], scores: Mapping[str, float], relabellings: Relabellings
     ) -> None:
         self._roster = roster
-        self._values = np.array([round(scores[name], _PLACES) for name in roster], dtype=float)
+        self._values = rounded(scores[name] for name in roster)
         self._relabellings = relabellings
 
     def tau_b(self, given: Mapping[str, float]) -> Tested | None:
@@ -27,8 +25,8 @@ class TrueOrder:
         Undefined if either side is constant.
         """
         members = [place for place, name in enumerate(self._roster) if name in given]
-        said = _signs(np.array([given[self._roster[place]] for place in members], dtype=float))
-        true = _signs(self._values[members])
+        said = signs(rounded(given[self._roster[place]] for place in members))
+        true = signs(self._values[members])
         scale = math.sqrt(np.count_nonzero(said) * np.count_nonzero(true)) / 2
         if not scale:
             return None
@@ -37,7 +35,7 @@ class TrueOrder:
     @property
     def best_tau_b(self) -> float | None:
         """The most that a ranking without ties can reach, given the ties in the truth."""
-        n, untied = len(self._roster), np.count_nonzero(_signs(self._values))
+        n, untied = len(self._roster), np.count_nonzero(signs(self._values))
         return math.sqrt(untied / (n * (n - 1))) if untied else None
 
     def top(self, k: int, ranks: Mapping[str, int]) -> Tested | None:
@@ -57,8 +55,3 @@ class TrueOrder:
     @property
     def n_tied_for_first(self) -> int:
         return int(np.count_nonzero(self._values == self._values.max()))
-
-
-def _signs(values: Floats) -> Floats:
-    signs: Floats = np.sign(values[:, None] - values[None, :])
-    return signs

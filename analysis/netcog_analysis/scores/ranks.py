@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+import math
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from statistics import correlation
 
 import networkx as nx
-from scipy.stats import kendalltau, rankdata
+import numpy as np
 
 from netcog_analysis import network
+from netcog_analysis.css.structure import Floats
 from netcog_analysis.reading.waves import Answer, Wave
-from netcog_analysis.scores.uncertainty import Observation, mean
+from netcog_analysis.scores.uncertainty import Observation, mean, ratio
 from netcog_analysis.vocabulary import BRIDGE, CENTRALITY, SELF_POSITION
 
 _PLACES = 9  # betweenness that is equal on paper can differ in its last bits
@@ -89,16 +91,26 @@ def chance_rank_error(n: int) -> float:
 
 def shared_ranks(scores: Mapping[str, float]) -> dict[str, float]:
     """Ranks from 1, highest first, in which equal scores share the mean of their places."""
-    places = rankdata([-round(score, _PLACES) for score in scores.values()])
+    places = (len(scores) + 1 - signs(rounded(scores.values())).sum(axis=1)) / 2
     return dict(zip(scores, map(float, places), strict=True))
 
 
 def tau_b(pairs: Sequence[Observation]) -> float | None:
     """Kendall's tau-b between the two members of the pairs. Undefined if either is constant."""
-    sides = [[round(value, _PLACES) for value in side] for side in zip(*pairs, strict=True)]
-    if not sides or any(len(set(side)) < 2 for side in sides):
+    if not pairs:
         return None
-    return float(kendalltau(*sides).statistic)
+    one, other = (signs(rounded(side)) for side in zip(*pairs, strict=True))
+    untied = math.sqrt(np.count_nonzero(one) * np.count_nonzero(other))
+    return ratio(float((one * other).sum()), untied)
+
+
+def rounded(values: Iterable[float]) -> Floats:
+    return np.array([round(value, _PLACES) for value in values], dtype=float)
+
+
+def signs(values: Floats) -> Floats:
+    """[i, j]: 1 if value i is the higher, -1 if it is the lower, and 0 if they are equal."""
+    return np.asarray(np.sign(values[:, None] - values[None, :]))
 
 
 def degree_betweenness_correlation(graph: nx.Graph[str]) -> float | None:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from netcog_analysis.css.confusion import OWN
 from netcog_analysis.reading.waves import Wave
-from netcog_analysis.scores.partitions import adjusted_rand
+from netcog_analysis.scores.groups import adjusted_rand
 from netcog_analysis.scores.ranks import self_ratings, tau_b
 from netcog_analysis.scores.scorer import usable_answers
 from netcog_analysis.scores.uncertainty import mean, ratio

@@ -1,12 +1,14 @@
 """A folder with the analyst's choices, and the costly things that several tables share."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
+from functools import lru_cache
 
 import numpy as np
 
 from netcog_analysis.css.structure import Floats
 from netcog_analysis.network import degrees, tie_graph
 from netcog_analysis.reading.folder import SurveyFolder
+from netcog_analysis.reading.truth import Pair
 from netcog_analysis.reading.waves import Wave
 from netcog_analysis.scores.partitions import Communities, find_communities
 from netcog_analysis.scores.rank_tests import TrueOrder
@@ -23,7 +25,6 @@ class Scorer:
         self.scoring = scoring
         self._truths: dict[Wave, list[Truth]] = {}
         self._relabellings: dict[int, Relabellings] = {}
-        self._communities: dict[object, Communities] = {}
 
     def truths(self, wave: Wave) -> list[Truth]:
         if wave not in self._truths:
@@ -34,7 +35,7 @@ class Scorer:
         return matching_truth(self.folder, wave, question, self.truths(wave))
 
     def talk_truths(self, wave: Wave) -> list[Truth]:
-        """All conversations, then each window. None without the edge file, which has the roster."""
+        """All conversations, then each window. Empty without the roster of an edge file."""
         talk = [one for one in self.truths(wave) if one.layer in (OBSERVED, WINDOWED)]
         return talk if wave.edges else []
 
@@ -54,11 +55,7 @@ class Scorer:
         return TrueOrder(wave.roster, scores, self.relabellings(wave))
 
     def communities(self, wave: Wave, truth: Truth) -> Communities:
-        key = (wave.roster, frozenset(truth.counts.items()))
-        if key not in self._communities:
-            weights = weight_matrix(wave, truth)
-            self._communities[key] = find_communities(wave.roster, weights, self.scoring.seed)
-        return self._communities[key]
+        return _communities(wave.roster, frozenset(truth.counts.items()), self.scoring.seed)
 
     def rank_scores(self, wave: Wave, truth: Truth, question: str) -> dict[str, Tested | None]:
         """Each respondent's tau-b."""
@@ -89,10 +86,17 @@ def self_position_sample(wave: Wave, truth: Truth) -> Sample:
     return Sample({name: (rating, degree[name]) for name, rating in ratings.items()}, tau_b)
 
 
-def weight_matrix(wave: Wave, truth: Truth) -> Floats:
+def weight_matrix(roster: Sequence[str], counts: Mapping[Pair, int]) -> Floats:
     """Conversations between the agents of the roster."""
-    place = {name: index for index, name in enumerate(wave.roster)}
+    place = {name: index for index, name in enumerate(roster)}
     weights = np.zeros((len(place), len(place)))
-    for (one, other), count in truth.counts.items():
+    for (one, other), count in counts.items():
         weights[place[one], place[other]] = weights[place[other], place[one]] = count
     return weights
+
+
+@lru_cache(maxsize=256)  # A wave's controls share its truth, and so do the forks of a run.
+def _communities(
+    roster: tuple[str, ...], counts: frozenset[tuple[Pair, int]], seed: int
+) -> Communities:
+    return find_communities(roster, weight_matrix(roster, dict(counts)), seed)

@@ -1,7 +1,7 @@
 """Answers about pairs, counted against a truth layer."""
 
-from collections import Counter
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import NamedTuple
 
 from netcog_analysis.reading.folder import Layer
@@ -71,14 +71,11 @@ def score_ties(wave: Wave, question_type: str, layer: Layer) -> dict[str, TieSco
     scores = {}
     for respondent, rows in wave.answers_to(question_type).items():
         beliefs = wave.beliefs(question_type)[respondent]
-        said_and_true = Counter((said, pair in layer.ties) for pair, said in beliefs.items())
-        scores[respondent] = TieScore(
-            tp=said_and_true[True, True],
-            fp=said_and_true[True, False],
-            fn=said_and_true[False, True],
-            tn=said_and_true[False, False],
-            n_fail_safe=sum(row.is_fail_safe for row in rows),
-        )
+        on_ties = list(map(beliefs.get, layer.ties))
+        tp, fn = on_ties.count(True), on_ties.count(False)
+        fp = sum(beliefs.values()) - tp
+        n_fail_safe = sum(map(attrgetter("is_fail_safe"), rows))
+        scores[respondent] = TieScore(tp, fp, fn, len(beliefs) - tp - fp - fn, n_fail_safe)
     return scores
 
 

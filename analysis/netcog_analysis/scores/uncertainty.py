@@ -8,10 +8,9 @@ a change in means the paired one.
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from statistics import fmean, pvariance
+from statistics import fmean
 
 from scipy.special import stdtrit
-from scipy.stats import binomtest
 
 INTERVAL_CAVEAT = (
     "Intervals are 95% over respondents. Respondents share one town, so the "
@@ -71,6 +70,8 @@ def pooled(parts_and_wholes: Mapping[str, tuple[float, float]]) -> Sample:
 
 def proportion(hits: Iterable[int | None]) -> Estimate:
     """The share of ones, with Wilson's interval, which has a width even when nobody hits."""
+    from scipy.stats import binomtest  # Slow to import, and only the figures need it.
+
     defined = [hit for hit in hits if hit is not None]
     if not defined:
         return Estimate(None)
@@ -100,5 +101,9 @@ def _jackknife(
     replicates = [one for one in map(value_without, names) if one is not None]
     if n < 2 or len(replicates) < n:
         return Estimate(value, n=n)
-    margin = float(stdtrit(n - 1, 0.975)) * math.sqrt((n - 1) * pvariance(replicates))
+    # Measured from one of them, so that equal replicates give an interval of exactly no width.
+    shifts = [one - replicates[0] for one in replicates]
+    centre = fmean(shifts)
+    variance = fmean([(one - centre) ** 2 for one in shifts])
+    margin = float(stdtrit(n - 1, 0.975)) * math.sqrt((n - 1) * variance)
     return Estimate(value, float(max(low, value - margin)), float(min(high, value + margin)), n)

@@ -116,6 +116,10 @@ def _verdict(scorer: Scorer, wave: Wave, truth: Truth) -> Row:
     return {"mean_pairwise_ari": communities.stability, "community_truth": communities.verdict}
 
 
+def _n_rewirings(scorer: Scorer) -> int:
+    return min(REWIRINGS, scorer.scoring.permutations)
+
+
 def _stability_table(scorer: Scorer) -> Table:
     distinct = {
         (wave.step, truth.window or 0): (wave, truth)
@@ -125,7 +129,7 @@ def _stability_table(scorer: Scorer) -> Table:
     return Table(
         "truth_stability",
         f"Whether the true network of each surveyed step has communities to perceive. {_LOUVAIN} "
-        f"The null is {REWIRINGS} rewirings that keep every degree, with the conversation counts "
+        f"The null is {_n_rewirings(scorer)} rewirings that keep every degree, with the counts "
         f"dealt out to their ties at random and one start each. The seed is {scorer.scoring.seed}.",
         {
             "step": "The step of one or more waves",
@@ -149,7 +153,10 @@ def _stability_table(scorer: Scorer) -> Table:
 def _stability_row(scorer: Scorer, wave: Wave, truth: Truth) -> Row:
     graph = network.tie_graph(wave.roster, truth.counts)
     starts = scorer.communities(wave, truth).labels
-    tested = modularity_against_rewirings(weight_matrix(wave, truth), starts, scorer.scoring.seed)
+    weights = weight_matrix(wave.roster, truth.counts)
+    tested = modularity_against_rewirings(
+        weights, starts, _n_rewirings(scorer), scorer.scoring.seed
+    )
     return {
         **scored.leading(scorer.folder, wave, truth),
         **_verdict(scorer, wave, truth),

@@ -1,5 +1,6 @@
 """Tables and figures."""
 
+import os
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -32,6 +33,8 @@ def analyze(
     seed: Annotated[int, Option(metavar="S", help="For the null models and Louvain.")] = 0,
 ) -> None:
     """Write every table, and the evidence note."""
+    # The matrices are small, so further threads would only spin. NumPy reads this as it loads.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     import netcog_analysis
 
     _report_outputs(
