@@ -35,9 +35,13 @@ def duration(steps: int) -> str:
     return " ".join(f"{amount} {unit}" for unit, amount in parts.items() if amount)
 
 
-def minds_statement(folders: Iterable[SurveyFolder]) -> str:
+def minds_statement(folders: Iterable[SurveyFolder], *, with_controls: bool = True) -> str:
     """Who answered and who lived the runs. Empty when the folders do not record it."""
-    records = [one for folder in folders for one in folder.provenance.values()]
+    records = [
+        folder.provenance[wave]
+        for folder in folders
+        for wave in (folder.wave_ids if with_controls else [one.id for one in folder.main_waves])
+    ]
     answered = sorted({one.mind for one in records if one.mind})
     lived = sorted({one.town_mind for one in records if one.town_mind})
     sentences = []

@@ -119,6 +119,7 @@ def test_controls_are_neither_before_nor_after_nor_drawn(shocked):
     assert (align(folder).pre.id, align(folder).post.id) == ("pre", "post")
     assert [slot.label for slot in slots(open_runs([shocked.path]))] == ["pre", "post"]
     assert "(oracle) are stand-ins" in minds_statement([folder])
+    assert "oracle" not in audit_shock(folder).evidence_note
     formats.shock_log_path(shocked.path).unlink()
     assert "Wave z (" not in audit_shock(SurveyFolder(shocked.path)).evidence_note
 

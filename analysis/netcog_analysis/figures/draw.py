@@ -42,7 +42,7 @@ def draw_all(
     directory = output_dir or runs[0].folder.path / "figures"
     if directory.is_file():
         raise NetcogError(f"{directory} is a file. Give a folder for the figures.")
-    minds = minds_statement(run.folder for run in runs)
+    minds = minds_statement((run.folder for run in runs), with_controls=False)
     sources = f"Runs: {', '.join(run.label for run in runs)}."
     parts = [
         Outputs(notes=tuple(f"{run.label}: {gap}" for gap in run.folder.gaps())) for run in runs

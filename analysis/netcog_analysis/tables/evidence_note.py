@@ -91,9 +91,10 @@ def evidence_note(
     else:
         body = [f"Nothing is compared across a shock, because {STATUS_REASONS[alignment.status]}."]
         body += _wave_sections(folder)
+    minds = minds_statement([folder], with_controls=False)
     return document(
         f"# Evidence note: {escape(folder.run_name)}",
-        escape(minds_statement([folder]) or "The folder does not record which mind answered."),
+        escape(minds or "The folder does not record which mind answered."),
         escape(_shock_statement(alignment.shock)) if alignment.shock else "",
         *body,
         "## Limits",
