@@ -99,7 +99,7 @@ def score_css(
 def analyze(
     survey_dir: StrPath, *, windows: Iterable[int] = (), permutations: int = 999, seed: int = 0
 ) -> Outputs:
-    """Write every table and the evidence note into a survey folder.
+    """Write `report.html`, every table and the evidence note into a survey folder.
 
     `survey_dir` may also be the run folder that holds it. What the folder's files do not allow
     is left out, and named in the notes. `windows` are lengths in steps for the windowed truth, in
@@ -108,13 +108,13 @@ def analyze(
     """
     from netcog_analysis.reading.folder import SurveyFolder
     from netcog_analysis.scores.truths import Scoring
-    from netcog_analysis.tables.stages import all_stages, run_stages
+    from netcog_analysis.tables.stages import run_everything
 
     if isinstance(windows, str) or not isinstance(windows, Iterable):
         raise NetcogError(f"windows cannot be {windows!r}. Give a list of steps, such as [600].")
     scoring = Scoring(tuple(windows), permutations, seed)
     with file_errors():
-        return run_stages(SurveyFolder(survey_dir), all_stages(scoring))
+        return run_everything(SurveyFolder(survey_dir), scoring)
 
 
 def load_table(survey_dir: StrPath, name: str) -> pd.DataFrame:

@@ -43,7 +43,7 @@ def test_the_command_writes_the_same_bytes_under_another_hash_seed(shocked, tmp_
     printed = subprocess.check_output([*command, twin.path, *options], env=environment, text=True)
     assert contents(twin.path) == contents(shocked.path)
     assert "README" not in printed
-    assert "Wrote 4 GraphML files" in printed
+    assert "and 4 graphs" in printed
     assert set(load_table(twin.path, "scores_ranks").window_steps.dropna()) == {20, 70}
 
 

@@ -32,7 +32,7 @@ from netcog_analysis.tables.stages import audit_shock
 from netcog_analysis.tables.window_scores import window_table
 
 RECENT = "micro_tie_recent"
-THIRD_PARTY = {"question_type": "micro_tie", "scope": "third_party"}
+THIRD_PARTY = {"question_type": "micro_tie", "pair_scope": "third_party"}
 
 
 def test_kappa_is_scikit_learns():
@@ -136,7 +136,7 @@ def test_scores_at_half_once_and_twice_the_window(shocked):
         ["post", 120, 3, 1, 1],
     ]
     assert [rows[2]["third_party_mcc"], rows[3]["third_party_mcc"]] == [1, None]
-    assert rows[3]["n_undefined"] == 4
+    assert rows[3]["third_party_mcc_n_undefined"] == 4
     assert math.isclose(rows[4]["third_party_mcc"], 0.75)
 
 

@@ -67,12 +67,12 @@ def witnessed(path_town):
 
 def test_the_ceiling_and_the_labels_by_hand(witnessed):
     tables = exposure_tables(witnessed.scorer()) + error_tables(witnessed.scorer())
-    ann = computed(tables, "scores_exposure", respondent=ANN, scope="all")
+    ann = computed(tables, "scores_exposure", respondent=ANN, pair_scope="all")
     assert cells_of(ann, "n_ties n_exposed n_took_part n_saw n_told") == [3, 2, 1, 1, 1]
     assert cells_of(ann, "recall_exposed recall_unexposed ceiling_mcc gap_mcc") == pytest.approx(
         [0.5, 1, 6 / math.sqrt(72), 0]
     )
-    summary = computed(tables, "scores_exposure_summary", scope="third_party")
+    summary = computed(tables, "scores_exposure_summary", pair_scope="third_party")
     names = "n_missing n_exposed ceiling_mcc ceiling_mcc_n_undefined ceiling_hit_rate"
     assert cells_of(summary, names) == [3, 1, 0.5, 1, 0.5]
     miss = computed(tables, "error_labels", outcome="miss")
@@ -80,7 +80,7 @@ def test_the_ceiling_and_the_labels_by_hand(witnessed):
         *PAIR,
         *(0, "not_retrieved", "saw told"),
     ]
-    counts = computed(tables, "error_attribution", scope="all")
+    counts = computed(tables, "error_attribution", pair_scope="all")
     assert cells_of(counts, "misses hits lucky_hit supported_hit n_missing") == [1, 2, 1, 1, 6]
 
 
@@ -89,7 +89,7 @@ def test_a_bond_from_the_biography_is_counted_apart(path_town):
     path_town.wave("w", 100, {ANN: path_town.ties([], "micro_tie_social")})
     known = [((ANN, BOB), "biography"), (PAIR, "biography"), (PAIR, "told")]
     path_town.evidence("w", 100, [(ANN, pair, "bond", None, how) for pair, how in known], [])
-    row = computed(exposure_tables(path_town.scorer()), "scores_exposure", scope="all")
+    row = computed(exposure_tables(path_town.scorer()), "scores_exposure", pair_scope="all")
     assert cells_of(row, "n_biography n_biography_only mcc ceiling_mcc") == [2, 1, None, 1]
 
 
@@ -127,7 +127,7 @@ def test_labels_sum_to_the_totals(chats, believed, exposures, memories):
 def test_no_file_is_not_the_same_as_no_exposure(witnessed):
     witnessed.evidence("w", 100, [], [])
     assert exposure_notes(witnessed.scorer()) == []
-    row = computed(error_tables(witnessed.scorer()), "error_attribution", scope="all")
+    row = computed(error_tables(witnessed.scorer()), "error_attribution", pair_scope="all")
     assert row["never_exposed"] == row["misses"] == 1
     formats.tie_memories_path(witnessed.path, "w").unlink()
     assert "errors are not labelled" in exposure_notes(witnessed.scorer())[0]

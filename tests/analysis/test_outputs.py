@@ -50,7 +50,7 @@ def test_the_scripts_in_any_order_write_what_analyze_does(shocked, tmp_path):
         written.append(contents(folder.path))
     assert all(one == written[0] for one in written)
     assert written[0].items() < contents(shocked.path).items()
-    only_analyze = ("scores_", "truth_stability", "graphs")
+    only_analyze = ("scores_", "truth_stability", "graphs", "report.html")
     assert all(
         str(path).startswith(only_analyze) for path in contents(shocked.path) - written[0].keys()
     )

@@ -91,3 +91,11 @@ def test_the_window_shows_the_shock_that_the_cumulative_graph_hides(analysed):
     window = row_where(table, measure="window_degree")
     assert (cumulative["pre"], cumulative["post"]) == ("6", "6")
     assert (window["pre"], window["post"]) == ("3", "0")
+
+
+@pytest.mark.parametrize("run", [PILOT, CALIBRATION, BROKER])
+def test_each_folder_gets_a_report_that_says_what_needs_an_event_log(analysed, run):
+    page = (analysed[run] / "report.html").read_text(encoding="utf-8")
+    assert "What they could have known cannot be computed" in page
+    assert "need an event log" in page
+    assert "do not record their mind" in page

@@ -54,7 +54,7 @@ def test_each_missing_pair_has_one_reason(path_town):
     tables = tables_of(path_town)
     row = one(tables["scores_ties_summary"], truth_layer=OBSERVED, pair_scope="all")
     assert [row[f"n_{name}"] for name in ("pairs", "failed", "unsure", "unasked")] == [10, 6, 1, 1]
-    assert (row["n_respondents"], row["n_undefined_mcc"], row["mcc"]) == (3, 1, 1)
+    assert (row["n_respondents"], row["mcc_n_undefined"], row["mcc"]) == (3, 1, 1)
     assert row["coverage"] == 10 / 18
     assert one(tables["scores_respondent_flags"], respondent=CAT)["n_rows_failed"] == 1
 

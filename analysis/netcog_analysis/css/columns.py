@@ -22,9 +22,9 @@ def _means(columns: Columns) -> dict[str, str]:
     for name, meaning in columns.items():
         means |= {
             name: f"Mean over respondents. {meaning}",
-            f"{name}_low": "Lower end of its 95% interval",
-            f"{name}_high": "Upper end of its 95% interval",
-            f"n_undefined_{name}": "Respondents for whom it is undefined, and who are left out",
+            f"{name}_ci_low": "Lower end of its 95% interval",
+            f"{name}_ci_high": "Upper end of its 95% interval",
+            f"{name}_n_undefined": "Respondents for whom it is undefined, and who are left out",
         }
     return means
 
@@ -118,7 +118,7 @@ AGREEMENT = {
     "mean_agreement": "Mean share of those pairs on which a couple agrees",
     "chance_agreement": "The same if each placed their yeses at random",
     "mean_pairwise_mcc": "Mean correlation of a couple's answers",
-    "n_undefined_pairwise_mcc": "Couples left out of it because one of them never varies",
+    "pairwise_mcc_n_undefined": "Couples left out of it because one of them never varies",
     "n_identical_respondents": "Respondents who agree with some other on every common pair",
     "mean_mcc_with_consensus": "Mean correlation of a respondent with the consensus of the others",
 }

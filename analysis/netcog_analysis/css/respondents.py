@@ -106,7 +106,7 @@ def agreement(css: Css, scope: str) -> dict[str, Cell]:
         "mean_agreement": defined(mean_defined(couples.accuracy)),
         "chance_agreement": defined(mean_defined(couples.by_chance().accuracy)),
         "mean_pairwise_mcc": defined(mean_defined(couples.mcc)),
-        "n_undefined_pairwise_mcc": int(((couples.n_pairs > 0) & np.isnan(couples.mcc)).sum()),
+        "pairwise_mcc_n_undefined": int(((couples.n_pairs > 0) & np.isnan(couples.mcc)).sum()),
         "n_identical_respondents": int(has_twin.any(axis=1).sum()),
         "mean_mcc_with_consensus": defined(mean_defined(with_others)),
     }

@@ -107,9 +107,9 @@ def mean_cells(
         margin /= np.sqrt(len(kept) * (len(kept) - 1))
     return {
         name: defined(mean),
-        f"{name}_low": defined(np.maximum(mean - margin, low)),
-        f"{name}_high": defined(np.minimum(mean + margin, high)),
-        f"n_undefined_{name}": len(values) - len(kept),
+        f"{name}_ci_low": defined(np.maximum(mean - margin, low)),
+        f"{name}_ci_high": defined(np.minimum(mean + margin, high)),
+        f"{name}_n_undefined": len(values) - len(kept),
     }
 
 

@@ -69,8 +69,8 @@ def _absent(summary: Summary) -> list[str]:
 def _headline(summary: Summary) -> list[str]:
     row = summary["scores"][THIRD_PARTY]
     line = f"Mean MCC on third-party pairs: {_number(row['mcc'])}"
-    if row["mcc_low"] is not None:
-        line += f" (95% interval {_number(row['mcc_low'])} to {_number(row['mcc_high'])})"
+    if row["mcc_ci_low"] is not None:
+        line += f" (95% interval {_number(row['mcc_ci_low'])} to {_number(row['mcc_ci_high'])})"
     return [line] + [
         f"  against {row[f'{model}_draws']} {label}: mean {_number(row[f'{model}_null_mean'])}, "
         f"95th percentile {_number(row[f'{model}_null_95'])}, p = {row[f'{model}_p']:.3g}"
@@ -89,7 +89,7 @@ def _scores(by_scope: Summary) -> list[str]:
     return _aligned(
         ["Perceiver means (chance)", "All pairs", "Own", "Third-party"],
         *([label, *(beside_chance(row, n) for row in scopes)] for n, label in _SCORES.items()),
-        ["Perceivers with no MCC", *(row["n_undefined_mcc"] for row in scopes)],
+        ["Perceivers with no MCC", *(row["mcc_n_undefined"] for row in scopes)],
         ["Coverage", *(row["coverage"] for row in scopes)],
         *([label, *(row[name] for row in scopes)] for name, label in _PAIR_COUNTS.items()),
     )

@@ -49,15 +49,17 @@ class Evidence:
     memories: Mapping[About, Sequence[TieMemory]] | None
 
 
-def read_exposures(path: Path, wave: Wave) -> dict[About, list[Exposure]]:
+def read_exposures(path: Path, wave: Wave, provenance: Path) -> dict[About, list[Exposure]]:
     sheet = _read(path, "route", "method")
+    sheet.check_length(provenance, "n_exposure_rows")
     routes = sheet.column("route", _one_of(ROUTES))
     methods = sheet.column("method", _one_of(METHODS))
     return _by_pair(sheet, wave, map(Exposure, _facts(sheet, wave), routes, methods))
 
 
-def read_tie_memories(path: Path, wave: Wave) -> dict[About, list[TieMemory]]:
+def read_tie_memories(path: Path, wave: Wave, provenance: Path) -> dict[About, list[TieMemory]]:
     sheet = _read(path, "memory", "retrieved_for")
+    sheet.check_length(provenance, "n_tie_memory_rows")
     question = _one_of(sorted({*ALL_TIE_QUESTIONS, *wave.question_types}))
     questions = sheet.column(
         "retrieved_for", lambda text: frozenset(map(question, cells.optional_name(text).split()))

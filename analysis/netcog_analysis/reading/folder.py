@@ -154,11 +154,12 @@ class SurveyFolder:
         if wave.id not in self._evidence:
             exposures = formats.exposure_path(self.path, wave.id)
             memories = formats.tie_memories_path(self.path, wave.id)
+            counts = formats.provenance_path(self.path, wave.id)
             self._evidence[wave.id] = None
             if exposures.exists():
                 self._evidence[wave.id] = Evidence(
-                    read_exposures(exposures, wave),
-                    read_tie_memories(memories, wave) if memories.exists() else None,
+                    read_exposures(exposures, wave, counts),
+                    read_tie_memories(memories, wave, counts) if memories.exists() else None,
                 )
         return self._evidence[wave.id]
 

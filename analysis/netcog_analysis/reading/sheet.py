@@ -18,6 +18,7 @@ from typing import TypeVar
 from netcog_analysis.errors import NetcogError
 from netcog_analysis.output import unguard_cell
 from netcog_analysis.reading import cells
+from netcog_analysis.reading.json_files import read_object
 from netcog_analysis.text_files import read_text
 
 MAX_MEGABYTES = 512
@@ -39,6 +40,16 @@ class Sheet:
 
     def error(self, row: int, problem: str) -> NetcogError:
         return NetcogError(f"{self.path}, line {self.lines[row]}: {problem}.")
+
+    def check_length(self, record: Path, key: str) -> None:
+        """A file that is cut at the end of a line shows it only against a count kept elsewhere."""
+        expected = read_object(record).get(key) if record.is_file() else None
+        if isinstance(expected, int) and len(self.rows) < expected:
+            raise NetcogError(
+                f"{self.path} ends at line {self.lines[-1] if self.lines else 1} after "
+                f"{len(self.rows)} rows, but {record.name} counts {expected}. Restore the file; "
+                f"or, if you took rows out on purpose, correct {key} there."
+            )
 
     def column(self, name: str, parse: Callable[[str], T]) -> list[T]:
         """Every cell of a column, parsed. Each distinct text is parsed once."""

@@ -9,10 +9,8 @@ from operator import itemgetter
 from pathlib import Path
 from typing import NamedTuple
 
-from netcog_analysis.errors import NetcogError
 from netcog_analysis.formats import wave_meta_path, wave_path
 from netcog_analysis.reading import cells
-from netcog_analysis.reading.json_files import read_object
 from netcog_analysis.reading.sheet import Sheet, read_sheet
 from netcog_analysis.reading.truth import Edges, Pair, pair_of, unknown_name
 from netcog_analysis.vocabulary import (
@@ -96,7 +94,7 @@ def read_wave(
     sheet = read_sheet(wave_path(survey_dir, wave_id), _REQUIRED)
     if not sheet.rows:
         return None
-    _check_row_count(sheet, wave_meta_path(survey_dir, wave_id))
+    sheet.check_length(wave_meta_path(survey_dir, wave_id), "n_rows")
     step = sheet.column("step", cells.count)[0]
     [times] = sheet.times("sim_time")
     edges = edges_at(step)
@@ -114,16 +112,6 @@ def read_wave(
     distinct = _without_repeats(sheet, answers)
     sentences = tuple(f"Wave {wave_id}: {note}." for note in notes)
     return Wave(wave_id, step, times[0], roster, distinct, edges, sentences)
-
-
-def _check_row_count(sheet: Sheet, meta_path: Path) -> None:
-    expected = read_object(meta_path).get("n_rows") if meta_path.is_file() else None
-    if isinstance(expected, int) and len(sheet.rows) < expected:
-        raise NetcogError(
-            f"{sheet.path} ends at line {sheet.lines[-1]} after {len(sheet.rows)} rows, but "
-            f"{meta_path.name} counts {expected}. Restore the file; or, if you took rows out on "
-            "purpose, correct n_rows there."
-        )
 
 
 def _parse(sheet: Sheet, roster: Sequence[str] | None, is_old: bool) -> list[Answer]:

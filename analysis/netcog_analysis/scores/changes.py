@@ -110,6 +110,7 @@ def caveats(contrast: Contrast) -> list[str]:
     chats = contrast.folder.chats_through(post.step)
     records = [contrast.folder.provenance[wave.id] for wave in (contrast.pre, post)]
     minds, windows = [one.mind for one in records], [one.window_steps for one in records]
+    options = [one.record.get("options") for one in records]
     windows_differ = _both_ask_recent(contrast) and all(windows) and windows[0] != windows[1]
     checks = {
         f"The shocked agent, {shock.target}, is not on the roster, so their standing is not "
@@ -124,6 +125,8 @@ def caveats(contrast: Contrast) -> list[str]:
         f"step {post.step}.": not shock.is_in_force(post.step),
         f"Different minds answered before ({minds[0]}) and after ({minds[1]}), so a change need "
         "not come from the shock.": all(minds) and minds[0] != minds[1],
+        f"Waves {contrast.pre.id} and {post.id} were taken with different options, so a change "
+        "need not come from the shock.": all(options) and options[0] != options[1],
         f"{RECENT_TIE} named a window of {windows[0]} steps before the shock and {windows[1]} "
         "after it. A longer window holds more ties, so its change need not come from the shock. "
         "Ask with one window in both waves.": windows_differ,

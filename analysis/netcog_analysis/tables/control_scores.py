@@ -24,7 +24,7 @@ from netcog_analysis.vocabulary import ALL_TIE_QUESTIONS, CONTROLS, SELF_POSITIO
 _WAVE = {"wave_id": "The wave that is checked", "step": "The step of both waves"}
 _SCORE = {
     **scored.QUESTION,
-    "scope": "For ties. own: pairs that include the respondent. third_party: the rest",
+    "pair_scope": "For ties. own: pairs that include the respondent. third_party: the rest",
     **scored.TRUTH,
 }
 _MEASURES = (
@@ -126,7 +126,7 @@ def _control_rows(scorer: Scorer, comparison: Comparison) -> Iterator[Row]:
             yield {
                 **_leading(comparison, instrument, len(both)),
                 "control_wave_id": comparison.other.id,
-                "scope": own.scope,
+                "pair_scope": own.scope,
                 **_score_cells(own),
                 **scored.interval_cells("in_wave", own.sample.estimate(lowest, 1)),
                 "in_wave_n": len(own.sample.observations),
@@ -183,7 +183,7 @@ def _retest_rows(scorer: Scorer, comparison: Comparison) -> Iterator[Row]:
                     **_leading(comparison, instrument, n),
                     "retest_wave_id": second.id,
                     "same_state_hash": int(hashes[0] == hashes[1]) if all(hashes) else None,
-                    "scope": scope,
+                    "pair_scope": scope,
                     **agreed,
                     **cells,
                     "noise": spread,

@@ -105,7 +105,7 @@ def _count_cells(css: Css, truth: Truth, scope: str, labelled: Sequence[Labelled
     totals = confusion(css, tie_matrix(css.roster, truth.counts), scope).pooled()
     labels = Counter(one.label for one in labelled if one.is_in(scope))
     return {
-        "scope": scope,
+        "pair_scope": scope,
         "n_answered": int(totals.n_pairs),
         "n_missing": int(scope_mask(css, scope).sum() - totals.n_pairs),
         "misses": int(totals.fn),

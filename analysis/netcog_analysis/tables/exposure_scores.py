@@ -69,7 +69,7 @@ def exposure_tables(scorer: Scorer) -> list[Table]:
     summaries: list[Row] = []
     for start, exposed in _blocks(scorer):
         for scope in PAIR_SCOPES:
-            shared: Row = {**start, "scope": scope}
+            shared: Row = {**start, "pair_scope": scope}
             counts, scores = _counts(exposed, scope), _scores(exposed, scope)
             rates = {name: divide(counts[a], counts[b]) for name, (a, b) in _RATES.items()}
             rows += (

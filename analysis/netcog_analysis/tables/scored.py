@@ -19,7 +19,7 @@ TRUTH = {
 }
 QUESTION = {"question_type": "The instrument"}
 RESPONDENT = {"respondent": "Who answered"}
-SCOPE = {"scope": "own: pairs that include the respondent. third_party: the rest. all: both"}
+SCOPE = {"pair_scope": "own: pairs that include the respondent. third_party: the rest. all: both"}
 COVERAGE = {
     "n_respondents": "Respondents who were asked",
     "n_failed": "Those with no usable answer, who are never scored",

@@ -3,13 +3,15 @@
 A stage reads and computes everything before it writes, so bad input changes no file.
 """
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 from netcog_analysis.output import write_text
 from netcog_analysis.prose import minds_statement
 from netcog_analysis.reading.folder import SurveyFolder
+from netcog_analysis.report.page import REPORT_NAME
+from netcog_analysis.report.run_report import run_report
 from netcog_analysis.results import Outputs, combine
 from netcog_analysis.scores.alignment import STATUS_REASONS, align
 from netcog_analysis.scores.changes import accuracy_changes, caveats, target_changes
@@ -97,12 +99,22 @@ STAGES = {"scores": score_survey, "network": summarize_network, "shock": audit_s
 """The reference study's stages, each of which has a launcher."""
 
 
-def all_stages(scoring: Scoring) -> list[Stage]:
-    return [*STAGES.values(), partial(score_against_chance, scoring=scoring)]
-
-
 def run_stages(folder: SurveyFolder, stages: Iterable[Stage]) -> Outputs:
-    drafts = [stage(folder) for stage in stages]
+    return _write(folder, [stage(folder) for stage in stages])
+
+
+def run_everything(folder: SurveyFolder, scoring: Scoring) -> Outputs:
+    """Every stage, and the report on them all."""
+    drafts = [*(stage(folder) for stage in STAGES.values()), score_against_chance(folder, scoring)]
+    tables = {table.stem: table for draft in drafts for table in draft.tables}
+    notes = list(dict.fromkeys(note for draft in drafts for note in draft.notes))
+    page = run_report(folder, tables, notes, scoring)
+    outputs = _write(folder, drafts)
+    write_text(folder.path / REPORT_NAME, page)
+    return combine([outputs, Outputs(files=(folder.path / REPORT_NAME,))])
+
+
+def _write(folder: SurveyFolder, drafts: Sequence[Draft]) -> Outputs:
     minds = minds_statement([folder])
     parts = [write_communities(folder)] if any(one.with_communities for one in drafts) else []
     for draft in drafts:
@@ -114,8 +126,3 @@ def run_stages(folder: SurveyFolder, stages: Iterable[Stage]) -> Outputs:
         if draft.write_more:
             parts.append(draft.write_more())
     return combine(parts)
-
-
-def tables_by_stem(drafts: Iterable[Draft]) -> dict[str, Table]:
-    """Every computed table. One that the folder does not allow is there, with no rows."""
-    return {table.stem: table for draft in drafts for table in draft.tables}

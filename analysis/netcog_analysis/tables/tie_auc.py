@@ -21,8 +21,8 @@ _COLUMNS = {
         "The chance that a true tie gets a higher probability than a pair that is not tied, with "
         f"equal ones counting half. 0.5 is chance. For {OVERALL}, the mean over respondents."
     ),
-    "auc_low": f"For {OVERALL}, the lower end of the 95% interval over respondents.",
-    "auc_high": "Its upper end.",
+    "auc_ci_low": f"For {OVERALL}, the lower end of the 95% interval over respondents.",
+    "auc_ci_high": "Its upper end.",
     "auc_pooled": f"For {OVERALL}, the AUC of all respondents' answers taken together.",
     "n_ties": "Answered pairs that are true ties.",
     "n_non_ties": "Answered pairs that are not.",
@@ -64,7 +64,7 @@ def _block(
         yield {"respondent": name, "auc": aucs[name], **_counts(pairs)}
     everyone = [pair for pairs in scored.values() for pair in pairs]
     mean = mean_of(aucs).estimate(0, 1)
-    overall = {"auc": mean.value, "auc_low": mean.low, "auc_high": mean.high}
+    overall = {"auc": mean.value, "auc_ci_low": mean.low, "auc_ci_high": mean.high}
     yield {"respondent": OVERALL, **overall, "auc_pooled": auc(everyone), **_counts(everyone)}
 
 

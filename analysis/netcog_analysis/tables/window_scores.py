@@ -26,7 +26,7 @@ _COLUMNS = {
     "question_type": f"{INTERACTION_TIE} or {RECENT_TIE}; empty if neither was asked",
     **scored.interval_columns("third_party_mcc", "Mean MCC on pairs without the respondent"),
     "n_respondents": "Respondents who were asked",
-    "n_undefined": "Those with no MCC, who are left out of the mean",
+    "third_party_mcc_n_undefined": "Those with no MCC, who are left out of the mean",
 }
 
 
@@ -74,5 +74,5 @@ def _rows(scorer: Scorer, wave: Wave) -> Iterator[Row]:
                     "question_type": question,
                     **scored.interval_cells("third_party_mcc", estimate),
                     "n_respondents": len(css.perceivers),
-                    "n_undefined": len(css.perceivers) - estimate.n,
+                    "third_party_mcc_n_undefined": len(css.perceivers) - estimate.n,
                 }

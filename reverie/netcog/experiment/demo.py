@@ -65,7 +65,7 @@ def _run_study(
     netcog_analysis.draw_figures(folders)
     say(
         "\nThe study is finished.\n"
-        f"  Read first:  {folders[0] / 'shock_aligned_evidence_note.md'}\n"
+        f"  Read first:  {folders[0] / 'report.html'}\n"
         f"  Figures:     {folders[0] / 'figures'}\n"
         + "\n".join(f"  Tables:      {folder}" for folder in folders)
     )

@@ -34,7 +34,8 @@ class Diagnostics:
         if item.about:
             self._tie_memories.note(question, item.about)
 
-    def write(self, survey_dir: Path) -> None:
+    def write(self, survey_dir: Path) -> dict[str, int]:
+        """Returns the files' lengths, by which a reader can tell that one was cut off."""
         plan = self._writer.plan
         retrievals, exposure, memories = paths = [
             path_of(survey_dir, plan.wave)
@@ -47,15 +48,20 @@ class Diagnostics:
         if not plan.options.diagnostics:
             for path in paths:
                 path.unlink(missing_ok=True)  # Left by a deleted wave of this name.
-            return
+            return {}
         self._lines.seek(0)
         with replacing(retrievals) as scratch, scratch.open("wb") as target:
             copyfileobj(self._lines, target)
+        exposed, held = (
+            exposure_rows(self._writer.snapshot.past, plan),
+            [*self._tie_memories.rows()],
+        )
         for path, columns, rows in (
-            (exposure, formats.EXPOSURE_COLUMNS, exposure_rows(self._writer.snapshot.past, plan)),
-            (memories, formats.TIE_MEMORY_COLUMNS, self._tie_memories.rows()),
+            (exposure, formats.EXPOSURE_COLUMNS, exposed),
+            (memories, formats.TIE_MEMORY_COLUMNS, held),
         ):
             write_csv(path, columns, ((plan.wave, plan.step, *row) for row in rows))
+        return {"n_exposure_rows": len(exposed), "n_tie_memory_rows": len(held)}
 
     def close(self) -> None:
         self._lines.close()

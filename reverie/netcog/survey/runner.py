@@ -128,8 +128,8 @@ def take_wave(
         if should_write(answers):
             with deferred_interrupt():
                 write_ground_truth(file, plan, truth())
-                diagnostics.write(survey_dir_of(file))
-                write_wave(file, writer, answers, diagnostics.n_retrievals)
+                lengths = diagnostics.write(survey_dir_of(file))
+                write_wave(file, writer, answers, diagnostics.n_retrievals, lengths)
                 save_plan(file, plan, answers.digest())
     return answers
 

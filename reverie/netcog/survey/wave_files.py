@@ -22,10 +22,16 @@ def heading_of(writer: QuestionWriter) -> dict[str, object]:
     return {"wave_id": plan.wave, "step": plan.step, "sim_time": str(writer.snapshot.now)}
 
 
-def write_wave(file: RunFile, writer: QuestionWriter, answers: Answers, n_retrievals: int) -> None:
+def write_wave(
+    file: RunFile,
+    writer: QuestionWriter,
+    answers: Answers,
+    n_retrievals: int,
+    lengths: dict[str, int],
+) -> None:
     folder, plan, roster = survey_dir_of(file), writer.plan, file.town.roster
     wave, heading, rows = plan.wave, heading_of(writer), answers.rows
-    write_json(formats.provenance_path(folder, wave), heading | _provenance(file, writer))
+    write_json(formats.provenance_path(folder, wave), heading | _provenance(file, writer) | lengths)
     meta = {
         "sim_code": file.path.parent.name,
         "n_personas": len(roster),

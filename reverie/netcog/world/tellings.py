@@ -115,14 +115,15 @@ _CLAUSE_BREAK = re.compile(
 _NEWS_AS_A_QUESTION = re.compile(r"\b(?:did|do|have) \S+ (?:know|hear|heard|see)\b(?! if| whether)")
 _HEDGE = re.compile(
     r"n't\b(?! reali[sz]e)|'ll\b|\b(?:almost|nearly|suppose|not"
-    r"|never|no longer|nor|hardly|barely|doubt|if|whether|unless|would|could"
+    r"|never|no longer|nor"
+    r"|hardly|barely|doubt|if|whether|unless|would|could"
     r"|should|ought|might|will|shall|going to|gonna|supposed to|due to|wants?|wish|hop(?:e|ing)"
     r"|plan(?:s|ning)?|meaning to|thinking of|need to|love to|like to|let us|let's|imagine|perhaps"
     r"|maybe|wonder(?:ing)?|tomorrow|next week|used to be)\b"
 )
 _PRONOUN = re.compile(
-    rf"{_ONE}|\b(?:the two of (?:them|us|you)|(?:you|those|these) two|i|me|my|mine|you|yours|your|we|he|she"
-    r"|him|his|her|they)\b(?:'m|'ve|'re|'d)?"
+    rf"{_ONE}|\b(?:the two of (?:them|us|you)|(?:you|those|these) two|i|me|my|mine|you|yours"
+    r"|your|we|he|she|him|his|her|they)\b(?:'m|'ve|'re|'d)?"
 )
 _IS_SAID_OF = re.compile(rf"{_ONE} (?:is|told|asked) $")
 _ENDINGS = {"m": " am", "ve": " have", "re": " are", "d": "'d"}

@@ -1,6 +1,7 @@
 """Tables and figures."""
 
 import os
+from collections import Counter
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -32,16 +33,19 @@ def analyze(
     ] = 999,
     seed: Annotated[int, Option(metavar="S", help="For the null models and Louvain.")] = 0,
 ) -> None:
-    """Write every table, and the evidence note."""
+    """Write report.html, every table and the evidence note."""
     # The matrices are small, so further threads would only spin. NumPy reads this as it loads.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     import netcog_analysis
 
-    _report_outputs(
-        netcog_analysis.analyze(
-            _survey_folder(survey_dir), windows=windows or (), permutations=permutations, seed=seed
-        )
+    outputs = netcog_analysis.analyze(
+        _survey_folder(survey_dir), windows=windows or (), permutations=permutations, seed=seed
     )
+    report = next(path for path in outputs.files if path.suffix == ".html")
+    kinds = Counter(path.suffix for path in outputs.files)
+    _report_notes(outputs)
+    say(f"Wrote {kinds['.csv']} tables and {kinds['.graphml']} graphs under {report.parent}")
+    say(f"Read first: {report}")
 
 
 def figures(
@@ -56,7 +60,11 @@ def figures(
 
     folders = [_survey_folder(folder) for folder in survey_dirs]
     size = {} if width is None else {"width": width}
-    _report_outputs(netcog_analysis.draw_figures(folders, output_dir=output_dir, **size))
+    outputs = netcog_analysis.draw_figures(folders, output_dir=output_dir, **size)
+    for path in outputs.files:
+        if not path.name.endswith("_README.md"):
+            say(f"Wrote {path}")
+    _report_notes(outputs)
 
 
 class Unlisted(StrEnum):
@@ -119,12 +127,6 @@ def _survey_folder(given: Path) -> Path:
     return storage.survey_dir(str(given)) if is_run else given
 
 
-def _report_outputs(outputs: "Outputs") -> None:
-    graphs = [path for path in outputs.files if path.suffix == ".graphml"]
-    for path in outputs.files:
-        if path not in graphs and not path.name.endswith("_README.md"):
-            say(f"Wrote {path}")
-    if graphs:
-        say(f"Wrote {len(graphs)} GraphML files to {graphs[0].parent}")
+def _report_notes(outputs: "Outputs") -> None:
     for note in outputs.notes:
         say(f"Note: {note}")
