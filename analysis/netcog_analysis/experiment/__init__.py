@@ -1,0 +1,1 @@
+"""Replicated experiments: outcomes, inference, tables and the report."""

@@ -1,0 +1,83 @@
+"""What the analysis is told of an experiment. It must stay light: protocols are checked with it."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from netcog_analysis import vocabulary as words
+
+PERCEIVED_OUTCOMES = {
+    "perceived_recent_degree": words.RECENT_TIE,
+    "perceived_talk_degree": words.INTERACTION_TIE,
+    "perceived_connection_degree": words.ANY_TIE,
+    "perceived_bond_degree": words.SOCIAL_TIE,
+    "perceived_circle_degree": words.GROUP_TIE,
+    "perceived_centrality_rank": words.CENTRALITY,
+    "perceived_bridge_rank": words.BRIDGE,
+}
+"""The outcomes that can be primary, each with the instrument that it needs."""
+
+Status = Literal["done", "unfinished", "failed"]
+
+
+@dataclass(frozen=True)
+class Contrast:
+    """Both arms are asked about the target of the first."""
+
+    arm: str
+    against: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.arm}-{self.against}"
+
+
+@dataclass(frozen=True)
+class Panel:
+    """The waves that one mind answered, under the same names in every arm."""
+
+    pre: str
+    post: Mapping[int, str]
+    """By the steps since the arms parted, in rising order. The last is the primary one."""
+
+
+@dataclass(frozen=True)
+class Arm:
+    run: str
+    survey_dir: Path
+    target: str | None
+    """Whom it is about. None in a control."""
+    is_isolated: bool
+
+
+@dataclass(frozen=True)
+class Replicate:
+    number: int
+    condition: str
+    """The swept settings, as in "gossip=false". Empty if nothing is swept."""
+    seed: int
+    window: int
+    """In steps, for the true measures of recent talk."""
+    status: Status
+    problem: str = ""
+    """Why it is not done."""
+    arms: Mapping[str, Arm] = field(default_factory=dict)
+    """Empty unless it is done. An arm that had no eligible target is absent."""
+    notes: Sequence[str] = ()
+    """Whole sentences on how the rule chose the targets, where it had to."""
+
+
+@dataclass(frozen=True)
+class Design:
+    name: str
+    primary_outcome: str
+    contrasts: Sequence[Contrast]
+    panels: Sequence[Panel]
+    record: Mapping[str, Any]
+    """Plain data: `protocol`, `amendments`, `versions`, `model_calls` and `cost_usd`."""
+
+
+def smallest_p(n_replicates: int) -> float:
+    """Of the two-sided sign-flip test."""
+    return min(1.0, 2.0 ** (1 - n_replicates))
