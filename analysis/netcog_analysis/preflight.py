@@ -40,21 +40,24 @@ def preflight_checks(folder: SurveyFolder, *, layers_only: bool = False) -> list
 def write_preflight_note(survey_dir: Path) -> Path:
     """Write the checks and the headline figures. A failed check is reported, not raised."""
     with file_errors():
-        folder = SurveyFolder(survey_dir)
-        checks, wave = preflight_checks(folder), _preflight_wave(folder)
-        failed = sum(not check.passed for check in checks)
-        verdict = f"{failed} of {len(checks)} checks FAIL." if failed else "Every check passes."
-        rows = ((check.verdict, check.wanted, check.found) for check in checks)
-        note = document(
-            f"# Preflight with {AGENTS} agents: {escape(folder.run_name)}",
-            verdict,
-            escape(minds_statement([folder], with_controls=False) or "The mind is not recorded."),
-            "## Checks",
-            markdown_table(("Result", "Wanted", "Found"), rows),
-            *_network_section(*_truth(folder, wave)),
-            *(_accuracy_section(folder, wave) if wave else ()),
-        )
-        write_text(folder.path / NOTE_NAME, note)
+        return write_note_of(SurveyFolder(survey_dir))
+
+
+def write_note_of(folder: SurveyFolder) -> Path:
+    checks, wave = preflight_checks(folder), _preflight_wave(folder)
+    failed = sum(not check.passed for check in checks)
+    verdict = f"{failed} of {len(checks)} checks FAIL." if failed else "Every check passes."
+    rows = ((check.verdict, check.wanted, check.found) for check in checks)
+    note = document(
+        f"# Preflight with {AGENTS} agents: {escape(folder.run_name)}",
+        verdict,
+        escape(minds_statement([folder], with_controls=False) or "The mind is not recorded."),
+        "## Checks",
+        markdown_table(("Result", "Wanted", "Found"), rows),
+        *_network_section(*_truth(folder, wave)),
+        *(_accuracy_section(folder, wave) if wave else ()),
+    )
+    write_text(folder.path / NOTE_NAME, note)
     return folder.path / NOTE_NAME
 
 
