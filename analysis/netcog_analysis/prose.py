@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 
 from netcog_analysis.formats import SECONDS_PER_STEP
 from netcog_analysis.reading.folder import SurveyFolder
+from netcog_analysis.reading.provenance import Provenance
 from netcog_analysis.vocabulary import KNOWN_ANSWER_MINDS
 
 # An underscore between two letters or digits is never emphasis, and column names are full of them.
@@ -42,6 +43,10 @@ def minds_statement(folders: Iterable[SurveyFolder], *, with_controls: bool = Tr
         for folder in folders
         for wave in (folder.wave_ids if with_controls else [one.id for one in folder.main_waves])
     ]
+    return minds_of(records)
+
+
+def minds_of(records: Sequence[Provenance]) -> str:
     answered = sorted({one.mind for one in records if one.mind})
     lived = sorted({one.town_mind for one in records if one.town_mind})
     sentences = []

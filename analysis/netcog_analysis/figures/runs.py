@@ -12,8 +12,8 @@ from netcog_analysis.reading.waves import Wave
 
 # Okabe and Ito's palette, without the yellow that vanishes on white. The markers tell the runs
 # apart in grey print, and beyond six runs.
-_COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
-_MARKERS = ("o", "s", "^", "D", "v", "P", "X")
+COLOURS = ("#0072B2", "#D55E00", "#009E73", "#CC79A7", "#E69F00", "#56B4E9")
+MARKERS = ("o", "s", "^", "D", "v", "P", "X")
 SHARED = "all runs"
 SHARED_COLOUR = "#333333"
 
@@ -35,7 +35,7 @@ def open_runs(paths: Sequence[str | PathLike[str]]) -> list[Run]:
         folders.setdefault(folder.path.resolve(), folder)
     seen: Counter[str] = Counter()
     runs = []
-    for folder, colour, marker in zip(folders.values(), cycle(_COLOURS), cycle(_MARKERS)):
+    for folder, colour, marker in zip(folders.values(), cycle(COLOURS), cycle(MARKERS)):
         seen[folder.run_name] += 1
         copy = seen[folder.run_name]
         label = folder.run_name if copy == 1 else f"{folder.run_name} ({copy})"

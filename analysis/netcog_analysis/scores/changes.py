@@ -8,9 +8,10 @@ from netcog_analysis import network
 from netcog_analysis.reading.waves import Wave
 from netcog_analysis.scores.accuracy import accuracy
 from netcog_analysis.scores.alignment import Contrast
-from netcog_analysis.scores.ranks import self_ratings, shared_ranks, true_scores, values_by_name
+from netcog_analysis.scores.ranks import self_ratings, shared_ranks, true_scores
+from netcog_analysis.scores.standing import perceived_degrees, perceived_ranks
 from netcog_analysis.scores.truths import named_window_truth
-from netcog_analysis.scores.uncertainty import Estimate, Sample, change, mean, mean_of
+from netcog_analysis.scores.uncertainty import Estimate, Sample, change, mean_of
 from netcog_analysis.vocabulary import (
     BRIDGE,
     CENTRALITY,
@@ -78,8 +79,9 @@ def target_changes(contrast: Contrast) -> list[Change]:
         return _exact(measure, TRUTH, *(of(wave, measure, target) for wave in waves))
 
     def perceived(measure: str, question: str) -> Change:
-        of, low, high = (_ranks, 1, n) if measure == question else (_degrees, 0, n - 1)
-        pre, post = (of(wave, question, target) for wave in waves)
+        is_rank = measure == question
+        of, low, high = (perceived_ranks, 1, n) if is_rank else (perceived_degrees, 0, n - 1)
+        pre, post = (mean_of(of(wave, question, target)) for wave in waves)
         return Change(measure, question, *_estimates(pre, post, low, high))
 
     in_named_window = []
@@ -164,28 +166,6 @@ def _true_standing(wave: Wave, measure: str, target: str) -> float | None:
     if measure == DEGREE:
         return network.degrees(graph)[target]
     return shared_ranks(true_scores(graph, measure))[target]
-
-
-def _degrees(wave: Wave, question: str, target: str) -> Sample:
-    # Scaling the answered pairs keeps an unsure or failed answer from counting as "no".
-    others = len(wave.roster) - 1
-    return mean_of(
-        {
-            respondent: mean(others * tied for pair, tied in beliefs.items() if target in pair)
-            for respondent, beliefs in wave.beliefs(question).items()
-            if respondent != target
-        }
-    )
-
-
-def _ranks(wave: Wave, question: str, target: str) -> Sample:
-    return mean_of(
-        {
-            respondent: values_by_name(rows).get(target)
-            for respondent, rows in wave.answers_to(question).items()
-            if respondent != target
-        }
-    )
 
 
 def _window_changes(contrast: Contrast) -> list[Change]:

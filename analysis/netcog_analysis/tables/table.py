@@ -28,11 +28,12 @@ class Table:
     rows: Sequence[Row]
     needs: str = ""  # what the folder must hold for there to be rows, if no other note says so
     pads_floats: bool = True
+    is_always_written: bool = False  # as a header alone, if there are no rows
 
     def write(self, directory: Path, *remarks: str) -> Outputs:
         """Write the CSV and its README. With no rows, remove those of an earlier analysis."""
         csv_path, readme_path = table_paths(directory, self.stem)
-        if not self.rows:
+        if not (self.rows or self.is_always_written):
             return skip(csv_path.name, self.needs, [csv_path, readme_path])
         cells = ([self._text(row.get(name)) for name in self.columns] for row in self.rows)
         write_csv(csv_path, list(self.columns), cells)

@@ -1,0 +1,123 @@
+"""Every outcome of an experiment. One that is added here reaches the tables and the report."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass
+
+from netcog_analysis import vocabulary as words
+from netcog_analysis.experiment.design import PERCEIVED_OUTCOMES
+from netcog_analysis.experiment.snapshot import Snapshot
+from netcog_analysis.scores.ranks import self_ratings
+from netcog_analysis.scores.standing import perceived_degrees, perceived_ranks
+
+Reading = Mapping[str, float | None] | float | None
+"""A value for each respondent, or one for the whole wave."""
+
+TRUE_RECENT_DEGREE = "true_recent_degree"
+TIES, PLACES = "ties", "places"
+
+
+@dataclass(frozen=True)
+class Outcome:
+    name: str
+    label: str
+    unit: str
+    read: Callable[[Snapshot, str], Reading]
+    """From a wave and the target's name."""
+    applies: Callable[[Snapshot], bool] = lambda _: True
+    needs_target: bool = True
+    beside: str | None = None
+    """The true outcome to show beside a perceived one."""
+
+
+def _perceived(name: str, label: str, beside: str) -> Outcome:
+    question = PERCEIVED_OUTCOMES[name]
+    is_degree = question in words.ALL_TIE_QUESTIONS
+    of, unit = (perceived_degrees, TIES) if is_degree else (perceived_ranks, PLACES)
+    return Outcome(
+        name,
+        label,
+        unit,
+        lambda seen, target: of(seen.wave, question, target),
+        lambda seen: seen.asked(question),
+        beside=beside,
+    )
+
+
+def _true_degree(name: str, label: str, *, recent: bool) -> Outcome:
+    return Outcome(name, label, TIES, lambda seen, target: seen.true_degree(target, recent=recent))
+
+
+def _true_rank(name: str, label: str, question: str, *, recent: bool) -> Outcome:
+    return Outcome(
+        name, label, PLACES, lambda seen, target: seen.true_rank(question, target, recent=recent)
+    )
+
+
+def _town_ties(seen: Snapshot, _target: str) -> int | None:
+    talks = seen.talks(recent=True)
+    return None if talks is None else len(talks)
+
+
+def _accuracy(
+    prefix: str, about: str, question: str, applies: Callable[[Snapshot], bool]
+) -> Iterator[Outcome]:
+    def outcome(score: str, label: str) -> Outcome:
+        return Outcome(
+            f"{prefix}_{score}",
+            f"{label} ({about})",
+            "",
+            lambda seen, _: seen.third_party_scores(question, score),
+            applies,
+            needs_target=False,
+        )
+
+    yield outcome("d_prime", "Sensitivity d'")
+    yield outcome("criterion", "Criterion c")
+    yield outcome("mcc", "MCC")
+
+
+_DECLARED = (
+    _perceived("perceived_recent_degree", "Perceived degree (recent talk)", TRUE_RECENT_DEGREE),
+    _true_degree(TRUE_RECENT_DEGREE, "True degree (recent talk)", recent=True),
+    _perceived("perceived_talk_degree", "Perceived degree (all talk)", "true_degree"),
+    _true_degree("true_degree", "True degree (all talk)", recent=False),
+    _perceived("perceived_connection_degree", "Perceived degree (any connection)", "true_degree"),
+    _perceived("perceived_bond_degree", "Perceived degree (personal bonds)", "true_degree"),
+    _perceived("perceived_circle_degree", "Perceived degree (same circle)", "true_degree"),
+    _perceived("perceived_centrality_rank", "Perceived centrality rank", "true_centrality_rank"),
+    _true_rank(
+        "true_centrality_rank", "True centrality rank (all talk)", words.CENTRALITY, recent=False
+    ),
+    _true_rank(
+        "true_recent_centrality_rank",
+        "True centrality rank (recent talk)",
+        words.CENTRALITY,
+        recent=True,
+    ),
+    _perceived("perceived_bridge_rank", "Perceived bridge rank", "true_bridge_rank"),
+    _true_rank("true_bridge_rank", "True bridge rank (all talk)", words.BRIDGE, recent=False),
+    _true_rank(
+        "true_recent_bridge_rank", "True bridge rank (recent talk)", words.BRIDGE, recent=True
+    ),
+    Outcome(
+        "true_recent_ties", "The town's ties (recent talk)", TIES, _town_ties, needs_target=False
+    ),
+    Outcome(
+        "own_rating",
+        "The target's own rating",
+        "points",
+        lambda seen, target: self_ratings(seen.wave).get(target),
+        lambda seen: seen.asked(words.SELF_POSITION),
+    ),
+    *_accuracy(
+        "recent", "recent talk", words.RECENT_TIE, lambda seen: seen.asked(words.RECENT_TIE)
+    ),
+    *_accuracy(
+        "talk",
+        "all talk",
+        words.INTERACTION_TIE,
+        lambda seen: seen.asked(words.INTERACTION_TIE) and not seen.asked(words.RECENT_TIE),
+    ),
+)
+OUTCOMES = {outcome.name: outcome for outcome in _DECLARED}
+"""In the order of the tables."""

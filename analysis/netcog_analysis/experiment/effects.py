@@ -1,0 +1,190 @@
+"""The tables of effects: each replicate's d, and each contrast's test."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import product
+
+from netcog_analysis.experiment.catalogue import OUTCOMES
+from netcog_analysis.experiment.design import Design, Replicate
+from netcog_analysis.experiment.inference import MOST_REPLICATES, holm, replicates_for_power
+from netcog_analysis.experiment.outcomes import Measurements
+from netcog_analysis.experiment.sign_flip import DRAWS, FEWEST_TO_REJECT, MOST_EXACT, infer
+from netcog_analysis.report.cells import value
+from netcog_analysis.scores.uncertainty import mean
+from netcog_analysis.tables.table import Cell, Row, Table, pick
+
+Measured = Sequence[tuple[Replicate, Measurements]]
+
+REPLICATES, CONTRASTS = "replicates", "contrasts"
+TEST_KEYS = ("condition", "wave", "contrast", "outcome")
+"""What a test shares with the rows of its replicates."""
+
+COLUMNS = {
+    "replicate": "The replicate's number, within its condition",
+    "contrast": "The arm, and the arm that it is compared against",
+    "outcome": "What is measured",
+    "condition": "The swept settings. Empty if nothing is swept",
+    "mind": "Who answered",
+    "wave": "The post-wave",
+    "steps_after": "Steps from the parting of the arms to the post-wave",
+    "target": "The first arm's target, whom both arms are asked about",
+}
+_PLACE = pick(COLUMNS, "condition", "mind", "wave", "steps_after")
+_REPLICATE_COLUMNS = {
+    **pick(COLUMNS, "replicate", "contrast", "outcome"),
+    "d": "(y_arm - y_pre) - (y_against - y_pre)",
+    **_PLACE,
+    **pick(COLUMNS, "target"),
+    "y_pre": "The outcome at the shared pre-wave",
+    "y_arm": "The outcome in the first arm",
+    "y_against": "The outcome in the arm compared against",
+    "n_respondents": "Those who answered in both arms and are the target of neither. Empty for "
+    "an outcome that is not a mean over respondents",
+}
+_CONTRAST_COLUMNS = {
+    **pick(COLUMNS, "contrast", "outcome"),
+    "n_replicates": "Replicates in which d is defined",
+    "estimate": "The mean of d",
+    "ci_low": "Lower end of its 95% interval, which is not adjusted for the number of tests",
+    "ci_high": "Upper end of that interval",
+    "p": "Of the two-sided sign-flip test",
+    "p_holm": "p after Holm's correction over the tests of this outcome and steps_after",
+    **_PLACE,
+    "is_primary": "1 for the primary outcome at the last post-wave. The rest are exploratory",
+    "n_missing": "Planned replicates with no d: not done, lacking an arm, or undefined",
+    "n_undefined": "Those of them that were measured, but in which d is undefined",
+    "n_negative": "Replicates with d below 0",
+    "n_positive": "Replicates with d above 0",
+    "sd": "The standard deviation of d",
+    "mean_pre": "The mean of y_pre, over the replicates in which d is defined",
+    "mean_arm": "The same of y_arm",
+    "mean_against": "The same of y_against",
+    "p_method": f"exact, up to {MOST_EXACT} replicates; then monte_carlo, from {DRAWS:,} seeded "
+    "draws",
+    "interval_method": "sign_flip: the means that the test does not reject. t: Student's, below "
+    f"{FEWEST_TO_REJECT} replicates, where it may exclude 0 although no test could reject",
+    "n_tests": "The tests that Holm's correction is over",
+    "replicates_for_80_power": "For one unadjusted test, if the estimate and sd were the truth. "
+    f"It is a noisy estimate. Empty if the estimate is 0 or it would pass {MOST_REPLICATES:,}",
+}
+_PLACES = 12  # so that rounding noise is never tested as an effect
+
+
+def tidy(number: float | None) -> float | None:
+    return None if number is None else round(float(number), _PLACES) + 0.0
+
+
+def grouped(rows: Iterable[Row], *keys: str) -> dict[tuple[Cell, ...], list[Row]]:
+    """In the order in which the groups first appear."""
+    groups = defaultdict(list)
+    for row in rows:
+        groups[tuple(row[key] for key in keys)].append(row)
+    return dict(groups)
+
+
+def defined_values(rows: Iterable[Row], column: str) -> list[float]:
+    return [found for row in rows if (found := value(row, column)) is not None]
+
+
+def replicates_table(design: Design, measured: Measured) -> Table:
+    rows: list[Row] = [
+        {
+            "replicate": replicate.number,
+            "contrast": comparison.contrast.name,
+            "outcome": outcome,
+            "d": tidy(levels.d),
+            "condition": replicate.condition,
+            "mind": measurements.minds[comparison.panel].mind,
+            "wave": design.panels[comparison.panel].post[comparison.steps_after],
+            "steps_after": comparison.steps_after,
+            "target": comparison.target,
+            "y_pre": tidy(levels.pre),
+            "y_arm": tidy(levels.arm),
+            "y_against": tidy(levels.against),
+            "n_respondents": levels.n_respondents,
+        }
+        for replicate, measurements in measured
+        for comparison in measurements.comparisons
+        for outcome, levels in comparison.levels.items()
+    ]
+    about = (
+        "The difference-in-differences of each replicate. One that is not done, or lacks an arm "
+        "of the contrast, has no row: replicate_status.csv lists those."
+    )
+    return Table(
+        REPLICATES, about, _REPLICATE_COLUMNS, rows, pads_floats=False, is_always_written=True
+    )
+
+
+def contrasts_table(
+    design: Design, replicates: Sequence[Replicate], measured: Measured, ds: Sequence[Row]
+) -> Table:
+    planned = Counter(replicate.condition for replicate in replicates)
+    by_test = grouped(ds, *TEST_KEYS)
+    rows = []
+    for place in _places(design, list(planned), measured, ds):
+        own = by_test.get(tuple(place[key] for key in TEST_KEYS), [])
+        rows.append({**place, **_test(own, planned[str(place["condition"])])})
+    families = defaultdict(list)
+    for row in rows:
+        if row["p"] is not None:
+            families[row["outcome"], row["steps_after"]].append(row)
+    for family in families.values():
+        for row, adjusted in zip(family, holm(defined_values(family, "p")), strict=True):
+            row.update(p_holm=adjusted, n_tests=len(family))
+    about = "Each contrast's effect on each outcome, with the replicate as the unit."
+    return Table(
+        CONTRASTS, about, _CONTRAST_COLUMNS, rows, pads_floats=False, is_always_written=True
+    )
+
+
+def _places(
+    design: Design, conditions: Sequence[str], measured: Measured, ds: Sequence[Row]
+) -> Iterator[Row]:
+    """Every planned test, even one with no replicate, once any replicate is done."""
+    if not measured:
+        return
+    asked = grouped(ds, "wave", "outcome")
+    for condition, (index, panel) in product(conditions, enumerate(design.panels)):
+        minds = {one.minds[index].mind for of, one in measured if of.condition == condition}
+        for (steps, wave), contrast, outcome in product(
+            panel.post.items(), design.contrasts, OUTCOMES
+        ):
+            is_primary_outcome = outcome == design.primary_outcome
+            if is_primary_outcome or (wave, outcome) in asked:
+                yield {
+                    "contrast": contrast.name,
+                    "outcome": outcome,
+                    "condition": condition,
+                    "mind": ", ".join(sorted(filter(None, minds))),
+                    "wave": wave,
+                    "steps_after": steps,
+                    "is_primary": int(is_primary_outcome and steps == max(panel.post)),
+                }
+
+
+def _test(rows: Sequence[Row], n_planned: int) -> Row:
+    kept = [row for row in rows if row["d"] is not None]
+    ds = defined_values(kept, "d")
+    found = infer(ds)
+    estimate, sd = tidy(found.estimate), tidy(found.sd)
+    needed = None if estimate is None or sd is None else replicates_for_power(estimate, sd)
+    return {
+        "n_replicates": len(ds),
+        "estimate": estimate,
+        "ci_low": tidy(found.low),
+        "ci_high": tidy(found.high),
+        "p": found.p,
+        "n_missing": n_planned - len(ds),
+        "n_undefined": len(rows) - len(ds),
+        "n_negative": sum(d < 0 for d in ds),
+        "n_positive": sum(d > 0 for d in ds),
+        "sd": sd,
+        **{
+            f"mean_{level}": tidy(mean(defined_values(kept, f"y_{level}")))
+            for level in ("pre", "arm", "against")
+        },
+        "p_method": found.p_method,
+        "interval_method": found.interval_method,
+        "replicates_for_80_power": needed,
+    }

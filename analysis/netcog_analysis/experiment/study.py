@@ -1,0 +1,88 @@
+"""An experiment's computed tables, and the ways in which words and plots look into them."""
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from netcog_analysis.experiment.catalogue import OUTCOMES, TRUE_RECENT_DEGREE
+from netcog_analysis.experiment.checks import CHECK, manipulation_tables, status_table
+from netcog_analysis.experiment.design import Design, Replicate
+from netcog_analysis.experiment.effects import (
+    TEST_KEYS,
+    contrasts_table,
+    grouped,
+    replicates_table,
+)
+from netcog_analysis.experiment.outcomes import Measurements
+from netcog_analysis.prose import minds_of
+from netcog_analysis.tables.table import Row
+
+
+class Study:
+    def __init__(
+        self, design: Design, replicates: Sequence[Replicate], measurements: Sequence[Measurements]
+    ) -> None:
+        self.design, self.replicates = design, replicates
+        self.done = [one for one in replicates if one.status == "done"]
+        measured = list(zip(self.done, measurements, strict=True))
+        ds = replicates_table(design, measured)
+        tests = contrasts_table(design, replicates, measured, ds.rows)
+        self.tables = [ds, tests, *manipulation_tables(measured), status_table(design, replicates)]
+        self.tests = tests.rows
+        self.checks = next(table.rows for table in self.tables if table.stem == CHECK)
+        self.primary_tests = [row for row in self.tests if row["is_primary"]]
+        self.outcome = OUTCOMES[design.primary_outcome]
+        self.true_outcome = OUTCOMES[self.outcome.beside or TRUE_RECENT_DEGREE]
+        self.minds = minds_of([mind for one in measurements for mind in one.minds])
+        self.is_swept = len({one.condition for one in replicates}) > 1
+        self._ds = grouped(ds.rows, *TEST_KEYS)
+
+    def replicates_of(self, test: Row) -> Sequence[Row]:
+        return self._ds.get(tuple(test.get(key) for key in TEST_KEYS), [])
+
+    def beside(self, test: Row, outcome: str) -> Row:
+        """The same contrast and wave, on another outcome. Empty if there is none."""
+        key = tuple({**test, "outcome": outcome}[key] for key in TEST_KEYS)
+        return self._tests.get(key, [{}])[0]
+
+    def course_of(self, test: Row) -> list[Row]:
+        """The same contrast and outcome, at each post-wave of the panel."""
+        panel = self.design.panels[self._panel_of(test)]
+        outcome = str(test["outcome"])
+        return [self.beside({**test, "wave": wave}, outcome) for wave in panel.post.values()]
+
+    def setting(self, test: Row) -> str:
+        """Its condition and mind, as far as they differ between tests."""
+        parts = [str(test["condition"])] if self.is_swept else []
+        if len(self.design.panels) > 1:
+            parts.append(self.panel_name(test))
+        return ", ".join(parts)
+
+    def panel_name(self, test: Row) -> str:
+        """The mind; or the panel's last wave, where the minds do not tell the panels apart."""
+        return self._panel_names[self._panel_of(test)]
+
+    def contrast_label(self, row: Row) -> str:
+        contrast = next(one for one in self.design.contrasts if one.name == row["contrast"])
+        return f"{contrast.arm} against {contrast.against}"
+
+    def label(self, test: Row) -> str:
+        setting = self.setting(test)
+        return self.contrast_label(test) + (f" ({setting})" if setting else "")
+
+    def _panel_of(self, test: Row) -> int:
+        panels = enumerate(self.design.panels)
+        return next(place for place, panel in panels if test["wave"] in panel.post.values())
+
+    @cached_property
+    def _panel_names(self) -> list[str]:
+        lasts = [panel.post[max(panel.post)] for panel in self.design.panels]
+        minds = [
+            {str(row["mind"]) for row in self.primary_tests if row["wave"] == wave and row["mind"]}
+            for wave in lasts
+        ]
+        names = [min(one) for one in minds if len(one) == 1]
+        return names if len(set(names)) == len(lasts) else lasts
+
+    @cached_property
+    def _tests(self) -> dict[tuple[object, ...], list[Row]]:
+        return {**grouped(self.tests, *TEST_KEYS)}
