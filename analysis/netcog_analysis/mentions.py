@@ -17,7 +17,7 @@ from netcog_analysis.reading.cells import time_readings
 from netcog_analysis.text_files import read_text
 
 _MAX_MEGABYTES = 200
-_BETWEEN_NAMES = re.compile(r"[,;\t\n]")
+_BETWEEN_NAMES = re.compile(r"[,;\t]")
 
 
 class Node(NamedTuple):
@@ -35,7 +35,9 @@ def network_from_nodes(argv: Sequence[str] | None = None) -> int:
         metavar="NAME",
         help="full names, apart or with commas; or a file of them, such as reverie/meta.json",
     )
-    parser.add_argument("--self", required=True, dest="owner", metavar="NAME", help="the agent")
+    parser.add_argument(
+        "--self", required=True, dest="owner", type=_as_typed, metavar="NAME", help="the agent"
+    )
     parser.add_argument("--until", metavar="TIME", help="such as '2023-02-13 13:00:00', inclusive")
     parser.add_argument(
         "--require-self-mention", action="store_true", help="only memories that name the agent too"
@@ -102,25 +104,40 @@ def _time(text: str, what: str) -> datetime:
 
 
 def _names(given: Iterable[str]) -> list[str]:
-    """Each once, as first spelt, without the header of a column."""
+    """Each once, as first spelt."""
     names: dict[str, str] = {}
     for name in (name for item in given for name in _names_in(item)):
         names.setdefault(_fold(name), " ".join(name.split()))
-    return [name for folded, name in names.items() if folded not in ("", "name", "names")]
+    return list(filter(None, names.values()))
 
 
 def _names_in(item: str) -> Iterator[str]:
     path = Path(item).expanduser()
     is_file = "/" in item or "\\" in item or path.suffix.lower() in (".json", ".txt", ".csv")
-    text = read_text(path, max_megabytes=1) if is_file else item
+    text = read_text(path, max_megabytes=1) if is_file else _as_typed(item)
     if not text.lstrip().startswith(("[", "{")):
-        yield from (name.strip().strip('"') for name in _BETWEEN_NAMES.split(text))
+        yield from _name_cells(text)
         return
     document = _json(text, path)
     names = document.get("persona_names") if isinstance(document, dict) else document
     if not (isinstance(names, list) and all(isinstance(name, str) for name in names)):
         raise NetcogError(f"{path} is no list of names and has no persona_names. Give the names.")
     yield from names
+
+
+def _name_cells(text: str) -> list[str]:
+    """The column under the header Name if there is one, and otherwise every cell."""
+    rows = [[cell.strip(' "') for cell in _BETWEEN_NAMES.split(line)] for line in text.split("\n")]
+    for number, row in enumerate(rows):
+        for column, cell in enumerate(row):
+            if _fold(cell) in ("name", "names"):
+                return [below[column] for below in rows[number + 1 :] if len(below) > column]
+    return [cell for row in rows for cell in row]
+
+
+def _as_typed(name: str) -> str:
+    """In an ASCII locale, Python passes on a UTF-8 terminal's accents as undecoded bytes."""
+    return name.encode(errors="surrogateescape").decode(errors="replace")
 
 
 def _named_in(text: str, names: Iterable[str]) -> set[str]:

@@ -21,7 +21,7 @@ _BASELINE_WAVES = {"1200": 1200, "1800": _BURN_IN}
 _WAVES_BEFORE_SHOCK = {"1800": _BURN_IN, "t2400": _SHOCK_STEP}
 _WAVE_AFTER_SHOCK = "t3000_post_hub"
 
-RunToMake = Annotated[str, Argument(metavar="[RUN]", help="It is made if it is not there.")]
+RunToMake = Annotated[str, Argument(metavar="RUN", help="It is made if it is not there.")]
 
 
 @with_flags("access", model_flags)
@@ -49,7 +49,7 @@ def run_formal_protocol(access: "Access", name: RunToMake = FORMAL) -> None:
 def verify_instruments(
     access: "Access",
     name: Annotated[
-        str, Argument(metavar="[RUN]", help="The default is made if it is not there.")
+        str, Argument(metavar="RUN", help="The default is made if it is not there.")
     ] = BASELINE,
     wave: Annotated[str, Option(help="It is taken if it is not there.")] = "verify_all",
 ) -> None:
@@ -104,7 +104,7 @@ def perception_survey(
     name: RunName,
     request: "WaveRequest",
     access: "Access",
-    wave: Annotated[str | None, Argument(metavar="[WAVE]", help="Default: step_<step>.")] = None,
+    wave: Annotated[str | None, Argument(metavar="WAVE", help="Default: step_<step>.")] = None,
 ) -> None:
     """Take one wave of a run."""
     from netcog.cli import actions

@@ -12,10 +12,10 @@ from netcog.cli.scripts.names import BASE_N25, PREFLIGHT
 def ground_truth_log(
     name: RunName,
     wave: Annotated[
-        str | None, Argument(metavar="[WAVE]", help="For the column wave_id. Default: step_<step>.")
+        str | None, Argument(metavar="WAVE", help="For the column wave_id. Default: step_<step>.")
     ] = None,
     out: Annotated[
-        Path | None, Argument(metavar="[OUT]", help="Default: the run's survey/ground_truth.")
+        Path | None, Argument(metavar="OUT", help="Default: the run's survey/ground_truth.")
     ] = None,
     at: At = None,
 ) -> None:
@@ -45,7 +45,7 @@ def background_social_truth(
 
 def bootstrap_n25_ground_truth_layers(
     name: Annotated[
-        str, Argument(metavar="[RUN]", help="The default is started if it is not there.")
+        str, Argument(metavar="RUN", help="The default is started if it is not there.")
     ] = PREFLIGHT,
 ) -> None:
     """Write a run's edges as they stand, and its background ties, without taking a step."""
