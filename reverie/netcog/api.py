@@ -77,7 +77,7 @@ class Run:
         """Take a wave, now or of the earlier step `at`. Returns its CSV file.
 
         The switches are `pairwise`, `biography`, `times`, `conversations`, `memories`,
-        `all_relevant`, `renamed`, `paraphrase` and `diagnostics`.
+        `all_relevant`, `renamed`, `paraphrase`, `diagnostics` and `retrieval_log`.
         """
         if unknown := switches.keys() - set(SWITCHES):
             raise TypeError(f"survey() got an unexpected keyword argument '{min(unknown)}'")

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from netcog.cli.commands import models, results, runs, study
+from netcog.cli.commands import experiments, models, results, runs, study
 from netcog.cli.options import Command
 from netcog.cli.terminal import report_error, say, show_warnings
 from netcog_analysis.errors import NetcogError
@@ -25,6 +25,10 @@ app = typer.Typer(
 
 
 def main(arguments: list[str] | None = None) -> None:
+    run_app(app, arguments)
+
+
+def run_app(command: typer.Typer, arguments: list[str] | None) -> None:
     for stream in (sys.stdout, sys.stderr):
         # A name that the terminal's encoding lacks must not end a run.
         if isinstance(stream, io.TextIOWrapper):
@@ -32,7 +36,7 @@ def main(arguments: list[str] | None = None) -> None:
     _tune_interpreter()
     try:
         with show_warnings():
-            app(arguments)
+            command(arguments)
     except (NetcogError, OSError) as error:
         report_error(error)
         sys.exit(1)
@@ -63,7 +67,8 @@ def _common(
 
 
 _COMMANDS: tuple[Command, ...] = (
-    *(study.demo, study.reverie, study.run, study.survey, study.controls),
+    *(experiments.demo, experiments.experiment, experiments.calibrate),
+    *(study.reverie, study.run, study.survey, study.controls),
     *(study.shock, study.ask),
     *(results.analyze, results.figures, results.css),
     *(runs.status, runs.runs, runs.delete, runs.import_),

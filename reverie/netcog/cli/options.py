@@ -123,6 +123,9 @@ def wave_flags(
     diagnostics: Annotated[
         bool | None, _in("Wave", "Write what was retrieved, and what could be known.")
     ] = None,
+    retrieval_log: Annotated[
+        bool | None, _in("Wave", "Write the largest of those files, the retrieval scores.")
+    ] = None,
     retry_failed: Annotated[
         bool,
         Option(

@@ -47,7 +47,7 @@ def examine(access: Access) -> Iterator[Finding]:
         storage, town = Storage(Path(folder)), load_base(_BASE)
         found_run(storage, "doctor", town, Config(), Lineage(_BASE), Access())
         with RunFile.open(storage.folder_of("doctor")) as file:
-            yield Finding("server", True, access.chat(settings, file.book).backend.address)
+            yield Finding("server", True, access.backend(settings).address)
             yield from _try_prompts(file, settings, access)
             if (embedder := access.embedder_over(LOCAL_EMBEDDER)) != LOCAL_EMBEDDER:
                 embed = access.embedder(embedder, file.book).embed

@@ -34,6 +34,9 @@ from netcog.survey.snapshot import Snapshot
 from netcog.world.bases import load_base
 from netcog.world.clock import STEPS_PER_HOUR
 
+Sizes = dict[str, list[tuple[int, int]]]
+"""By kind of prompt: the tokens of each, and the cap on its reply."""
+
 _BYTES_PER_TOKEN = 4
 _USUAL_SHARE_OF_CAP = 0.35
 _CALLS_TO_LEARN_FROM = 5
@@ -59,11 +62,11 @@ class Estimate:
     notes: list[str]
 
 
-class _Rehearsal(RulesMind):
+class Rehearsal(RulesMind):
     """The rules stand in for the model, while the prompts that it would get are measured."""
 
     def __init__(self, settings: MindSettings, *, is_talkative: bool = False) -> None:
-        self.sizes: dict[str, list[tuple[int, int]]] = defaultdict(list)
+        self.sizes: Sizes = defaultdict(list)
         self._prompter = Prompter(settings) if settings.model else None
         self._is_talkative = is_talkative
 
@@ -98,15 +101,15 @@ def estimate_run(
         for is_talkative in (False, True):
             world = _world_to_rehearse(file, parent, step)
             world.config = config = chosen_config(world.config, access, seed)
-            rehearsals.append(_Rehearsal(config.mind, is_talkative=is_talkative))
+            rehearsals.append(Rehearsal(config.mind, is_talkative=is_talkative))
             loop = Loop(world, rehearsals[-1])
             for _ in range(min(steps, _LONGEST_REHEARSAL) if config.mind.model else 0):
                 loop.advance()
         scale = max(steps / _LONGEST_REHEARSAL, 1)
         notes = ["The rules mind stood in for the model, which may talk more or less."]
         notes += ["One day was rehearsed, and scaled up."] if scale > 1 else []
-        pricing = _Pricing.of(config.mind.name, access, file, scale)
-    return pricing.estimate(rehearsals[0], rehearsals[1], config.embedder, notes)
+        pricing = Pricing.of(config.mind.name, access, file, scale)
+    return pricing.estimate(rehearsals[0].sizes, rehearsals[1].sizes, config.embedder, notes)
 
 
 def _world_to_rehearse(file: RunFile | None, base: str, step: int | None) -> World:
@@ -133,7 +136,7 @@ def estimate_waves(
     """For waves that share a model. Questions whose replies are on record already are left out."""
     paid = [plan for plan in plans if plan.mind.model]
     settings = paid[0].mind if paid else MindSettings()
-    offline, rehearsal = Access(is_offline=True), _Rehearsal(settings)
+    offline, rehearsal = Access(is_offline=True), Rehearsal(settings)
     with RunFile.open(storage.folder_of(run)) as file:
         for plan in paid:
             snapshot = Snapshot(file, replace(plan, embedder=LOCAL_EMBEDDER), offline)
@@ -142,12 +145,14 @@ def estimate_waves(
                 for question in (one for item in writer.items() for one in item.questions):
                     if isinstance(recorded.ask(question).exception(), NotRecordedError):
                         rehearsal.measure(writer.as_shown(question))
-        pricing = _Pricing.of(settings.name, access, file, 1)
-    return pricing.estimate(rehearsal, rehearsal, paid[0].embedder if paid else LOCAL_EMBEDDER, [])
+        pricing = Pricing.of(settings.name, access, file, 1)
+    return pricing.estimate(
+        rehearsal.sizes, rehearsal.sizes, paid[0].embedder if paid else LOCAL_EMBEDDER, []
+    )
 
 
 @dataclass(frozen=True)
-class _Pricing:
+class Pricing:
     mind: str
     price: Price | None
     past: dict[str, Spending]
@@ -155,7 +160,7 @@ class _Pricing:
     scale: float
 
     @classmethod
-    def of(cls, mind: str, access: Access, file: RunFile | None, scale: float) -> "_Pricing":
+    def of(cls, mind: str, access: Access, file: RunFile | None, scale: float) -> "Pricing":
         past = {
             line.purpose: line
             for line in (spending_of(file) if file else ())
@@ -163,11 +168,9 @@ class _Pricing:
         }
         return cls(mind, access.price_of(mind, file.book if file else None), past, scale)
 
-    def estimate(
-        self, usual: _Rehearsal, talkative: _Rehearsal, embedder: str, notes: list[str]
-    ) -> Estimate:
-        lines = [self._line(*kind, _USUAL_SHARE_OF_CAP) for kind in usual.sizes.items()]
-        high = [self._line(*kind, 1) for kind in talkative.sizes.items()]
+    def estimate(self, usual: Sizes, talkative: Sizes, embedder: str, notes: list[str]) -> Estimate:
+        lines = [self._line(*kind, _USUAL_SHARE_OF_CAP) for kind in usual.items()]
+        high = [self._line(*kind, 1) for kind in talkative.items()]
         notes = (
             [*notes, "Second tries, and a reasoning model's thinking, come on top."]
             if lines

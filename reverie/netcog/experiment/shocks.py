@@ -46,12 +46,13 @@ def shock(
         raise NetcogError(f"'{kind}' takes no name. To choose the agent yourself: isolate {name}")
     if kind == "release":
         return _release(run)
-    return _isolate(run, _CRITERIA[kind], name, initiate_only=initiate_only, force=force)
+    return isolate(run, _CRITERIA[kind], name, initiate_only=initiate_only, force=force)
 
 
-def _isolate(
+def isolate(
     run: LiveRun, criterion: Criterion, name: str | None, *, initiate_only: bool, force: bool
 ) -> dict[str, Any]:
+    """A `name` with another criterion than "manual" is one that a protocol's rule has chosen."""
     world = run.world
     named = resolve_name(name, world.roster) if name else None
     talks = eventlog.conversations(run.file, until=world.state.step)
@@ -82,7 +83,7 @@ def _isolate(
         **_heading(run, command),
         "target_agent": target,
         "target_degree": degrees[target],
-        "auto_selected": named is None,
+        "auto_selected": criterion != "manual",
         "highest_degree_agent": hub,
         "highest_degree": max(degrees.values()),
         "treatment_type": treatment,
@@ -93,7 +94,7 @@ def _isolate(
         "all_degrees": {other: degree for other, degree in degrees.items() if degree},
         "all_betweenness": betweenness,
         "mode": "initiate_only" if initiate_only else "both",
-        "tied_candidates": tied if named is None and len(tied) > 1 else [],
+        "tied_candidates": tied if criterion != "manual" and len(tied) > 1 else [],
         "agents_unshocked": [replaced.name] if replaced and replaced.name != target else [],
     }
     run.intervene(

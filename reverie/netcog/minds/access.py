@@ -12,7 +12,7 @@ from netcog.minds.interface import Mind
 from netcog.minds.llm.budget import Budget
 from netcog.minds.llm.caller import Caller
 from netcog.minds.llm.calls import Price, ReplyBook
-from netcog.minds.llm.chat import Backend, Chat
+from netcog.minds.llm.chat import Backend, Chat, Completer
 from netcog.minds.llm.throttle import Throttle
 from netcog.minds.rules.mind import RulesMind
 from netcog.minds.settings import LOCAL_EMBEDDER, PRICE_KEYS, RULES, Choices, MindSettings
@@ -85,9 +85,12 @@ class Access:
             rounds=rounds,
         )
 
-    def chat(self, settings: MindSettings, book: ReplyBook) -> Chat:
-        backend = self.endpoint if settings.provider == "openai" else self._local(settings.model)
+    def chat(self, settings: MindSettings, book: ReplyBook) -> Completer:
+        backend = self.backend(settings)
         return Chat(backend, settings, self._caller(settings.name, backend.address, book))
+
+    def backend(self, settings: MindSettings) -> Backend:
+        return self.endpoint if settings.provider == "openai" else self._local(settings.model)
 
     def embedder(self, name: str, book: ReplyBook) -> Embedder:
         if name == LOCAL_EMBEDDER:

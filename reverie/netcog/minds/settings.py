@@ -77,7 +77,7 @@ class Choices(BaseModel):
 
     def updated(self, given: Mapping[str, Any]) -> "Choices":
         """With other values on top. Prices belong to a model, so they go when the mind changes."""
-        values = self.model_dump()
+        values = self.model_dump(exclude_unset=True)
         if self.mind is not None and given.get("mind", self.mind) != self.mind:
             values |= dict.fromkeys(PRICE_KEYS)
         return _checked(values | dict(given), None)

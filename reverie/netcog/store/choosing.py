@@ -13,12 +13,12 @@ from netcog.store.storage import Storage
 from netcog_analysis.errors import NetcogError, did_you_mean
 from netcog_analysis.vocabulary import KNOWN_ANSWER_MINDS
 
-_LARGEST_SEED = 2**63 - 1
+LARGEST_SEED = 2**63 - 1
 
 
 def chosen_config(config: Config, access: Access, seed: int | None = None) -> Config:
-    if seed is not None and not 0 <= seed <= _LARGEST_SEED:
-        raise NetcogError(f"The seed must be a whole number from 0 to {_LARGEST_SEED}.")
+    if seed is not None and not 0 <= seed <= LARGEST_SEED:
+        raise NetcogError(f"The seed must be a whole number from 0 to {LARGEST_SEED}.")
     mind = access.settings_over(config.mind)
     if mind.provider == "hf" or mind.name in KNOWN_ANSWER_MINDS:
         raise NetcogError(

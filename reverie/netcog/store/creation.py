@@ -2,6 +2,7 @@
 
 import uuid
 from contextlib import closing, suppress
+from dataclasses import replace
 
 from netcog.engine.config import ENGINE_VERSION, Config
 from netcog.engine.founding import found_world
@@ -36,7 +37,7 @@ def start_run(
         raise NetcogError(f"'{name}' is the name of a base town. Give the run another name.")
     parent, step = check_source(storage, source)
     if storage.has_run(parent):
-        _fork_run(storage, name, parent, step, seed, access)
+        fork_run(storage, name, parent, step, access, seed=seed)
     else:
         config = chosen_config(Config(), access, seed)
         found_run(storage, name, load_base(parent, user_assets()), config, Lineage(parent), access)
@@ -97,7 +98,7 @@ def world_at(parent: RunFile, step: int | None) -> tuple[World, Checkpoint]:
     """
     offline = Access(is_offline=True)
     with parent.frozen():
-        checkpoint = parent.checkpoint() if step is None else _last_checkpoint_by(parent, step)
+        checkpoint = parent.checkpoint() if step is None else last_checkpoint_by(parent, step)
         world = parent.load_world(
             checkpoint, offline.embedder(checkpoint.config.embedder, parent.book)
         )
@@ -106,17 +107,23 @@ def world_at(parent: RunFile, step: int | None) -> tuple[World, Checkpoint]:
     return world, checkpoint
 
 
-def _fork_run(
+def fork_run(
     storage: Storage,
     name: str,
     parent_name: str,
     step: int | None,
-    seed: int | None,
     access: Access,
+    *,
+    seed: int | None = None,
+    stream: str = "",
+    with_waves: bool = True,
 ) -> None:
+    """With a `stream`, the fork's draws are its own from here on."""
     with RunFile.open(storage.folder_of(parent_name)) as parent:
         world, checkpoint = world_at(parent, step)
         world.config = chosen_config(world.config, access, seed)
+        if stream:
+            world.config = replace(world.config, stream=f"{world.config.stream}/{stream}")
         lineage = Lineage(parent_name, world.state.step, parent.lineage.assets)
         with (
             storage.creating(name) as folder,
@@ -126,7 +133,8 @@ def _fork_run(
             _check_mind(world.config, access, file)
             file.save(world, keep=True)
             write_shock_log(file)
-            copy_waves(parent, file, until=world.state.step)
+            if with_waves:
+                copy_waves(parent, file, until=world.state.step)
 
 
 def left_a_shock_behind(storage: Storage, name: str) -> bool:
@@ -145,7 +153,7 @@ def _first_shock_at(file: RunFile, step: int) -> int | None:
     return next((event.id for event in shocks if event.step == step), None)
 
 
-def _last_checkpoint_by(file: RunFile, step: int) -> Checkpoint:
+def last_checkpoint_by(file: RunFile, step: int) -> Checkpoint:
     eventlog.check_reached(file, step)
     shock = _first_shock_at(file, step)
     return file.checkpoint(step) if shock is None else file.checkpoint(step, before_event=shock)

@@ -67,6 +67,11 @@ class FileBook:
             sql = "UPDATE replies SET body = NULL WHERE request = ?"
             connection.executemany(sql, ((request,) for request in requests))
 
+    def forget(self, prefix: str) -> None:
+        """Drop the replies whose requests begin so. The ledger keeps what they cost."""
+        with self._writing() as connection:
+            connection.execute("DELETE FROM replies WHERE instr(request, ?) = 1", (prefix,))
+
     def price_of(self, mind: str) -> Price | None:
         with self._lock, schema.explained(self._path):
             row = self._own.execute("SELECT * FROM prices WHERE mind = ?", (mind,)).fetchone()
@@ -106,7 +111,7 @@ class FileBook:
         """Runs forked from the same root, which share the reply to an identical request."""
         family = self._own.execute(_FAMILY).fetchone()
         relatives: list[sqlite3.Connection] = []
-        for path in sorted(self._path.parents[1].glob(f"[!.]*/{RUN_FILE}")):
+        for path in sorted(self._path.parents[1].glob(f"[!.]*/{RUN_FILE}")) if family else ():
             if path == self._path:
                 continue
             if len(relatives) == _MOST_RELATIVES:  # Each one holds three files open.

@@ -16,6 +16,7 @@ from netcog.world.smallville_utils import read_utils
 from netcog_analysis.errors import NetcogError, did_you_mean
 
 RUN_FILE = "run.sqlite"
+EXPERIMENT_FILE = "experiment.json"
 _LONGEST_NAME_BYTES = 120
 _NAME = re.compile(r"\w[\w.+-]*(?<!\.)")
 
@@ -67,12 +68,20 @@ class Storage:
         folders = (path.parent.name for path in self.root.glob(f"*/{RUN_FILE}"))
         return sorted(name for name in folders if not name.startswith("."))
 
+    def experiment_names(self) -> list[str]:
+        return sorted(path.parent.name for path in self.root.glob(f"[!.]*/{EXPERIMENT_FILE}"))
+
     def has_run(self, name: str) -> bool:
         return (self.root / check_name(name, "run") / RUN_FILE).is_file()
 
     def folder_of(self, name: str) -> Path:
         """The folder of a run that exists."""
         if not self.has_run(name):
+            if name in self.experiment_names():
+                raise NetcogError(
+                    f"'{name}' is an experiment, not a run. 'netcog runs' lists its runs, and "
+                    f"'netcog experiment --name {name}' finishes it and writes its report."
+                )
             raise NetcogError(
                 f"There is no run named '{name}' in {self.root}."
                 f"{did_you_mean(name, self.run_names())} 'netcog runs' lists the runs, and "
@@ -111,10 +120,13 @@ class Storage:
             shutil.rmtree(draft, ignore_errors=True)
 
     def delete(self, name: str) -> None:
-        """Move the run out of sight first, so that no half-deleted run is ever listed."""
-        doomed = self._hidden_path()
         self.lock(name).release()
-        self.folder_of(name).rename(doomed)
+        self.remove_folder(name)
+
+    def remove_folder(self, name: str) -> None:
+        """Move it out of sight first, so that nothing half deleted is ever listed."""
+        doomed = self._hidden_path()
+        (self.root / name).rename(doomed)
         if doomed.is_symlink():
             doomed.unlink()
         else:

@@ -1,5 +1,6 @@
 """A finished wave again, with one thing changed."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -13,6 +14,7 @@ from netcog_analysis import formats
 from netcog_analysis.errors import NetcogError, did_you_mean
 from netcog_analysis.vocabulary import CONTROLS, KNOWN_ANSWER_MINDS
 
+_log = logging.getLogger(__name__)
 _SWITCHED = {
     "paraphrase": {"paraphrase": True},
     "no-memories": {"memories": False, "all_relevant": False},
@@ -52,7 +54,8 @@ def plan_controls(
     for control in CONTROLS if not wanted or "all" in wanted else dict.fromkeys(wanted):
         plan = _under(control, base)
         if not plan.instruments:
-            continue  # Your own instruments have no paraphrase.
+            _log.warning("Your own instruments have no paraphrase, so that control is left out.")
+            continue
         is_taken = formats.wave_path(folder, plan.wave).exists()
         if is_taken and (plan.wave not in saved or saved[plan.wave][0].control != plan.control):
             raise NetcogError(

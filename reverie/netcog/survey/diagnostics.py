@@ -26,18 +26,17 @@ class Diagnostics:
 
     def note(self, item: Item) -> None:
         self.n_retrievals += 1
-        if not self._writer.plan.options.diagnostics:
-            return
-        question, person = item.questions[0], next(iter(item.about), None)
-        line = _retrieval(question.persona.name, person, item.recall)
-        self._lines.write(to_json(heading_of(self._writer) | line) + b"\n")
-        if item.about:
+        options, question = self._writer.plan.options, item.questions[0]
+        if options.logs_retrievals:
+            line = _retrieval(question.persona.name, next(iter(item.about), None), item.recall)
+            self._lines.write(to_json(heading_of(self._writer) | line) + b"\n")
+        if options.diagnostics and item.about:
             self._tie_memories.note(question, item.about)
 
     def write(self, survey_dir: Path) -> dict[str, int]:
         """Returns the files' lengths, by which a reader can tell that one was cut off."""
         plan = self._writer.plan
-        retrievals, exposure, memories = paths = [
+        retrievals, exposure, memories = [
             path_of(survey_dir, plan.wave)
             for path_of in (
                 formats.diagnostics_path,
@@ -45,13 +44,17 @@ class Diagnostics:
                 formats.tie_memories_path,
             )
         ]
+        # Files that are not written now may be left from a deleted wave of this name.
+        if not plan.options.logs_retrievals:
+            retrievals.unlink(missing_ok=True)
         if not plan.options.diagnostics:
-            for path in paths:
-                path.unlink(missing_ok=True)  # Left by a deleted wave of this name.
+            exposure.unlink(missing_ok=True)
+            memories.unlink(missing_ok=True)
             return {}
-        self._lines.seek(0)
-        with replacing(retrievals) as scratch, scratch.open("wb") as target:
-            copyfileobj(self._lines, target)
+        if plan.options.retrieval_log:
+            self._lines.seek(0)
+            with replacing(retrievals) as scratch, scratch.open("wb") as target:
+                copyfileobj(self._lines, target)
         exposed, held = (
             exposure_rows(self._writer.snapshot.past, plan),
             [*self._tie_memories.rows()],

@@ -43,9 +43,15 @@ class WaveOptions:
     paraphrase: bool = False
     diagnostics: bool = True
     """Write what was retrieved, and what each respondent could have known."""
+    retrieval_log: bool = True
+    """The largest of those files, with every score of every memory retrieved."""
     memories_per_person: int = 30
     memories_per_pair: int = 12
     memories_for_overview: int = 50
+
+    @property
+    def logs_retrievals(self) -> bool:
+        return self.diagnostics and self.retrieval_log
 
 
 SWITCHES = tuple(option.name for option in fields(WaveOptions) if option.type is bool)
@@ -86,6 +92,8 @@ class WaveRequest:
     retry_failed: bool = False
     window: int | None = None
     max_memories: int | None = None
+    own_instruments: tuple[Instrument, ...] = ()
+    """In place of `instrument_file`, for a process that cannot see it."""
 
 
 def plan_at(file: RunFile, wave: str, step: int | None, access: Access) -> WavePlan:
@@ -131,12 +139,7 @@ def plan_wave(file: RunFile, wave: str, request: WaveRequest, access: Access) ->
 def _as_requested(plan: WavePlan, request: WaveRequest, access: Access, file: RunFile) -> WavePlan:
     mind, roster = access.settings_over(plan.mind), file.town.roster
     named = {resolve_name(name, roster) for name in request.respondents}
-    options = _chosen_options(plan.options, request)
-    if mind.provider == "hf" and "pairwise" not in request.switches:
-        options = replace(options, pairwise=True)
-    instruments = _chosen_instruments(plan.instruments, request)
-    for instrument in instruments:
-        _check_wording(instrument, options)
+    instruments, options = questions_for(request, mind, plan.instruments, plan.options)
     return replace(
         plan,
         mind=mind,
@@ -146,6 +149,22 @@ def _as_requested(plan: WavePlan, request: WaveRequest, access: Access, file: Ru
         options=options,
         window=_chosen_window(plan, request, RECENT_TALK in instruments, file),
     )
+
+
+def questions_for(
+    request: WaveRequest,
+    mind: MindSettings,
+    instruments: tuple[Instrument, ...] = INSTRUMENTS,
+    options: WaveOptions | None = None,
+) -> tuple[tuple[Instrument, ...], WaveOptions]:
+    """The request laid over the instruments and options that would otherwise hold."""
+    options = _chosen_options(options or WaveOptions(), request)
+    if mind.provider == "hf" and "pairwise" not in request.switches:
+        options = replace(options, pairwise=True)
+    instruments = _chosen_instruments(instruments, request)
+    for instrument in instruments:
+        _check_wording(instrument, options)
+    return instruments, options
 
 
 def _chosen_options(options: WaveOptions, request: WaveRequest) -> WaveOptions:
@@ -206,7 +225,8 @@ def _chosen_instruments(
     otherwise: tuple[Instrument, ...], request: WaveRequest
 ) -> tuple[Instrument, ...]:
     """Those named; else those of the user's file alone, so that nobody pays for eight more."""
-    own = read_instruments(request.instrument_file) if request.instrument_file else ()
+    file = request.instrument_file
+    own = read_instruments(file) if file else request.own_instruments
     if not request.instruments:
         return own or otherwise
     known = {instrument.name: instrument for instrument in (*BUILT_IN, *otherwise, *own)}

@@ -6,6 +6,7 @@ from importlib.metadata import version
 from itertools import pairwise
 from pathlib import Path
 
+from netcog.store.creation import last_checkpoint_by
 from netcog.store.runfile import RunFile
 from netcog.store.survey_folder import survey_dir_of
 from netcog.survey.answers import Answers, row_counts
@@ -39,7 +40,7 @@ def write_wave(
         **row_counts(rows, plan.instruments),
         "n_retrieval_calls": n_retrievals,
         "retrieval_diagnostics_path": formats.diagnostics_path(folder, wave).name
-        if plan.options.diagnostics
+        if plan.options.logs_retrievals
         else None,
     }
     write_json(formats.wave_meta_path(folder, wave), heading | meta)
@@ -87,7 +88,7 @@ def _provenance(file: RunFile, writer: QuestionWriter) -> dict[str, object]:
         "mind": plan.mind.name,
         "town_mind": ", then ".join(dict.fromkeys(one.config.mind.name for one in lived)),
         "seed": plan.seed,
-        "state_hash": past[-1].summary.state_hash if past[-1].step == plan.step else None,
+        "state_hash": _state_hash(file, plan),
         "embedder": plan.embedder,
         "sampling": {key: getattr(plan.mind, key) for key in sampling} if plan.mind.model else None,
         "respondents": plan.respondents,
@@ -104,6 +105,13 @@ def _provenance(file: RunFile, writer: QuestionWriter) -> dict[str, object]:
         "engine_version": lived[-1].engine_version,
         "netcog_version": version("netcog"),
     }
+
+
+def _state_hash(file: RunFile, plan: WavePlan) -> str | None:
+    """From before any shock at the wave's step, since no answer depends on that."""
+    checkpoint = last_checkpoint_by(file, plan.step)
+    is_exact = checkpoint.step == plan.step and checkpoint.last_event >= plan.last_planted
+    return checkpoint.summary.state_hash if is_exact else None
 
 
 def _control_of(plan: WavePlan) -> tuple[str | None, str | None]:

@@ -29,7 +29,7 @@ def runs(as_json: AsJson = False) -> None:
     from netcog.store.status import status_of
 
     storage = default_storage()
-    found, unreadable = [], {}
+    found, unreadable, experiments = [], {}, storage.experiment_names()
     for name in storage.run_names():
         try:
             found.append(status_of(storage, name))
@@ -37,7 +37,8 @@ def runs(as_json: AsJson = False) -> None:
             unreadable[name] = str(error)
             warn(f"Cannot read '{name}': {error}")
     if as_json:
-        say_json({"storage": str(storage.root), "runs": found, "unreadable": unreadable})
+        listing = {"runs": found, "experiments": experiments, "unreadable": unreadable}
+        say_json({"storage": str(storage.root), **listing})
     elif found:
         keys = ("step", "agents", "mind", "seed")
         rows = [
@@ -51,6 +52,8 @@ def runs(as_json: AsJson = False) -> None:
             for s in found
         ]
         say_table([("run", "from", *keys, "cost", "waves"), *rows])
+        if experiments:
+            say(f"Experiments: {', '.join(experiments)}")
     elif not unreadable:
         say(f"There are no runs in {storage.root} yet. Try 'netcog demo'.")
 
@@ -59,17 +62,24 @@ def delete(
     name: RunName,
     yes: Annotated[bool, Option("--yes", "-y", help="Do not ask first.")] = False,
 ) -> None:
-    """Remove a run and its survey files for good. Its forks are not affected."""
+    """Remove a run, or an experiment and its runs, for good. Other forks are not affected."""
+    from netcog.experiment.protocols.record import delete_experiment, read_record
+
     storage = default_storage()
-    folder = storage.folder_of(name)
+    record = read_record(storage, name)
+    what = f"its {len(record.runs)} runs" if record else "all its waves"
+    folder = storage.root / name if record else storage.folder_of(name)
     if not yes:
         try:
-            yes = typer.confirm(f"Delete {folder} with all its waves?")
+            yes = typer.confirm(f"Delete {folder} with {what}?")
         except typer.Abort:
             say()
     if not yes:
         raise NetcogError(f"'{name}' was not deleted. Answer 'y', or pass --yes.")
-    storage.delete(name)
+    if record:
+        delete_experiment(storage, name, record)
+    else:
+        storage.delete(name)
     say(f"Deleted {name}.")
 
 

@@ -28,16 +28,6 @@ if TYPE_CHECKING:
     from netcog.survey.plan import WaveRequest
 
 
-def demo(
-    name: Annotated[str | None, Option(help="Start of the runs' names. Default: demo.")] = None,
-    seed: Seed = None,
-) -> None:
-    """Run the whole study, with no key: town, surveys, shocks, scores and figures."""
-    from netcog.experiment.demo import run_demo
-
-    run_demo(default_storage(), name, seed, say)
-
-
 @with_flags("access", model_flags)
 def reverie(access: "Access", seed: Seed = None, town: TownChanges = None) -> None:
     """The "Enter option:" prompt. It also reads commands from a pipe."""

@@ -7,8 +7,9 @@ from netcog.minds.interface import MindStoppedError
 
 class BudgetReachedError(MindStoppedError):
     def __init__(self, flag: str, used: str, limit: str) -> None:
+        self.flag, self.spent = flag, f"{used} of {flag} {limit}, and the next call could pass it"
         super().__init__(
-            f"The budget is used up: {used} of {flag} {limit}, and the next call could pass it. "
+            f"The budget is used up: {self.spent}. "
             "Every reply that was paid for is kept. Go on with a new budget, or with none."
         )
 

@@ -10,7 +10,7 @@ from netcog.minds.llm.calls import Completion, Request, Usage
 from netcog.minds.llm.failures import CallFailedError, Trouble
 from netcog.minds.settings import MindSettings
 
-Keep = Callable[[Completion], tuple[Mapping[str, bytes], str | None]]
+Keep = Callable[[Completion, Usage], tuple[Mapping[str, bytes], str | None]]
 """What to record of a completion, and what is wrong with it."""
 
 _PROBE = Request("Say OK.", max_tokens=16)
@@ -29,6 +29,15 @@ class Backend(Protocol):
         """Prints as the ways in which requests have been adapted."""
 
 
+class Completer(Protocol):
+    """Gets a completion and records it, from here or by way of another process."""
+
+    def complete(self, request: Request, purpose: str, step: int, keep: Keep) -> Completion: ...
+
+    def stop(self, error: MindStoppedError) -> None:
+        """Fail every call that has not been sent."""
+
+
 @dataclass(frozen=True)
 class Chat:
     backend: Backend
@@ -44,14 +53,17 @@ class Chat:
             completion = Completion(
                 stop="refused" if failure.trouble == Trouble.FILTERED else "rejected"
             )
-            self.caller.book.record(None, keep(completion)[0], step)
+            self.caller.book.record(None, keep(completion, Usage())[0], step)
             return completion
+
+    def stop(self, error: MindStoppedError) -> None:
+        self.caller.stop(error)
 
     def _call(self, request: Request, purpose: str, step: int, keep: Keep) -> Completion:
         def send() -> Sent[Completion]:
             dialect = str(self.backend.dialect_of(self.settings))
             completion, usage = self.backend.complete(request, self.settings)
-            return Sent(completion, usage, *keep(completion), dialect)
+            return Sent(completion, usage, *keep(completion, usage), dialect)
 
         return self.caller.call(
             purpose, step, send, lambda: self.backend.most_usage(request, self.settings)
@@ -61,7 +73,7 @@ class Chat:
         """One prompt that always breaks the server must not hold up the run for ever."""
         if self.caller.throttle.has_succeeded and not failure.is_timeout:
             try:
-                self._call(_PROBE, "probe", 0, lambda _: ({}, None))
+                self._call(_PROBE, "probe", 0, lambda *_: ({}, None))
             except CallFailedError:
                 pass
             else:

@@ -36,7 +36,7 @@ class EndpointEmbedder:
         requests = [self._request_for(text) for text in texts]
         missing = {r: t for r, t in zip(requests, texts, strict=True) if self._book.find(r) is None}
         for batch in _batches(missing):
-            self._buy(batch)
+            self.buy(batch)
         return np.array(
             [np.frombuffer(self._book.find(r) or b"", np.int8) for r in requests], float
         )
@@ -45,7 +45,8 @@ class EndpointEmbedder:
         # The model's name is part of the key, so two models' vectors never meet.
         return sha256(f"embedding\n{self.name}\n{text}".encode()).hexdigest()[:32]
 
-    def _buy(self, batch: dict[str, str]) -> None:
+    def buy(self, batch: dict[str, str]) -> None:
+        """Record a vector for each text, under its request."""
         if self._connect is None:
             raise NotRecordedError(f"No embedding is recorded for {next(iter(batch.values()))!r}.")
         endpoint, caller = self._connect()

@@ -11,8 +11,8 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from netcog.minds.interface import MindStoppedError, NoAnswerError, Question, Reply
-from netcog.minds.llm.calls import Completion, ReplyBook, Request
-from netcog.minds.llm.chat import Chat
+from netcog.minds.llm.calls import Completion, ReplyBook, Request, Usage
+from netcog.minds.llm.chat import Completer
 from netcog.minds.llm.parsing import CUT_OFF, BadReplyError
 from netcog.minds.llm.prompting import Prompter, Task
 from netcog.minds.settings import MindSettings
@@ -37,7 +37,7 @@ class LanguageMind:
         self,
         settings: MindSettings,
         book: ReplyBook,
-        chat: Chat | None,
+        chat: Completer | None,
         *,
         concurrency: int = 1,
         least_max_tokens: int = 0,
@@ -60,7 +60,7 @@ class LanguageMind:
     def close(self) -> None:
         """Calls in flight are paid for already, so they are waited for and recorded."""
         if self._chat is not None:
-            self._chat.caller.stop(MindStoppedError("The mind was closed."))
+            self._chat.stop(MindStoppedError("The mind was closed."))
         notice = threading.Timer(_PATIENCE_SECONDS, _log.warning, [_WAITING])
         notice.start()
         try:
@@ -106,7 +106,7 @@ class LanguageMind:
     ) -> Completion:
         if (recorded := self._book.find(request)) is None and self._chat is not None:
 
-            def keep(completion: Completion) -> tuple[dict[str, bytes], str | None]:
+            def keep(completion: Completion, _: Usage) -> tuple[dict[str, bytes], str | None]:
                 try:
                     read(completion)
                 except BadReplyError as fault:

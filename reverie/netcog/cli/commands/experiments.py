@@ -1,0 +1,142 @@
+"""Replicated experiments, and the check of the instrument."""
+
+import os
+from dataclasses import asdict
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+from typer import Argument, Option
+
+from netcog.cli.options import (
+    AsJson,
+    Estimating,
+    TownChanges,
+    change_town,
+    default_storage,
+    model_flags,
+    with_flags,
+)
+from netcog.cli.terminal import progress_bar, say, say_json, say_table
+
+if TYPE_CHECKING:
+    from netcog.minds.access import Access
+
+Jobs = Annotated[
+    int | None,
+    Option("--jobs", "-j", min=1, max=256, help="Processes. Default: one for each core."),
+]
+Replicates = Annotated[int | None, Option(min=1, help="In place of the protocol's.")]
+ParentSeed = Annotated[int | None, Option("--seed", min=0, help="Gives each replicate its own.")]
+
+
+def demo(
+    name: Annotated[str | None, Option(help="Default: demo.")] = None,
+    seed: ParentSeed = None,
+    replicates: Replicates = None,
+    jobs: Jobs = None,
+) -> None:
+    """Run the whole study, with no key: ten towns, four arms each, scores and a report."""
+    _one_thread_each()
+    from netcog.cli import experimenting
+    from netcog.experiment.coordinator import prepare
+    from netcog.experiment.protocols.reading import read_source
+    from netcog.experiment.protocols.record import saved_source
+    from netcog.minds.settings import Choices
+
+    storage, name = default_storage(), name or ("demo" if seed is None else f"demo-seed{seed}")
+    source = saved_source(storage, name) or read_source("default", bundled_only=True)
+    prepared = prepare(storage, name, source, Choices(), seed=seed, replicates=replicates)
+    experimenting.run(prepared, jobs, None, as_json=False)
+
+
+@with_flags("access", model_flags)
+def experiment(
+    access: "Access",
+    protocol: Annotated[
+        str | None,
+        Argument(
+            metavar="[PROTOCOL]",
+            help="A TOML file, or 'reference'. Default: the experiment's own, or else the demo's.",
+        ),
+    ] = None,
+    name: Annotated[str | None, Option(help="Default: the protocol file's name.")] = None,
+    seed: ParentSeed = None,
+    replicates: Replicates = None,
+    town: TownChanges = None,
+    jobs: Jobs = None,
+    scheduler: Annotated[
+        str | None, Option(metavar="ADDRESS", help="Run on this Dask scheduler's workers.")
+    ] = None,
+    estimate: Estimating = False,
+    as_json: AsJson = False,
+) -> None:
+    """Run replicates of paired forks, or finish those that are missing, and write the report."""
+    _one_thread_each()
+    from netcog.cli import experimenting
+    from netcog.experiment.coordinator import prepare
+    from netcog.experiment.protocols.reading import read_source
+    from netcog.experiment.protocols.record import saved_source
+
+    storage = default_storage()
+    if protocol is not None:
+        source = read_source(protocol)
+        name = name or source.path.stem
+    elif name is not None:
+        source = saved_source(storage, name) or read_source("default", bundled_only=True)
+    else:
+        raise typer.BadParameter("Give a protocol file, or a --name.")
+    if jobs and scheduler:
+        raise typer.BadParameter("--jobs is for this machine. A cluster has its own workers.")
+    change_town(access, town)
+    prepared = prepare(storage, name, source, access.choices, seed=seed, replicates=replicates)
+    if estimate:
+        experimenting.estimate(prepared, as_json=as_json)
+    else:
+        experimenting.run(prepared, jobs, scheduler, as_json=as_json)
+
+
+def calibrate(
+    experiments: Annotated[int, Option(min=1, max=10_000, help="How many to run.")] = 20,
+    replicates: Replicates = None,
+    seed: Annotated[int, Option(min=0, max=2**62, help="Of the first experiment.")] = 0,
+    jobs: Jobs = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check that experiments find an effect when there is one, and none when there is not."""
+    _one_thread_each()
+    from netcog.experiment import calibration
+    from netcog.experiment.execution.local import usable_cores
+    from netcog.experiment.protocols.reading import read_source
+
+    calibration.check_can_reject(replicates)
+    with progress_bar("Experiments") as show:
+        checks = calibration.calibrate(
+            read_source("calibration", bundled_only=True),
+            experiments,
+            seed=seed,
+            replicates=replicates,
+            jobs=jobs or usable_cores(),
+            on_progress=show,
+        )
+    passed = all(check.passed for check in checks)
+    if as_json:
+        say_json({"passed": passed, "checks": [asdict(check) for check in checks]})
+    else:
+        rows = [
+            (
+                *(one.about, one.mind, one.contrast),
+                f"{one.rejected} of {one.experiments} ({one.rate:.1%})",
+                f"at {'least' if one.has_effect else 'most'} {one.limit}",
+                "passed" if one.passed else "FAILED",
+            )
+            for one in checks
+        ]
+        say_table([("case", "respondents", "contrast", "p <= 0.05", "wanted", ""), *rows])
+        say("None of these respondents is a language model.")
+    raise typer.Exit(0 if passed else 1)
+
+
+def _one_thread_each() -> None:
+    """Each process has a core of its own. The libraries read these as they load, in workers too."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")

@@ -1,0 +1,104 @@
+"""Whole experiments whose answer is known, to count how often the pipeline gets it wrong."""
+
+import csv
+from collections.abc import Callable
+from concurrent.futures import as_completed
+from dataclasses import dataclass
+from tempfile import TemporaryDirectory
+
+from netcog.experiment.coordinator import prepare, run_experiment
+from netcog.experiment.execution.local import process_pool
+from netcog.experiment.protocols.reading import Source
+from netcog.minds.settings import Choices
+from netcog.store.storage import Storage
+from netcog_analysis.errors import NetcogError
+from netcog_analysis.experiment.design import smallest_p
+
+ALPHA = 0.05
+_OUTCOME = "perceived_recent_degree"
+_MOST_FALSE, _LEAST_FOUND = 0.08, 0.95
+_NAME = "calibration"
+
+
+@dataclass(frozen=True)
+class _Case:
+    about: str
+    mind: str
+    contrast: str
+    has_effect: bool
+
+
+_CASES = (
+    _Case("nothing differs but the random stream", "rules", "sham-control", has_effect=False),
+    _Case("a real shock, and answers by chance", "random", "hub-control", has_effect=False),
+    _Case("a real shock, and true answers", "oracle", "hub-control", has_effect=True),
+)
+
+
+@dataclass(frozen=True)
+class Check:
+    about: str
+    mind: str
+    contrast: str
+    has_effect: bool
+    experiments: int
+    rejected: int
+    rate: float
+    limit: int
+    """The most rejections that pass, or with a real effect the fewest."""
+    passed: bool
+
+
+def calibrate(
+    source: Source,
+    experiments: int,
+    *,
+    seed: int,
+    replicates: int | None,
+    jobs: int,
+    on_progress: Callable[[int, int], None],
+) -> list[Check]:
+    on_progress(0, experiments)
+    rejections = [0] * len(_CASES)
+    with process_pool(min(jobs, experiments)) as pool:
+        seeds = range(seed, seed + experiments)
+        futures = [pool.submit(_one_experiment, source, one, replicates) for one in seeds]
+        for done, future in enumerate(as_completed(futures), start=1):
+            rejections = [n + new for n, new in zip(rejections, future.result(), strict=True)]
+            on_progress(done, experiments)
+    return [_check(case, n, experiments) for case, n in zip(_CASES, rejections, strict=True)]
+
+
+def check_can_reject(replicates: int | None) -> None:
+    if replicates is not None and smallest_p(replicates) > ALPHA:
+        raise NetcogError(
+            f"No test of {replicates} replicates can reject at {ALPHA}. Give 6 or more."
+        )
+
+
+def _one_experiment(source: Source, seed: int, replicates: int | None) -> list[bool]:
+    """Whether each case rejects, read from the table that a user would read."""
+    with TemporaryDirectory() as folder:
+        experiment = prepare(
+            Storage.at(folder), _NAME, source, Choices(), seed=seed, replicates=replicates
+        )
+        summary = run_experiment(experiment, with_report=False)
+        if problems := summary.failed | summary.unfinished:
+            raise NetcogError(f"The experiment with seed {seed} failed: {min(problems.values())}")
+        with (summary.folder / "contrasts.csv").open(encoding="utf-8", newline="") as file:
+            rows = [row for row in csv.DictReader(file) if row["outcome"] == _OUTCOME]
+    p = {(row["mind"], row["contrast"]): float(row["p"] or 1) for row in rows}
+    return [p[case.mind, case.contrast] <= ALPHA for case in _CASES]
+
+
+def _check(case: _Case, rejected: int, experiments: int) -> Check:
+    from scipy.stats import binom
+
+    if case.has_effect:
+        limit = experiments - int(round((1 - _LEAST_FOUND) * experiments, 9))
+    else:
+        # Of a few experiments, a sound test often rejects more than 8% by luck.
+        limit = max(int(_MOST_FALSE * experiments), int(binom.ppf(0.975, experiments, ALPHA)))
+    passed = rejected >= limit if case.has_effect else rejected <= limit
+    counts = (experiments, rejected, rejected / experiments, limit, passed)
+    return Check(case.about, case.mind, case.contrast, case.has_effect, *counts)

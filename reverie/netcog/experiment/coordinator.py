@@ -1,0 +1,209 @@
+"""An experiment from its protocol to its results. Running it again finishes what is missing."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass, field
+from functools import partial
+from pathlib import Path
+
+from netcog.experiment.execution import local, messages
+from netcog.experiment.execution.gateway import Gateway
+from netcog.experiment.execution.jobs import is_done
+from netcog.experiment.execution.messages import Order, Outcome
+from netcog.experiment.protocols import record as records
+from netcog.experiment.protocols.layout import Layout, Slot, replicated_layout
+from netcog.experiment.protocols.reading import Source, checked, with_prices
+from netcog.experiment.protocols.schema import Protocol, Replicated, Scripted
+from netcog.experiment.protocols.scripted import scripted_layout
+from netcog.experiment.results import Summary, results_for
+from netcog.minds.access import Access
+from netcog.minds.llm.calls import Price
+from netcog.minds.settings import Choices
+from netcog.store import parcels
+from netcog.store.creation import readable_bases
+from netcog.store.interrupts import deferred_interrupt
+from netcog.store.storage import Storage
+from netcog_analysis.errors import NetcogError
+
+Executor = Callable[[Storage, Sequence[Order], Gateway], local.Finished]
+
+
+@dataclass(frozen=True)
+class Experiment:
+    """Checked, and ready to run."""
+
+    storage: Storage
+    name: str
+    protocol: Protocol
+    layout: Layout
+    record: records.Record
+    """As it will be saved, with any new amendments."""
+    n_new_amendments: int
+    base_url: str | None
+
+    @property
+    def folder(self) -> Path:
+        return self.storage.root / self.name
+
+    @property
+    def prices(self) -> dict[str, Price]:
+        return {
+            mind: Price(
+                one.price_in,
+                one.price_out,
+                one.price_in if one.price_cached is None else one.price_cached,
+            )
+            for mind, one in self.protocol.prices.items()
+        }
+
+    def pending(self) -> list[Slot]:
+        return [slot for slot in self.layout.slots if not is_done(self.storage, slot.job)]
+
+
+@dataclass(frozen=True)
+class Watcher:
+    on_start: Callable[[list[Slot]], None] = field(default=lambda pending: None)
+    on_progress: Callable[[messages.Progress], None] = field(default=lambda progress: None)
+    on_outcome: Callable[[Slot, Outcome], None] = field(default=lambda slot, outcome: None)
+
+
+def prepare(
+    storage: Storage, name: str, source: Source, flags: Choices, **top_level: int | None
+) -> Experiment:
+    """Check everything that can be checked, and write nothing."""
+    protocol, saved = checked(source, flags, **top_level), records.read_record(storage, name)
+    if saved:
+        protocol = records.with_saved_limits(protocol, saved)
+        records.amendments_to(saved, protocol, name)  # A changed design is the first thing to say.
+    try:
+        if isinstance(protocol, Replicated):
+            layout = replicated_layout(storage, name, protocol, source.path)
+        else:
+            assert isinstance(protocol, Scripted)
+            layout = scripted_layout(storage, protocol)
+    except NetcogError as error:
+        raise NetcogError(f"{source.path}: {error}") from None
+    if clash := {name, *layout.runs}.intersection(readable_bases()) or {name}.intersection(
+        layout.runs
+    ):
+        raise NetcogError(f"'{min(clash)}' is the name of a base town or a run. Choose another.")
+    protocol = with_prices(protocol, flags, layout.paid_minds, layout.paid_embedders)
+    amendments = records.amendments_to(saved, protocol, name) if saved else []
+    ours = {name, *saved.runs} if saved else set()
+    records.check_free(storage, [one for one in (name, *layout.runs) if one not in ours])
+    record = records.Record(
+        protocol=records.spelt_out(protocol),
+        inputs=saved.inputs if saved else layout.inputs(),
+        versions=saved.versions if saved else messages.versions(),
+        runs=layout.runs,
+        amendments=[*(saved.amendments if saved else ()), *amendments],
+    )
+    return Experiment(storage, name, protocol, layout, record, len(amendments), flags.base_url)
+
+
+def run_experiment(
+    experiment: Experiment,
+    *,
+    jobs: int = 1,
+    scheduler: str | None = None,
+    watcher: Watcher | None = None,
+    with_report: bool = True,
+) -> Summary:
+    """Writes the results of whatever is finished, also when it is stopped or a job fails."""
+    storage, watcher = experiment.storage, watcher or Watcher()
+    with ExitStack() as stack:
+        if is_begun := experiment.folder.exists():
+            stack.enter_context(records.holding(storage, experiment.name))
+            parcels.recover(storage, experiment.layout.runs)
+        if pending := experiment.pending():
+            records.check_unchanged(
+                experiment.record, experiment.layout.inputs(), messages.versions()
+            )
+            _check_endpoint(experiment)
+        execute = stack.enter_context(
+            _executor(min(jobs, len(pending)), scheduler if pending else None)
+        )
+        if is_begun:
+            experiment.record.write(experiment.folder)
+        else:
+            with storage.creating(experiment.name) as draft:
+                experiment.record.write(draft)
+            stack.enter_context(records.holding(storage, experiment.name))
+
+        watcher.on_start(pending)
+        results = results_for(experiment, with_report=with_report)
+        is_interrupted = stack.enter_context(deferred_interrupt())
+        for slot, outcome in _outcomes(experiment, pending, execute, watcher, is_interrupted):
+            watcher.on_outcome(slot, results.take(slot, outcome))
+        return results.write()
+
+
+def _check_endpoint(experiment: Experiment) -> None:
+    paid = [*experiment.layout.paid_minds, *experiment.layout.paid_embedders]
+    unpriced = [name for name in paid if name not in experiment.prices]
+    if unpriced and "max_cost" in experiment.protocol.budget:
+        raise NetcogError(
+            f"The price of {unpriced[0]} is not known, so max_cost cannot be kept. Give price_in "
+            f'and price_out, in US dollars a million tokens, under [prices."{unpriced[0]}"] or as '
+            "flags; or limit max_calls instead."
+        )
+    if paid:
+        Access(Choices(base_url=experiment.base_url)).endpoint.close()
+
+
+@contextmanager
+def _executor(jobs: int, scheduler: str | None) -> Iterator[Executor]:
+    if scheduler is None:
+        yield partial(local.in_processes, jobs) if jobs > 1 else local.in_this_process
+        return
+    from netcog.experiment.execution import cluster
+
+    with cluster.connected(scheduler) as client:
+        yield partial(cluster.on_cluster, client)
+
+
+def _outcomes(
+    experiment: Experiment,
+    pending: list[Slot],
+    execute: Executor,
+    watcher: Watcher,
+    is_interrupted: Callable[[], bool],
+) -> Iterator[tuple[Slot, Outcome]]:
+    storage, limits, prices = experiment.storage, experiment.protocol.budget, experiment.prices
+    slots, versions = {}, messages.versions()
+    for slot in pending:
+        try:
+            _found(storage, slot, with_waves=isinstance(experiment.protocol, Scripted))
+        except NetcogError as error:
+            yield slot, Outcome("failed", str(error))
+        else:
+            slots[slot.job.root.run] = slot
+    # The coordinator alone keeps the budget.
+    for_workers = {
+        key: value for key, value in limits.items() if key not in ("max_cost", "max_calls")
+    }
+    orders = [Order(slot.job, for_workers, prices, versions) for slot in slots.values()]
+    if not orders:
+        return
+    choices = Choices(base_url=experiment.base_url, **limits)
+    with (
+        Gateway(experiment.folder, choices, prices, watcher.on_progress, is_interrupted) as gateway,
+        closing(execute(storage, orders, gateway)) as finished,
+    ):
+        for order, outcome in finished:
+            if outcome.is_home:
+                gateway.release(order.label)
+            yield slots[order.label], outcome
+
+
+def _found(storage: Storage, slot: Slot, *, with_waves: bool) -> None:
+    """Here, where the user's towns and runs are. A worker then needs nothing but the job's runs."""
+    root, *forks = slot.job.runs
+    if storage.has_run(root):
+        return
+    if orphans := list(filter(storage.has_run, forks)):
+        raise NetcogError(
+            f"The run '{root}' is gone, and a new one need not match its forks. Restore it, or "
+            f"delete {', '.join(orphans)} too."
+        )
+    slot.origin.make(storage, root, with_waves=with_waves)

@@ -1,0 +1,132 @@
+"""The one door to the endpoint, so that the budget and the concurrency hold across all workers.
+
+Each reply is kept here until the run that asked for it is safely in storage. A job whose worker
+died is simply done again, and gets the same replies for nothing.
+"""
+
+import threading
+from collections.abc import Callable, Mapping
+from dataclasses import asdict
+from hashlib import sha256
+from pathlib import Path
+from typing import Any, Self
+
+from netcog.experiment.execution import messages
+from netcog.minds.access import Access
+from netcog.minds.interface import MindStoppedError
+from netcog.minds.llm.budget import BudgetReachedError
+from netcog.minds.llm.calls import Completion, Price, Usage
+from netcog.minds.llm.chat import Completer
+from netcog.minds.settings import Choices, MindSettings
+from netcog.store import schema
+from netcog.store.ledger import Spending, spending_of
+from netcog.store.runfile import RunFile, decode, encode
+from netcog_analysis.errors import NetcogError
+
+CALLS_FILE = "calls.sqlite"
+INTERRUPTED = "It was interrupted."
+
+
+def open_calls(folder: Path) -> RunFile:
+    """An experiment's ledger. It has a run file's tables, and uses those of replies and money."""
+    path = folder / CALLS_FILE
+    with schema.explained(path):
+        return RunFile(path, schema.connect(path) if path.exists() else schema.create(path))
+
+
+def spending_in(folder: Path) -> list[Spending]:
+    if not (folder / CALLS_FILE).exists():
+        return []
+    with open_calls(folder) as calls:
+        return spending_of(calls)
+
+
+class Gateway:
+    def __init__(
+        self,
+        folder: Path,
+        choices: Choices,
+        prices: Mapping[str, Price],
+        on_progress: Callable[[messages.Progress], None],
+        is_interrupted: Callable[[], bool],
+    ) -> None:
+        self.concurrency = choices.concurrency
+        self._calls, self._access = open_calls(folder), Access(choices)
+        self._on_progress, self._is_interrupted = on_progress, is_interrupted
+        self._stopped: str | None = None
+        self._chats: dict[str, Completer] = {}
+        self._lock, self._slots = threading.Lock(), threading.Semaphore(choices.concurrency)
+        for mind, price in prices.items():
+            self._calls.book.set_price(mind, price)
+        # The budget is the whole experiment's, however many commands it takes.
+        spent, budget = spending_of(self._calls), self._access.budget
+        budget.calls = sum(line.calls for line in spent)
+        budget.cost = sum(line.cost_usd or 0 for line in spent)
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop(INTERRUPTED)
+        for _slot in range(self.concurrency):  # Calls in flight are paid for, so they are awaited.
+            self._slots.acquire()
+        self._access.close()
+        self._calls.close()
+
+    @property
+    def stopped(self) -> str | None:
+        """Why the experiment is stopping, if it is."""
+        if self._is_interrupted():
+            self.stop(INTERRUPTED)
+        return self._stopped
+
+    def stop(self, reason: str) -> None:
+        with self._lock:
+            self._stopped = self._stopped or reason
+            for chat in self._chats.values():
+                chat.stop(MindStoppedError(self._stopped))
+
+    def handle(self, message: messages.Message) -> Any:
+        if reason := self.stopped:
+            return messages.Stop(reason)
+        if isinstance(message, messages.Progress):
+            return self._on_progress(message)
+        try:
+            with self._slots:
+                if isinstance(message, messages.ChatCall):
+                    return self._complete(message)
+                embedder = self._access.embedder(message.embedder, self._calls.book)
+                return [row.astype("int8").tobytes() for row in embedder.embed(message.texts)]
+        except BudgetReachedError as error:
+            self.stop(
+                f"The budget is used up: {error.spent}. Every reply that was paid for is kept. "
+                f"Run it again with a larger {error.flag}."
+            )
+        except Exception as error:  # noqa: BLE001 - a worker is waiting, and must get a reply
+            self.stop(str(error) if isinstance(error, NetcogError) else repr(error))
+        return messages.Stop(self._stopped or INTERRUPTED)
+
+    def release(self, label: str) -> None:
+        """The job's own runs have its replies now, and may choose to ask bad ones afresh."""
+        self._calls.book.forget(f"{label}/")
+
+    def _complete(self, call: messages.ChatCall) -> messages.ChatReply:
+        # The caps are left out, because an amendment may raise them.
+        asked = asdict(call.request) | {"max_tokens": None, "spare_tokens": None}
+        key = f"{call.label}/{sha256(repr((call.settings, asked)).encode()).hexdigest()}"
+
+        def keep(completion: Completion, usage: Usage) -> tuple[dict[str, bytes], None]:
+            return {key: encode(messages.ChatReply(completion, usage))}, None
+
+        book = self._calls.book
+        if book.find(key) is None:
+            self._chat_for(call.settings).complete(call.request, call.purpose, call.step, keep)
+        return decode(messages.ChatReply, book.find(key) or b"")
+
+    def _chat_for(self, settings: MindSettings) -> Completer:
+        with self._lock:
+            if self._stopped:
+                raise MindStoppedError(self._stopped)
+            if repr(settings) not in self._chats:
+                self._chats[repr(settings)] = self._access.chat(settings, self._calls.book)
+            return self._chats[repr(settings)]

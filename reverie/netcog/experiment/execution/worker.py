@@ -1,0 +1,108 @@
+"""Doing one job, with every call to an endpoint relayed through the coordinator."""
+
+import time
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any
+
+from netcog.experiment.execution import messages
+from netcog.experiment.execution.jobs import SettledAccess, perform
+from netcog.experiment.execution.messages import Message, Order, Outcome
+from netcog.memory.embedding import Embedder
+from netcog.minds.interface import MindStoppedError
+from netcog.minds.llm.calls import Charge, Completion, ReplyBook, Request
+from netcog.minds.llm.chat import Completer, Keep
+from netcog.minds.llm.embedder import EndpointEmbedder
+from netcog.minds.settings import LOCAL_EMBEDDER, Choices, MindSettings
+from netcog.store.storage import Storage
+from netcog_analysis.errors import NetcogError
+
+Line = Callable[[Message], Any]
+"""Sends a message and waits for the reply. Any number of threads may call it at once."""
+
+_SECONDS_BETWEEN_REPORTS = 0.5
+
+
+class ToldToStopError(MindStoppedError):
+    """The experiment is stopping, through no fault of this job."""
+
+
+def work(storage: Storage, order: Order, line: Line) -> Outcome:
+    """Never raises: whatever goes wrong is the outcome, with the stage at which it did."""
+    stage, report_at = "", 0.0
+
+    def ask(message: Message) -> Any:
+        reply = line(message)
+        if isinstance(reply, messages.Stop):
+            raise ToldToStopError(reply.reason)
+        return reply
+
+    def report(now_at: str, share: float) -> None:
+        nonlocal stage, report_at
+        stage = now_at
+        if time.monotonic() >= report_at:
+            report_at = time.monotonic() + _SECONDS_BETWEEN_REPORTS
+            ask(messages.Progress(order.label, stage, share))
+
+    if order.versions != (here := messages.versions()):
+        return Outcome("failed", f"The worker has {here}, not {order.versions}. Install the same.")
+    try:
+        perform(storage, order.job, _RelayedAccess(order, ask), report)
+    except ToldToStopError as error:
+        return Outcome("unfinished", str(error))
+    except Exception as error:  # noqa: BLE001 - one job's fault must not end the others
+        cause = str(error) if isinstance(error, NetcogError) else repr(error)
+        return Outcome("failed", f"At {stage}: {cause}")
+    return Outcome("done")
+
+
+class _RelayedAccess(SettledAccess):
+    def __init__(self, order: Order, ask: Line) -> None:
+        super().__init__(Choices.model_validate(order.limits))
+        self._order, self._ask = order, ask
+
+    def chat(self, settings: MindSettings, book: ReplyBook) -> Completer:
+        if settings.provider != "openai":
+            return super().chat(settings, book)
+        return _RelayedChat(self._order, settings, book, self._ask)
+
+    def embedder(self, name: str, book: ReplyBook) -> Embedder:
+        if name == LOCAL_EMBEDDER:
+            return super().embedder(name, book)
+        return _RelayedEmbedder(name, book, self._ask)
+
+
+class _RelayedChat:
+    """Records each reply and its cost in the run, so that the run stands alone and replays."""
+
+    def __init__(self, order: Order, settings: MindSettings, book: ReplyBook, ask: Line) -> None:
+        self._label, self._book, self._ask = order.label, book, ask
+        self._settings = replace(settings, prompts={}, folder_prompts={})
+        self._price = order.prices.get(settings.name)
+        self._stopped: MindStoppedError | None = None
+        if self._price not in (None, book.price_of(settings.name)):
+            book.set_price(settings.name, order.prices[settings.name])
+
+    def complete(self, request: Request, purpose: str, step: int, keep: Keep) -> Completion:
+        if self._stopped:
+            raise self._stopped
+        call = messages.ChatCall(self._label, self._settings, request, purpose, step)
+        reply: messages.ChatReply = self._ask(call)
+        replies, fault = keep(reply.completion, reply.usage)
+        cost = self._price.of(reply.usage) if self._price else None
+        charge = Charge(self._settings.name, purpose, reply.usage, cost, fault)
+        self._book.record(charge, replies, step)
+        return reply.completion
+
+    def stop(self, error: MindStoppedError) -> None:
+        self._stopped = error
+
+
+class _RelayedEmbedder(EndpointEmbedder):
+    def __init__(self, name: str, book: ReplyBook, ask: Line) -> None:
+        super().__init__(name, book, None)
+        self.only_replays, self._ask = False, ask
+
+    def buy(self, batch: dict[str, str]) -> None:
+        vectors = self._ask(messages.EmbeddingCall(self.name, list(batch.values())))
+        self._book.record(None, dict(zip(batch, vectors, strict=True)), 0)

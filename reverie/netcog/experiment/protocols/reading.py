@@ -1,0 +1,164 @@
+"""From a file, a bundled name or a saved experiment, with the user's flags, to a protocol."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from itertools import product
+from math import prod
+from pathlib import Path
+from typing import Any
+
+from pydantic import RootModel
+
+from netcog.experiment.protocols.schema import (
+    BUDGET_KEYS,
+    MODEL_KEYS,
+    Protocol,
+    Replicated,
+    Scripted,
+)
+from netcog.minds.settings import PRICE_KEYS, Choices
+from netcog.world.source_files import mistakes_in, read_toml, validated
+from netcog_analysis.errors import NetcogError, did_you_mean
+
+BUNDLED = Path(__file__).parent / "bundled"
+PATH_KEYS = ("model.prompts", "wave.instrument_file")
+_MOST_CONDITIONS = 32
+_SWEPT_KEYS = ("town", "mind", "burn_in", "window")
+_SWEPT_TABLES = ("model", "town_settings", "wave", "targets")
+
+Document = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Source:
+    """A protocol before it is checked, and the file that mistakes in it are laid to."""
+
+    path: Path
+    document: Document
+
+
+def read_source(given: str, *, bundled_only: bool = False) -> Source:
+    path, names = Path(given).expanduser(), sorted(one.stem for one in BUNDLED.glob("*.toml"))
+    if bundled_only or not path.is_file():
+        if given not in names:
+            raise NetcogError(
+                f"There is no protocol file '{given}'.{did_you_mean(given, names)} Give the path "
+                f"of a TOML file, or one of the bundled protocols: {', '.join(names)}."
+            )
+        path = BUNDLED / f"{given}.toml"
+    document = read_toml(path, RootModel[Document]).root
+
+    def beside_the_file(value: Any) -> Any:
+        if isinstance(value, list):
+            return list(map(beside_the_file, value))
+        is_path = isinstance(value, str)
+        return str((path.parent / Path(value).expanduser()).resolve()) if is_path else value
+
+    if isinstance(document.get("sweep"), dict):
+        document["sweep"] = {
+            key: beside_the_file(values) if key in PATH_KEYS else values
+            for key, values in flattened(document["sweep"]).items()
+        }
+    for key, value in flattened(document).items():
+        if key in PATH_KEYS:
+            _put(document, key, beside_the_file(value))
+    return Source(path, document)
+
+
+def checked(source: Source, flags: Choices, **top_level: int | None) -> Protocol:
+    """The flags that the user gave go on top of the file."""
+    protocol = _validated(source.path, source.document)
+    document = protocol.model_dump(mode="json", exclude_unset=True)
+    given = flags.model_dump(mode="json", exclude_unset=True, exclude_none=True)
+    if flags.prompts:
+        given["prompts"] = str(flags.prompts.resolve())
+    document |= {key: value for key, value in top_level.items() if value is not None}
+    document |= {"mind": flags.mind} if flags.mind else {}
+    for section, keys in (("model", MODEL_KEYS), ("budget", BUDGET_KEYS)):
+        document[section] = document.get(section, {}) | {k: given[k] for k in keys if k in given}
+    document["town_settings"] = protocol.town_settings | flags.town
+    protocol = _validated(source.path, document)
+    if isinstance(protocol, Replicated):
+        conditions_of(protocol, source.path)
+    return protocol
+
+
+def _validated(path: Path, document: Document) -> Protocol:
+    return validated(path, document, Scripted if "run" in document else Replicated)
+
+
+def with_prices(
+    protocol: Protocol, flags: Choices, minds: list[str], embedders: list[str]
+) -> Protocol:
+    """Prices from flags, which can be for one model and one embedder alone."""
+    given = (
+        (minds, flags.model_dump(include=set(PRICE_KEYS)) if flags.price_in is not None else None),
+        (
+            embedders,
+            None if (rate := flags.price_embedding) is None else {"price_in": rate, "price_out": 0},
+        ),
+    )
+    document = protocol.model_dump(mode="json")
+    for names, prices in given:
+        if prices and len(names) > 1:
+            raise NetcogError(
+                f"This protocol pays for {' and '.join(names)}, so one price will not do. Give "
+                f'each a table in the protocol, as in [prices."{names[0]}"].'
+            )
+        if prices and names:
+            document["prices"][names[0]] = prices
+    return type(protocol).model_validate(document)
+
+
+def conditions_of(protocol: Replicated, path: Path) -> dict[str, Replicated]:
+    """The protocol under each combination of swept values, by a label such as "gossip=false"."""
+    sweep = flattened(protocol.sweep)
+    if problems := list(_sweep_problems(sweep)):
+        raise mistakes_in(path, problems)
+    conditions = {}
+    for values in product(*sweep.values()):
+        document: Document = protocol.model_dump(mode="json") | {"sweep": {}}
+        for key, value in zip(sweep, values, strict=True):
+            _put(document, key, value)
+        label = ", ".join(map(_label, sweep, values))
+        if label in conditions:
+            raise mistakes_in(path, [f"sweep: {label} is there twice. Remove one"])
+        conditions[label] = validated(path, document, Replicated)
+    return conditions
+
+
+def _label(key: str, value: object) -> str:
+    shown = str(value).lower() if isinstance(value, bool) else str(value)
+    return f"{key.rpartition('.')[2]}={Path(shown).name if key in PATH_KEYS else shown}"
+
+
+def _sweep_problems(sweep: Document) -> Iterator[str]:
+    for key, values in sweep.items():
+        section, _, inner = key.partition(".")
+        if section not in (_SWEPT_TABLES if inner else _SWEPT_KEYS) or "." in inner:
+            hint = "" if inner else did_you_mean(section, _SWEPT_KEYS)
+            yield (
+                f"sweep: '{key}' cannot be swept.{hint} Sweep {', '.join(_SWEPT_KEYS)}, or a key "
+                f"of {', '.join(_SWEPT_TABLES)}, as in town_settings.gossip = [true, false]"
+            )
+        elif not isinstance(values, list) or not values:
+            yield f"sweep, {key}: give a list of values, as in [true, false]"
+    count = prod(len(values) for values in sweep.values() if isinstance(values, list))
+    if count > _MOST_CONDITIONS:
+        yield f"sweep: {count:,} combinations are more than the {_MOST_CONDITIONS} allowed"
+
+
+def flattened(document: Mapping[str, Any]) -> Document:
+    """By dotted key. An empty table leaves nothing."""
+    flat: Document = {}
+    for key, value in document.items():
+        if isinstance(value, dict):
+            flat |= {f"{key}.{inner}": one for inner, one in flattened(value).items()}
+        else:
+            flat[key] = value
+    return flat
+
+
+def _put(document: Document, key: str, value: object) -> None:
+    section, _, inner = key.partition(".")
+    document[section] = {**document.get(section, {}), inner: value} if inner else value

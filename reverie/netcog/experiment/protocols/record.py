@@ -1,0 +1,158 @@
+"""`experiment.json`: the protocol that an experiment is held to, and each amendment of it."""
+
+import os
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from pydantic import BaseModel, ValidationError
+
+from netcog.experiment.protocols.reading import PATH_KEYS, Source, flattened
+from netcog.experiment.protocols.schema import Protocol, Replicated
+from netcog.store.storage import EXPERIMENT_FILE, Storage, check_name, take_lock
+from netcog_analysis.errors import NetcogError
+from netcog_analysis.output import write_json
+from netcog_analysis.reading.json_files import read_object
+
+FORMAT_VERSION = 1
+_AMENDABLE = ("budget", "prices")
+
+
+class Record(BaseModel):
+    format_version: int = FORMAT_VERSION
+    protocol: dict[str, Any]
+    """With every default filled in, so that a later release reads it the same."""
+    inputs: dict[str, str]
+    versions: dict[str, str]
+    runs: list[str]
+    amendments: list[dict[str, Any]] = []
+
+    def write(self, folder: Path) -> None:
+        write_json(folder / EXPERIMENT_FILE, self.model_dump())
+
+
+def read_record(storage: Storage, name: str) -> Record | None:
+    path = storage.root / check_name(name, "experiment") / EXPERIMENT_FILE
+    if not path.is_file():
+        return None
+    saved = read_object(path)
+    version = saved.get("format_version")
+    if isinstance(version, int) and version > FORMAT_VERSION:
+        raise NetcogError(
+            f"{path} has format version {version}, and this netcog reads up to version "
+            f"{FORMAT_VERSION}. Upgrade netcog to open it. The file was not changed."
+        )
+    try:
+        return Record.model_validate(saved)
+    except ValidationError as error:
+        place = error.errors()[0]["loc"][0]
+        raise NetcogError(f"{path} is damaged at '{place}'. Restore it from a copy.") from None
+
+
+def saved_source(storage: Storage, name: str) -> Source | None:
+    record = read_record(storage, name)
+    return Source(storage.root / name / EXPERIMENT_FILE, record.protocol) if record else None
+
+
+@contextmanager
+def holding(storage: Storage, name: str) -> Iterator[None]:
+    busy = f"The experiment '{name}' is running elsewhere. Wait for it, or stop it there."
+    lock = take_lock(storage.root / name / ".experiment.lock", busy)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def spelt_out(protocol: Protocol) -> dict[str, Any]:
+    document = protocol.model_dump(mode="json", exclude_none=True)
+    if isinstance(protocol, Replicated):
+        document |= {
+            "replicates": protocol.n_replicates,
+            "burn_in": protocol.burn_in_steps,
+            "post_waves": protocol.waves_after,
+            "contrasts": [contrast.name for contrast in protocol.chosen_contrasts],
+            "window": protocol.window_steps,
+        }
+    return document
+
+
+def with_saved_limits(protocol: Protocol, record: Record) -> Protocol:
+    """Leaving out a budget that was given before must never mean that there is none."""
+    document = protocol.model_dump(mode="json")
+    for section in _AMENDABLE:
+        document[section] = record.protocol.get(section, {}) | document[section]
+    return type(protocol).model_validate(document)
+
+
+def amendments_to(record: Record, protocol: Protocol, name: str) -> list[dict[str, Any]]:
+    """The changes that leave the design as it was. Any other is refused."""
+    is_same_kind = ("run" in record.protocol) != isinstance(protocol, Replicated)
+    saved = (
+        spelt_out(type(protocol).model_validate(record.protocol))
+        if is_same_kind
+        else record.protocol
+    )
+    old, new = flattened(saved), flattened(spelt_out(protocol))
+    # A file may move. What it says is held to by its digest.
+    changed = [
+        key
+        for key in {**old, **new}
+        if old.get(key) != new.get(key) and not (key in PATH_KEYS and key in old and key in new)
+    ]
+    if refused := [key for key in changed if not _is_allowed(key, old.get(key), new.get(key))]:
+        told = "; ".join(
+            f"{key} was {old.get(key, 'not set')} and is now {new.get(key, 'not set')}"
+            for key in refused[:5]
+        )
+        raise NetcogError(
+            f"The experiment '{name}' was begun with another protocol: {told}. Only its budget, "
+            "prices and concurrency can change, and replicates be added. To go on as it was: "
+            f"netcog experiment --name {name}. For a new experiment, give another --name."
+        )
+    now = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S} UTC"
+    return [{"time": now, "key": key, "from": old.get(key), "to": new.get(key)} for key in changed]
+
+
+def _is_allowed(key: str, old: Any, new: Any) -> bool:
+    if key == "replicates":
+        return bool(old and new and new > old)
+    if key == "from_runs":
+        return bool(old and new and new[: len(old)] == old)
+    return key.partition(".")[0] in _AMENDABLE
+
+
+def check_unchanged(record: Record, inputs: Mapping[str, str], versions: Mapping[str, str]) -> None:
+    """What is still to be run must be run as the rest was."""
+    changed = [what for what, digest in inputs.items() if record.inputs.get(what, digest) != digest]
+    changed += [
+        f"netcog's {part}"
+        for part in ("engine", "prompts")
+        if record.versions[part] != versions[part]
+    ]
+    if changed:
+        raise NetcogError(
+            f"Since this experiment began, with netcog {record.versions['netcog']}, there has been "
+            f"a change in {' and '.join(changed)}. Undo it to go on, or start anew with "
+            "another --name."
+        )
+
+
+def check_free(storage: Storage, names: list[str]) -> None:
+    if taken := [name for name in names if os.path.lexists(storage.root / name)]:
+        raise NetcogError(
+            f"'{taken[0]}' already exists in {storage.root}, and is not this experiment's. Give "
+            f"another name, or remove it with 'netcog delete {taken[0]}'."
+        )
+
+
+def delete_experiment(storage: Storage, name: str, record: Record) -> None:
+    with holding(storage, name):
+        runs = list(filter(storage.has_run, record.runs))
+        for run in runs:
+            storage.lock(run).release()  # All or none.
+        for run in runs:
+            storage.delete(run)
+    storage.remove_folder(name)

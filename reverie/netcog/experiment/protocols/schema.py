@@ -1,0 +1,259 @@
+"""What a protocol file may say. docs/experiments.md describes each key."""
+
+from collections.abc import Callable, Iterable, Mapping
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
+
+from netcog.engine.config import Settings
+from netcog.minds.access import checked_mind_name
+from netcog.minds.settings import Choices
+from netcog.store.choosing import LARGEST_SEED, settings_over
+from netcog.survey.plan import SWITCHES
+from netcog.world.source_files import SourceError, Table, refuse_repeats
+from netcog_analysis.errors import NetcogError, did_you_mean
+from netcog_analysis.experiment.design import PERCEIVED_OUTCOMES, Contrast
+
+MODEL_KEYS = ("temperature", "top_p", "reasoning_effort", "context_tokens", "prompts", "embedder")
+BUDGET_KEYS = (
+    "max_cost",
+    "max_calls",
+    "concurrency",
+    "timeout",
+    "max_tokens",
+    "max_fallback_share",
+)
+CONTROL, PLACEBO, HUB, BROKER = "control", "placebo", "hub", "broker"
+MOST_REPLICATES = 1000
+_MOST_STEPS = 10**6
+
+
+def as_mistake(check: Callable[[Any], Any]) -> AfterValidator:
+    """Lets the reader put the file and the key before the error of a check made elsewhere."""
+
+    def validate(value: Any) -> Any:
+        try:
+            return check(value)
+        except NetcogError as error:
+            raise SourceError(str(error).removesuffix(".")) from None
+
+    return AfterValidator(validate)
+
+
+def check_known(typed: str, known: Iterable[str], what: str) -> None:
+    if typed not in (known := list(known)):
+        raise SourceError(
+            f"unknown {what} '{typed}'.{did_you_mean(typed, known)} Choose from {', '.join(known)}"
+        )
+
+
+def _choices(keys: tuple[str, ...]) -> AfterValidator:
+    def validate(values: dict[str, Any]) -> dict[str, Any]:
+        for key, value in values.items():
+            check_known(key, keys, "key")
+            _not_a_flag(value)
+        try:
+            return Choices.model_validate(values).model_dump(mode="json", exclude_unset=True)
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise SourceError(f"{first['loc'][0]}: {first['msg']}") from None
+
+    return AfterValidator(validate)
+
+
+def _town_changes(changes: dict[str, Any]) -> dict[str, Any]:
+    checked = settings_over(Settings(), changes)
+    keys = (key.strip().casefold().replace("-", "_") for key in changes)
+    return {key: getattr(checked, key) for key in keys}
+
+
+def _not_a_flag(value: object) -> object:
+    if isinstance(value, bool):
+        raise SourceError("give a number or text, not true or false")
+    return value
+
+
+def _as_list(value: object) -> object:
+    return value if isinstance(value, list) else [value]
+
+
+_Whole = Annotated[int, BeforeValidator(_not_a_flag)]
+_Steps = Annotated[_Whole, Field(ge=1, le=_MOST_STEPS)]
+_Folded = Annotated[str, AfterValidator(lambda text: text.strip().casefold())]
+_Words = Annotated[list[_Folded], BeforeValidator(_as_list)]
+_Texts = Annotated[list[str], BeforeValidator(_as_list)]
+_Mind = Annotated[str, as_mistake(checked_mind_name)]
+_TownChanges = Annotated[dict[str, Any], as_mistake(_town_changes)]
+_Dollars = Annotated[float, Field(ge=0, le=1e6)]
+
+
+class Prices(Table):
+    price_in: _Dollars
+    price_out: _Dollars
+    price_cached: _Dollars | None = None
+
+
+class Wave(Table):
+    respondents: _Texts = Field(default=[])
+    instrument_file: str | None = None
+    max_memories: _Whole | None = None
+    pairwise: bool | None = None
+    biography: bool | None = None
+    times: bool | None = None
+    conversations: bool | None = None
+    memories: bool | None = None
+    all_relevant: bool | None = None
+    renamed: bool | None = None
+    paraphrase: bool | None = None
+    diagnostics: bool | None = None
+    retrieval_log: bool | None = None
+
+    @property
+    def switches(self) -> dict[str, bool]:
+        return self.model_dump(include=set(SWITCHES), exclude_none=True)
+
+
+class Protocol(Table):
+    """What both kinds have."""
+
+    mind: _Mind | None = None
+    seed: Annotated[_Whole, Field(ge=0, le=LARGEST_SEED)] = 0
+    model: Annotated[dict[str, Any], _choices(MODEL_KEYS)] = Field(default={})
+    budget: Annotated[dict[str, Any], _choices(BUDGET_KEYS)] = Field(default={})
+    prices: dict[_Mind, Prices] = Field(default={})
+    town_settings: _TownChanges = Field(default={})
+    wave: Wave = Wave()
+
+
+class ScriptedRun(Table):
+    name: str
+    source: str
+    do: _Texts = Field(default=[])
+    preflight: bool = False
+
+
+class Scripted(Protocol):
+    """Runs that are named and spelt out, rather than replicated."""
+
+    run: Annotated[list[ScriptedRun], Field(min_length=1, max_length=12)]
+
+    @model_validator(mode="after")
+    def _has_no_repeats(self) -> Self:
+        refuse_repeats([run.name for run in self.run], "run")
+        return self
+
+
+class Arm(Table):
+    target: str | None = None
+    """`hub`, `broker`, `placebo` or an agent's name."""
+    isolate: bool = True
+    initiate_only: bool = False
+    new_stream: bool = False
+    town_settings: _TownChanges = Field(default={})
+
+
+BUILT_IN_ARMS = {
+    CONTROL: Arm(),
+    **{role: Arm(target=role) for role in (PLACEBO, HUB, BROKER)},
+    "sham": Arm(target=HUB, isolate=False, new_stream=True),
+}
+
+
+class TargetRule(Table):
+    ties: Literal["random", "name"] = "random"
+    hub_is_broker: Literal["next", "same", "skip"] = "next"
+    no_target: Literal["skip", "fail"] = "skip"
+
+
+class Replicated(Protocol):
+    town: str | None = None
+    from_runs: _Texts = Field(default=[])
+    survey_minds: Annotated[list[_Mind], BeforeValidator(_as_list), Field(max_length=8)] = Field(
+        default=[]
+    )
+    replicates: Annotated[_Whole, Field(ge=1, le=MOST_REPLICATES)] | None = None
+    burn_in: Annotated[_Whole, Field(ge=0, le=_MOST_STEPS)] | None = None
+    post_waves: Annotated[list[_Steps], BeforeValidator(_as_list), Field(max_length=24)] = Field(
+        default=[]
+    )
+    window: _Steps | None = None
+    instruments: _Words = Field(default=["all"])
+    arms: _Words = Field(default=[CONTROL, PLACEBO, HUB, BROKER])
+    arm: dict[Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,29}$")], Arm] = Field(default={})
+    targets: TargetRule = TargetRule()
+    contrasts: _Words = Field(default=[])
+    primary_outcome: _Folded = "perceived_recent_degree"
+    sweep: dict[str, Any] = Field(default={})
+
+    @model_validator(mode="after")
+    def _is_coherent(self) -> Self:
+        if self.town and self.from_runs:
+            raise SourceError("give town or from_runs, not both")
+        if self.from_runs and self.n_replicates > len(self.from_runs):
+            raise SourceError(
+                f"replicates is {self.replicates}, but each needs a burn-in of its own and "
+                f"from_runs has {len(self.from_runs)}. Add runs, or leave replicates out"
+            )
+        if not (self.from_runs or self.burn_in_steps):
+            raise SourceError("burn_in must be 1 or more, so that there is a network to shock")
+        if self.post_waves != sorted(set(self.post_waves)):
+            raise SourceError("post_waves must rise, as in [600, 1200, 1800]")
+        if self.window_steps > self.waves_after[-1]:
+            raise SourceError(
+                f"the window of {self.window} steps would reach back before the shock even at the "
+                f"last wave. Make it {self.waves_after[-1]} or less, or add a later post-wave"
+            )
+        if clash := self.arm.keys() & BUILT_IN_ARMS.keys():
+            raise SourceError(f"'{min(clash)}' is a built-in arm. Give yours another name")
+        for name in self.arms:
+            check_known(name, {**BUILT_IN_ARMS, **self.arm}, "arm")
+        for names, kind in (
+            (self.arms, "arm"),
+            (self.survey_minds, "mind"),
+            (self.contrasts, "contrast"),
+        ):
+            refuse_repeats(names, kind)
+        check_known(self.primary_outcome, PERCEIVED_OUTCOMES, "primary_outcome")
+        for name in self.contrasts:
+            check_known(name, self._possible_contrasts(), "contrast")
+        if not self.chosen_contrasts:
+            raise SourceError(
+                "there is nothing to compare. Have a control and an arm with a target in arms, "
+                "or name the contrasts"
+            )
+        return self
+
+    @property
+    def n_replicates(self) -> int:
+        return self.replicates or len(self.from_runs) or 10
+
+    @property
+    def burn_in_steps(self) -> int:
+        return (0 if self.from_runs else 1800) if self.burn_in is None else self.burn_in
+
+    @property
+    def waves_after(self) -> list[int]:
+        return self.post_waves or [self.burn_in_steps or 1800]
+
+    @property
+    def window_steps(self) -> int:
+        return self.window or self.waves_after[0]
+
+    @property
+    def chosen_arms(self) -> Mapping[str, Arm]:
+        """An arm that is declared is run, whether or not `arms` lists it."""
+        return {name: (BUILT_IN_ARMS | self.arm)[name] for name in (*self.arms, *self.arm)}
+
+    @property
+    def chosen_contrasts(self) -> list[Contrast]:
+        possible = self._possible_contrasts()
+        if self.contrasts:
+            return [possible[name] for name in self.contrasts]
+        treated = [name for name in self.chosen_arms if name != PLACEBO]
+        usual = [f"{name}-{base}" for base in (CONTROL, PLACEBO) for name in treated]
+        return [possible[name] for name in usual if name in possible]
+
+    def _possible_contrasts(self) -> dict[str, Contrast]:
+        arms = self.chosen_arms
+        pairs = (Contrast(a, b) for a in arms for b in arms if a != b and arms[a].target)
+        return {contrast.name: contrast for contrast in pairs}

@@ -1,0 +1,75 @@
+"""Whom each arm is about, by the protocol's rule, from the burn-in's conversations."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from statistics import median
+
+from netcog.experiment.protocols.schema import BROKER, HUB, PLACEBO, TargetRule
+from netcog.store import eventlog
+from netcog.store.runfile import RunFile
+from netcog.world.chance import Key
+
+ROLES = (HUB, BROKER, PLACEBO)
+
+
+@dataclass
+class Targets:
+    by_role: dict[str, str | None] = field(default_factory=dict)
+    notes: dict[str, str] = field(default_factory=dict)
+    """For each role in which the rule had something to settle, what it did."""
+
+    def resolve(self, target: str) -> str | None:
+        return self.by_role.get(target, target)
+
+
+def targets_at(file: RunFile, step: int, rule: TargetRule) -> Targets:
+    from netcog_analysis import network
+
+    config, talks = file.checkpoint(step).config, eventlog.conversations(file, until=step)
+    graph = network.tie_graph(file.town.roster, eventlog.count_by_pair(talks))
+    key = Key(config.seed, config.stream, "", "targets", step)
+    return choose_targets(network.degrees(graph), network.betweenness(graph), rule, key)
+
+
+def choose_targets(
+    degrees: Mapping[str, int], betweenness: Mapping[str, float], rule: TargetRule, key: Key
+) -> Targets:
+    targets = Targets()
+
+    def highest(role: str, measure: str, scores: Mapping[str, float]) -> str | None:
+        # Equal betweenness can differ in its last bits.
+        top = round(max(scores.values(), default=0), 9)
+        equals = sorted(name for name, score in scores.items() if round(score, 9) == top > 0)
+        if not equals:
+            targets.notes[role] = f"There is no {role}: nobody eligible has any {measure}."
+            return None
+        chosen = equals[0] if rule.ties == "name" else key.choose(equals, role)
+        if len(equals) > 1:
+            how = "name" if rule.ties == "name" else "lot"
+            targets.notes[role] = f"{', '.join(equals)} tied for {role}; {chosen} won by {how}."
+        return chosen
+
+    hub = highest(HUB, "degree", degrees)
+    broker = highest(BROKER, "betweenness", betweenness)
+    if hub is not None and broker == hub:
+        targets.notes.pop(BROKER, None)
+        if rule.hub_is_broker == "next":
+            others = {name: score for name, score in betweenness.items() if name != hub}
+            broker = highest(BROKER, "betweenness", others)
+        elif rule.hub_is_broker == "skip":
+            broker = None
+        outcome = {"next": "passed to the next", "same": "was kept", "skip": "was left empty"}
+        note = (
+            f"{hub} was both hub and broker, and the broker's role {outcome[rule.hub_is_broker]}."
+        )
+        targets.notes[BROKER] = f"{note} {targets.notes.get(BROKER, '')}".strip()
+
+    middle = median(degrees.values())
+    rim = sorted(n for n, degree in degrees.items() if degree <= middle and n not in (hub, broker))
+    # Isolating someone who talks to nobody would disturb nothing, so that is the last resort.
+    eligible = [name for name in rim if degrees[name]] or rim
+    if not eligible:
+        targets.notes[PLACEBO] = "There is no placebo: nobody is peripheral."
+    placebo = key.choose(eligible, PLACEBO) if eligible else None
+    targets.by_role = {HUB: hub, BROKER: broker, PLACEBO: placebo}
+    return targets
