@@ -204,6 +204,10 @@ def cautions(study: Study) -> Iterator[Finding]:
             "A shock never lowered its target's true degree.",
             f"So it is for {_contrasts(study, idle)}, where there may have been nothing to notice.",
         )
+    yield from added_replicates(study)
+
+
+def added_replicates(study: Study) -> Iterator[Finding]:
     if added := [one for one in study.design.record.get("amendments") or () if _adds(one)]:
         yield Finding(
             "Replicates were added after the experiment began.",

@@ -8,6 +8,7 @@ from netcog_analysis.experiment.design import Design, Replicate
 from netcog_analysis.experiment.findings import sentences
 from netcog_analysis.experiment.outcomes import Measurements
 from netcog_analysis.experiment.study import Study
+from netcog_analysis.report.page import REPORT_NAME
 from netcog_analysis.results import combine
 
 
@@ -30,4 +31,10 @@ def write_results(
     """`replicates` are all that were planned, and `measurements` those of the done ones."""
     study = Study(design, replicates, measurements)
     tables = combine(table.write(folder) for table in study.tables)
-    return Results(sentences(study), None, tables.files)
+    if not with_report:
+        return Results(sentences(study), None, tables.files)
+    # Imported late, because calibration writes hundreds of results and draws none.
+    from netcog_analysis.experiment.report import write_report
+
+    report = folder / REPORT_NAME
+    return Results(sentences(study), report, tables.files + write_report(report, study).files)

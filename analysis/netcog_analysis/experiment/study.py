@@ -35,6 +35,7 @@ class Study:
         self.minds = minds_of([mind for one in measurements for mind in one.minds])
         self.is_swept = len({one.condition for one in replicates}) > 1
         self._ds = grouped(ds.rows, *TEST_KEYS)
+        self._tests = grouped(self.tests, *TEST_KEYS)
 
     def replicates_of(self, test: Row) -> Sequence[Row]:
         return self._ds.get(tuple(test.get(key) for key in TEST_KEYS), [])
@@ -82,7 +83,3 @@ class Study:
         ]
         names = [min(one) for one in minds if len(one) == 1]
         return names if len(set(names)) == len(lasts) else lasts
-
-    @cached_property
-    def _tests(self) -> dict[tuple[object, ...], list[Row]]:
-        return {**grouped(self.tests, *TEST_KEYS)}

@@ -1,0 +1,138 @@
+"""An experiment's `report.html`, and the figures that it shows."""
+
+import base64
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import matplotlib.style
+
+from netcog_analysis.experiment import findings, plots, sections
+from netcog_analysis.experiment.checks import absent_arms
+from netcog_analysis.experiment.findings import counted
+from netcog_analysis.experiment.study import Study
+from netcog_analysis.figures import network_over_time, style
+from netcog_analysis.figures.saving import image_paths, save
+from netcog_analysis.output import write_text
+from netcog_analysis.report.cells import UNDEFINED
+from netcog_analysis.report.page import Block, Bullets, Findings, Grid, Picture, Section, render
+from netcog_analysis.results import Outputs, combine
+from netcog_analysis.tables.table import skip, table_paths
+
+_PLOTS = {plots.EVERY_REPLICATE: plots.every_replicate, plots.OVER_TIME: plots.over_time}
+_MOST_UNFOLDED_REPLICATES = 16
+
+
+def write_report(path: Path, study: Study) -> Outputs:
+    directory = path.parent / "figures"
+    pictures, figures = _draw(directory, study)
+    answer: list[Block] = [Findings("", [findings.answer(study), *findings.gaps(study)])]
+    answer += [*pictures[plots.EVERY_REPLICATE], *sections.primary(study)]
+    if cautions := list(findings.cautions(study)):
+        answer.insert(1, Findings("Before you trust it", cautions))
+    page = render(
+        f"{study.design.name}: did perceptions update?",
+        f"{len(study.done)} of {counted(len(study.replicates), 'replicate')} done. Primary "
+        f"outcome: the target's {findings.in_sentence(study.outcome)}.",
+        study.minds,
+        [
+            Section("Answer", answer),
+            Section("Over time", [*pictures[plots.OVER_TIME], *sections.over_time(study)]),
+            Section("Conditions", list(sections.conditions(study))),
+            Section("Manipulation check", list(sections.manipulation(study))),
+            Section("Secondary outcomes", list(sections.secondary(study))),
+            Section("Power", list(sections.power(study))),
+            Section("Replicates", list(_replicates(study))),
+            Section("Amendments", list(_amendments(study))),
+            Section("Record", [*_files(directory, figures), *_record(study.design.record)]),
+        ],
+    )
+    write_text(path, page)
+    return combine([figures, Outputs((path,))])
+
+
+def _draw(directory: Path, study: Study) -> tuple[dict[str, list[Picture]], Outputs]:
+    pictures: dict[str, list[Picture]] = {stem: [] for stem in _PLOTS}
+    parts = []
+    # "default" sets aside the user's matplotlibrc, whose sizes would not fit these layouts.
+    with matplotlib.style.context(["default", style.RC]):
+        for stem, draw in _PLOTS.items():
+            images = image_paths(directory, stem)
+            plate = draw(study)
+            if plate is None:
+                skip(stem, "", [*images, *table_paths(directory, stem)])
+                continue
+            parts += [save(plate, images), plate.data.write(directory, study.minds)]
+            png = base64.b64encode((directory / f"{stem}.png").read_bytes()).decode("ascii")
+            pictures[stem].append(Picture(plate.data.about, png))
+    return pictures, combine(parts)
+
+
+def _replicates(study: Study) -> Iterator[Block]:
+    rows = []
+    for one in study.replicates:
+        name = f"{one.number} ({one.condition})" if one.condition else str(one.number)
+        targets = [f"{arm}: {it.target}" for arm, it in one.arms.items() if it.target]
+        targets += [f"{arm}: nobody eligible" for arm in absent_arms(study.design, one)]
+        runs = ", ".join(arm.run for arm in one.arms.values())
+        notes = " ".join([one.problem, *one.notes]).strip()
+        rows.append([name, str(one.seed), one.status, "; ".join(targets), runs, notes])
+    if rows:
+        header = ("Replicate", "Seed", "Status", "Targets", "Runs", "Notes")
+        is_long = len(rows) > _MOST_UNFOLDED_REPLICATES
+        yield Grid(header, rows, "Every planned replicate", len(header), is_folded=is_long)
+
+
+def _amendments(study: Study) -> Iterator[Block]:
+    rows = [
+        [_text(one.get(key)) for key in ("time", "key", "from", "to")]
+        for one in study.design.record.get("amendments") or ()
+    ]
+    if rows:
+        yield Grid(("When", "Setting", "From", "To"), rows, "Changes after the start", 4)
+    yield from (f"{one.lead} {one.detail}" for one in findings.added_replicates(study))
+
+
+def _files(directory: Path, figures: Outputs) -> Iterator[Block]:
+    sentences = [
+        "Every number is in a CSV file beside this report, with a README that defines its columns."
+    ]
+    if figures.files:
+        sentences.append(f"The plots are in {directory.name}/ as PDF and PNG, with their data.")
+    if (directory / f"{network_over_time.STEM}.png").exists():
+        sentences.append(
+            f"The folder {directory.name}/ also has the single-run figures of the first replicate."
+        )
+    yield " ".join(sentences)
+    if figures.notes:
+        yield Bullets(figures.notes)
+
+
+def _record(record: Mapping[str, Any]) -> Iterator[Block]:
+    calls, cost = record.get("model_calls"), record.get("cost_usd")
+    places = 4 if cost and cost < 1 else 2
+    facts = [
+        ("Model calls", "unknown" if calls is None else f"{calls:,}"),
+        ("Cost", "unknown" if cost is None else f"${cost:,.{places}f}"),
+        *_flattened(record.get("versions") or {}),
+    ]
+    yield Grid(("What", "Value"), facts, "Cost and versions", 2)
+    if protocol := list(_flattened(record.get("protocol") or {})):
+        yield Grid(("Setting", "Value"), protocol, "The protocol", 2)
+
+
+def _flattened(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
+    for key, setting in settings.items():
+        if isinstance(setting, Mapping) and setting:
+            yield from _flattened(setting, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", _text(setting)
+
+
+def _text(setting: object) -> str:
+    if setting is None:
+        return UNDEFINED
+    if isinstance(setting, str):
+        return setting
+    return json.dumps(setting, ensure_ascii=False, default=str)

@@ -1,0 +1,175 @@
+"""The report's tables of effects, checks and power."""
+
+from collections.abc import Iterator, Sequence
+
+from netcog_analysis.experiment.catalogue import OUTCOMES
+from netcog_analysis.experiment.effects import grouped
+from netcog_analysis.experiment.findings import interval, signed, verdict
+from netcog_analysis.experiment.inference import POWER
+from netcog_analysis.experiment.sign_flip import ALPHA, DRAWS, MONTE_CARLO
+from netcog_analysis.experiment.study import Study
+from netcog_analysis.report.cells import UNDEFINED, count, number, p_value
+from netcog_analysis.report.page import Block, Grid
+from netcog_analysis.tables.table import Row
+
+_TEST_HEADER = ("Effect", "95% interval", "p", "Holm's p", "Replicates")
+_MOST_UNFOLDED = 2
+
+
+def _test_cells(test: Row) -> list[str]:
+    n, missing = count(test, "n_replicates"), count(test, "n_missing")
+    return [
+        signed(test, "estimate"),
+        interval(test),
+        p_value(test, "p"),
+        p_value(test, "p_holm"),
+        f"{n} of {n + missing}" if missing else str(n),
+    ]
+
+
+def _true_effect(study: Study, test: Row) -> str:
+    return signed(study.beside(test, study.true_outcome.name), "estimate")
+
+
+def primary(study: Study) -> Iterator[Block]:
+    if not study.primary_tests:
+        return
+    rows = [
+        [study.label(test), verdict(study, test), *_test_cells(test), _true_effect(study, test)]
+        for test in study.primary_tests
+    ]
+    yield Grid(("Contrast", "Finding", *_TEST_HEADER, "True effect"), rows, "The primary tests", 2)
+    is_sampled = any(test["p_method"] == MONTE_CARLO for test in study.primary_tests)
+    kind = f"from {DRAWS:,} seeded draws where there are many" if is_sampled else "exact"
+    yield (
+        f"The unit is the replicate, and p is from the two-sided sign-flip test of the replicates "
+        f"({kind}). Holm's correction is over all contrasts, conditions and minds. A large p does "
+        "not show that agents fail to update."
+    )
+
+
+def over_time(study: Study) -> Iterator[Block]:
+    rows = [
+        [
+            study.label(test),
+            number(one, "steps_after", 0),
+            *_test_cells(one),
+            _true_effect(study, one),
+        ]
+        for test in study.primary_tests
+        for one in study.course_of(test)
+    ]
+    if len(rows) > len(study.primary_tests):
+        header = ("Contrast", "Steps after", *_TEST_HEADER, "True effect")
+        yield Grid(header, rows, "The figures at each post-wave", is_folded=True)
+
+
+def conditions(study: Study) -> Iterator[Block]:
+    if not (study.is_swept and study.primary_tests):
+        return
+    columns = list(grouped(study.primary_tests, "contrast", "wave").values())
+    several_minds = len(study.design.panels) > 1
+    header = [
+        study.contrast_label(test) + (f" ({study.panel_name(test)})" if several_minds else "")
+        for test, *_ in columns
+    ]
+    rows = [
+        [
+            str(tests[0]["condition"]),
+            *(
+                f"{signed(test, 'estimate')} ({interval(test)}); true {_true_effect(study, test)}"
+                if test["n_replicates"]
+                else UNDEFINED
+                for test in tests
+            ),
+        ]
+        for tests in zip(*columns, strict=True)
+    ]
+    caption = f"{study.outcome.label}: the effect and its 95% interval, in {study.outcome.unit}"
+    yield Grid(("Condition", *header), rows, caption, 1 + len(header))
+    yield (
+        "Conditions are not tested against each other. An effect that is shown in one and not in "
+        "another does not show that they differ."
+    )
+
+
+def manipulation(study: Study) -> Iterator[Block]:
+    def share(row: Row, part: str, whole: str, places: int = 0) -> str:
+        if row[part] is None:
+            return UNDEFINED
+        return f"{number(row, part, places)} of {number(row, whole, places)}"
+
+    rows = [
+        [
+            study.contrast_label(row) + (f" ({row['condition']})" if study.is_swept else ""),
+            number(row, "steps_after", 0),
+            share(row, "n_fell", "n_replicates"),
+            f"{number(row, 'mean_degree_arm', 1)} against {number(row, 'mean_degree_against', 1)}",
+            share(row, "n_isolated_who_talked", "n_isolated"),
+            share(row, "mean_could_notice", "mean_respondents", 1),
+            number(row, "n_none_could_notice", 0),
+        ]
+        for same in grouped(study.checks, "contrast", "condition").values()
+        for row in same
+    ]
+    if not rows:
+        return
+    header = (
+        "Contrast",
+        "Steps after",
+        "Replicates in which degree fell",
+        "Mean degree",
+        "Isolated targets who talked",
+        "Respondents who could notice",
+        "Replicates in which none could",
+    )
+    yield Grid(header, rows, "The target's true degree in the window, in both arms")
+    yield (
+        "A respondent could have noticed if, in the arm compared against, they took part in, saw "
+        "or were told of a talk of the target within the window. That is known only of waves "
+        "taken with diagnostics. No replicate is dropped on the basis of this check."
+    )
+
+
+def secondary(study: Study) -> Iterator[Block]:
+    tests = [test for test in study.primary_tests if test["n_replicates"]] or study.primary_tests
+    if not tests:
+        return
+    yield (
+        "These are exploratory: Holm's correction is within each outcome, and not across them. "
+        "Rank 1 is the top. d', c and MCC are over third-party pairs, against each arm's own "
+        "truth; a rise in c is more reluctance to say yes, and a rise in d' is sharper perception."
+    )
+    header = ("Outcome", "Before", "First arm", "Second arm", *_TEST_HEADER)
+    for place, test in enumerate(tests):
+        others = (study.beside(test, name) for name in OUTCOMES if name != study.outcome.name)
+        rows = [_secondary_cells(one) for one in others if one]
+        yield Grid(header, rows, study.label(test), is_folded=place >= _MOST_UNFOLDED)
+
+
+def _secondary_cells(test: Row) -> Sequence[str]:
+    levels = (number(test, f"mean_{level}") for level in ("pre", "arm", "against"))
+    return [OUTCOMES[str(test["outcome"])].label, *levels, *_test_cells(test)]
+
+
+def power(study: Study) -> Iterator[Block]:
+    rows = [
+        [
+            study.label(test),
+            signed(test, "estimate"),
+            number(test, "sd"),
+            number(test, "n_replicates", 0),
+            number(test, "replicates_for_80_power", 0),
+        ]
+        for test in study.primary_tests
+        if test["sd"] is not None
+    ]
+    if not rows:
+        return
+    header = ("Contrast", "Effect", "SD of d", "Replicates", "Replicates needed")
+    yield Grid(header, rows, f"For {POWER:.0%} power at the observed effect")
+    yield (
+        f"This is for one unadjusted test at {ALPHA}; Holm's correction needs more. It takes the "
+        "observed effect and SD for the truth, so it is itself a noisy estimate: use it to plan a "
+        "new experiment, and not to judge this one. No number of replicates finds an effect of 0."
+    )
