@@ -100,7 +100,8 @@ def test_an_isolation_that_leaked_is_said(tmp_path, replicate):
     results = write(tmp_path, copies(replicate, 6, arms={**replicate.arms, "hub": leaky}))
     assert results.findings[0].startswith("This experiment does not show")
     assert "fail to update" in results.findings[0]
-    assert any("had new conversations" in one for one in results.findings)
+    for caution in ("had new conversations", "exactly 0", "never lowered"):
+        assert any(caution in one for one in results.findings)
 
 
 def test_holm_is_over_conditions_and_the_answer_follows_it(tmp_path, replicate):

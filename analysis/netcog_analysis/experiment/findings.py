@@ -52,27 +52,31 @@ def answer(study: Study) -> Finding:
         return Finding(
             "There are too few replicates to say whether perceptions updated.",
             f"With {counted(most, 'replicate')} no test could reject: the smallest possible p is "
-            f"{smallest_p(most):.3g}. It takes at least {FEWEST_TO_REJECT}.",
+            f"{smallest_p(most):.3g}. It takes at least {FEWEST_TO_REJECT}. "
+            f"{_sizes(study, tests)}",
         )
     found = [test for test in tests if is_significant(test, "p_holm")]
-    measure = f"the target's {in_sentence(study.outcome)}"
     if not found:
         return Finding(
             "This experiment does not show that perceptions updated.",
-            f"No primary test finds an effect on {measure}. A large p does not show that agents "
-            "fail to update: the intervals say which effects remain possible.",
+            f"{_sizes(study, tests)} No primary test rejects chance, but a large p does not show "
+            "that agents fail to update: the intervals say which effects remain possible.",
         )
     following = [test for test in found if _follows_truth(study, test)]
     lead = "Perceptions updated" if following else "Perceptions changed, but not with the truth"
     shown = following or found
     if len(shown) < len(tests):
         lead += f"{'' if following else ','} in {len(shown)} of {len(tests)} primary tests"
+    return Finding(f"{lead}.", _sizes(study, shown))
+
+
+def _sizes(study: Study, tests: Sequence[Row]) -> str:
     sizes = [
         f"{signed(test, 'estimate')} {study.outcome.unit} for {study.label(test)}, beside a true "
         f"{signed(study.beside(test, study.true_outcome.name), 'estimate')}"
-        for test in shown
+        for test in tests
     ]
-    return Finding(f"{lead}.", f"The effect on {measure} was {_some(sizes, '; ')}.")
+    return f"The effect on the target's {in_sentence(study.outcome)} was {_some(sizes, '; ')}."
 
 
 def _follows_truth(study: Study, test: Row) -> bool:
@@ -176,6 +180,12 @@ def cautions(study: Study) -> Iterator[Finding]:
             "No test could reject after Holm's correction.",
             f"Over {family} tests, that takes at least {enough} replicates.",
         )
+    if blunt := [study.label(test) for test in tests if _has_too_many_zeros(test)]:
+        yield Finding(
+            "Many replicates had an effect of exactly 0.",
+            f"A zero has no sign to flip, and fewer than {FEWEST_TO_REJECT} others are left, so "
+            f"no test could reject for {_some(blunt, '; ')}.",
+        )
     if any(test["interval_method"] == STUDENT for test in tests):
         yield Finding(
             f"Below {FEWEST_TO_REJECT} replicates the intervals are Student's t.",
@@ -202,9 +212,14 @@ def cautions(study: Study) -> Iterator[Finding]:
     if idle := [row for row in last if row["n_isolated"] and row["n_fell"] == 0]:
         yield Finding(
             "A shock never lowered its target's true degree.",
-            f"So it is for {_contrasts(study, idle)}, where there may have been nothing to notice.",
+            f"In {_contrasts(study, idle)} there may have been nothing to notice.",
         )
     yield from added_replicates(study)
+
+
+def _has_too_many_zeros(test: Row) -> bool:
+    n_signed = count(test, "n_negative") + count(test, "n_positive")
+    return n_signed < FEWEST_TO_REJECT <= count(test, "n_replicates")
 
 
 def added_replicates(study: Study) -> Iterator[Finding]:

@@ -29,6 +29,7 @@ _MEAN = {
     "n_replicates": "Replicates behind it",
 }
 _MOST_ACROSS = 3
+_MOST_LEGIBLE = 3  # of points with the same d
 
 
 def every_replicate(study: Study) -> style.Plate | None:
@@ -74,7 +75,7 @@ def every_replicate(study: Study) -> style.Plate | None:
 
 
 def _swarm(axes: Axes, ds: Sequence[float], at: float, colour: str, marker: str) -> None:
-    """Replicates with the same d are spread out, so that each one shows."""
+    """Replicates with the same d are spread out, and counted where they still overlap."""
     totals, seen = Counter(round(d, 2) for d in ds), Counter[float]()
     heights = []
     for d in ds:
@@ -82,6 +83,18 @@ def _swarm(axes: Axes, ds: Sequence[float], at: float, colour: str, marker: str)
         heights.append(at + (seen[round(d, 2)] - (n - 1) / 2) * min(0.07, 0.24 / n))
         seen[round(d, 2)] += 1
     axes.plot(ds, heights, marker, color=colour, alpha=0.6, markeredgewidth=0, markersize=3.6)
+    has_room = all(d.is_integer() for d in totals)  # Fractions lie too close for labels.
+    for d, n in totals.items():
+        if has_room and n > _MOST_LEGIBLE:
+            axes.annotate(
+                f"\u00d7{n}",
+                (d, at),
+                xytext=(3, 0),
+                textcoords="offset points",
+                va="center",
+                fontsize=style.SMALL_FONT_SIZE,
+                annotation_clip=False,
+            )
 
 
 def over_time(study: Study) -> style.Plate | None:

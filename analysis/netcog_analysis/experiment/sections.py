@@ -77,7 +77,8 @@ def conditions(study: Study) -> Iterator[Block]:
         [
             str(tests[0]["condition"]),
             *(
-                f"{signed(test, 'estimate')} ({interval(test)}); true {_true_effect(study, test)}"
+                f"{signed(test, 'estimate')} ({interval(test)}), "
+                f"true\u00a0{_true_effect(study, test)}"
                 if test["n_replicates"]
                 else UNDEFINED
                 for test in tests
