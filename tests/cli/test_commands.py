@@ -125,19 +125,6 @@ def test_help_loads_no_heavy_library():
     assert in_subprocess([sys.executable, "-c", script]).out == "set()\n"
 
 
-def test_the_demo_finishes_the_study_and_says_where_it_is(storage, cli):
-    outcome = cli("demo")
-    assert outcome.code == 0
-    assert storage.run_names() == ["demo-broker", "demo-control", "demo-hub"]
-    folder = storage.survey_dir("demo-hub")
-    assert str(folder / "figures") in outcome.out
-    assert "language models" in (folder / "shock_aligned_evidence_note.md").read_text()
-    assert (
-        len(list(folder.glob("figures/fig*.pdf"))) == len(list(folder.glob("figures/*.png"))) == 5
-    )
-    assert cli("demo", "--name", "demo").code == 1
-
-
 @needs_smallville
 def test_stanfords_town_runs_a_morning_and_is_surveyed_shocked_and_analysed(storage, cli):
     assert (

@@ -15,6 +15,7 @@ from netcog.store.runfile import RunFile
 from netcog.store.status import status_of
 
 N3 = "base_the_ville_isabella_maria_klaus"
+N8 = "base_the_ville_n8"
 N15 = "base_the_ville_n15"
 ROOT = Path(__file__).parents[2]
 LAUNCHERS = ROOT / "reverie" / "backend_server"

@@ -12,11 +12,13 @@ from netcog.world.relations import STRONG_LABELS, background_ties, cues, named_i
 from netcog.world.townmap import Ground, building_of, room_of
 
 SIZES = {
+    "base_the_ville_n8": 8,
     "base_the_ville_isabella_maria_klaus": 3,
     "base_the_ville_n15": 15,
     "base_the_ville_n25": 25,
 }
 base = cache(load_base)
+with_a_history = pytest.mark.parametrize("town", [n for n in SIZES if SIZES[n] != 8], indirect=True)
 
 
 @pytest.fixture(params=SIZES)
@@ -99,6 +101,7 @@ def test_biographies_routines_and_places_name_nobody_else(everyone):
         assert persona.currently.count(".") == 1
 
 
+@with_a_history
 def test_a_smaller_history_is_the_full_one_without_those_who_are_absent(town, everyone):
     assert [(statement.owner, statement.text) for statement in town.history] == [
         (statement.owner, statement.text)
@@ -117,6 +120,7 @@ def test_statements_make_ties_unless_they_tell_of_a_passing_acquaintance(everyon
             assert bool(cues(statement.text) & STRONG_LABELS) != is_passing, statement.text
 
 
+@with_a_history
 def test_every_tie_is_remembered_by_both_sides(town):
     ties = [tie for tie in background_ties(town.roster, town.history) if tie.tie_background]
     assert len(ties) == {3: 3, 15: 31, 25: 53}[len(town.roster)]

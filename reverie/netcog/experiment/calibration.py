@@ -21,17 +21,17 @@ _NAME = "calibration"
 
 
 @dataclass(frozen=True)
-class _Case:
+class Case:
     about: str
     mind: str
     contrast: str
     has_effect: bool
 
 
-_CASES = (
-    _Case("nothing differs but the random stream", "rules", "sham-control", has_effect=False),
-    _Case("a real shock, and answers by chance", "random", "hub-control", has_effect=False),
-    _Case("a real shock, and true answers", "oracle", "hub-control", has_effect=True),
+CASES = (
+    Case("nothing differs but the random stream", "rules", "sham-control", has_effect=False),
+    Case("a real shock, and answers by chance", "random", "hub-control", has_effect=False),
+    Case("a real shock, and true answers", "oracle", "hub-control", has_effect=True),
 )
 
 
@@ -59,14 +59,14 @@ def calibrate(
     on_progress: Callable[[int, int], None],
 ) -> list[Check]:
     on_progress(0, experiments)
-    rejections = [0] * len(_CASES)
+    rejections = [0] * len(CASES)
     with process_pool(min(jobs, experiments)) as pool:
         seeds = range(seed, seed + experiments)
         futures = [pool.submit(_one_experiment, source, one, replicates) for one in seeds]
         for done, future in enumerate(as_completed(futures), start=1):
             rejections = [n + new for n, new in zip(rejections, future.result(), strict=True)]
             on_progress(done, experiments)
-    return [_check(case, n, experiments) for case, n in zip(_CASES, rejections, strict=True)]
+    return [judged(case, n, experiments) for case, n in zip(CASES, rejections, strict=True)]
 
 
 def check_can_reject(replicates: int | None) -> None:
@@ -88,10 +88,10 @@ def _one_experiment(source: Source, seed: int, replicates: int | None) -> list[b
         with (summary.folder / "contrasts.csv").open(encoding="utf-8", newline="") as file:
             rows = [row for row in csv.DictReader(file) if row["outcome"] == _OUTCOME]
     p = {(row["mind"], row["contrast"]): float(row["p"] or 1) for row in rows}
-    return [p[case.mind, case.contrast] <= ALPHA for case in _CASES]
+    return [p[case.mind, case.contrast] <= ALPHA for case in CASES]
 
 
-def _check(case: _Case, rejected: int, experiments: int) -> Check:
+def judged(case: Case, rejected: int, experiments: int) -> Check:
     from scipy.stats import binom
 
     if case.has_effect:

@@ -24,9 +24,10 @@ _NAME = re.compile(r"\w[\w.+-]*(?<!\.)")
 def check_name(name: str, what: str) -> str:
     """Run and wave names become file names, so they may not lead anywhere else."""
     if not _NAME.fullmatch(name) or ".." in name:
+        article = "an" if what[0] in "aeiou" else "a"
         raise NetcogError(
-            f"{name!r} cannot be a {what} name. Use letters, digits, '_', '-' and single dots, "
-            "starting with a letter or a digit, with no spaces, '/' or '..'."
+            f"{name!r} cannot be {article} {what} name. Use letters, digits, '_', '-' and single "
+            "dots, starting with a letter or a digit, with no spaces, '/' or '..'."
         )
     if len(name.encode()) > _LONGEST_NAME_BYTES:
         raise NetcogError(f"That {what} name is too long. Use {_LONGEST_NAME_BYTES} bytes or less.")

@@ -16,7 +16,7 @@ from netcog.experiment.execution import messages
 from netcog.experiment.execution.gateway import Gateway
 from netcog.experiment.execution.local import Finished
 from netcog.experiment.execution.messages import Message, Order, Outcome
-from netcog.experiment.execution.worker import work
+from netcog.experiment.execution.worker import work_elsewhere
 from netcog.store.parcels import pack, unpack
 from netcog.store.storage import Storage
 from netcog_analysis.errors import NetcogError
@@ -104,7 +104,7 @@ def _serving(client: Any, channel: str, gateway: Gateway) -> Iterator[None]:
                         outboxes[sender] = distributed.Queue(sender, client)
                     message = pickle.loads(payload)
                     # Progress must not queue behind slow calls.
-                    if isinstance(message, messages.Progress):
+                    if isinstance(message, messages.Progress | messages.Notice):
                         answer(outboxes[sender], message)
                     else:
                         calls.submit(answer, outboxes[sender], message)
@@ -155,7 +155,7 @@ def _work(order: Order, parcel: bytes, channel: str) -> tuple[Outcome, bytes]:
         storage = Storage.at(folder)
         unpack(storage, parcel, order.job.runs)
         try:
-            return work(storage, order, line), pack(storage, order.job.runs)
+            return work_elsewhere(storage, order, line), pack(storage, order.job.runs)
         finally:
             while not idle.empty():
                 idle.get().close()

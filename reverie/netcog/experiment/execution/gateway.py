@@ -4,6 +4,7 @@ Each reply is kept here until the run that asked for it is safely in storage. A 
 died is simply done again, and gets the same replies for nothing.
 """
 
+import logging
 import threading
 from collections.abc import Callable, Mapping
 from dataclasses import asdict
@@ -25,6 +26,7 @@ from netcog_analysis.errors import NetcogError
 
 CALLS_FILE = "calls.sqlite"
 INTERRUPTED = "It was interrupted."
+_log = logging.getLogger(__name__)
 
 
 def open_calls(folder: Path) -> RunFile:
@@ -87,6 +89,8 @@ class Gateway:
                 chat.stop(MindStoppedError(self._stopped))
 
     def handle(self, message: messages.Message) -> Any:
+        if isinstance(message, messages.Notice):
+            return _log.warning("%s", message.text)
         if reason := self.stopped:
             return messages.Stop(reason)
         if isinstance(message, messages.Progress):

@@ -14,7 +14,7 @@ from typing import Any
 
 from netcog.experiment.execution.gateway import Gateway
 from netcog.experiment.execution.messages import Message, Order, Outcome
-from netcog.experiment.execution.worker import work
+from netcog.experiment.execution.worker import work, work_elsewhere
 from netcog.store.storage import Storage
 
 Finished = Generator[tuple[Order, Outcome], None, None]
@@ -90,7 +90,7 @@ def _work(storage: Storage, order: Order, address: Any) -> Outcome:
         return reply
 
     try:
-        return work(storage, order, line)
+        return work_elsewhere(storage, order, line)
     finally:
         while not idle.empty():
             idle.get().close()

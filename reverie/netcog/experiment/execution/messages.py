@@ -45,6 +45,13 @@ class Progress:
 
 
 @dataclass(frozen=True)
+class Notice:
+    """A warning, such as that a town has gone dead, for the user who is watching."""
+
+    text: str
+
+
+@dataclass(frozen=True)
 class ChatCall:
     label: str
     settings: MindSettings
@@ -72,4 +79,4 @@ class Stop:
     reason: str
 
 
-Message = Progress | ChatCall | EmbeddingCall
+Message = Progress | Notice | ChatCall | EmbeddingCall

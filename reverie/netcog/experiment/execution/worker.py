@@ -1,5 +1,7 @@
 """Doing one job, with every call to an endpoint relayed through the coordinator."""
 
+import logging
+import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
@@ -54,6 +56,23 @@ def work(storage: Storage, order: Order, line: Line) -> Outcome:
         cause = str(error) if isinstance(error, NetcogError) else repr(error)
         return Outcome("failed", f"At {stage}: {cause}")
     return Outcome("done")
+
+
+def work_elsewhere(storage: Storage, order: Order, line: Line) -> Outcome:
+    """As `work`, in a process whose warnings nobody would otherwise see."""
+    own_thread = threading.get_ident()
+
+    class Relay(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            if record.thread == own_thread:
+                line(messages.Notice(f"{order.label}: {record.getMessage()}"))
+
+    logger, relay = logging.getLogger("netcog"), Relay()
+    logger.addHandler(relay)
+    try:
+        return work(storage, order, line)
+    finally:
+        logger.removeHandler(relay)
 
 
 class _RelayedAccess(SettledAccess):

@@ -144,7 +144,8 @@ def check_free(storage: Storage, names: list[str]) -> None:
     if taken := [name for name in names if os.path.lexists(storage.root / name)]:
         raise NetcogError(
             f"'{taken[0]}' already exists in {storage.root}, and is not this experiment's. Give "
-            f"another name, or remove it with 'netcog delete {taken[0]}'."
+            f"another name, set NETCOG_STORAGE to another folder, or remove it with "
+            f"'netcog delete {taken[0]}'."
         )
 
 

@@ -1,0 +1,168 @@
+"""Processes, a real Dask cluster on loopback, and money across them."""
+
+import json
+import multiprocessing
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections import Counter
+from contextlib import ExitStack
+
+import pytest
+
+from netcog.store.parcels import pack, recover, unpack
+from netcog.store.storage import Storage
+from support.experiments import tables_of
+from support.mock_endpoint import KEY, MIND, Call
+from support.runs import N3, contents_of, hash_of, read_rows
+
+pytestmark = pytest.mark.usefixtures("tables_only")
+
+CONCURRENCY = 3
+WITH_A_MODEL = {
+    "replicates": 3,
+    "survey_minds": ["rules", MIND],
+    "wave.respondents": ["Ayesha Khan", "Hailey Johnson", "Klaus Mueller"],
+    "budget.concurrency": CONCURRENCY,
+}
+PRICES = ("--price-in", 1, "--price-out", 2)
+
+
+@pytest.fixture
+def cluster(tmp_path):
+    """A scheduler's address and its two workers, which have no key and no storage of ours."""
+    pytest.importorskip("distributed", reason="the extra 'cluster' is not installed")
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(("OPENAI", "NETCOG"))}
+    address_file = tmp_path / "scheduler.json"
+    with ExitStack() as stack:
+
+        def start(role, *flags):
+            command = [sys.executable, "-m", "dask", role, "--host", "127.0.0.1", "--no-dashboard"]
+            command += ["--dashboard-address", "127.0.0.1:0", "--scheduler-file", address_file]
+            process = subprocess.Popen(
+                [*command, *flags], env=environment, cwd=tmp_path, stderr=subprocess.DEVNULL
+            )
+            stack.callback(process.wait)
+            stack.callback(process.kill)
+            return process
+
+        start("scheduler", "--port", "0")
+        alone = ("--no-nanny", "--nthreads", "1", "--local-directory")
+        workers = [start("worker", *alone, tmp_path / name) for name in "ab"]
+
+        def address():
+            for _ in range(600):
+                if address_file.exists() and address_file.read_text().strip().endswith("}"):
+                    return json.loads(address_file.read_text())["address"]
+                time.sleep(0.1)
+            pytest.fail("The scheduler did not start.")
+
+        yield address, workers
+
+
+def at_call(endpoint, number, act):
+    """Do something once, in the middle of a wave, and start counting the calls afresh."""
+    endpoint.calls.clear()
+    once = threading.Lock()
+
+    def respond(call):
+        if len(endpoint.calls) >= number and once.acquire(blocking=False):
+            act()
+        return Call.answer(call)
+
+    endpoint.respond = respond
+    return once.locked
+
+
+def test_one_process_two_and_a_cluster_give_the_same_tables_though_a_worker_is_killed(
+    storage, cli, protocol, endpoint, cluster, tmp_path
+):
+    address, workers = cluster
+    path, endpoint.delay = protocol(WITH_A_MODEL), lambda call: 0.003
+    assert cli("experiment", path, "--name", "one", "--jobs", 1).code == 0
+    needed = len(endpoint.calls)
+
+    def kill_the_busy_worker():
+        # Each has a job by now, or else the first to connect has.
+        busy = next(name for name in "ab" if list((tmp_path / name).rglob("run.sqlite")))
+        workers["ab".index(busy)].kill()
+
+    for name, flags, kill in (
+        ("two", ("--jobs", 2), lambda: multiprocessing.active_children()[0].kill()),
+        ("cluster", ("--scheduler", address()), kill_the_busy_worker),
+    ):
+        was_killed = at_call(endpoint, 30, kill)
+        outcome = cli("experiment", path, "--name", name, *flags)
+        assert outcome.code == 0, outcome.err
+        assert was_killed()
+        assert tables_of(storage, name) == tables_of(storage, "one")
+        assert hash_of(storage, f"{name}-r03-hub") == hash_of(storage, "one-r03-hub")
+        assert needed <= len(endpoint.calls) <= needed + CONCURRENCY
+        assert cli("replay", f"{name}-r01-hub").code == 0
+    assert endpoint.peak_in_flight == CONCURRENCY
+    assert not any(KEY.encode() in content for content in contents_of(storage.root).values())
+
+    endpoint.calls.clear()
+    on_cluster = ("--name", "short", "--scheduler", address())
+    assert "budget is used up" in cli("experiment", path, *on_cluster, "--max-calls", 40).err
+    assert len(endpoint.calls) == 40
+    assert cli("experiment", path, *on_cluster, "--max-calls", needed).code == 0
+    assert tables_of(storage, "short") == tables_of(storage, "one")
+
+
+def test_a_models_experiment_stops_at_its_budget_and_finishes_with_more(
+    storage, cli, protocol, endpoint
+):
+    lived = {"town": N3, "mind": MIND, "burn_in": 900, "model.embedder": "openai:vectors"}
+    path, prices = protocol(lived), (*PRICES, "--price-embedding", 0.1)
+    ahead = cli("experiment", path, *prices, "--estimate", "--json").json
+    assert not endpoint.calls
+
+    stopped = cli("experiment", path, *prices, "--max-cost", 0.03, "--jobs", 2, "--json")
+    assert stopped.code == 1
+    assert "larger --max-cost" in stopped.err
+    assert 0.02 < json.loads(stopped.out)["cost_usd"] <= 0.03
+    status = read_rows(storage.root / "small" / "replicate_status.csv")
+    assert [row["status"] for row in status] == ["unfinished"] * 2
+    assert cli("experiment", path, "--jobs", 1).code == 1  # No flag is not no budget.
+
+    outcome = cli("experiment", path, "--max-cost", 5, "--jobs", 2, "--json")
+    assert "small-r02-burn-in: The town may have gone dead" in stopped.err + outcome.err
+    finished = outcome.json
+    chats = Counter(json.dumps(call.body) for call in endpoint.calls if call.prompt)
+    assert max(chats.values()) == 1
+    assert finished["model_calls"] == len(endpoint.calls)
+    assert len(chats) / 2 < ahead["calls"] < ahead["minds"][0]["high"]["calls"]
+    record = json.loads((storage.root / "small" / "experiment.json").read_text())
+    assert [(one["key"], one["to"]) for one in record["amendments"]] == [("budget.max_cost", 5)]
+    assert cli("replay", "small-r01-hub").code == 0
+
+
+def test_ctrl_c_stops_it_saved_and_it_goes_on_to_the_same_tables(storage, cli, protocol, endpoint):
+    path = protocol(WITH_A_MODEL | {"replicates": 1})
+    cli("experiment", path, "--name", "whole")
+    needed = len(endpoint.calls)
+    at_call(endpoint, 5, lambda: os.kill(os.getpid(), signal.SIGINT))
+    stopped = cli("experiment", path)
+    assert (stopped.code, len(endpoint.calls) < needed) == (130, True)
+    assert "netcog experiment --name small" in stopped.err
+    assert cli("experiment", "--name", "small").code == 0
+    assert (tables_of(storage, "small"), len(endpoint.calls)) == (
+        tables_of(storage, "whole"),
+        needed,
+    )
+
+
+def test_a_run_survives_the_journey_and_a_crash_on_arrival(morning, tmp_path):
+    away, state = Storage.at(tmp_path / "away"), hash_of(morning, "morning")
+    unpack(away, pack(morning, ["morning", "absent"]), ["morning", "absent"])
+    (note := morning.survey_dir("morning") / "my notes.txt").write_text("mine")
+    unpack(morning, pack(away, ["morning"]), ["morning"])
+    assert (hash_of(morning, "morning"), note.read_text()) == (state, "mine")
+
+    morning.folder_of("morning").rename(morning.root / ".morning.older")
+    recover(morning, ["morning"])
+    assert [path.name for path in morning.root.iterdir()] == ["morning"]
