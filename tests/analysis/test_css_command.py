@@ -88,6 +88,38 @@ def test_resaved_files_give_the_same_result(table, tmp_path, head, line):
     assert scores(tmp_path / "resaved.csv") == scores(table(ROWS))
 
 
+@pytest.mark.parametrize("separator", ["\t", " "])
+@pytest.mark.parametrize("row_name", ['"{}"', '"row {}"', ""])
+def test_what_write_table_saves_in_r(table, tmp_path, separator, row_name):
+    rows = office_rows(names=('Ann "A" Ash', *NAMES[1:]))
+    lines = [[f'"{name}"' for name in HEADER]]
+    # A table without its self-pairs keeps the old row numbers, so they start at 2.
+    for number, (*names, value) in enumerate(rows, start=2):
+        quoted = ['"' + name.replace('"', '\\"') + '"' for name in names]
+        lines.append([*filter(None, [row_name.format(number)]), *quoted, str(value)])
+    path, text = tmp_path / "r.txt", "\n".join(map(separator.join, lines))
+    path.write_text(text + "\n")
+    assert scores(path, permutations=0) == scores(table(rows), permutations=0)
+    for cut in (1, 2):
+        path.write_text(text[:-cut])
+        with pytest.raises(NetcogError, match=r"line 181: .* cut off"):
+            score(path)
+
+
+def test_an_empty_last_value_is_a_cut_unless_the_file_shows_otherwise(table):
+    def without_final_newline(rows):
+        path = table(rows)
+        path.write_text(path.read_text().rstrip())
+        return path
+
+    blank = (*ROWS[-1][:3], "")
+    with pytest.raises(NetcogError, match=r"line 181: .* cut off"):
+        score(without_final_newline([*ROWS[:-1], blank]))
+    assert score(table([*ROWS[:-1], blank]))
+    assert score(without_final_newline([(*ROWS[0][:3], ""), *ROWS[1:-1], blank]))
+    assert score(without_final_newline([*ROWS, (ANN, ANN, ANN, "")]))
+
+
 @pytest.mark.parametrize("rows", [ROWS, MUTUAL])
 def test_a_list_of_the_ones_alone(table, rows):
     ones = table([row for row in rows if row[3]], "ones.csv")

@@ -83,6 +83,10 @@ def _too_large(label: str) -> NetcogError:
 
 
 def read_values(sheet: Sheet) -> Floats:
+    # A row about a self-pair needs no value, and is often added by hand at the end.
+    sender, receiver = (sheet.rows[-1][sheet.header.index(name)] for name in ("sender", "receiver"))
+    if sender != receiver:
+        sheet.check_last_cell("value")
     return np.array(sheet.column("value", _value))
 
 

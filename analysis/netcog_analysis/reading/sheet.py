@@ -10,7 +10,7 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
-from itertools import islice
+from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
 from typing import TypeVar
@@ -24,6 +24,7 @@ from netcog_analysis.text_files import read_text
 MAX_MEGABYTES = 512
 HEADER_SEARCH_LINES = 30
 _DELIMITERS = ",;\t|"
+_ROWS_THAT_SHOW_ROW_NAMES = 200
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\x1a"))
 
 T = TypeVar("T")
@@ -37,6 +38,8 @@ class Sheet:
     header: list[str]
     rows: list[list[str]]
     lines: list[int]
+    ends_in_separator: bool = False
+    """Whether the file's very last character stands between two cells."""
 
     def error(self, row: int, problem: str) -> NetcogError:
         return NetcogError(f"{self.path}, line {self.lines[row]}: {problem}.")
@@ -49,6 +52,18 @@ class Sheet:
                 f"{self.path} ends at line {self.lines[-1] if self.lines else 1} after "
                 f"{len(self.rows)} rows, but {record.name} counts {expected}. Restore the file; "
                 f"or, if you took rows out on purpose, correct {key} there."
+            )
+
+    def check_last_cell(self, name: str) -> None:
+        """Where an empty cell means no answer, a cut just before the last one would pass for it."""
+        if not (self.ends_in_separator and self.rows):
+            return
+        *others, last = map(itemgetter(self.header.index(name)), self.rows)
+        if not last.strip() and all(map(str.strip, others)):
+            raise self.error(
+                -1,
+                f"the file stops where the {name} should be, and no other is empty. It may be cut "
+                "off. Restore it; or, if there was no answer, write NA",
             )
 
     def column(self, name: str, parse: Callable[[str], T]) -> list[T]:
@@ -100,19 +115,19 @@ def read_sheet(path: Path, required: Sequence[str]) -> Sheet:
             f"{path}, line {header_line}: two columns are called {repeated[0]}. Delete one."
         )
     needed = max(header.index(name) for name in required) + 1
-    sheet = Sheet(path, header, [], [])
-    has_row_names = False
-    for line, row in _records(path, source, delimiter, header_line + 1):
-        if len(row) == len(header) and row[0][:1].isalnum() and row != header_cells:
+    sheet = Sheet(path, header, [], [], text.endswith(delimiter))
+    records = _records(path, source, delimiter, header_line + 1)
+    first_records = list(islice(records, _ROWS_THAT_SHOW_ROW_NAMES))
+    has_row_names = _has_row_names([row for _, row in first_records], len(header))
+    plain_length = None if has_row_names else len(header)
+    for line, row in chain(first_records, records):
+        if len(row) == plain_length and row[0][:1].isalnum() and row != header_cells:
             # Nearly every row is like this one, and a wave has tens of thousands.
             sheet.lines.append(line)
             sheet.rows.append(row)
             continue
         if row == header_cells or not "".join(row).strip(" \t\x1a\xa0"):
             continue
-        # R's write.table numbers the rows, from 1, in a column that the header leaves out.
-        if not sheet.rows:
-            has_row_names = len(row) == len(header) + 1 and row[0] == "1" and bool(row[-1].strip())
         row = row[1:] if has_row_names else row
         sheet.lines.append(line)
         if len(row) < needed or "".join(row[len(header) :]).strip():
@@ -125,13 +140,32 @@ def read_sheet(path: Path, required: Sequence[str]) -> Sheet:
     return sheet
 
 
+def _has_row_names(rows: Sequence[Sequence[str]], n_columns: int) -> bool:
+    """R's write.table names each row in a column that the header leaves out.
+
+    The names are distinct, but those of a subset or a sorted table do not count from 1.
+    """
+    filled = [row for row in rows if "".join(row).strip()]
+    longer = [row for row in filled if len(row) == n_columns + 1]
+    names = {row[0] for row in longer}
+    return (
+        2 * len(longer) > len(filled)
+        and len(names) == len(longer)
+        and (len(names) > 1 or longer[0][0].isdigit())
+        and any(row[-1].strip() for row in longer)
+    )
+
+
 def _find_header(
     path: Path, source: io.StringIO, required: Sequence[str]
 ) -> tuple[int, str, list[str]]:
     """Advance `source` past any title rows and the header: its line, delimiter and cells."""
     closest = (1, list(required))
-    for line, text in enumerate(islice(source, HEADER_SEARCH_LINES), start=1):
-        for delimiter in _DELIMITERS:
+    # Spaces, R's default, come last: a title can name every column too.
+    for delimiters in (_DELIMITERS, " "):
+        source.seek(0)
+        first_lines = enumerate(islice(source, HEADER_SEARCH_LINES), start=1)
+        for line, text, delimiter in ((*one, each) for one in first_lines for each in delimiters):
             head = text[: csv.field_size_limit()]
             row = next(csv.reader([head], delimiter=delimiter, skipinitialspace=True), [])
             names = {_column_name(cell) for cell in row}
@@ -153,6 +187,8 @@ def _records(
     # a sentinel line that it swallows.
     sentinel = "\0"
     lines = [*source, sentinel]
+    if delimiter in " \t":  # write.table puts a backslash before a quotation mark in a cell.
+        lines = [text.replace('\\"', '""') for text in lines]
     if len(lines) > 1 and not lines[-2].endswith("\n"):
         lines[-2] += "\n"
     reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
