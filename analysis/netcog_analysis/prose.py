@@ -6,6 +6,7 @@ from collections.abc import Iterable, Sequence
 from netcog_analysis.formats import SECONDS_PER_STEP
 from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.provenance import Provenance
+from netcog_analysis.reading.shocks import Shock
 from netcog_analysis.vocabulary import KNOWN_ANSWER_MINDS
 
 # An underscore between two letters or digits is never emphasis, and column names are full of them.
@@ -34,6 +35,18 @@ def duration(steps: int) -> str:
     hours, seconds = divmod(steps * SECONDS_PER_STEP, 3600)
     parts = {"h": hours, "min": seconds // 60, "s": seconds % 60}
     return " ".join(f"{amount} {unit}" for unit, amount in parts.items() if amount)
+
+
+def shock_history(shocks: Iterable[Shock]) -> list[str]:
+    """A sentence for each isolation and release. A new isolation ends the one before it."""
+    sentences = []
+    replaced = ""
+    for shock in shocks:
+        sentences.append(f"At step {shock.step}, {shock.target} was isolated{replaced}.")
+        replaced = "" if shock.is_released else f" in place of {shock.target}"
+        if shock.is_released:
+            sentences.append(f"At step {shock.ended}, {shock.target} was released.")
+    return sentences
 
 
 def minds_statement(folders: Iterable[SurveyFolder], *, with_controls: bool = True) -> str:

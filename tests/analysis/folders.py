@@ -1,12 +1,14 @@
 """Small survey folders whose scores can be worked out by hand."""
 
 import csv
+import html
 import json
+import re
 from collections import Counter
 from datetime import datetime, timedelta
 from itertools import combinations, permutations
 
-from netcog_analysis import formats
+from netcog_analysis import analyze, formats
 from netcog_analysis.output import write_csv, write_json
 from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.scores.scorer import Scorer
@@ -48,6 +50,18 @@ def cells_of(row, names):
 def contents(folder):
     files = (path for path in folder.rglob("*") if path.is_file())
     return {path.relative_to(folder): path.read_bytes() for path in files}
+
+
+def text_of(survey):
+    page = (survey / "report.html").read_text(encoding="utf-8")
+    return " ".join(
+        html.unescape(re.sub(r"<style>.*</style>|<[^>]+>", " ", page, flags=re.S)).split()
+    )
+
+
+def report_of(folder, permutations=0):
+    analyze(folder.path, permutations=permutations)
+    return text_of(folder.path)
 
 
 def edit(path, old, new):

@@ -95,6 +95,8 @@ TIES_SUMMARY = {
             "null_mean": "The mean of their mean mcc",
             "null_95": "The 95th percentile of their mean mcc",
             "p": "(b + 1) / (B + 1), where b of them reach the observed mean mcc",
+            "smallest_p": "The p that the best of these scores would get. If it is above 0.05, "
+            "the test could not have rejected chance",
             "n_significant": "Respondents whose own p is at most 0.05, uncorrected",
         }.items()
     },

@@ -26,6 +26,7 @@ from netcog_analysis.css.confusion import (
 from netcog_analysis.css.rewiring import rewirings
 from netcog_analysis.css.structure import Css, Floats, Indices, Mask
 
+SIGNIFICANT = 0.05
 QAP, REWIRED = "qap", "rewired"
 NULL_MODELS = (QAP, REWIRED)
 _HELD = "held"  # QAP with the perceiver held in place
@@ -69,6 +70,14 @@ def p_value(observed: Floats, draws: Floats) -> Floats:
     """(b + 1) / (B + 1), one-sided, over the draws in which the score is defined."""
     p = (n_at_least(observed, draws) + 1) / ((~np.isnan(draws)).sum(axis=0) + 1)
     return np.where(np.isnan(observed), np.nan, p)
+
+
+def smallest_p(observed: float, draws: Floats) -> float | None:
+    """The p of the best of these scores. Few draws, or few distinct ones, keep it above 0.05."""
+    scores = np.append(draws[~np.isnan(draws)], observed)
+    if np.isnan(observed):
+        return None
+    return float(n_at_least(scores.max(), scores) / len(scores))
 
 
 class Nulls:

@@ -19,7 +19,7 @@ from netcog_analysis.css.confusion import (
     mean_defined,
     scope_mask,
 )
-from netcog_analysis.css.nulls import NULL_MODELS, NullTest, NullTests
+from netcog_analysis.css.nulls import NULL_MODELS, SIGNIFICANT, NullTest, NullTests, smallest_p
 from netcog_analysis.css.respondents import Responses, respondent_rows
 from netcog_analysis.css.structure import Css, Floats
 from netcog_analysis.tables.table import Cell, Row, renamed
@@ -89,7 +89,8 @@ def _null_summary(test: NullTest) -> dict[str, Cell]:
         "null_mean": defined(mean_defined(means)),
         "null_95": defined(np.percentile(means, 95)) if len(means) else None,
         "p": defined(test.p_mean),
-        "n_significant": int((test.p_each <= 0.05).sum()),
+        "smallest_p": smallest_p(float(mean_defined(test.observed)), means),
+        "n_significant": int((test.p_each <= SIGNIFICANT).sum()),
     }
 
 

@@ -5,6 +5,7 @@ from typing import Any
 
 from netcog_analysis.css.aggregations import CONSENSUS, LAS_INTERSECTION, LAS_UNION
 from netcog_analysis.css.confusion import PAIR_SCOPES, THIRD_PARTY
+from netcog_analysis.css.nulls import SIGNIFICANT
 
 Summary = Mapping[str, Any]
 
@@ -74,6 +75,8 @@ def _headline(summary: Summary) -> list[str]:
     return [line] + [
         f"  against {row[f'{model}_draws']} {label}: mean {_number(row[f'{model}_null_mean'])}, "
         f"95th percentile {_number(row[f'{model}_null_95'])}, p = {row[f'{model}_p']:.3g}"
+        + f" (no test: p cannot reach {SIGNIFICANT})"
+        * (row[f"{model}_smallest_p"] > SIGNIFICANT)
         for model, label in _NULLS.items()
         if row[f"{model}_p"] is not None
     ]

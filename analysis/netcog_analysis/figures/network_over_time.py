@@ -106,7 +106,7 @@ def _panels(run: Run) -> list[_Panel]:
     for step in _spread(sorted(counts_at), shock.step if shock else None):
         counts = counts_at[step]
         added = counts - panels[-1].counts if panels else counts
-        isolated = shock.target if shock and shock.is_in_force(step) else None
+        isolated = next((one.target for one in folder.shocks if one.is_in_force(step)), None)
         roster = (folder.edges_at(step) or first).roster
         panels.append(_Panel(step, roster, counts, added, isolated, (run,)))
     return panels
@@ -176,7 +176,7 @@ def _draw_panel(
     axes.add_collection(ties)
     points = side * style.POINTS_PER_INCH
     diameter = min(18, max(12.5, 0.34 * points / math.sqrt(len(places))))
-    targets = {run.folder.shock.target for run in panel.runs if run.folder.shock}
+    targets = {shock.target for run in panel.runs for shock in run.folder.shocks}
     for name in panel.roster:
         is_target, is_isolated = name in targets, name == panel.isolated
         axes.plot(

@@ -150,7 +150,7 @@ def _highest(points: Sequence[Point]) -> float:
 
 def _shock_places(runs: Sequence[Run], timeline: Sequence[Slot]) -> set[float]:
     """Just after the last wave that precedes each shock, if a wave follows it."""
-    steps = {run.folder.shock.step for run in runs if run.folder.shock}
+    steps = {shock.step for run in runs for shock in run.folder.shocks}
     counts = {sum(slot.step <= step for slot in timeline) for step in steps}
     return {count - 0.5 for count in counts if 0 < count < len(timeline)}
 

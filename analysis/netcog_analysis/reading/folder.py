@@ -1,7 +1,7 @@
 """A survey folder. Each input is read when it is first needed, and once."""
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
@@ -13,7 +13,7 @@ from netcog_analysis.errors import NetcogError, did_you_mean
 from netcog_analysis.reading.diagnostics import Retrievals, read_retrievals
 from netcog_analysis.reading.evidence import Evidence, read_exposures, read_tie_memories
 from netcog_analysis.reading.provenance import Provenance, read_provenance
-from netcog_analysis.reading.shocks import Shock, read_shock
+from netcog_analysis.reading.shocks import Shock, read_shocks
 from netcog_analysis.reading.truth import (
     Background,
     ChatLog,
@@ -139,9 +139,17 @@ class SurveyFolder:
         return own if own.exists() else formats.background_path(self.path)
 
     @cached_property
-    def shock(self) -> Shock | None:
+    def shocks(self) -> list[Shock]:
         path = formats.shock_log_path(self.path)
-        return read_shock(path) if path.exists() else None
+        return read_shocks(path) if path.exists() else []
+
+    @property
+    def shock(self) -> Shock | None:
+        """The first isolation, which is the one that waves are compared across."""
+        return next(iter(self.shocks), None)
+
+    def latest_shock_before(self, step: int) -> Shock | None:
+        return next((shock for shock in reversed(self.shocks) if shock.step < step), None)
 
     def retrievals(self, wave: Wave) -> Retrievals | None:
         if wave.id not in self._retrievals:
@@ -210,22 +218,34 @@ class SurveyFolder:
                 f"There is no {self._relative(formats.background_path(self.path))}, so the layers "
                 f"{BACKGROUND} and {UNION} are not scored."
             )
+        # A wave's controls lack what it lacks, so each lack is said once, of all that have it.
+        lacking: dict[str, list[Wave]] = defaultdict(list)
         for wave in self.waves:
-            notes += wave.notes
+            for note in wave.notes:
+                lacking[f": {note}"].append(wave)
             if wave.edges is None:
-                notes.append(
-                    f"Wave {wave.id} has no edge file for step {wave.step}, so it can be scored "
-                    "against background ties only."
-                )
+                lacking[
+                    " can be scored against background ties only, with no edge file for step "
+                    f"{wave.step}"
+                ].append(wave)
             if unasked := [name for name in INSTRUMENT_LABELS if not wave.answers_to(name)]:
-                notes.append(f"Wave {wave.id} did not ask {', '.join(unasked)}.")
+                lacking[f" did not ask {', '.join(unasked)}"].append(wave)
             background = self.background(wave)
             if background and (new := sorted(set(wave.roster) - set(background.roster))):
                 notes.append(
                     f"The background file does not list {', '.join(new)}, who are taken to have "
                     "no background ties."
                 )
+        notes += [f"{self._named(waves)}{lack}." for lack, waves in lacking.items()]
         return tuple(dict.fromkeys(notes))
+
+    def _named(self, waves: list[Wave]) -> str:
+        """As in "Waves pre, post and 3 controls", where those controls belong to those waves."""
+        ids = [wave.id for wave in waves]
+        named = [one for one in ids if self.provenance[one].control_of not in ids] or ids
+        n_controls = len(ids) - len(named)
+        controls = f" and {n_controls} control{'s' * (n_controls > 1)}" if n_controls else ""
+        return f"Wave{'s' * (len(named) > 1)} {', '.join(named)}{controls}"
 
     def _relative(self, path: Path) -> str:
         return path.relative_to(self.path).as_posix()

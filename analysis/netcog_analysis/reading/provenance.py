@@ -24,6 +24,19 @@ class Provenance:
     record: Mapping[str, Any] = field(default_factory=dict)
     """The whole file."""
 
+    @property
+    def options(self) -> dict[str, object]:
+        """Those that bear on the answers, which writing diagnostics does not."""
+        options = self.record.get("options")
+        given = options if isinstance(options, dict) else {}
+        return {name: value for name, value in given.items() if name != "diagnostics"}
+
+    def options_unlike(self, other: "Provenance") -> list[str]:
+        """The names of the options that differ. None do if either wave does not record them."""
+        ours, theirs = self.options, other.options
+        names = {**ours, **theirs} if ours and theirs else {}
+        return [name for name in names if ours.get(name) != theirs.get(name)]
+
 
 def read_provenance(path: Path) -> Provenance:
     record = read_object(path) if path.exists() else {}

@@ -17,7 +17,7 @@ _TREATMENTS = {
 
 @dataclass(frozen=True)
 class Shock:
-    """A run's first isolation. `ended` is the step of the release or shock that replaced it."""
+    """One isolation. `ended` is the step of the release or shock that replaced it."""
 
     step: int
     target: str
@@ -26,15 +26,18 @@ class Shock:
     initiate_only: bool
     tied_candidates: tuple[str, ...]
     ended: int | None
+    is_released: bool
+    """Whether it was ended by a release, and not by the next isolation."""
 
     def is_in_force(self, step: int) -> bool:
         """Whether the steps just before `step` were lived in isolation."""
         return self.step < step and (self.ended is None or step <= self.ended)
 
 
-def read_shock(path: Path) -> Shock | None:
-    """The first isolation in the log, if there is one."""
+def read_shocks(path: Path) -> list[Shock]:
+    """The isolations, in the order of the log."""
     entries = list(read_lines(path))
+    shocks = []
     for place, (line, entry) in enumerate(entries):
         command = str(entry.get("command"))
         if command == "unshock":
@@ -46,16 +49,19 @@ def read_shock(path: Path) -> Shock | None:
                 f"one of the commands {', '.join(_TREATMENTS)}. Correct or delete the line."
             )
         candidates = entry.get("tied_candidates")
-        return Shock(
+        following = entries[place + 1] if place + 1 < len(entries) else None
+        shock = Shock(
             step=_step(path, line, entry),
             target=" ".join(target.split()),
             treatment=str(entry.get("treatment_type") or _TREATMENTS[command]),
             criterion=str(entry.get("selection_criterion") or "") or None,
             initiate_only=entry.get("mode") == "initiate_only",
             tied_candidates=tuple(map(str, candidates)) if isinstance(candidates, list) else (),
-            ended=_step(path, *entries[place + 1]) if place + 1 < len(entries) else None,
+            ended=_step(path, *following) if following else None,
+            is_released=following is not None and following[1].get("command") == "unshock",
         )
-    return None
+        shocks.append(shock)
+    return shocks
 
 
 def _step(path: Path, line: int, entry: dict[str, Any]) -> int:

@@ -47,6 +47,7 @@ class Wave:
     answers: tuple[Answer, ...]
     edges: Edges | None
     notes: tuple[str, ...]
+    """Clauses on what was left out in reading it."""
 
     def answers_to(self, question_type: str) -> Mapping[str, Sequence[Answer]]:
         """The rows of one question type by respondent, sorted. Empty if it was not asked."""
@@ -110,8 +111,7 @@ def read_wave(
         if question not in ALL_INSTRUMENT_LABELS and question != COMMUNITY_COUNT
     ]
     distinct = _without_repeats(sheet, answers)
-    sentences = tuple(f"Wave {wave_id}: {note}." for note in notes)
-    return Wave(wave_id, step, times[0], roster, distinct, edges, sentences)
+    return Wave(wave_id, step, times[0], roster, distinct, edges, tuple(notes))
 
 
 def _parse(sheet: Sheet, roster: Sequence[str] | None, is_old: bool) -> list[Answer]:

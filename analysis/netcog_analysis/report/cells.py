@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping, Sequence
 
+from netcog_analysis.css.nulls import SIGNIFICANT
 from netcog_analysis.tables.table import Row, Table
 
 UNDEFINED = "\u2013"
-SIGNIFICANT = 0.05
 
 
 class Tables:
@@ -68,7 +68,12 @@ def is_significant(row: Row, column: str) -> bool:
     return found is not None and found <= SIGNIFICANT
 
 
-def sign_of(row: Row, column: str) -> int:
-    """1 or -1 if the interval lies wholly to one side of 0, else 0."""
+def can_reject(row: Row, test: str) -> bool:
+    """Whether any score could have been significant, in the test whose columns start so."""
+    return is_significant(row, f"{test}_smallest_p")
+
+
+def sign_of(row: Row, column: str) -> int | None:
+    """1 or -1 if the interval lies wholly to one side of 0, else 0. None without an interval."""
     low, high = value(row, f"{column}_ci_low"), value(row, f"{column}_ci_high")
-    return 0 if low is None or high is None else (low > 0) - (high < 0)
+    return None if low is None or high is None else (low > 0) - (high < 0)

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 
 from netcog_analysis.css.confusion import OWN, THIRD_PARTY
-from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.waves import Wave
 from netcog_analysis.report import cells
 from netcog_analysis.report.cells import Tables, count, number, percent, value, with_interval
@@ -17,7 +16,7 @@ from netcog_analysis.vocabulary import (
     CENTRALITY,
     INTERACTION_TIE,
     OBSERVED,
-    RECENT_TIE,
+    OVERALL,
 )
 
 MISS_WORDS = {
@@ -31,6 +30,14 @@ FALSE_ALARM_WORDS = {
     attribution.STALE: "on stale evidence",
     attribution.MISLEADING: "on misleading evidence",
 }
+_GUESS_VERDICTS = {
+    1: "which is worse",
+    0: "which is not clearly better or worse",
+    -1: "which is better",
+    None: "but too few respondents have both scores to say which is better",
+}
+_TOO_FEW = "there are too few permutations, or too few people and ties to relabel"
+_GAP_MEASURES = {"mcc": "MCC", "balanced_accuracy": "balanced accuracy"}
 _CAUSES = {
     attribution.NEVER_EXPOSED: "the town: these ties never came the respondents' way",
     attribution.NOT_STORED: "memory: the respondents met these ties and kept no record",
@@ -57,6 +64,12 @@ def headline(tables: Tables, wave: Wave) -> Row:
     return next(filter(None, rows), {})
 
 
+def mean_auc(tables: Tables, row: Row, scope: str) -> Row:
+    """Of the same wave, question and truth. Empty unless it was asked pair by pair."""
+    keys = {key: row[key] for key in ("wave_id", "question_type", "truth_layer")}
+    return tables.first("tie_auc", respondent=OVERALL, pairs=scope, **keys)
+
+
 def wave_findings(tables: Tables, wave: Wave) -> Findings:
     row, title = headline(tables, wave), f"Wave {wave.id}, step {wave.step}"
     findings = [Finding("No tie question can be scored.", "The last sections say what is missing.")]
@@ -67,6 +80,7 @@ def wave_findings(tables: Tables, wave: Wave) -> Findings:
         )
         findings = [
             _against_chance(row, tables.beside("scores_ties_summary", {**row, "pair_scope": OWN})),
+            *_without_threshold(mean_auc(tables, row, THIRD_PARTY)),
             *_against_ceiling(tables.beside("scores_exposure_summary", row)),
             *_error_sources(tables.beside("error_attribution", row)),
         ]
@@ -74,34 +88,74 @@ def wave_findings(tables: Tables, wave: Wave) -> Findings:
 
 
 def _against_chance(row: Row, own: Row) -> Finding:
-    answered = f"{percent(row, 'coverage')} of these pairs were answered."
+    answered = f"{percent(row, 'coverage')} of the pairs of other people were answered."
     if value(row, "mcc") is None:
         return Finding(
             "Other people's ties: cannot be scored.",
             "MCC is undefined for everyone: each respondent gave one answer throughout, or none, "
             f"or the truth has no variation. {answered}",
         )
-    scores = (
-        f"Mean MCC (the correlation of answers with truth) is {with_interval(row, 'mcc')}, "
-        f"where guessing gives 0. On their own ties it is {number(own, 'mcc')}."
-    )
-    if undefined := count(row, "mcc_n_undefined"):
-        scores += f" It is undefined for {undefined} of {count(row, 'n_respondents')} respondents."
+    verdict, tests = tests_against_chance(row)
+    sentences = [
+        f"Mean MCC (the correlation of answers with truth) is {with_interval(row, 'mcc')}"
+        f"{_over_whom(row, 'mcc')}, where guessing gives 0.",
+        *tests,
+        answered,
+    ]
+    if value(own, "mcc") is not None:
+        sentences.append(f"On their own ties MCC is {number(own, 'mcc')}{_over_whom(own, 'mcc')}.")
+    return Finding(f"Other people's ties: {verdict}.", " ".join(sentences))
+
+
+def _over_whom(row: Row, column: str) -> str:
+    """Nothing, if the mean is over everyone."""
+    asked, n = count(row, "n_respondents"), n_defined(row, column)
+    return f" over the {n} of {asked} respondents for whom it is defined" if n < asked else ""
+
+
+def n_defined(row: Row, column: str) -> int:
+    return count(row, "n_respondents") - count(row, f"{column}_n_undefined")
+
+
+def tests_against_chance(row: Row) -> tuple[str, list[str]]:
+    """The verdict against chance, and the sentences behind it."""
     if value(row, "qap_p") is None:
-        return Finding("Other people's ties: not tested against chance.", f"{scores} {answered}")
-    tests = f"Against relabelled names, p = {cells.p_value(row, 'qap_p')}."
+        return "not tested against chance", []
+    if not cells.can_reject(row, "qap"):
+        return "cannot be tested against chance", [
+            f"No score could get a p below {cells.p_value(row, 'qap_smallest_p')}: {_TOO_FEW}."
+        ]
+    sentences = [f"Against relabelled names, {_p(row, 'qap')}."]
     if not cells.is_significant(row, "qap_p"):
-        return Finding("Other people's ties: not above chance.", f"{scores} {tests} {answered}")
-    if value(row, "rewired_p") is not None:
+        return "not above chance", sentences
+    if cells.can_reject(row, "rewired"):
         could = "cannot" if cells.is_significant(row, "rewired_p") else "could"
-        tests += (
-            f" Knowing who is popular {could} explain it (p = {cells.p_value(row, 'rewired_p')})."
+        sentences.append(f"Knowing who is popular {could} explain it ({_p(row, 'rewired')}).")
+    elif value(row, "rewired_p") is not None:
+        sentences.append(
+            "Whether knowing who is popular explains it cannot be tested: too few other networks "
+            "have the same degrees."
         )
     if value(row, "mcc_over_affiliation") is not None:
-        does = ("about as well", "worse", "better")[cells.sign_of(row, "mcc_over_affiliation")]
-        score = number(row, "affiliation_mcc")
-        tests += f" Guessing by shared home or workplace does {does} ({score})."
-    return Finding("Other people's ties: above chance.", f"{scores} {tests} {answered}")
+        sentences.append(
+            f"Guessing by shared home or workplace scores {number(row, 'affiliation_mcc')}, "
+            f"{_GUESS_VERDICTS[cells.sign_of(row, 'mcc_over_affiliation')]}."
+        )
+    return "above chance", sentences
+
+
+def _p(row: Row, test: str) -> str:
+    text = cells.p_value(row, f"{test}_p")
+    return f"p {text}" if text.startswith("<") else f"p = {text}"
+
+
+def _without_threshold(row: Row) -> Iterator[Finding]:
+    if value(row, "auc") is not None:
+        yield Finding(
+            f"Asked pair by pair, the AUC is {with_interval(row, 'auc')}.",
+            "That is how often a true tie between other people gets a higher probability than an "
+            "untied pair, where guessing gives 0.5. Unlike MCC, it needs no threshold for yes.",
+        )
 
 
 def _against_ceiling(row: Row) -> Iterator[Finding]:
@@ -113,21 +167,37 @@ def _against_ceiling(row: Row) -> Iterator[Finding]:
         )
         return
     exposed = (
-        f"They had been exposed to {count(row, 'n_exposed'):,} of the {count(row, 'n_ties'):,} "
-        "true ties that they were asked about, counted over respondents."
+        f"Counted over all respondents, they had been exposed to {count(row, 'n_exposed'):,} of "
+        f"the {count(row, 'n_ties'):,} true ties that they were asked about."
     )
-    gap = value(row, "gap_mcc")
-    if gap is None:
-        yield Finding("The exposure ceiling cannot be compared by MCC.", exposed)
+    if count(row, "n_exposed") and count(row, "n_unexposed"):
+        exposed += (
+            f" They named {percent(row, 'recall_exposed')} of the exposed ties and "
+            f"{percent(row, 'recall_unexposed')} of the others."
+        )
+    # Where nobody has both MCCs, balanced accuracy is still defined for all-no answers.
+    measure = next((one for one in _GAP_MEASURES if value(row, f"gap_{one}") is not None), None)
+    if measure is None:
+        yield Finding("No score can be compared with the exposure ceiling.", exposed)
         return
+    gap, words = value(row, f"gap_{measure}") or 0, _GAP_MEASURES[measure]
     side = "below" if gap > 0 else "above"
-    lead = f"{abs(gap):.2f} {side} the ceiling." if round(gap, 2) else "At the ceiling."
-    yield Finding(
-        lead,
-        f"{exposed} Saying yes to just those scores {number(row, 'ceiling_mcc')}; the gap is "
-        f"{with_interval(row, 'gap_mcc')}. They named {percent(row, 'recall_exposed')} of the "
-        f"exposed ties and {percent(row, 'recall_unexposed')} of the others.",
+    lead = f"{abs(gap):.2f} {side} the ceiling" if round(gap, 2) else "At the ceiling"
+    asked, n = count(row, "n_respondents"), n_defined(row, f"gap_{measure}")
+    whom = f", for {n} of {asked} respondents" if n < asked else ""
+    scores = (
+        f"Their mean {words} is {number(row, f'paired_{measure}')}, and saying yes to just the "
+        f"ties that they were exposed to scores {number(row, f'paired_ceiling_{measure}')}; the "
+        f"gap is {with_interval(row, f'gap_{measure}')}."
     )
+    if n < asked:
+        scores += (
+            " The rest lack one of the two scores, as does anyone who was exposed to nothing or "
+            "gave one answer throughout."
+            if measure == "mcc"
+            else " The rest did not answer about both tied and untied pairs."
+        )
+    yield Finding(f"{lead} in {words}{whom}.", f"{scores} {exposed}")
 
 
 def _error_sources(row: Row) -> Iterator[Finding]:
@@ -162,44 +232,22 @@ def _whole_town(tables: Tables, wave: Wave) -> Iterator[Finding]:
         "own position": (tables.first("scores_self_position", **where), "tau_b"),
         "groups": (groups if groups.get("community_truth") == "stable" else {}, "ari"),
     }
-    tested = {name: (row, key) for name, (row, key) in measures.items() if value(row, f"{key}_p")}
-    above = [name for name, (row, key) in tested.items() if cells.is_significant(row, f"{key}_p")]
-    if tested:
-        scores = (
-            f"{name} {number(row, key)} (p = {cells.p_value(row, f'{key}_p')})"
-            for name, (row, key) in tested.items()
-        )
-        yield Finding(
-            f"The town as a whole: above chance on {', '.join(above)}."
-            if above
-            else "The town as a whole: not above chance.",
-            f"Against who has talked, with 0 for guessing: {', '.join(scores)}.",
-        )
-
-
-def shock_findings(folder: SurveyFolder, tables: Tables) -> Iterator[Findings]:
-    def change(**wanted: object) -> Row:
-        return tables.first("shock_change_of_target", **wanted)
-
-    true = change(measure="named_window_degree", source="truth") or change(measure="window_degree")
-    if not (true and folder.shock):
+    scored = {name: (row, key) for name, (row, key) in measures.items() if value(row, f"{key}_p")}
+    if not scored:
         return
-    findings = [
-        Finding(
-            f"{folder.shock.target}'s partners in the window went from {number(true, 'pre', 0)} "
-            f"to {number(true, 'post', 0)}."
-        )
-    ]
-    if seen := change(source=RECENT_TIE):
-        moved = ("did not clearly change", "rose", "fell")[cells.sign_of(seen, "delta")]
-        detail = (
-            f"It went from {number(seen, 'pre')} to {number(seen, 'post')}, a change of "
-            f"{with_interval(seen, 'delta')}."
-        )
-        findings.append(Finding(f"The number that the others perceived {moved}.", detail))
+    tested = [name for name, (row, key) in scored.items() if cells.can_reject(row, key)]
+    above = [name for name, (row, key) in scored.items() if cells.is_significant(row, f"{key}_p")]
+    scores = (
+        f"{name} {number(row, key)} ({_p(row, key) if name in tested else 'cannot be tested'})"
+        for name, (row, key) in scored.items()
+    )
+    detail = f"Against who has talked, with 0 for guessing: {', '.join(scores)}."
+    if len(tested) < len(scored):
+        detail += f" A score cannot be tested where p cannot reach 0.05: {_TOO_FEW}."
+    if above:
+        verdict = f"above chance on {', '.join(above)}"
+    elif tested:
+        verdict = f"not above chance on {', '.join(tested)}"
     else:
-        detail = f"Ask {RECENT_TIE} before and after: the other questions are about all time."
-        findings.append(Finding("Whether the others noticed cannot show.", detail))
-    caveat = "Whoever is picked for being highest tends to fall anyway. That takes replicated arms."
-    findings.append(Finding("One run cannot show that the shock was the cause.", caveat))
-    yield Findings(f"The shock at step {folder.shock.step}", findings)
+        verdict = "cannot be tested against chance"
+    yield Finding(f"The town as a whole: {verdict}.", detail)

@@ -6,10 +6,15 @@ from importlib.metadata import version
 
 from netcog_analysis.prose import minds_statement
 from netcog_analysis.reading.folder import SurveyFolder
-from netcog_analysis.report import sections
+from netcog_analysis.reading.waves import Wave
 from netcog_analysis.report.cells import Tables
-from netcog_analysis.report.findings import shock_findings, wave_findings
+from netcog_analysis.report.findings import wave_findings
 from netcog_analysis.report.page import Block, Bullets, Grid, Section, render
+from netcog_analysis.report.sections import checks, people, ties, town
+from netcog_analysis.report.shock_findings import shock_findings
+from netcog_analysis.scores.alignment import align
+from netcog_analysis.scores.changes import caveats
+from netcog_analysis.scores.pairing import main_wave
 from netcog_analysis.scores.truths import Scoring
 from netcog_analysis.scores.uncertainty import INTERVAL_CAVEAT
 from netcog_analysis.tables.table import Table
@@ -32,8 +37,9 @@ _RECORDED = {
 }
 _MATCHER_CAVEAT = (
     "A language model wrote this town's speech, so 'was told' comes from a matcher of English "
-    "sentences. It misses some tellings, which then count as never exposed; docs/controls.md gives "
-    "its measured error."
+    "sentences. On 160 model-written, model-labelled lines its precision was 0.94 and its recall "
+    "0.72; this town's speech may be easier or harder. The tellings that it misses lower the "
+    "ceiling, and can count as never exposed."
 )
 
 
@@ -41,15 +47,19 @@ def run_report(
     folder: SurveyFolder, by_stem: Mapping[str, Table], notes: Sequence[str], scoring: Scoring
 ) -> str:
     tables, waves = Tables(by_stem), folder.main_waves
-    in_words = waves if len(waves) <= _MOST_WAVES_IN_WORDS else [waves[0], waves[-1]]
+    alignment, in_words = align(folder), _waves_in_words(folder)
     findings: list[Block] = [wave_findings(tables, wave) for wave in in_words]
-    findings += shock_findings(folder, tables)
+    if others := [wave.id for wave in waves if wave not in in_words]:
+        findings.append(f"The other waves of these steps are scored below: {', '.join(others)}.")
+    findings += shock_findings(alignment, tables)
+    in_findings = caveats(alignment.contrast) if alignment.contrast else []
+    gaps = [note for note in notes if note not in in_findings]
     findings.append(
         f"{INTERVAL_CAVEAT} Each p is one-sided, and none is adjusted for the number of tests."
         if waves
         else "There are no survey waves to score."
     )
-    errors = list(sections.errors(tables, waves))
+    errors = list(ties.errors(tables, waves))
     if errors and any(":" in (folder.provenance[wave.id].town_mind or "") for wave in waves):
         errors.append(_MATCHER_CAVEAT)
     n_controls = len(folder.waves) - len(waves)
@@ -60,18 +70,26 @@ def run_report(
         minds_statement([folder], with_controls=False),
         [
             Section("Findings", findings),
-            Section("Ties", list(sections.ties(tables, waves))),
+            Section("Ties", [*ties.ties(tables, waves), *ties.pair_by_pair(tables, folder.waves)]),
             Section("Where the errors come from", errors),
-            Section("Ranks and groups", list(sections.whole_town(tables, waves))),
-            Section("Beside people", list(sections.beside_people(tables, waves))),
-            Section("Biases", list(sections.biases(tables, waves))),
-            Section("Windows", list(sections.windows(tables))),
-            Section("Controls", list(sections.controls(tables, waves))),
-            Section("Quality of the answers", list(sections.answer_quality(tables, waves))),
-            Section("What cannot be computed", [Bullets(notes)] if notes else []),
+            Section("Ranks and groups", list(town.whole_town(tables, waves))),
+            Section("Beside people", list(people.beside_people(tables, waves))),
+            Section("Biases", list(people.biases(tables, waves))),
+            Section("Windows", list(town.windows(tables))),
+            Section("Controls", list(checks.controls(tables, waves))),
+            Section("Quality of the answers", list(checks.answer_quality(tables, waves))),
+            Section("What cannot be computed", [Bullets(gaps)] if gaps else []),
             Section("Record", list(_record(folder, scoring))),
         ],
     )
+
+
+def _waves_in_words(folder: SurveyFolder) -> list[Wave]:
+    """Every wave; or, where there are many, the main one of each step."""
+    waves = folder.main_waves
+    if len(waves) <= _MOST_WAVES_IN_WORDS:
+        return waves
+    return [main_wave(folder, step) for step in sorted({wave.step for wave in waves})]
 
 
 def _record(folder: SurveyFolder, scoring: Scoring) -> Iterator[Block]:

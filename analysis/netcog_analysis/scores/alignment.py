@@ -1,10 +1,11 @@
 """Which waves stand for "before" and "after" a shock."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.shocks import Shock
 from netcog_analysis.reading.waves import Wave
+from netcog_analysis.scores.pairing import counterpart, fullest_pair, main_wave, pair_that_asked
 
 STATUS_REASONS = {
     "missing_shock": "the run has no isolation in shock_log.jsonl",
@@ -49,26 +50,30 @@ class Contrast:
     def window_steps(self) -> int:
         return self.post.step - self.shock.step
 
+    def asking(self, question: str) -> "Contrast":
+        """The same steps, in the waves that are best compared on this question."""
+        pre, post = pair_that_asked(self.folder, question, (self.pre, self.post))
+        return replace(self, pre=pre, post=post)
+
     def mirrored_in(self, control: SurveyFolder) -> "Contrast | None":
         """The same steps in a run that had no shock by then, if it has waves at both."""
         if control.shock and control.shock.step < self.post.step:
             return None
-        pre, post = _counterpart(self.pre, control), _counterpart(self.post, control)
+        pre, post = (counterpart(wave, self.folder, control) for wave in (self.pre, self.post))
         if pre and post and pre.roster == self.pre.roster:
             return Contrast(control, self.shock, pre, post)
         return None
 
 
 def align(folder: SurveyFolder) -> Alignment:
-    """The last wave at or before the first isolation, and the first wave after it."""
+    """Waves of the last surveyed step at or before the first isolation, and the first after it."""
     shock = folder.shock
     if shock is None:
         return Alignment(folder, None)
-    pre = next((wave for wave in reversed(folder.main_waves) if wave.step <= shock.step), None)
-    post = next((wave for wave in folder.main_waves if wave.step > shock.step), None)
+    steps = {wave.step for wave in folder.main_waves}
+    before = max((step for step in steps if step <= shock.step), default=None)
+    after = min((step for step in steps if step > shock.step), default=None)
+    if before is not None and after is not None:
+        return Alignment(folder, shock, *fullest_pair(folder, before, after))
+    pre, post = (None if step is None else main_wave(folder, step) for step in (before, after))
     return Alignment(folder, shock, pre, post)
-
-
-def _counterpart(wave: Wave, folder: SurveyFolder) -> Wave | None:
-    same_step = [other for other in folder.main_waves if other.step == wave.step]
-    return min(same_step, key=lambda other: other.id != wave.id, default=None)

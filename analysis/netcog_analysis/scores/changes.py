@@ -2,17 +2,19 @@
 
 import math
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from netcog_analysis import network
 from netcog_analysis.reading.waves import Wave
 from netcog_analysis.scores.accuracy import accuracy
 from netcog_analysis.scores.alignment import Contrast
+from netcog_analysis.scores.pairing import asked_by_all
 from netcog_analysis.scores.ranks import self_ratings, shared_ranks, true_scores
 from netcog_analysis.scores.standing import perceived_degrees, perceived_ranks
 from netcog_analysis.scores.truths import named_window_truth
 from netcog_analysis.scores.uncertainty import Estimate, Sample, change, mean_of
 from netcog_analysis.vocabulary import (
+    ALL_INSTRUMENT_LABELS,
     BRIDGE,
     CENTRALITY,
     INSTRUMENT_LABELS,
@@ -33,8 +35,8 @@ TARGET_MEANING = (
     "other agents. True degree and true ranks come from all conversations so far, and equal "
     "scores share the mean of their ranks. That graph never loses a tie, so the window measures "
     "count only the time from the shock to the later wave, against the same length of time "
-    "before the shock. Where both waves asked about recent talk, degree in the named window counts "
-    "the time that each question named."
+    "before the shock. Where waves at both steps asked about recent talk, degree in the named "
+    "window counts the time that each question named."
 )
 
 
@@ -48,6 +50,8 @@ class Change:
     post: Estimate
     delta: Estimate
     scored_against: str | None = None
+    waves: tuple[str, str] | None = None
+    """The ids of the two waves, where they were chosen for this question."""
 
     @property
     def is_known(self) -> bool:
@@ -57,20 +61,20 @@ class Change:
 def accuracy_changes(contrast: Contrast) -> list[Change]:
     """One for each of the instruments, with empty estimates where it cannot be scored.
 
-    The optional question on recent talk comes last, and only if both waves asked it.
+    The optional question on recent talk comes last, and only if it was asked at both steps.
     """
     changes = []
     for instrument in (*INSTRUMENT_LABELS, *([RECENT_TIE] if _both_ask_recent(contrast) else [])):
-        pre = accuracy(contrast.folder, contrast.pre, instrument)
-        post = accuracy(contrast.folder, contrast.post, instrument)
+        asked = contrast.asking(instrument)
+        pre, post = (accuracy(contrast.folder, wave, instrument) for wave in _waves(asked))
         estimates = _estimates(pre.sample, post.sample, -1, 1)
-        changes.append(Change(pre.measure, instrument, *estimates, scored_against=pre.truth))
+        changes.append(Change(pre.measure, instrument, *estimates, pre.truth, _ids(asked)))
     return changes
 
 
 def target_changes(contrast: Contrast) -> list[Change]:
     """The target's true and perceived degree and ranks, as far as the files give them."""
-    target, waves = contrast.shock.target, (contrast.pre, contrast.post)
+    target, waves = contrast.shock.target, _waves(contrast)
     if any(target not in wave.roster for wave in waves):
         return []
     n = len(contrast.post.roster)
@@ -81,17 +85,21 @@ def target_changes(contrast: Contrast) -> list[Change]:
     def perceived(measure: str, question: str) -> Change:
         is_rank = measure == question
         of, low, high = (perceived_ranks, 1, n) if is_rank else (perceived_degrees, 0, n - 1)
-        pre, post = (mean_of(of(wave, question, target)) for wave in waves)
-        return Change(measure, question, *_estimates(pre, post, low, high))
+        asked = contrast.asking(question)
+        pre, post = (mean_of(of(wave, question, target)) for wave in _waves(asked))
+        return Change(measure, question, *_estimates(pre, post, low, high), waves=_ids(asked))
 
     in_named_window = []
     if _both_ask_recent(contrast):
-        truths = (named_window_truth(contrast.folder, wave) for wave in waves)
+        recent = contrast.asking(RECENT_TIE)
+        truths = (named_window_truth(contrast.folder, wave) for wave in _waves(recent))
         degrees = (sum(target in pair for pair in one.counts) if one else None for one in truths)
         in_named_window = [
-            _exact(NAMED_WINDOW_DEGREE, TRUTH, *degrees),
+            replace(_exact(NAMED_WINDOW_DEGREE, TRUTH, *degrees), waves=_ids(recent)),
             perceived(NAMED_WINDOW_DEGREE, RECENT_TIE),
         ]
+    rated = contrast.asking(SELF_POSITION)
+    ratings = (self_ratings(wave).get(target) for wave in _waves(rated))
     changes = [
         true(DEGREE, _true_standing),
         *(perceived(DEGREE, question) for question in TIE_QUESTIONS),
@@ -101,51 +109,91 @@ def target_changes(contrast: Contrast) -> list[Change]:
         perceived(CENTRALITY, CENTRALITY),
         true(BRIDGE, _true_standing),
         perceived(BRIDGE, BRIDGE),
-        _exact(SELF_POSITION, SELF_POSITION, *(self_ratings(wave).get(target) for wave in waves)),
+        replace(_exact(SELF_POSITION, SELF_POSITION, *ratings), waves=_ids(rated)),
     ]
     return [one for one in changes if one.is_known]
 
 
 def caveats(contrast: Contrast) -> list[str]:
     """What a reader must know before trusting the changes."""
-    shock, post = contrast.shock, contrast.post
-    chats = contrast.folder.chats_through(post.step)
-    records = [contrast.folder.provenance[wave.id] for wave in (contrast.pre, post)]
-    minds, windows = [one.mind for one in records], [one.window_steps for one in records]
-    options = [one.record.get("options") for one in records]
-    windows_differ = _both_ask_recent(contrast) and all(windows) and windows[0] != windows[1]
+    found = confounds(contrast)
+    for question in ALL_INSTRUMENT_LABELS:
+        if asked_by_all(_waves(contrast.asking(question)), [question]):
+            found += confounds(contrast, question)
+    chats = contrast.folder.chats_through(contrast.post.step)
+    if chats is not None and chats.lost_seconds:
+        found.append(
+            "The chat file's times have lost their seconds, so a conversation within a minute of a "
+            "window's edge may be on the wrong side of it."
+        )
+    found += [
+        f"Everyone gave the same self-rating in wave {wave.id}, so it has no accuracy."
+        for wave in _waves(contrast.asking(SELF_POSITION))
+        if len(set(self_ratings(wave).values())) == 1
+    ]
+    return list(dict.fromkeys(found))
+
+
+def confounds(contrast: Contrast, question: str | None = None) -> list[str]:
+    """The caveats that undermine the change in one question, or else in the window's true ties."""
+    folder, shock, post = contrast.folder, contrast.shock, contrast.post
     checks = {
         f"The shocked agent, {shock.target}, is not on the roster, so their standing is not "
         "reported.": shock.target not in post.roster,
         f"No chat file reaches step {post.step}, so the target's ties in the window since the "
-        "shock are not known.": chats is None,
-        "The chat file's times have lost their seconds, so a conversation within a minute of a "
-        "window's edge may be on the wrong side of it.": chats is not None and chats.lost_seconds,
-        f"The window is {contrast.window_steps} steps long but the shock came at step "
-        f"{shock.step}, so the window before it is shorter.": contrast.window_steps > shock.step,
+        "shock are not known.": folder.chats_through(post.step) is None,
         f"The isolation was lifted or replaced at step {shock.ended}, before wave {post.id} at "
         f"step {post.step}.": not shock.is_in_force(post.step),
-        f"Different minds answered before ({minds[0]}) and after ({minds[1]}), so a change need "
-        "not come from the shock.": all(minds) and minds[0] != minds[1],
-        f"Waves {contrast.pre.id} and {post.id} were taken with different options, so a change "
-        "need not come from the shock.": all(options) and options[0] != options[1],
-        f"{RECENT_TIE} named a window of {windows[0]} steps before the shock and {windows[1]} "
-        "after it. A longer window holds more ties, so its change need not come from the shock. "
-        "Ask with one window in both waves.": windows_differ,
-        "The folder holds only control waves, so before and after are controls.": all(
-            one.control for one in records
-        ),
     }
-    for wave in (contrast.pre, post):
-        same = f"Everyone gave the same self-rating in wave {wave.id}, so it has no accuracy."
-        checks[same] = len(set(self_ratings(wave).values())) == 1
+    if question:
+        checks |= _checks_of_asking(contrast.asking(question), question)
+    else:
+        checks[
+            f"The window is {contrast.window_steps} steps long but the shock came at step "
+            f"{shock.step}, so the window before it is shorter."
+        ] = contrast.window_steps > shock.step
     found = [caveat for caveat, applies in checks.items() if applies]
-    conflict = contrast.folder.chat_conflict(post.step)
+    conflict = folder.chat_conflict(post.step)
     return [*found, conflict] if conflict else found
 
 
+def _checks_of_asking(contrast: Contrast, question: str) -> dict[str, bool]:
+    pre, post = (contrast.folder.provenance[wave.id] for wave in _waves(contrast))
+    options = pre.options_unlike(post)
+    checks = {
+        f"Different minds answered before ({pre.mind}) and after ({post.mind}), so a change need "
+        "not come from the shock.": bool(pre.mind and post.mind and pre.mind != post.mind),
+        f"Waves {contrast.pre.id} and {contrast.post.id} were taken with different options "
+        f"({', '.join(options)}), so a change need not come from the shock.": bool(options),
+        "The folder holds only control waves, so before and after are controls.": bool(
+            pre.control and post.control
+        ),
+    }
+    if question == RECENT_TIE and pre.window_steps and post.window_steps:
+        checks |= {
+            f"{RECENT_TIE} named a window of {pre.window_steps} steps before the shock and "
+            f"{post.window_steps} after it. A longer window holds more ties, so its change need "
+            "not come from the shock. Ask with one window in both waves.": (
+                pre.window_steps != post.window_steps
+            ),
+            f"The window that wave {contrast.post.id} named reaches back before the shock, which "
+            f"dilutes it. Ask with a window of at most {contrast.window_steps} steps.": (
+                post.window_steps > contrast.window_steps
+            ),
+        }
+    return checks
+
+
+def _waves(contrast: Contrast) -> tuple[Wave, Wave]:
+    return contrast.pre, contrast.post
+
+
+def _ids(contrast: Contrast) -> tuple[str, str]:
+    return contrast.pre.id, contrast.post.id
+
+
 def _both_ask_recent(contrast: Contrast) -> bool:
-    return all(wave.answers_to(RECENT_TIE) for wave in (contrast.pre, contrast.post))
+    return bool(asked_by_all(_waves(contrast.asking(RECENT_TIE)), [RECENT_TIE]))
 
 
 def _estimates(

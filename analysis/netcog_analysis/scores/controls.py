@@ -1,13 +1,14 @@
 """Which waves are compared with which, and each instrument's main scores in one of them."""
 
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import combinations
 
 from netcog_analysis.css.confusion import OWN, THIRD_PARTY
 from netcog_analysis.css.structure import css_of_wave
 from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.waves import Wave
+from netcog_analysis.scores.pairing import asked_by_all, prominence
 from netcog_analysis.scores.scorer import Scorer, self_position_sample
 from netcog_analysis.scores.truths import Truth
 from netcog_analysis.scores.uncertainty import Sample, mean_of
@@ -16,11 +17,14 @@ from netcog_analysis.vocabulary import (
     ALL_INSTRUMENT_LABELS,
     ALL_TIE_QUESTIONS,
     COMMUNITY,
+    KNOWN_ANSWER_MINDS,
     RECENT_TIE,
     SELF_POSITION,
 )
 
 REPEAT, PARAPHRASE, ALL_RELEVANT = "repeat", "paraphrase", "all-relevant"
+_NAMES_ONLY = "names-only"
+_CONTROL_SWITCHES = ("memories", "all_relevant", "renamed", "paraphrase")
 
 
 @dataclass(frozen=True)
@@ -56,7 +60,7 @@ def retest_comparisons(folder: SurveyFolder) -> list[Comparison]:
 
     def conditions(wave: Wave) -> object:
         record = folder.provenance[wave.id]
-        return wave.step, record.mind, record.record.get("options")
+        return wave.step, record.mind, record.options
 
     alike = [
         Comparison(one, other, REPEAT)
@@ -76,6 +80,12 @@ def control_notes(folder: SurveyFolder) -> list[str]:
             notes.append(
                 f"Wave {wave.id} is a control ({record.control}), but there is no {wanted} at "
                 f"step {wave.step} to compare it with."
+            )
+    for one in control_comparisons(folder):
+        if others := _other_differences(folder, one.other, one.wave):
+            notes.append(
+                f"The control {one.other.id} is compared with wave {one.wave.id}, but they also "
+                f"differ in {', '.join(others)}, so the control's own effect is not known."
             )
     for one in (*control_comparisons(folder), *retest_comparisons(folder)):
         asked = all(wave.answers_to(RECENT_TIE) for wave in (one.wave, one.other))
@@ -125,6 +135,26 @@ def _ordinary(folder: SurveyFolder) -> list[Wave]:
 
 
 def _wave_of(folder: SurveyFolder, control: Wave) -> Wave | None:
+    """The wave that it names; or, for one taken by hand, the ordinary wave that is most like it."""
+
+    def likeness(wave: Wave) -> tuple[object, ...]:
+        others = _other_differences(folder, control, wave)
+        shares_a_question = bool(asked_by_all([control, wave]))
+        return shares_a_question, "mind" not in others, -len(others), prominence(folder, wave)
+
     named = folder.provenance[control.id].control_of
     candidates = [wave for wave in folder.waves if wave.id == named] if named else _ordinary(folder)
-    return next((one for one in candidates if one.step == control.step and one != control), None)
+    same_step = (one for one in candidates if one.step == control.step and one != control)
+    return max(same_step, key=likeness, default=None)
+
+
+def _other_differences(folder: SurveyFolder, control: Wave, wave: Wave) -> list[str]:
+    """What sets a control that was taken by hand apart from a wave, beside its own change."""
+    ours, theirs = folder.provenance[control.id], folder.provenance[wave.id]
+    if ours.control_of:
+        return []
+    if ours.control == _NAMES_ONLY and ours.options:
+        ours = replace(ours, record={"options": {**ours.options, "biography": True}})
+    options = [name for name in ours.options_unlike(theirs) if name not in _CONTROL_SWITCHES]
+    is_same_mind = ours.mind in (None, theirs.mind, *KNOWN_ANSWER_MINDS) or theirs.mind is None
+    return options if is_same_mind else ["mind", *options]

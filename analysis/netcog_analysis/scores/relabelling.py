@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from netcog_analysis.css.nulls import p_value
+from netcog_analysis.css.nulls import p_value, smallest_p
 from netcog_analysis.css.structure import Floats
 
 
@@ -30,6 +30,10 @@ class Tested:
     def p(self) -> float | None:
         """One-sided: (b + 1) / (B + 1), where b of the B draws score at least as high."""
         return float(p_value(np.array(self.value), self.draws)) if len(self.draws) else None
+
+    @property
+    def smallest_p(self) -> float | None:
+        return smallest_p(self.value, self.draws) if len(self.draws) else None
 
 
 def mean_tested(scores: Iterable[Tested | None]) -> Tested | None:

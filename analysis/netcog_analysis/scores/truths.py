@@ -63,16 +63,19 @@ def windows_of(folder: SurveyFolder, wave: Wave, scoring: Scoring) -> list[int]:
 
 
 def _default_windows(folder: SurveyFolder, step: int) -> list[int]:
-    """After a shock, the time since it; and before it, each of those lengths.
+    """The time since the latest isolation; and the lengths of the waves that follow the next one.
 
     Without a shock, the last wave but one stands in for it, so that a control fork is scored as
     its shocked twin is.
     """
-    steps = sorted({wave.step for wave in folder.main_waves})
-    if folder.shock is None and len(steps) < 2:
-        return []
-    pivot = folder.shock.step if folder.shock else steps[-2]
-    return [step - pivot] if step > pivot else [later - pivot for later in steps if later > pivot]
+    surveyed = sorted({wave.step for wave in folder.main_waves})
+    steps = sorted({step, *surveyed})
+    pivots = [shock.step for shock in folder.shocks] or surveyed[-2:-1]
+    start_of = {
+        end: max(earlier) for end in steps if (earlier := [one for one in pivots if one < end])
+    }
+    next_start = min((start for start in start_of.values() if start >= step), default=None)
+    return [end - start for end, start in start_of.items() if end == step or start == next_start]
 
 
 def windowed_truth(folder: SurveyFolder, wave: Wave, window: int) -> Truth | None:

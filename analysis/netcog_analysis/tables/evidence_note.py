@@ -9,6 +9,7 @@ from netcog_analysis.prose import (
     escape,
     markdown_table,
     minds_statement,
+    shock_history,
 )
 from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.shocks import Shock
@@ -96,6 +97,7 @@ def evidence_note(
         f"# Evidence note: {escape(folder.run_name)}",
         escape(minds or "The folder does not record which mind answered."),
         escape(_shock_statement(alignment.shock)) if alignment.shock else "",
+        _later_shocks(folder),
         *body,
         "## Limits",
         bullets([INTERVAL_CAVEAT, *limits]),
@@ -122,6 +124,11 @@ def _shock_statement(shock: Shock) -> str:
     )
 
 
+def _later_shocks(folder: SurveyFolder) -> str:
+    later = shock_history(folder.shocks)[1:]
+    return escape(f"{' '.join(later)} This note is about the first isolation.") if later else ""
+
+
 def _contrast_sections(
     contrast: Contrast, instruments: Sequence[Change], target: Sequence[Change]
 ) -> list[str]:
@@ -139,6 +146,11 @@ def _contrast_sections(
         escape(
             f"Before is wave {pre.id} at step {pre.step}. After is wave {post.id} at step "
             f"{post.step}, {duration(contrast.window_steps)} after the shock."
+        ),
+        bullets(
+            f"{ALL_INSTRUMENT_LABELS[one.source]} is compared in waves {' and '.join(one.waves)}."
+            for one in instruments
+            if one.waves and one.waves != (pre.id, post.id)
         ),
         "## In brief",
         bullets(_findings(contrast, instruments, target)),

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from netcog_analysis.css.confusion import PAIR_SCOPES, defined, divide, scope_mask
+from netcog_analysis.css.rows import mean_cells
 from netcog_analysis.css.structure import Floats, css_of_wave
 from netcog_analysis.scores.exposure import (
     ANY_ROUTE,
@@ -60,8 +61,13 @@ _SCORES = {
         f"gap_{measure}": "Ceiling minus actual, where both are defined",
     }.items()
 }
-_RANGES = {name: (-2, 2) if name.startswith("gap") else (0, 1) for name in _SCORES}
-_RANGES |= {"mcc": (-1, 1)}
+_PAIRED = {
+    f"paired_{name}": f"{name}, over just the respondents who have a gap_{measure}"
+    for measure in _MEASURES
+    for name in (measure, f"ceiling_{measure}")
+}
+_RANGES = {name: (-2, 2) if name.startswith("gap") else (0, 1) for name in (*_SCORES, *_PAIRED)}
+_RANGES |= {"mcc": (-1, 1), "paired_mcc": (-1, 1)}
 
 
 def exposure_tables(scorer: Scorer) -> list[Table]:
@@ -89,6 +95,8 @@ def exposure_tables(scorer: Scorer) -> list[Table]:
     for name, meaning in _SCORES.items():
         summary_columns |= scored.interval_columns(name, f"Mean over respondents. {meaning}")
         summary_columns[f"{name}_n_undefined"] = "Respondents who are left out of that mean"
+    for name, meaning in _PAIRED.items():
+        summary_columns |= scored.interval_columns(name, meaning)
     return [
         Table(
             "scores_exposure",
@@ -167,4 +175,9 @@ def _summary(exposed: Exposed, counts: Mapping[str, Floats], scores: Mapping[str
         estimate = mean_of(by_perceiver(exposed.css, values)).estimate(*_RANGES[name])
         row |= scored.interval_cells(name, estimate)
         row[f"{name}_n_undefined"] = int(np.isnan(values).sum())
+    # MCC is undefined for different respondents in each, so only these means differ by the gap.
+    for measure in _MEASURES:
+        for name in (measure, f"ceiling_{measure}"):
+            values = np.where(np.isnan(scores[f"gap_{measure}"]), np.nan, scores[name])
+            row |= mean_cells(f"paired_{name}", values, *_RANGES[f"paired_{name}"])
     return row

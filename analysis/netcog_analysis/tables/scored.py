@@ -72,6 +72,8 @@ def null_columns(name: str) -> dict[str, str]:
     return {
         f"{name}_chance": f"The {name} expected of the same answer with the names permuted",
         f"{name}_p": "One-sided p: (b + 1) / (B + 1), where b of B permutations score as high",
+        f"{name}_smallest_p": "The p that the best of these scores would get. If it is above "
+        "0.05, the test could not have rejected chance",
     }
 
 
@@ -80,7 +82,12 @@ def score_cells(name: str, score: Tested | None, chance: float | None = None) ->
     if score is None:
         return {}
     expected = score.chance if chance is None else chance
-    return {name: score.value, f"{name}_chance": expected, f"{name}_p": score.p}
+    return {
+        name: score.value,
+        f"{name}_chance": expected,
+        f"{name}_p": score.p,
+        f"{name}_smallest_p": score.smallest_p,
+    }
 
 
 def summary_columns(name: str, meaning: str) -> dict[str, str]:

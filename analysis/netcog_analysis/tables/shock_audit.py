@@ -29,9 +29,9 @@ ALIGNMENT_COLUMNS = {
     "target_agent": "The agent of the run's first isolation",
     "shock_step": "The step of that isolation",
     "alignment_status": f"ok, or what is lacking: {', '.join(STATUS_REASONS)}",
-    "pre_wave": "The last wave at or before the shock",
+    "pre_wave": "The wave compared, of the last surveyed step at or before the shock",
     "pre_step": "Its step",
-    "post_wave": "The first wave after the shock",
+    "post_wave": "The wave compared, of the first surveyed step after the shock",
     "post_step": "Its step",
 }
 _PHASE = {"phase": "pre, post, or delta (post minus pre, for numbers)", **columns.WAVE}

@@ -54,6 +54,8 @@ def change_cells(change: Change) -> Row:
         "source": change.source,
         "scored_against": change.scored_against,
     }
+    if change.waves:
+        cells["pre_wave"], cells["post_wave"] = change.waves
     for phase, estimate in {"pre": change.pre, "post": change.post, "delta": change.delta}.items():
         cells[phase] = estimate.value
         cells[f"{phase}_ci_low"] = estimate.low

@@ -6,10 +6,12 @@ from netcog_analysis.formats import probabilities_path
 from netcog_analysis.reading.folder import Layer, SurveyFolder
 from netcog_analysis.reading.probabilities import read_probabilities
 from netcog_analysis.reading.truth import Pair
+from netcog_analysis.reading.waves import Wave
+from netcog_analysis.scores.truths import named_window_truth
 from netcog_analysis.scores.uncertainty import mean_of
 from netcog_analysis.tables import columns
 from netcog_analysis.tables.table import Row, Table
-from netcog_analysis.vocabulary import OVERALL
+from netcog_analysis.vocabulary import OVERALL, RECENT_TIE
 
 _COLUMNS = {
     **columns.WAVE,
@@ -40,12 +42,18 @@ def auc_table(folder: SurveyFolder) -> Table:
                 start: Row = {"wave_id": wave.id, "step": wave.step, "question_type": question}
                 rows += (
                     {**start, "truth_layer": layer.name, "pairs": scope, **row}
-                    for layer in folder.layers(wave).values()
+                    for layer in _layers(folder, wave, question)
                     for scope in ("all", "own", "third_party")
                     for row in _block(answers, layer, scope)
                 )
     about = "Area under the ROC curve, for tie questions that were asked pair by pair."
     return Table("tie_auc", about, _COLUMNS, rows)
+
+
+def _layers(folder: SurveyFolder, wave: Wave, question: str) -> Iterator[Layer]:
+    yield from folder.layers(wave).values()
+    if question == RECENT_TIE and (truth := named_window_truth(folder, wave)):
+        yield Layer(truth.layer, "", frozenset(truth.counts))
 
 
 def _block(

@@ -20,9 +20,10 @@ _COLUMNS = {
     "multiple": "0.5, 1 or 2",
     "window_steps": "Their product, rounded down but at least 1: the window of this row",
     "n_ties": "Pairs that began a conversation in the steps (step - window_steps, step]",
-    "target_agent": "The agent of the run's first isolation",
+    "target_agent": "The agent of the latest isolation before the wave, or else of the first",
     "target_degree": "That agent's ties in the window",
-    "spans_shock": "1 if the window holds time from both before and after the isolation",
+    "spans_shock": "1 if the window holds time from both before and after any isolation",
+    "spans_release": "1 if it holds time from both before and after a release",
     "question_type": f"{INTERACTION_TIE} or {RECENT_TIE}; empty if neither was asked",
     **scored.interval_columns("third_party_mcc", "Mean MCC on pairs without the respondent"),
     "n_respondents": "Respondents who were asked",
@@ -42,7 +43,8 @@ def window_table(scorer: Scorer) -> Table:
 
 
 def _rows(scorer: Scorer, wave: Wave) -> Iterator[Row]:
-    folder, shock = scorer.folder, scorer.folder.shock
+    folder = scorer.folder
+    shock = folder.latest_shock_before(wave.step) or folder.shock
     asked = filter(wave.answers_to, (INTERACTION_TIE, RECENT_TIE))
     answers = {question: css_of_wave(wave, question) for question in asked}
     for own_window in windows_of(folder, wave, scorer.scoring):
@@ -59,11 +61,14 @@ def _rows(scorer: Scorer, wave: Wave) -> Iterator[Row]:
             }
             if shock:
                 degree = sum(shock.target in pair for pair in truth.counts)
+                within = range(wave.step - window + 1, wave.step)
+                releases = (one.ended for one in folder.shocks if one.is_released)
                 row = {
                     **row,
                     "target_agent": shock.target,
                     "target_degree": degree if shock.target in wave.roster else None,
-                    "spans_shock": int(wave.step - window < shock.step < wave.step),
+                    "spans_shock": int(any(one.step in within for one in folder.shocks)),
+                    "spans_release": int(any(step in within for step in releases)),
                 }
             if not answers:
                 yield row

@@ -1,0 +1,1 @@
+"""The scores of a run's report, a module for each subject."""
