@@ -70,7 +70,7 @@ _COMMANDS: tuple[Command, ...] = (
     *(experiments.demo, experiments.experiment, experiments.calibrate),
     *(study.reverie, study.run, study.survey, study.controls),
     *(study.shock, study.ask),
-    *(results.analyze, results.figures, results.css),
+    *(results.analyze, results.figures, results.serve, results.css),
     *(runs.status, runs.runs, runs.delete, runs.import_),
     *(models.doctor, models.cost, models.replay),
 )

@@ -20,6 +20,8 @@ class Loop:
         self.world, self.mind, self._watch = world, mind, watch
         self.is_mid_step = False
         """True only if a step broke off, leaving a world that must not be saved."""
+        self.awaited: Key | None = None
+        """The question that the town is standing still for, if any."""
         self._futures: dict[Key, Future[Any]] = {}
         world.unsent = world.open_questions()
 
@@ -29,7 +31,7 @@ class Loop:
         self._send_questions()
         # Every reply that is due is in hand before anything changes.
         due = state.open_questions.get(state.step + 1, [])
-        if not all(arrives(self._futures[item.question.key], should_stop) for item in due):
+        if not all(self._arrives(item.question.key, should_stop) for item in due):
             return False
         outcomes = [self._outcome_of(item.question) for item in due]
         if due and self._watch:
@@ -52,6 +54,14 @@ class Loop:
         reflection.take_stock(world)
         self.is_mid_step = False
         return True
+
+    def _arrives(self, key: Key, should_stop: Callable[[], bool]) -> bool:
+        future = self._futures[key]
+        self.awaited = None if future.done() else key
+        try:
+            return arrives(future, should_stop)
+        finally:
+            self.awaited = None
 
     def _send_questions(self) -> None:
         for question in self.world.unsent:

@@ -58,19 +58,34 @@ def check_reached(file: RunFile, step: int) -> None:
         )
 
 
-def events(file: RunFile, *kinds: EventKind, until: int, agent: str | None = None) -> list[Event]:
-    """Events of the given kinds up to and including a step, oldest first."""
+def events(
+    file: RunFile, *kinds: EventKind, until: int, since: int = 0, agent: str | None = None
+) -> list[Event]:
+    """Events of the given kinds from one step to another, both included, oldest first."""
     rows = file.query(
         f"SELECT * FROM events WHERE kind IN ({','.join('?' * len(kinds))})"
-        f" AND step <= ? {'AND agent = ?' if agent else ''} ORDER BY id",
+        f" AND step BETWEEN ? AND ? {'AND agent = ?' if agent else ''} ORDER BY id",
         *kinds,
+        since,
         until,
         *([agent] if agent else []),
     )
-    return [
-        Event(id_, step, EventKind(kind), name, json.loads(data))
-        for id_, step, kind, name, data in rows
-    ]
+    return [_event(*row) for row in rows]
+
+
+def latest(file: RunFile, kind: EventKind, agent: str, until: int) -> Event | None:
+    rows = file.query(
+        "SELECT * FROM events WHERE agent = ? AND kind = ? AND step <= ? "
+        "ORDER BY step DESC, id DESC LIMIT 1",
+        agent,
+        kind,
+        until,
+    )
+    return _event(*rows[0]) if rows else None
+
+
+def _event(id_: int, step: int, kind: str, agent: str, data: str) -> Event:
+    return Event(id_, step, EventKind(kind), agent, json.loads(data))
 
 
 def conversations(file: RunFile, until: int) -> list[Talk]:
@@ -102,17 +117,11 @@ def statements(file: RunFile, until: int, last_event: int) -> list[Statement]:
 
 
 def tile_at(file: RunFile, name: str, step: int) -> Tile:
-    walks = file.query(
-        "SELECT step, data FROM events WHERE agent = ? AND kind = ? AND step <= ? "
-        "ORDER BY step DESC, id DESC LIMIT 1",
-        name,
-        EventKind.WALK,
-        step,
-    )
-    if not walks:
+    walk = latest(file, EventKind.WALK, name, step)
+    if walk is None:
         return file.town.residents[file.town.roster.index(name)].start_tile
-    began, walk = walks[0][0], json.loads(walks[0][1])
-    return after_moves((walk["start"][0], walk["start"][1]), walk["moves"][: step - began])
+    x, y = walk.data["start"]
+    return after_moves((x, y), walk.data["moves"][: step - walk.step])
 
 
 def plan_at(file: RunFile, name: str, step: int, *, detailed: bool = True) -> list[Block]:

@@ -14,6 +14,7 @@ from netcog.engine.world import World
 from netcog.minds.access import Access
 from netcog.minds.interface import Mind
 from netcog.minds.replies import FaultWatch
+from netcog.store.activity import announcing
 from netcog.store.choosing import changes_between, chosen_config
 from netcog.store.interrupts import deferred_interrupt
 from netcog.store.runfile import RunFile
@@ -106,7 +107,16 @@ class LiveRun:
         mind = self._given_mind or self.access.mind(world.config.mind, self.file.book)
         loop = Loop(world, mind, faults)
         save_at = time.monotonic() + AUTOSAVE_SECONDS
-        with self._changing() as should_stop, closing(mind):
+
+        def waiting_for() -> str | None:
+            key = loop.awaited
+            return f"{mind.name} has yet to answer {key.agent}'s '{key.purpose}'." if key else None
+
+        with (
+            announcing(self.file.path.parent, waiting_for),
+            self._changing() as should_stop,
+            closing(mind),
+        ):
             try:
                 for _ in range(steps):
                     if should_stop() or not loop.advance(should_stop):

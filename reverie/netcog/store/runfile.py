@@ -16,7 +16,7 @@ from netcog.engine.config import ENGINE_VERSION, Config
 from netcog.engine.journal import Journal
 from netcog.engine.state import state_codec
 from netcog.engine.world import World
-from netcog.memory.embedding import Embedder, Vectors
+from netcog.memory.embedding import Embedder, Vectors, WordLlamaEmbedder
 from netcog.memory.records import Memory
 from netcog.memory.stream import MemoryStream
 from netcog.minds.settings import LOCAL_EMBEDDER
@@ -212,23 +212,35 @@ class RunFile:
         with schema.explained(self.path):
             return self._load_streams(vectors, "step", step, step, last_planted)
 
+    def stream_of(self, name: str, step: int) -> MemoryStream:
+        """One agent's, to be read rather than retrieved from."""
+        with schema.explained(self.path):
+            vectors = Vectors(WordLlamaEmbedder())
+            return self._load_streams(vectors, "step", step, step, _NO_LIMIT, name)[name]
+
     def load_vectors(self, embedder: Embedder, last: int = _NO_LIMIT) -> Vectors:
         last = last if embedder.name == LOCAL_EMBEDDER else 0
         return Vectors(embedder, self.query("SELECT text, vector FROM vectors WHERE id <= ?", last))
 
     def _load_streams(
-        self, vectors: Vectors, column: str, last_memory: int, last_update: int, last_planted: int
+        self,
+        vectors: Vectors,
+        column: str,
+        last_memory: int,
+        last_update: int,
+        last_planted: int,
+        only: str | None = None,
     ) -> dict[str, MemoryStream]:
         streams = {name: MemoryStream(vectors) for name in self.town.roster}
-        within = f"WHERE {column} <= ? ORDER BY id"
+        within = f"WHERE {column} <= ? AND agent = coalesce(?, agent) ORDER BY id"
         for agent, importance, data in self.query(
-            f"SELECT agent, importance, data FROM memories {within}", last_memory
+            f"SELECT agent, importance, data FROM memories {within}", last_memory, only
         ):
             memory = decode(Memory, data)
             if memory.origin != "history" or memory.event <= last_planted:
                 streams[agent].add(memory, importance)
         for agent, step, kind, data in self.query(
-            f"SELECT agent, step, kind, data FROM memory_updates {within}", last_update
+            f"SELECT agent, step, kind, data FROM memory_updates {within}", last_update, only
         ):
             if kind == "access":
                 streams[agent].touch(json.loads(data), step)

@@ -10,10 +10,13 @@ from typer import Argument, Option
 
 from netcog.cli.options import (
     default_storage,
+    model_flags,
+    with_flags,
 )
 from netcog.cli.terminal import say, say_json, warn
 
 if TYPE_CHECKING:
+    from netcog.minds.access import Access
     from netcog_analysis import Outputs
 
 
@@ -65,6 +68,23 @@ def figures(
         if not path.name.endswith("_README.md"):
             say(f"Wrote {path}")
     _report_notes(outputs)
+
+
+@with_flags("access", model_flags)
+def serve(
+    access: "Access",
+    port: Annotated[int, Option(min=0, max=65535, help="0 takes any that is free.")] = 8000,
+    host: Annotated[
+        str, Option(metavar="ADDRESS", help="Any but loopback needs NETCOG_TOKEN.")
+    ] = "127.0.0.1",
+    allow_host: Annotated[
+        list[str] | None, Option(metavar="NAME", help="A name by which browsers reach the site.")
+    ] = None,
+) -> None:
+    """Show every run and experiment in a browser. The model flags are for interviews."""
+    from netcog_web.serving import serve_site
+
+    serve_site(host, port, allow_host or [], access, say)
 
 
 class Unlisted(StrEnum):

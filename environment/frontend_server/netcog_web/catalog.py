@@ -1,0 +1,95 @@
+"""What is in storage, and finding it from what an address says. Nothing here leads outside."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from django.http import Http404
+
+from netcog.store.runfile import RunFile
+from netcog.store.storage import EXPERIMENT_FILE, RUN_FILE, Storage
+from netcog.world.names import resolve_name
+from netcog_analysis import formats
+from netcog_analysis.errors import NetcogError, did_you_mean
+
+Kind = Literal["run", "survey", "experiment"]
+
+
+@dataclass(frozen=True)
+class Entry:
+    name: str
+    kind: Kind
+    """A "survey" is a folder of survey files with no run file, like the reference study's."""
+    folder: Path
+
+    @property
+    def survey_dir(self) -> Path:
+        is_bare = self.kind == "survey" and not (self.folder / "survey").is_dir()
+        return self.folder if is_bare else self.folder / "survey"
+
+    @property
+    def waves(self) -> list[str]:
+        prefix, suffix = formats.wave_path(self.survey_dir, "*").name.split("*")
+        files = sorted(self.survey_dir.glob(f"{prefix}*{suffix}"))
+        return [file.name.removeprefix(prefix).removesuffix(suffix) for file in files]
+
+
+def is_in_storage(path: Path) -> bool:
+    """A link that leads elsewhere is not followed."""
+    return path.resolve().is_relative_to(Storage.at().root.resolve())
+
+
+def entries() -> list[Entry]:
+    return list(filter(None, map(_entry_at, sorted(Storage.at().root.glob("[!.]*")))))
+
+
+def _entry_at(folder: Path) -> Entry | None:
+    inside = (folder, folder / RUN_FILE, folder / EXPERIMENT_FILE, folder / "survey")
+    if not (folder.is_dir() and all(map(is_in_storage, inside))):
+        return None
+    if (folder / RUN_FILE).is_file():
+        return Entry(folder.name, "run", folder)
+    if (folder / EXPERIMENT_FILE).is_file():
+        return Entry(folder.name, "experiment", folder)
+    entry = Entry(folder.name, "survey", folder)
+    return entry if entry.waves or formats.ground_truth_dir(entry.survey_dir).is_dir() else None
+
+
+def find(name: str, *kinds: Kind) -> Entry:
+    is_plain = name.isprintable() and len(name.encode()) < 256 and not set(name) & set("/\\:")
+    entry = _entry_at(Storage.at().root / name) if is_plain and name[:1] != "." else None
+    if entry and entry.kind in kinds:
+        return entry
+    if entry and entry.kind == "survey":
+        raise Http404(f"'{name}' has only survey files, and no town to show. See its results.")
+    what = "experiment" if kinds == ("experiment",) else "run"
+    hint = did_you_mean(name, [one.name for one in entries() if one.kind in kinds])
+    raise Http404(f"There is no {what} named '{name}' in storage.{hint}")
+
+
+@contextmanager
+def opened(name: str) -> Iterator[RunFile]:
+    """One version of the run throughout, whatever its writer saves meanwhile."""
+    with RunFile.open(find(name, "run").folder) as file, file.frozen():
+        yield file
+
+
+def step_of(file: RunFile, typed: str | None) -> int:
+    """The latest, if none is given."""
+    last = file.checkpoint().step
+    if not typed:
+        return last
+    if not (typed.isascii() and typed.isdecimal() and len(typed) < 16 and int(typed) <= last):
+        raise Http404(
+            f"The run '{file.path.parent.name}' has no step {typed}. Choose one from 0 to {last}."
+        )
+    return int(typed)
+
+
+def agent_of(roster: Sequence[str], typed: str) -> str:
+    try:
+        return resolve_name(typed, roster)
+    except NetcogError as error:
+        raise Http404(str(error)) from None

@@ -1,0 +1,29 @@
+// Text from models and personas is only ever put in text nodes and attributes, never parsed.
+
+/** An element with attributes and children. Strings become text; null and false are left out. */
+export function el(tag, attributes = {}, ...children) {
+  return filled(document.createElement(tag), attributes, children);
+}
+
+export function svg(tag, attributes = {}, ...children) {
+  return filled(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+}
+
+function filled(node, attributes, children) {
+  for (const [name, value] of Object.entries(attributes)) {
+    if (typeof value === "function") node.addEventListener(name.replace(/^on/, ""), value);
+    else if (isGiven(value)) node.setAttribute(name, value === true ? "" : value);
+  }
+  node.append(...children.flat().filter(isGiven));
+  return node;
+}
+
+const isGiven = (value) => value !== null && value !== undefined && value !== false;
+
+/** Throws with the server's own words, if it has any. */
+export async function getJson(url, options) {
+  const response = await fetch(url, options);
+  const body = await response.json().catch(() => ({}));
+  if (!response.ok) throw new Error(body.error ?? `The site answered ${response.status}.`);
+  return body;
+}

@@ -1,0 +1,128 @@
+"""One agent as they were at a step, and interviews with them."""
+
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_http_methods
+
+from netcog.engine.journal import EventKind
+from netcog.memory.records import KIND_OF_ORIGIN, Memory
+from netcog.store import eventlog
+from netcog.store.runfile import RunFile
+from netcog.world.agenda import clip
+from netcog.world.clock import Clock, end_of_day, minutes
+from netcog.world.relations import fold
+from netcog.world.townmap import where
+from netcog_analysis.errors import NetcogError
+from netcog_web import catalog, interviews
+
+_MEMORIES_A_PAGE = 50
+_CONVERSATIONS_A_PAGE = 20
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def page(request: HttpRequest, run: str) -> HttpResponse:
+    entry = catalog.find(run, "run")
+    with catalog.opened(run) as file:
+        town, step = file.town, catalog.step_of(file, request.GET.get("step"))
+        name = catalog.agent_of(town.roster, request.GET.get("name") or town.roster[0])
+        clock = Clock(town.start)
+        stream = _Stream(file, name, step, clock)
+        context = {
+            "entry": entry,
+            "tab": "agent",
+            "roster": town.roster,
+            "persona": town.residents[town.roster.index(name)].persona,
+            "step": step,
+            "last_step": file.checkpoint().step,
+            "now": clock.time_at(step),
+            "mind": file.checkpoint(step).config.mind,
+            "origins": list(KIND_OF_ORIGIN),
+            **_at_the_moment(file, name, step, clock),
+            **_conversations(request, file, name, step, clock),
+            **stream.page_for(request),
+        }
+    if request.method == "POST":
+        context["question"] = question = request.POST.get("question", "")
+        try:
+            answer, context["answered_by"] = interviews.ask(run, name, question, step)
+        except NetcogError as error:
+            context["interview_problem"] = str(error)
+        else:
+            context |= {"answer": answer.text, "drawn_on": [stream.row(m) for m in answer.memories]}
+    return render(request, "agent.html", context)
+
+
+def _at_the_moment(file: RunFile, name: str, step: int, clock: Clock) -> dict[str, Any]:
+    now = clock.time_at(step)
+    day_end = end_of_day(now)
+    plan = clip(eventlog.plan_at(file, name, step), day_end - minutes(24 * 60), day_end)
+    action = eventlog.latest(file, EventKind.ACTION, name, step)
+    shocks = eventlog.events(file, EventKind.ISOLATE, EventKind.RELEASE, until=step)[-1:]
+    return {
+        "doing": action.data["text"] if action else "",
+        "place": where(file.town.map.address_at(eventlog.tile_at(file, name, step))),
+        "isolated_at": next(
+            (e.step for e in shocks if (e.kind, e.agent) == (EventKind.ISOLATE, name)), None
+        ),
+        "plan": [
+            {"block": block, "place": where(block.place), "is_now": block.start <= now < block.end}
+            for block in plan
+        ],
+    }
+
+
+def _conversations(
+    request: HttpRequest, file: RunFile, name: str, step: int, clock: Clock
+) -> dict[str, Any]:
+    talks = [talk for talk in eventlog.conversations(file, step) if name in talk.speakers]
+    shown = Paginator(talks[::-1], _CONVERSATIONS_A_PAGE).get_page(request.GET.get("talks"))
+    rows = [
+        {
+            "talk": talk,
+            "partner": talk.partner_of(name),
+            "time": clock.time_at(talk.step),
+            "place": where(talk.address),
+        }
+        for talk in shown
+    ]
+    return {"conversations": rows, "talks_page": shown}
+
+
+class _Stream:
+    def __init__(self, file: RunFile, name: str, step: int, clock: Clock) -> None:
+        self._stream, self._clock = file.stream_of(name, step), clock
+
+    def row(self, memory: Memory, *, with_evidence: bool = True) -> dict[str, Any]:
+        evidence = memory.evidence if with_evidence else ()
+        return {
+            "memory": memory,
+            "time": self._clock.time_at(memory.step),
+            "importance": int(self._stream.columns["importance"][memory.id - 1]),
+            "evidence": [self.row(self._stream[one], with_evidence=False) for one in evidence],
+        }
+
+    def page_for(self, request: HttpRequest) -> dict[str, Any]:
+        """Newest first. `memory` opens the page that holds that one."""
+        words, origin = fold(request.GET.get("q", "")).split(), request.GET.get("origin")
+        found = [
+            memory
+            for memory in reversed(self._stream.memories)
+            if origin in (None, "", memory.origin) and all(w in fold(memory.text) for w in words)
+        ]
+        number: str | int | None = request.GET.get("page")
+        if wanted := request.GET.get("memory"):
+            ids = [str(memory.id) for memory in found]
+            if wanted not in ids:
+                raise Http404(
+                    f"There is no memory {wanted} here. They have {len(self._stream)} by then."
+                )
+            number = ids.index(wanted) // _MEMORIES_A_PAGE + 1
+        shown = Paginator(found, _MEMORIES_A_PAGE).get_page(number)
+        return {
+            "memories": list(map(self.row, shown)),
+            "memories_page": shown,
+            "n_memories": len(self._stream),
+        }

@@ -1,0 +1,56 @@
+"""Downloads, and the reports and figures that pages link to."""
+
+import zipfile
+from collections.abc import Iterator
+from pathlib import Path
+from tempfile import TemporaryFile
+
+from django.http import FileResponse, Http404, HttpRequest
+from django.views.decorators.http import require_safe
+
+from netcog_web import catalog
+
+_SHOWN = {".html": "text/html", ".png": "image/png", ".md": "text/plain; charset=utf-8"}
+_OFFERED = {*_SHOWN, ".csv", ".json", ".jsonl", ".pdf", ".graphml"}
+# A page from storage may be anybody's work, so it runs nothing and reaches nothing.
+_SANDBOX = (
+    "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
+)
+
+
+def results_dir(entry: catalog.Entry) -> Path:
+    return entry.folder if entry.kind == "experiment" else entry.survey_dir
+
+
+def offered(entry: catalog.Entry) -> Iterator[tuple[str, Path]]:
+    """Each file that can be had, by its path within the results. No other is ever opened."""
+    folder = results_dir(entry)
+    for path in sorted(folder.rglob("[!.]*")):
+        if path.suffix in _OFFERED and path.is_file() and catalog.is_in_storage(path):
+            yield path.relative_to(folder).as_posix(), path
+
+
+@require_safe
+def one(request: HttpRequest, name: str, relative: str) -> FileResponse:
+    path = dict(offered(catalog.find(name, "run", "survey", "experiment"))).get(relative)
+    if path is None:
+        raise Http404(f"'{name}' has no file '{relative}'. Its results page lists what it has.")
+    is_shown = path.suffix in _SHOWN and "download" not in request.GET
+    response = FileResponse(
+        path.open("rb"), as_attachment=not is_shown, content_type=_SHOWN.get(path.suffix)
+    )
+    response["Content-Security-Policy"] = _SANDBOX
+    return response
+
+
+@require_safe
+def archive(request: HttpRequest, name: str) -> FileResponse:
+    entry = catalog.find(name, "run", "survey", "experiment")
+    packed = TemporaryFile()  # noqa: SIM115 - the response closes it
+    with zipfile.ZipFile(
+        packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+    ) as target:
+        for relative, path in offered(entry):
+            target.write(path, f"{name}/{relative}")
+    packed.seek(0)
+    return FileResponse(packed, as_attachment=True, filename=f"{name}.zip")

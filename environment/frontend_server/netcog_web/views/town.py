@@ -1,0 +1,122 @@
+"""The town's page, and the map, the status and the spans of events that it plays."""
+
+from dataclasses import asdict
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.http import require_safe
+
+from netcog.engine.journal import EventKind
+from netcog.store import eventlog
+from netcog.store.activity import activity_in
+from netcog.store.runfile import RunFile
+from netcog.store.survey_folder import wave_steps
+from netcog.world.clock import STEP, STEPS_PER_HOUR
+from netcog_web import catalog
+
+SPAN_STEPS = STEPS_PER_HOUR
+_TALK_KINDS = (EventKind.TALK_START, EventKind.UTTERANCE, EventKind.TALK_END)
+_SHOCK_KINDS = (EventKind.ISOLATE, EventKind.RELEASE)
+_TOLD_KINDS = (EventKind.REPLAN, EventKind.REFLECTION, EventKind.FALLBACK)
+_PLAYED_KINDS = (EventKind.WALK, EventKind.ACTION, *_TALK_KINDS, *_SHOCK_KINDS, *_TOLD_KINDS)
+
+
+@require_safe
+def page(request: HttpRequest, run: str) -> HttpResponse:
+    entry = catalog.find(run, "run", "survey")
+    if entry.kind == "survey":
+        return redirect("results", run)
+    with catalog.opened(run) as file:
+        catalog.step_of(file, request.GET.get("step"))
+        if followed := request.GET.get("follow"):
+            catalog.agent_of(file.town.roster, followed)
+    return render(request, "town.html", {"entry": entry, "tab": "town"})
+
+
+@require_safe
+def layout(request: HttpRequest, run: str) -> JsonResponse:
+    with catalog.opened(run) as file:
+        town = file.town
+    agents = [
+        {"name": one.persona.name, "age": one.persona.age, "home": one.persona.home}
+        for one in town.residents
+    ]
+    town_map = town.map
+    keys = ("world", "width", "height", "ground", "addresses", "address_ids")
+    return JsonResponse(
+        {
+            "map": {key: getattr(town_map, key) for key in keys},
+            "agents": agents,
+            "start": town.start.isoformat(),
+            "step_seconds": STEP.total_seconds(),
+            "span_steps": SPAN_STEPS,
+        }
+    )
+
+
+@require_safe
+def status(request: HttpRequest, run: str) -> JsonResponse:
+    """Polled by every open tab, so it reads little."""
+    with catalog.opened(run) as file:
+        checkpoint = file.checkpoint()
+        shocks = eventlog.events(file, *_SHOCK_KINDS, until=checkpoint.step)
+        return JsonResponse(
+            {
+                "step": checkpoint.step,
+                "last_event": checkpoint.last_event,
+                "mind": checkpoint.config.mind.name,
+                "conversations": checkpoint.summary.conversations,
+                "engine": asdict(activity_in(file.path.parent)),
+                "waves": [{"name": name, "step": step} for name, step in wave_steps(file).items()],
+                "shocks": list(map(_shown, shocks)),
+            }
+        )
+
+
+@require_safe
+def span(request: HttpRequest, run: str) -> JsonResponse:
+    """The hour that holds a step: the events that still matter at its start, then its own."""
+    with catalog.opened(run) as file:
+        if not (typed := request.GET.get("step")):
+            raise Http404("Say which step, as in ?step=1800.")
+        start = catalog.step_of(file, typed) // SPAN_STEPS * SPAN_STEPS
+        end = min(start + SPAN_STEPS - 1, file.checkpoint().step)
+        within = eventlog.events(file, *_PLAYED_KINDS, since=start, until=end)
+        events = sorted([*_in_force(file, start - 1), *within], key=lambda event: event.id)
+        tiles = {one.persona.name: one.start_tile for one in file.town.residents}
+    return JsonResponse(
+        {"start": start, "end": end, "start_tiles": tiles, "events": list(map(_shown, events))}
+    )
+
+
+def _in_force(file: RunFile, step: int) -> list[eventlog.Event]:
+    """Everyone's last walk and action, the conversations under way, and the last shock."""
+    latest = (
+        eventlog.latest(file, kind, name, step)
+        for name in file.town.roster
+        for kind in (EventKind.WALK, EventKind.ACTION, EventKind.TALK_START)
+    )
+    found = list(filter(None, latest))
+    # Only whoever began a conversation has its start and its end under their name.
+    going_on = {
+        event.data["conversation"]: event.step
+        for event in found
+        if event.kind == EventKind.TALK_START
+        and not (
+            (ended := eventlog.latest(file, EventKind.TALK_END, event.agent, step))
+            and ended.id > event.id
+        )
+    }
+    since = min(going_on.values(), default=step + 1)
+    talk = eventlog.events(file, *_TALK_KINDS, since=since, until=step)
+    return [
+        *(event for event in found if event.kind != EventKind.TALK_START),
+        *(event for event in talk if event.data["conversation"] in going_on),
+        *eventlog.events(file, *_SHOCK_KINDS, until=step)[-1:],
+    ]
+
+
+def _shown(event: eventlog.Event) -> dict[str, Any]:
+    data = {key: value for key, value in event.data.items() if key != "claims"}
+    return {"id": event.id, "step": event.step, "kind": event.kind, "agent": event.agent, **data}
