@@ -112,7 +112,8 @@ def test_holm_is_over_conditions_and_the_answer_follows_it(tmp_path, replicate):
     results = write(tmp_path, swept, design)
     row = row_where(tmp_path / "contrasts.csv", is_primary="1", condition="a=2")
     assert [float(row[name]) for name in ("estimate", "p", "p_holm")] == [2, 1 / 32, 1 / 16]
-    assert results.findings[0].startswith("This experiment does not show")
+    assert "no test could reject after correction for 2 tests" in results.findings[0]
+    assert "It takes at least 7" in results.findings[0]
     assert any("at least 7 replicates" in one for one in results.findings)
 
 

@@ -35,6 +35,7 @@ from support.mock_endpoint import MIND
         ({"arms": ["hub"]}, "there is nothing to compare"),
         ({"arms": ["control", "hub", "Hub"]}, "the arm 'hub' is there twice"),
         ({"arm.mine.target": "Maria Lopes"}, "Did you mean 'Maria Lopez'?"),
+        ({"arm.quiet.town_settings.gossip": False}, "the arm 'quiet' is in no contrast"),
         ({"contrasts": ["control-hub"]}, "unknown contrast 'control-hub'"),
         ({"instruments": ["micro_tie"]}, "needs the instrument micro_tie_recent"),
         ({"instruments": ["micro_tie_recnt"]}, "Did you mean 'micro_tie_recent'?"),
@@ -97,11 +98,16 @@ def test_a_sweep_crosses_its_settings_on_the_same_seeds(storage, protocol):
     assert len({(slot.number, slot.origin.config.seed) for slot in slots}) == 2
 
 
+def test_a_flag_cannot_quietly_lose_to_a_sweep(storage, cli, protocol):
+    path = protocol({"sweep.town_settings.gossip": [True, False]})
+    assert "town_settings.gossip is swept" in cli("experiment", path, "--set", "gossip=false").err
+
+
 def test_an_estimate_gives_the_smallest_p_and_makes_nothing(storage, cli):
     ahead = cli("experiment", "--name", "x", "--replicates", 6, "--estimate", "--json").json
     assert (ahead["calls"], ahead["smallest_p"], ahead["smallest_p_holm"]) == (0, 1 / 32, 4 / 32)
     assert (
-        "no test could reject"
+        "that takes 8 replicates"
         in cli("experiment", "--name", "x", "--replicates", 6, "--estimate").out
     )
     assert not storage.root.exists()

@@ -166,6 +166,8 @@ def test_a_scripted_protocol_makes_its_named_runs_and_figures_across_them(storag
         f'[[run]]\nname = "base"\nsource = "{N8}"\ndo = ["run 500", "survey a {ranks}"]\n'
         '[[run]]\nname = "fork"\nsource = "base@450"\n'
         f'do = ["shock isolate maria lopez", "run 9", "survey b {ranks}", "unshock"]\n'
+        '[[run]]\nname = "after"\nsource = "fork"\ndo = ["run 1"]\n'
+        '[[run]]\nname = "before"\nsource = "fork@459"\ndo = ["run 1"]\n'
     )
     assert cli("experiment", path, *ALONE).code == 0
     assert cli("status", "fork", "--json").json["waves"] == {"b": 459}
@@ -175,9 +177,13 @@ def test_a_scripted_protocol_makes_its_named_runs_and_figures_across_them(storag
         ("unshock", 459),
     ]
     drawn = read_rows(storage.root / "script" / "figures" / "fig3_centrality_bridge.csv")
-    assert {row["run"] for row in drawn} == {"base", "fork"}
+    assert {row["run"] for row in drawn} >= {"base", "fork"}
+    isolated = [cli("status", run, "--json").json["isolated"] for run in ("after", "before")]
+    assert isolated == [[], ["Maria Lopez"]]
     assert cli("experiment", path, "--estimate", "--json").json["jobs_left"] == 0
 
+    path.write_text(path.read_text().replace("run 1", "survey b"))
+    assert "has a wave 'b' already, of step 459" in cli("experiment", path, "--name", "other").err
     path.write_text(path.read_text().replace("run 9", "rum 9"))
     assert "run 'fork': cannot read 'rum 9'" in cli("experiment", path, "--name", "other").err
 

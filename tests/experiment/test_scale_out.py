@@ -13,6 +13,9 @@ from contextlib import ExitStack
 
 import pytest
 
+from netcog.experiment.execution.local import in_this_process
+from netcog.experiment.execution.messages import Notice, Outcome
+from netcog.experiment.execution.worker import work, work_elsewhere
 from netcog.store.parcels import pack, recover, unpack
 from netcog.store.storage import Storage
 from support.experiments import tables_of
@@ -129,16 +132,56 @@ def test_a_models_experiment_stops_at_its_budget_and_finishes_with_more(
     assert [row["status"] for row in status] == ["unfinished"] * 2
     assert cli("experiment", path, "--jobs", 1).code == 1  # No flag is not no budget.
 
-    outcome = cli("experiment", path, "--max-cost", 5, "--jobs", 2, "--json")
-    assert "small-r02-burn-in: The town may have gone dead" in stopped.err + outcome.err
-    finished = outcome.json
+    finished = cli("experiment", path, "--max-cost", 5, "--jobs", 1, "--json").json
     chats = Counter(json.dumps(call.body) for call in endpoint.calls if call.prompt)
     assert max(chats.values()) == 1
     assert finished["model_calls"] == len(endpoint.calls)
-    assert len(chats) / 2 < ahead["calls"] < ahead["minds"][0]["high"]["calls"]
+    model, embedder = ahead["minds"]
+    assert len(chats) / 2 < model["total"]["calls"] < model["high"]["calls"]
+    assert (embedder["mind"], embedder["total"]["cost_usd"] > 0) == ("openai:vectors", True)
     record = json.loads((storage.root / "small" / "experiment.json").read_text())
     assert [(one["key"], one["to"]) for one in record["amendments"]] == [("budget.max_cost", 5)]
     assert cli("replay", "small-r01-hub").code == 0
+
+
+def test_a_lost_workers_replies_outlast_a_command_that_stops_before_it_reaches_them(
+    storage, cli, protocol, endpoint, monkeypatch
+):
+    path = protocol(WITH_A_MODEL | {"replicates": 1})
+
+    def on_a_machine_that_is_lost(storage, orders, gateway):
+        (order,), away = orders, Storage.at(storage.root.parent / "away")
+        unpack(away, pack(storage, order.job.runs), order.job.runs)
+        assert work(away, order, gateway.handle).status == "done"
+        yield order, Outcome("failed", "The machine is gone.")
+
+    def stopping_at_once(storage, orders, gateway):
+        gateway.stop("Not now.")
+        yield from in_this_process(storage, orders, gateway)
+
+    for executor in (on_a_machine_that_is_lost, stopping_at_once):
+        with monkeypatch.context() as patch:
+            patch.setattr("netcog.experiment.execution.local.in_this_process", executor)
+            assert cli("experiment", path).code == 1
+    paid = len(endpoint.calls)
+    assert cli("experiment", path).code == 0
+    assert len(endpoint.calls) == paid > 0
+
+
+def test_a_workers_warning_is_sent_to_the_coordinator(
+    storage, cli, protocol, endpoint, monkeypatch
+):
+    sent = []
+
+    def as_if_far_away(storage, orders, gateway):
+        def line(message):
+            return sent.append(message) if isinstance(message, Notice) else gateway.handle(message)
+
+        yield from ((order, work_elsewhere(storage, order, line)) for order in orders)
+
+    monkeypatch.setattr("netcog.experiment.execution.local.in_this_process", as_if_far_away)
+    cli("experiment", protocol({"town": N3, "mind": MIND, "burn_in": 900, "replicates": 1}))
+    assert sent[0].text.startswith("small-r01: The town may have gone dead")
 
 
 def test_ctrl_c_stops_it_saved_and_it_goes_on_to_the_same_tables(storage, cli, protocol, endpoint):

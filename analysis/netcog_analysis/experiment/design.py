@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import count
 from pathlib import Path
 from typing import Any, Literal
 
@@ -81,3 +82,8 @@ class Design:
 def smallest_p(n_replicates: int) -> float:
     """Of the two-sided sign-flip test."""
     return min(1.0, 2.0 ** (1 - n_replicates))
+
+
+def fewest_to_reject(n_tests: int, alpha: float = 0.05) -> int:
+    """The replicates with which the smallest p survives Holm's correction."""
+    return next(n for n in count(1) if n_tests * smallest_p(n) <= alpha)

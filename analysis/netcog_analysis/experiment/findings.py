@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from netcog_analysis.experiment.catalogue import PLACES, Outcome
 from netcog_analysis.experiment.checks import absent_arms
-from netcog_analysis.experiment.design import Replicate, smallest_p
+from netcog_analysis.experiment.design import Replicate, fewest_to_reject, smallest_p
 from netcog_analysis.experiment.effects import grouped
 from netcog_analysis.experiment.sign_flip import ALPHA, FEWEST_TO_REJECT, STUDENT
 from netcog_analysis.experiment.study import Study
@@ -48,11 +48,13 @@ def answer(study: Study) -> Finding:
         detail = f"No replicate has the {in_sentence(study.outcome)} in both arms of a contrast."
         return Finding("There is no result.", detail)
     most = max(count(test, "n_replicates") for test in tests)
-    if most < FEWEST_TO_REJECT:
+    n_tests = max(count(test, "n_tests") for test in tests)
+    if most < (fewest := fewest_to_reject(n_tests)):
+        corrected = f" after correction for {n_tests} tests" * (n_tests > 1)
         return Finding(
             "There are too few replicates to say whether perceptions updated.",
-            f"With {counted(most, 'replicate')} no test could reject: the smallest possible p is "
-            f"{smallest_p(most):.3g}. It takes at least {FEWEST_TO_REJECT}. "
+            f"With {counted(most, 'replicate')} no test could reject{corrected}: the smallest "
+            f"possible p is {min(1, n_tests * smallest_p(most)):.3g}. It takes at least {fewest}. "
             f"{_sizes(study, tests)}",
         )
     found = [test for test in tests if is_significant(test, "p_holm")]

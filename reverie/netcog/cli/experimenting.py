@@ -33,9 +33,9 @@ def estimate(experiment: Experiment, *, as_json: bool) -> None:
         say(f"Spent so far: {dollars(ahead.spent_usd)}.")
     if ahead.smallest_p and ahead.smallest_p_holm:
         say(
-            f"The smallest p that {ahead.replicates} replicates can reach is "
+            "The smallest p that this design can reach is "
             f"{ahead.smallest_p:.3g}, and {ahead.smallest_p_holm:.3g} after Holm's correction."
-            + " So no test could reject at 0.05: add replicates."
+            + f" So no test could reject at 0.05: that takes {ahead.fewest_replicates} replicates."
             * (ahead.smallest_p_holm > 0.05)
         )
 
@@ -78,7 +78,8 @@ def _outline(experiment: Experiment) -> str:
     protocol, slots = experiment.protocol, experiment.layout.slots
     size = f"{len(experiment.layout.runs)} runs"
     if isinstance(protocol, Replicated):
-        size = f"{protocol.n_replicates} replicates of {', '.join(protocol.chosen_arms)}"
+        size = f"{protocol.n_replicates} replicate{'s' * (protocol.n_replicates > 1)} of "
+        size += ", ".join(protocol.chosen_arms)
         if (conditions := len(slots) // protocol.n_replicates) > 1:
             size += f", in {conditions} conditions"
     minds = dict.fromkeys(describe_mind(slot.origin.config.mind.name) for slot in slots)

@@ -173,7 +173,7 @@ def _outcomes(
     slots, versions = {}, messages.versions()
     for slot in pending:
         try:
-            _found(storage, slot, with_waves=isinstance(experiment.protocol, Scripted))
+            _found(storage, slot)
         except NetcogError as error:
             yield slot, Outcome("failed", str(error))
         else:
@@ -191,12 +191,11 @@ def _outcomes(
         closing(execute(storage, orders, gateway)) as finished,
     ):
         for order, outcome in finished:
-            if outcome.is_home:
-                gateway.release(order.label)
+            gateway.release(outcome.receipts)
             yield slots[order.label], outcome
 
 
-def _found(storage: Storage, slot: Slot, *, with_waves: bool) -> None:
+def _found(storage: Storage, slot: Slot) -> None:
     """Here, where the user's towns and runs are. A worker then needs nothing but the job's runs."""
     root, *forks = slot.job.runs
     if storage.has_run(root):
@@ -206,4 +205,4 @@ def _found(storage: Storage, slot: Slot, *, with_waves: bool) -> None:
             f"The run '{root}' is gone, and a new one need not match its forks. Restore it, or "
             f"delete {', '.join(orphans)} too."
         )
-    slot.origin.make(storage, root, with_waves=with_waves)
+    slot.origin.make(storage, root)

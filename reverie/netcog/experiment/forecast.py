@@ -1,8 +1,13 @@
 """What an experiment would cost, from rehearsing its jobs with the rules in the models' places."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass
 from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
 
 from netcog.experiment.coordinator import Experiment
 from netcog.experiment.estimate import Estimate, Pricing, Rehearsal, Sizes
@@ -12,13 +17,13 @@ from netcog.experiment.protocols.layout import Slot
 from netcog.experiment.protocols.schema import Replicated
 from netcog.memory.embedding import Embedder, WordLlamaEmbedder
 from netcog.minds.interface import Mind
-from netcog.minds.llm.calls import ReplyBook
+from netcog.minds.llm.calls import ReplyBook, estimate_tokens
 from netcog.minds.rules.mind import RulesMind
 from netcog.minds.settings import LOCAL_EMBEDDER, MindSettings
 from netcog.store.ledger import total_cost
 from netcog.store.parcels import pack, unpack
 from netcog.store.storage import Storage
-from netcog_analysis.experiment.design import smallest_p
+from netcog_analysis.experiment.design import fewest_to_reject, smallest_p
 
 
 @dataclass(frozen=True)
@@ -31,56 +36,67 @@ class Forecast:
     replicates: int | None
     smallest_p: float | None
     smallest_p_holm: float | None
+    fewest_replicates: int | None
+    """With which a primary test could reject, after that correction."""
     minds: list[Estimate]
+
+
+class _CountingEmbedder(WordLlamaEmbedder):
+    def __init__(self) -> None:
+        self.sizes: Sizes = {"embedding": []}
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.floating[Any]]:
+        self.sizes["embedding"].append((sum(map(estimate_tokens, texts)), 0))
+        return super().embed(texts)
 
 
 class _Rehearsing(SettledAccess):
     def __init__(self, *, is_talkative: bool) -> None:
         super().__init__(is_offline=True)
-        self.rehearsals: list[tuple[str, Rehearsal]] = []
+        self.measured: list[tuple[str, Sizes]] = []
         self._is_talkative = is_talkative
 
     def mind(self, settings: MindSettings, book: ReplyBook, *, rounds: int = 1) -> Mind:
         if settings.provider != "openai":
             return RulesMind()
-        self.rehearsals.append(
-            (settings.name, Rehearsal(settings, is_talkative=self._is_talkative))
-        )
-        return self.rehearsals[-1][1]
+        rehearsal = Rehearsal(settings, is_talkative=self._is_talkative)
+        self.measured.append((settings.name, rehearsal.sizes))
+        return rehearsal
 
     def embedder(self, name: str, book: ReplyBook) -> Embedder:
-        return WordLlamaEmbedder()
+        embedder = _CountingEmbedder()
+        self.measured.append((name, embedder.sizes))
+        return embedder
 
 
 def forecast(experiment: Experiment) -> Forecast:
     layout, protocol, pending = experiment.layout, experiment.protocol, experiment.pending()
     alike: dict[str, list[Slot]] = defaultdict(list)
-    for slot in pending if layout.paid_minds else ():
+    paid = [*layout.paid_minds, *layout.paid_embedders] if pending else []
+    for slot in pending if paid else ():
         alike[slot.condition if isinstance(protocol, Replicated) else slot.job.root.run].append(
             slot
         )
     usual, high = (_rehearse(experiment, list(alike.values()), one) for one in (False, True))
     notes = [
         "The rules mind stood in for the model, which may talk more or less.",
-        "Replicates that are begun count whole. So do the questions that arms pay for only once.",
+        "Every question is counted, even one whose reply is on record or is shared by the arms.",
     ]
-    embedder = next(iter(layout.paid_embedders), LOCAL_EMBEDDER)
     minds = [
         Pricing(name, experiment.prices.get(name), {}, 1).estimate(
-            usual[name], high[name], embedder, notes
+            usual[name], high[name], LOCAL_EMBEDDER, notes
         )
-        for name in layout.paid_minds
-        if pending
+        for name in paid
     ]
     costs = [one.total.cost_usd for one in minds if one.total.cost_usd is not None]
-    replicates = p = p_holm = None
+    replicates = p = p_holm = fewest = None
     if isinstance(protocol, Replicated):
         replicates = protocol.n_replicates
         tests = (
             len(protocol.chosen_contrasts) * len(layout.panels) * len(layout.slots) // replicates
         )
         p = smallest_p(replicates)
-        p_holm = min(1.0, tests * p)
+        p_holm, fewest = min(1.0, tests * p), fewest_to_reject(tests)
     return Forecast(
         runs=len(layout.runs),
         jobs_left=len(pending),
@@ -90,6 +106,7 @@ def forecast(experiment: Experiment) -> Forecast:
         replicates=replicates,
         smallest_p=p,
         smallest_p_holm=p_holm,
+        fewest_replicates=fewest,
         minds=minds,
     )
 
@@ -106,9 +123,10 @@ def _rehearse(
             if origin.step is not None:
                 unpack(scratch, pack(experiment.storage, [origin.source]), [origin.source])
             if not scratch.has_run(slot.job.root.run):
-                origin.make(scratch, slot.job.root.run, with_waves=False)
+                origin.make(scratch, slot.job.root.run)
             perform(scratch, slot.job, access, lambda stage, share: None)
-        for name, rehearsal in access.rehearsals:
-            for purpose, measured in rehearsal.sizes.items():
-                sizes[name][purpose] += measured * (1 + len(others))
+        for name, by_purpose in access.measured:
+            for purpose, measured in by_purpose.items():
+                if measured:
+                    sizes[name][purpose] += measured * (1 + len(others))
     return sizes

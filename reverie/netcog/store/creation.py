@@ -91,14 +91,21 @@ def _check_mind(config: Config, access: Access, file: RunFile) -> None:
         access.mind(config.mind, file.book).close()
 
 
-def world_at(parent: RunFile, step: int | None) -> tuple[World, Checkpoint]:
+def world_at(
+    parent: RunFile, step: int | None, *, after_shocks: bool = False
+) -> tuple[World, Checkpoint]:
     """A run as last saved, or as it was on reaching `step`: before any shock given there.
 
     What has happened since the returned checkpoint is in the world's journal.
     """
     offline = Access(is_offline=True)
     with parent.frozen():
-        checkpoint = parent.checkpoint() if step is None else last_checkpoint_by(parent, step)
+        if step is None:
+            checkpoint = parent.checkpoint()
+        else:
+            checkpoint = (
+                parent.checkpoint(step) if after_shocks else last_checkpoint_by(parent, step)
+            )
         world = parent.load_world(
             checkpoint, offline.embedder(checkpoint.config.embedder, parent.book)
         )
@@ -117,14 +124,17 @@ def fork_run(
     seed: int | None = None,
     stream: str = "",
     with_waves: bool = True,
+    after_shocks: bool = False,
 ) -> None:
     """With a `stream`, the fork's draws are its own from here on."""
     with RunFile.open(storage.folder_of(parent_name)) as parent:
-        world, checkpoint = world_at(parent, step)
+        world, checkpoint = world_at(parent, step, after_shocks=after_shocks)
         world.config = chosen_config(world.config, access, seed)
         if stream:
             world.config = replace(world.config, stream=f"{world.config.stream}/{stream}")
-        lineage = Lineage(parent_name, world.state.step, parent.lineage.assets)
+        lineage = Lineage(
+            parent_name, world.state.step, parent.lineage.assets, world.state.n_events
+        )
         with (
             storage.creating(name) as folder,
             RunFile.create(folder, parent.town, lineage, parent.family) as file,

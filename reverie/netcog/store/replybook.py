@@ -67,11 +67,6 @@ class FileBook:
             sql = "UPDATE replies SET body = NULL WHERE request = ?"
             connection.executemany(sql, ((request,) for request in requests))
 
-    def forget(self, prefix: str) -> None:
-        """Drop the replies whose requests begin so. The ledger keeps what they cost."""
-        with self._writing() as connection:
-            connection.execute("DELETE FROM replies WHERE instr(request, ?) = 1", (prefix,))
-
     def price_of(self, mind: str) -> Price | None:
         with self._lock, schema.explained(self._path):
             row = self._own.execute("SELECT * FROM prices WHERE mind = ?", (mind,)).fetchone()

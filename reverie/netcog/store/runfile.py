@@ -41,6 +41,8 @@ class Lineage:
     """None unless the parent is a run."""
     assets: str | None = None
     """For an import, the folder in which its map and history files lay."""
+    parent_event: int = 0
+    """The last event that a fork has from its parent."""
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,8 @@ from netcog.cli.options import (
     model_flags,
     with_flags,
 )
-from netcog.cli.terminal import progress_bar, say, say_json, say_table
+from netcog.cli.terminal import progress_bar, say, say_json, say_table, warn
+from netcog_analysis.errors import did_you_mean
 
 if TYPE_CHECKING:
     from netcog.minds.access import Access
@@ -82,7 +83,11 @@ def experiment(
         source = read_source(protocol)
         name = name or source.path.stem
     elif name is not None:
-        source = saved_source(storage, name) or read_source("default", bundled_only=True)
+        saved = saved_source(storage, name)
+        source = saved or read_source("default", bundled_only=True)
+        if saved is None:
+            hint = did_you_mean(name, storage.experiment_names())
+            warn(f"Note: '{name}' is new, and follows the default protocol.{hint}")
     else:
         raise typer.BadParameter("Give a protocol file, or a --name.")
     if jobs and scheduler:

@@ -32,6 +32,7 @@ except ImportError as error:
 _CONNECT_SECONDS = 10
 _POLL_SECONDS = 0.25
 _PATIENCE_SECONDS = 60
+_SCHEDULER_LOST = "The connection to the Dask scheduler was lost."
 _log = logging.getLogger(__name__)
 
 
@@ -52,32 +53,43 @@ def on_cluster(
     client: Any, storage: Storage, orders: Sequence[Order], gateway: Gateway
 ) -> Finished:
     """The scheduler gives the job of a worker that dies to another."""
-    if not client.nthreads():
-        _log.warning("Waiting for a worker: dask worker %s --nthreads 1", client.scheduler.address)
     channel, left = f"netcog-{uuid.uuid4().hex}", {}
     with _serving(client, channel, gateway):
         for order in orders:
             parcel = pack(storage, order.job.runs)
             left[client.submit(_work, order, parcel, channel, pure=False)] = order
+        had_workers = True
         while left:
             for future in [future for future in left if future.done()]:
                 order = left.pop(future)
                 yield order, _brought_home(storage, order, future)
                 future.release()
-            if (reason := gateway.stopped) and left and not client.nthreads():
-                yield from ((one, Outcome("unfinished", reason, False)) for one in left.values())
+            has_workers = not left or _has_workers(client)
+            if not has_workers and (reason := gateway.stopped):
+                yield from ((order, Outcome("unfinished", reason)) for order in left.values())
                 return
-            time.sleep(_POLL_SECONDS / 5)
+            if had_workers and not has_workers:
+                _log.warning("Waiting for a worker. Start one with 'dask worker', or press Ctrl-C.")
+            had_workers = has_workers
+            time.sleep(_POLL_SECONDS)
+
+
+def _has_workers(client: Any) -> bool:
+    with suppress(OSError):
+        return client.status == "running" and bool(client.nthreads())
+    return False
 
 
 def _brought_home(storage: Storage, order: Order, future: Any) -> Outcome:
+    if future.cancelled():
+        return Outcome("unfinished", _SCHEDULER_LOST)
     try:
         result: tuple[Outcome, bytes] = future.result()
         outcome, parcel = result
         unpack(storage, parcel, order.job.runs)
     except Exception as error:  # noqa: BLE001 - anything may go wrong on a worker
         cause = str(error) if isinstance(error, NetcogError) else f"The cluster gave {error!r}."
-        return Outcome("failed", cause, is_home=False)
+        return Outcome("failed", cause)
     return outcome
 
 
@@ -112,8 +124,8 @@ def _serving(client: Any, channel: str, gateway: Gateway) -> Iterator[None]:
     def serve_or_stop() -> None:
         try:
             serve()
-        except Exception as error:  # noqa: BLE001 - nobody else would hear of it
-            gateway.stop(f"The connection to the scheduler was lost ({error!r}).")
+        except Exception:  # noqa: BLE001 - Dask has many ways of saying so
+            gateway.stop(_SCHEDULER_LOST)
 
     (server := threading.Thread(target=serve_or_stop, daemon=True)).start()
     try:

@@ -6,7 +6,7 @@ died is simply done again, and gets the same replies for nothing.
 
 import logging
 import threading
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import asdict
 from hashlib import sha256
 from pathlib import Path
@@ -110,9 +110,9 @@ class Gateway:
             self.stop(str(error) if isinstance(error, NetcogError) else repr(error))
         return messages.Stop(self._stopped or INTERRUPTED)
 
-    def release(self, label: str) -> None:
-        """The job's own runs have its replies now, and may choose to ask bad ones afresh."""
-        self._calls.book.forget(f"{label}/")
+    def release(self, receipts: Collection[str]) -> None:
+        """A run has these replies now, and may choose to ask the bad ones afresh."""
+        self._calls.book.discard(receipts)
 
     def _complete(self, call: messages.ChatCall) -> messages.ChatReply:
         # The caps are left out, because an amendment may raise them.
@@ -120,7 +120,7 @@ class Gateway:
         key = f"{call.label}/{sha256(repr((call.settings, asked)).encode()).hexdigest()}"
 
         def keep(completion: Completion, usage: Usage) -> tuple[dict[str, bytes], None]:
-            return {key: encode(messages.ChatReply(completion, usage))}, None
+            return {key: encode(messages.ChatReply(completion, usage, key))}, None
 
         book = self._calls.book
         if book.find(key) is None:

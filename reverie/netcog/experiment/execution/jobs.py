@@ -55,6 +55,8 @@ class Script:
     actions: tuple[Survey | Shock, ...]
     parent: str | None = None
     """None for a job's first run, which is there before the job begins."""
+    after_shocks: bool = False
+    """Whether it has the shocks that its parent was given at the very step of the fork."""
     arm: str = ""
     target: str | None = None
     """A role or a name. If the rule fills the role with nobody, the run is not made."""
@@ -110,7 +112,13 @@ def perform(storage: Storage, job: Job, access: SettledAccess, report: Report) -
         if script.parent and not storage.has_run(script.run):
             changes = SettledAccess(Choices(town=dict(script.town_settings)), is_offline=True)
             fork_run(
-                storage, script.run, script.parent, script.start, changes, stream=script.stream
+                storage,
+                script.run,
+                script.parent,
+                script.start,
+                changes,
+                stream=script.stream,
+                after_shocks=script.after_shocks,
             )
         if not _is_finished(storage, script):
             forks = {other.start for other in job.scripts if other.parent == script.run}
@@ -141,7 +149,8 @@ def _missing(file: RunFile, script: Script) -> list[Survey | Shock]:
     logged = eventlog.events(file, EventKind.ISOLATE, EventKind.RELEASE, until=script.end)
     # A shock at the very end that the protocol does not have comes after all that is measured.
     ends_in_one = any(shock.step == script.end for shock in planned)
-    given = [e.step for e in logged if script.start <= e.step < script.end + ends_in_one]
+    own = (event for event in logged if event.id > file.lineage.parent_event)
+    given = [event.step for event in own if event.step < script.end + ends_in_one]
     to_give, reached = planned[len(given) :], file.checkpoint().step
     if given != [shock.step for shock in planned[: len(given)]] or any(
         shock.step < reached for shock in to_give

@@ -47,7 +47,7 @@ def in_processes(
             if not left:
                 return
     problem = f"Worker processes died {_MOST_POOLS} times. If memory ran out, lower --jobs."
-    yield from ((order, Outcome("failed", problem, is_home=False)) for order in left.values())
+    yield from ((order, Outcome("failed", problem)) for order in left.values())
 
 
 @contextmanager

@@ -33,8 +33,8 @@ class Order:
 class Outcome:
     status: Literal["done", "unfinished", "failed"]
     problem: str = ""
-    is_home: bool = True
-    """Whether all that the job paid for is now in the storage's run files."""
+    receipts: tuple[str, ...] = ()
+    """Of the replies that this try got, and that are now in the storage's run files."""
 
 
 @dataclass(frozen=True)
@@ -70,6 +70,7 @@ class EmbeddingCall:
 class ChatReply:
     completion: Completion
     usage: Usage
+    receipt: str
 
 
 @dataclass(frozen=True)

@@ -31,7 +31,7 @@ class ToldToStopError(MindStoppedError):
 
 def work(storage: Storage, order: Order, line: Line) -> Outcome:
     """Never raises: whatever goes wrong is the outcome, with the stage at which it did."""
-    stage, report_at = "", 0.0
+    stage, report_at, receipts = "", 0.0, list[str]()
 
     def ask(message: Message) -> Any:
         reply = line(message)
@@ -49,13 +49,13 @@ def work(storage: Storage, order: Order, line: Line) -> Outcome:
     if order.versions != (here := messages.versions()):
         return Outcome("failed", f"The worker has {here}, not {order.versions}. Install the same.")
     try:
-        perform(storage, order.job, _RelayedAccess(order, ask), report)
+        perform(storage, order.job, _RelayedAccess(order, ask, receipts), report)
     except ToldToStopError as error:
-        return Outcome("unfinished", str(error))
+        return Outcome("unfinished", str(error), tuple(receipts))
     except Exception as error:  # noqa: BLE001 - one job's fault must not end the others
         cause = str(error) if isinstance(error, NetcogError) else repr(error)
-        return Outcome("failed", f"At {stage}: {cause}")
-    return Outcome("done")
+        return Outcome("failed", f"At {stage}: {cause}", tuple(receipts))
+    return Outcome("done", "", tuple(receipts))
 
 
 def work_elsewhere(storage: Storage, order: Order, line: Line) -> Outcome:
@@ -65,7 +65,11 @@ def work_elsewhere(storage: Storage, order: Order, line: Line) -> Outcome:
     class Relay(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
             if record.thread == own_thread:
-                line(messages.Notice(f"{order.label}: {record.getMessage()}"))
+                line(
+                    messages.Notice(
+                        f"{order.label.removesuffix('-burn-in')}: {record.getMessage()}"
+                    )
+                )
 
     logger, relay = logging.getLogger("netcog"), Relay()
     logger.addHandler(relay)
@@ -76,26 +80,26 @@ def work_elsewhere(storage: Storage, order: Order, line: Line) -> Outcome:
 
 
 class _RelayedAccess(SettledAccess):
-    def __init__(self, order: Order, ask: Line) -> None:
+    def __init__(self, order: Order, ask: Line, receipts: list[str]) -> None:
         super().__init__(Choices.model_validate(order.limits))
-        self._order, self._ask = order, ask
+        self.order, self.ask, self.receipts = order, ask, receipts
 
     def chat(self, settings: MindSettings, book: ReplyBook) -> Completer:
         if settings.provider != "openai":
             return super().chat(settings, book)
-        return _RelayedChat(self._order, settings, book, self._ask)
+        return _RelayedChat(self, settings, book)
 
     def embedder(self, name: str, book: ReplyBook) -> Embedder:
         if name == LOCAL_EMBEDDER:
             return super().embedder(name, book)
-        return _RelayedEmbedder(name, book, self._ask)
+        return _RelayedEmbedder(name, book, self.ask)
 
 
 class _RelayedChat:
     """Records each reply and its cost in the run, so that the run stands alone and replays."""
 
-    def __init__(self, order: Order, settings: MindSettings, book: ReplyBook, ask: Line) -> None:
-        self._label, self._book, self._ask = order.label, book, ask
+    def __init__(self, access: _RelayedAccess, settings: MindSettings, book: ReplyBook) -> None:
+        self._access, self._book, order = access, book, access.order
         self._settings = replace(settings, prompts={}, folder_prompts={})
         self._price = order.prices.get(settings.name)
         self._stopped: MindStoppedError | None = None
@@ -105,12 +109,13 @@ class _RelayedChat:
     def complete(self, request: Request, purpose: str, step: int, keep: Keep) -> Completion:
         if self._stopped:
             raise self._stopped
-        call = messages.ChatCall(self._label, self._settings, request, purpose, step)
-        reply: messages.ChatReply = self._ask(call)
+        call = messages.ChatCall(self._access.order.label, self._settings, request, purpose, step)
+        reply: messages.ChatReply = self._access.ask(call)
         replies, fault = keep(reply.completion, reply.usage)
         cost = self._price.of(reply.usage) if self._price else None
         charge = Charge(self._settings.name, purpose, reply.usage, cost, fault)
         self._book.record(charge, replies, step)
+        self._access.receipts.append(reply.receipt)
         return reply.completion
 
     def stop(self, error: MindStoppedError) -> None:

@@ -44,12 +44,22 @@ class Origin:
     source: str
     step: int | None = None
     """None for a base town."""
+    with_waves: bool = False
+    after_shocks: bool = False
 
-    def make(self, storage: Storage, run: str, *, with_waves: bool) -> None:
+    def make(self, storage: Storage, run: str) -> None:
         if self.step is None:
             found_run(storage, run, self.town, self.config, Lineage(self.source), self.access)
         else:
-            fork_run(storage, run, self.source, self.step, self.access, with_waves=with_waves)
+            fork_run(
+                storage,
+                run,
+                self.source,
+                self.step,
+                self.access,
+                with_waves=self.with_waves,
+                after_shocks=self.after_shocks,
+            )
 
 
 @dataclass(frozen=True)

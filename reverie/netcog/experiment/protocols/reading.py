@@ -80,6 +80,9 @@ def checked(source: Source, flags: Choices, **top_level: int | None) -> Protocol
     protocol = _validated(source.path, document)
     if isinstance(protocol, Replicated):
         conditions_of(protocol, source.path)
+        flagged = flattened({**given, "model": given, "town_settings": flags.town})
+        if both := flagged.keys() & flattened(protocol.sweep).keys():
+            raise mistakes_in(source.path, [f"{min(both)} is swept, so leave out its flag"])
     return protocol
 
 

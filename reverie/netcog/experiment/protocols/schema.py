@@ -221,6 +221,13 @@ class Replicated(Protocol):
                 "there is nothing to compare. Have a control and an arm with a target in arms, "
                 "or name the contrasts"
             )
+        compared = {arm for one in self.chosen_contrasts for arm in (one.arm, one.against)}
+        if idle := [arm for arm in self.chosen_arms if arm not in compared]:
+            raise SourceError(
+                f"the arm '{idle[0]}' is in no contrast, so it would be run for nothing. Remove "
+                "it, or compare it. An arm that isolates nobody still needs a target to be asked "
+                'about, as in target = "hub" with isolate = false'
+            )
         return self
 
     @property

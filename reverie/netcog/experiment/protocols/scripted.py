@@ -6,7 +6,9 @@ from netcog.experiment.execution.jobs import Job, Script, Shock, Survey
 from netcog.experiment.protocols.layout import Layout, Origin, Slot, origin_of, request_for
 from netcog.experiment.protocols.schema import Scripted, ScriptedRun
 from netcog.store.live import check_steps
+from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage, check_name
+from netcog.store.survey_folder import wave_steps
 from netcog.survey.plan import questions_for
 from netcog.world.names import resolve_name
 from netcog_analysis.errors import NetcogError
@@ -21,24 +23,46 @@ def scripted_layout(storage: Storage, protocol: Scripted) -> Layout:
     """A run and those forked from it make one job."""
     origins: dict[str, Origin] = {}
     families: dict[str, list[Script]] = {}
-    earlier: dict[str, tuple[str, Script]] = {}
+    earlier: dict[str, tuple[str, Script, dict[str, int]]] = {}
     for run in protocol.run:
+        parent, _, step = run.source.partition("@")
         try:
-            parent, _, step = run.source.partition("@")
             if parent in earlier:
-                root, source = earlier[parent]
+                root, source, waves = earlier[parent]
                 start = _fork_step(source, step)
             else:
-                root = check_name(run.name, "run")
-                origins[root] = origin_of(storage, run.source, protocol, root)
-                start = origins[root].step or 0
+                root, origin = run.name, origin_of(storage, run.source, protocol, run.name)
+                origins[root] = replace(origin, with_waves=True, after_shocks=not step)
+                start, waves = origin.step or 0, _waves_of(storage, origin, run.name)
             script = _script(run, start, protocol, origins[root])
+            waves = _with_own_waves(script, {wave: at for wave, at in waves.items() if at <= start})
         except NetcogError as error:
             raise NetcogError(f"run '{run.name}': {error}") from None
-        script = replace(script, parent=None if root == run.name else parent)
-        earlier[run.name] = (root, script)
+        if root != run.name:
+            # As on the command line, RUN is the run as it ends, and RUN@STEP is before any shock.
+            script = replace(script, parent=parent, after_shocks=not step)
+        earlier[run.name] = (root, script, waves)
         families.setdefault(root, []).append(script)
     return Layout([Slot(Job(tuple(scripts)), origins[root]) for root, scripts in families.items()])
+
+
+def _waves_of(storage: Storage, origin: Origin, made_as: str) -> dict[str, int]:
+    """Those that a first run would inherit. Once it is made, they have been checked."""
+    if origin.step is None or origin.source == made_as:
+        return {}
+    with RunFile.open(storage.folder_of(origin.source)) as file:
+        return wave_steps(file)
+
+
+def _with_own_waves(script: Script, waves: dict[str, int]) -> dict[str, int]:
+    for survey in (action for action in script.actions if isinstance(action, Survey)):
+        if survey.wave in waves:
+            raise NetcogError(
+                f"it has a wave '{survey.wave}' already, of step {waves[survey.wave]}; a fork "
+                "carries its parent's. Give this one another name."
+            )
+        waves[survey.wave] = survey.step
+    return waves
 
 
 def _fork_step(source: Script, step: str) -> int:
@@ -59,8 +83,6 @@ def _script(run: ScriptedRun, start: int, protocol: Scripted, origin: Origin) ->
                 check_steps(int(steps))
                 step += int(steps)
             case ["survey", wave, *rest] if not rest or (rest[0] == "--instruments" and rest[1:]):
-                if any(isinstance(one, Survey) and one.wave == wave for one in actions):
-                    raise NetcogError(f"the wave '{wave}' is there twice. Rename one.")
                 request = request_for(
                     protocol, origin, " ".join(rest[1:]).replace(",", " ").split()
                 )
