@@ -5,6 +5,7 @@ from dataclasses import replace
 import django
 import pytest
 from django.test import Client
+from django.test.utils import setup_test_environment
 
 import netcog
 from netcog.engine.config import Config
@@ -18,6 +19,7 @@ from support.site import EVIL, chromium, chromium_path, serving, watched_page
 
 os.environ["DJANGO_SETTINGS_MODULE"] = "netcog_web.settings"
 django.setup()
+setup_test_environment()  # So that responses have their context.
 
 
 @pytest.fixture(scope="session")

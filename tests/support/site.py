@@ -65,4 +65,4 @@ def watched_page(browser, site, width=1366, height=768):
         yield page
     finally:
         context.close()
-    assert not faults
+    assert not faults, faults
