@@ -132,9 +132,9 @@ def test_an_agent_is_shown_as_they_were_at_that_step(client, site_storage):
 
 
 def test_memories_can_be_searched_and_a_reflection_links_to_its_evidence(client, site_storage):
-    found = client.get(f"{MARIA}&q=KLAUS+crush").context["memories"]
+    found = client.get(f"{MARIA}&q=KLAUS+theories").context["memories"]
     assert found
-    assert all("Klaus" in row["memory"].text and "crush" in row["memory"].text for row in found)
+    assert all("Klaus" in row["memory"].text and "theories" in row["memory"].text for row in found)
 
     for name in client.get(MARIA).context["roster"]:
         page = client.get(f"/runs/study/agent/?name={quote(name)}&origin=reflection")
