@@ -1,6 +1,7 @@
 """The town's page, and the map, the status and the spans of events that it plays."""
 
 from dataclasses import asdict
+from hashlib import sha256
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
@@ -10,7 +11,7 @@ from django.views.decorators.http import require_safe
 from netcog.engine.journal import EventKind
 from netcog.store import eventlog
 from netcog.store.activity import activity_in
-from netcog.store.runfile import RunFile
+from netcog.store.runfile import RunFile, encode
 from netcog.store.survey_folder import wave_steps
 from netcog.world.clock import STEP, STEPS_PER_HOUR
 from netcog_web import catalog
@@ -28,10 +29,11 @@ def page(request: HttpRequest, run: str) -> HttpResponse:
     if entry.kind == "survey":
         return redirect("results", run)
     with catalog.opened(run) as file:
-        catalog.step_of(file, request.GET.get("step"))
-        if followed := request.GET.get("follow"):
-            catalog.agent_of(file.town.roster, followed)
-    return render(request, "town.html", {"entry": entry, "tab": "town"})
+        step = catalog.step_of(file, request.GET.get("step"))
+        typed = request.GET.get("follow")
+        followed = catalog.agent_of(file.town.roster, typed) if typed else ""
+    context = {"entry": entry, "tab": "town", "first_step": step, "followed": followed}
+    return render(request, "town.html", context)
 
 
 @require_safe
@@ -63,6 +65,7 @@ def status(request: HttpRequest, run: str) -> JsonResponse:
         shocks = eventlog.events(file, *_SHOCK_KINDS, until=checkpoint.step)
         return JsonResponse(
             {
+                "identity": sha256(file.family + encode(file.lineage)).hexdigest()[:16],
                 "step": checkpoint.step,
                 "last_event": checkpoint.last_event,
                 "mind": checkpoint.config.mind.name,
@@ -81,12 +84,21 @@ def span(request: HttpRequest, run: str) -> JsonResponse:
         if not (typed := request.GET.get("step")):
             raise Http404("Say which step, as in ?step=1800.")
         start = catalog.step_of(file, typed) // SPAN_STEPS * SPAN_STEPS
-        end = min(start + SPAN_STEPS - 1, file.checkpoint().step)
+        checkpoint = file.checkpoint()
+        end = min(start + SPAN_STEPS - 1, checkpoint.step)
         within = eventlog.events(file, *_PLAYED_KINDS, since=start, until=end)
         events = sorted([*_in_force(file, start - 1), *within], key=lambda event: event.id)
         tiles = {one.persona.name: one.start_tile for one in file.town.residents}
     return JsonResponse(
-        {"start": start, "end": end, "start_tiles": tiles, "events": list(map(_shown, events))}
+        {
+            "start": start,
+            "end": end,
+            # How far the run had come, by which a viewer knows when to ask again.
+            "head": checkpoint.step,
+            "last_event": checkpoint.last_event,
+            "start_tiles": tiles,
+            "events": list(map(_shown, events)),
+        }
     )
 
 

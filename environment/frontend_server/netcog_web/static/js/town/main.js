@@ -1,0 +1,71 @@
+// Loads the town, and gives the viewer its controls.
+
+import { getJson } from "../dom.js";
+import { addressOf, askedFor, catchMomentLinks } from "./address.js";
+import { showTrouble, watchEngine } from "./engine.js";
+import { listenToPointers } from "./gestures.js";
+import { listenToKeys } from "./keys.js";
+import { copyLink, savePicture } from "./sharing.js";
+import { Viewer } from "./viewer.js";
+
+const RETRY_MS = 3000;
+
+const root = document.getElementById("town");
+const data = root.dataset;
+
+async function load() {
+  for (;;) {
+    try {
+      const urls = [data.layout, data.status, `${data.span}?step=${data.step}`];
+      return await Promise.all(urls.map((url) => getJson(url)));
+    } catch (error) {
+      showTrouble(error);
+      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
+    }
+  }
+}
+
+function connect(viewer, stepsAnHour) {
+  const { canvas, camera, player, stage, names } = viewer;
+  const follow = (name) => viewer.follow(name);
+  function pan(across, down, { isPinch = false } = {}) {
+    if (isPinch && viewer.followed) return;
+    follow(null);
+    camera.pan(across, down);
+  }
+  function followNext(direction) {
+    const index = viewer.followed ? names.indexOf(viewer.followed) : direction > 0 ? -1 : 0;
+    follow(names.at((index + direction) % names.length));
+  }
+  listenToKeys(canvas, { player, camera, pan, follow, followNext, stepsAnHour });
+  listenToPointers(canvas, {
+    pan,
+    zoom: (factor, x, y) => camera.zoomBy(factor, x, y),
+    pick: (x, y) => follow(stage.nameAt(x, y) ?? viewer.followed),
+    isOverSomeone: (x, y) => Boolean(stage.nameAt(x, y)),
+  });
+  catchMomentLinks(root, (step, name) => {
+    player.seek(step);
+    if (name) follow(name);
+  });
+  const buttons = {
+    "zoom-in": () => camera.zoomStep(1),
+    "zoom-out": () => camera.zoomStep(-1),
+    fit: () => {
+      follow(null);
+      camera.fit();
+    },
+    copy: ({ target }) => copyLink(target, addressOf(viewer, { isToShare: true })),
+    save: () => savePicture(stage, `${data.run}-step-${player.step}`),
+  };
+  for (const [id, action] of Object.entries(buttons)) {
+    document.getElementById(id).addEventListener("click", action);
+  }
+}
+
+const [layout, status, span] = await load();
+const viewer = new Viewer(layout, askedFor(data), data);
+viewer.recording.add(span);
+viewer.learn(status);
+connect(viewer, 3600 / layout.step_seconds);
+watchEngine(data.status, status, (news) => viewer.learn(news));

@@ -1,0 +1,65 @@
+// Who is doing what, in words: the list that stands for the map, and the followed agent's card.
+
+import { el } from "../dom.js";
+import { linkTo } from "./address.js";
+import { doingOf, say } from "./words.js";
+
+const part = (id) => document.getElementById(id);
+
+export class People {
+  #rows = new Map();
+  #portrayed = null;
+
+  constructor(names, { cast, words, agentUrl, follow }) {
+    Object.assign(this, { cast, words, agentUrl });
+    for (const name of names) {
+      const onclick = () => follow(name === this.#portrayed ? null : name);
+      const button = el("button", { type: "button", onclick }, name);
+      const doing = el("span", { class: "soft" });
+      const item = el("li", { "data-name": name }, button, " ", doing);
+      button.style.borderLeftColor = cast.colour(name);
+      this.#rows.set(name, { item, button, doing });
+      part("people").append(item);
+    }
+    part("follow").append(...names.map((name) => el("option", { value: name }, name)));
+    part("follow").addEventListener("change", (event) => follow(event.target.value || null));
+    part("unfollow").addEventListener("click", () => {
+      follow(null);
+      part("map").focus();
+    });
+  }
+
+  show(people, followed, step) {
+    for (const [name, { item, button, doing }] of this.#rows) {
+      const person = people.get(name);
+      const mark = person.isIsolated ? "Isolated. " : "";
+      say(doing, `${mark}${doingOf(person)} · ${this.words.whereIs(person)}`);
+      item.classList.toggle("isolated", person.isIsolated);
+      item.dataset.tile = person.tile;
+      button.setAttribute("aria-pressed", name === followed);
+    }
+    const href = linkTo(this.agentUrl, { name: followed, step });
+    part("agents-tab").href = href;
+    part("card-link").href = href;
+    if (followed !== this.#portrayed) this.#portray(followed);
+    if (followed) this.#describe(people.get(followed));
+  }
+
+  #portray(name) {
+    this.#portrayed = name;
+    part("follow").value = name ?? "";
+    part("card").hidden = !name;
+    say(part("told"), name ? `Following ${name}` : "Following nobody");
+    if (!name) return;
+    say(part("card-name"), name);
+    const pen = part("card-portrait").getContext("2d");
+    pen.reset();
+    pen.drawImage(this.cast.frame(name, "down", 0), 0, 0);
+  }
+
+  #describe(person) {
+    say(part("card-doing"), doingOf(person));
+    say(part("card-place"), this.words.whereIs(person));
+    part("card-isolated").hidden = !person.isIsolated;
+  }
+}

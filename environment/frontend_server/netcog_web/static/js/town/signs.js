@@ -1,0 +1,40 @@
+// The names of buildings and, close up, of rooms.
+
+import { overlap } from "./geometry.js";
+import { font, plate, widthOf, wrapped } from "./lettering.js";
+
+const NARROWEST = 40;
+const ROOMS_FROM_ZOOM = 1.4;
+
+/** Those in view that have room to be read. */
+export function signsOf(labels, camera) {
+  const isClose = camera.zoom >= ROOMS_FROM_ZOOM;
+  const screen = { x: 0, y: 0, width: camera.width, height: camera.height };
+  return labels
+    .filter((label) => label.kind === "building" || isClose)
+    .filter((label) => label.width * camera.tileSize >= NARROWEST)
+    .map((label) => signFor(label, camera, isClose))
+    .filter((sign) => overlap(sign.box, screen));
+}
+
+function signFor(label, camera, isClose) {
+  const isBuilding = label.kind === "building";
+  const [x, y] = camera.toScreen(label.x, label.y);
+  const size = isBuilding && isClose ? 14 : 10;
+  const face = font(size, isBuilding ? 600 : 400);
+  // Rounded, so that zooming does not wrap every sign anew in every frame.
+  const space = Math.floor((label.width * camera.tileSize) / 8) * 8 + (isBuilding ? 24 : 0);
+  const lines = wrapped(label.text, face, Math.max(space, 90), 3);
+  const width = Math.max(...lines.map((line) => widthOf(line, face))) + 10;
+  const height = lines.length * (size + 2) + 4;
+  const box = { x: x - width / 2, y: y - height / 2, width, height };
+  return { box, lines, face, leading: size + 2, isBuilding };
+}
+
+export function drawSign(pen, { box, lines, face, leading, isBuilding }) {
+  plate(pen, box, 3, isBuilding ? "#22303ce0" : "#22303c90");
+  Object.assign(pen, { font: face, fillStyle: "#fff", textAlign: "center" });
+  lines.forEach((line, index) => {
+    pen.fillText(line, box.x + box.width / 2, box.y + 2.5 + leading * (index + 0.5));
+  });
+}

@@ -1,0 +1,94 @@
+// The controls under the map, and the marks of waves and shocks.
+
+import { el } from "../dom.js";
+import { linkTo, momentLink } from "./address.js";
+import { say, shockOf } from "./words.js";
+
+const SPEEDS = [1, 2, 4, 8, 15, 30, 60, 180, 360];
+const GAP = 4;
+const THUMB = 16;
+
+const part = (id) => document.getElementById(id);
+
+export class Timeline {
+  #marks = [];
+  #marksShow = "";
+
+  constructor(player, words, perceptionUrl) {
+    Object.assign(this, { player, words, perceptionUrl });
+    const speeds = [...new Set([...SPEEDS, player.speed])].sort((one, other) => one - other);
+    const option = (value) => el("option", { value }, `${value} step${value === 1 ? "" : "s"}/s`);
+    part("speed").append(...speeds.map(option));
+    part("speed").value = player.speed;
+    part("speed").addEventListener("change", (event) => {
+      player.speed = Number(event.target.value);
+      player.onChange();
+    });
+    part("play").addEventListener("click", () => player.toggle());
+    part("live").addEventListener("click", () => player.goLive());
+    part("scrub").addEventListener("input", (event) => player.seek(event.target.valueAsNumber));
+    part("jump").addEventListener("submit", (event) => {
+      event.preventDefault();
+      player.seek(part("jump-step").valueAsNumber);
+    });
+    new ResizeObserver(() => this.#arrange()).observe(part("ticks"));
+  }
+
+  show() {
+    const { step, head, mode, isGoing } = this.player;
+    const clock = this.words.clock(step);
+    say(part("play"), isGoing ? "Pause" : "Play");
+    part("live").setAttribute("aria-pressed", mode === "live");
+    say(part("clock"), clock);
+    say(part("step"), `step ${step} of ${head}`);
+    Object.assign(part("scrub"), { max: head, value: step });
+    part("scrub").setAttribute("aria-valuetext", `${clock}, step ${step}`);
+    part("jump-step").max = head;
+  }
+
+  learn({ waves, shocks }) {
+    // Made anew only when they change, or each poll would take the focus from them.
+    const shows = JSON.stringify([waves, shocks]);
+    if (shows !== this.#marksShow) {
+      this.#marksShow = shows;
+      this.#marks = [...waves.map((wave) => this.#wave(wave)), ...shocks.map(this.#shock, this)];
+      this.#marks.sort((one, other) => one.step - other.step);
+      part("marks").replaceChildren(...this.#marks.map((mark) => mark.chip));
+      part("ticks").replaceChildren(...this.#marks.map((mark) => mark.tick));
+    }
+    this.#arrange();
+  }
+
+  #wave({ name, step }) {
+    const title = `Perceived against true in the wave ${name}`;
+    const href = linkTo(this.perceptionUrl, { wave: name });
+    const onward = el("a", { href, title, "aria-label": title }, "↗");
+    return this.#mark("wave", step, name, `Wave ${name}`, null, onward);
+  }
+
+  #shock(shock) {
+    const text = shock.kind === "isolate" ? "isolation" : "release";
+    return this.#mark(shock.kind, shock.step, text, shockOf(shock), shock.agent);
+  }
+
+  #mark(kind, step, text, meaning, agent, ...more) {
+    const title = `${meaning}: ${this.words.clock(step)}, step ${step}`;
+    const link = el("a", { href: momentLink(step, agent), title, "aria-label": title }, text);
+    return { step, chip: el("li", { class: kind }, link, more), tick: el("i", { class: kind }) };
+  }
+
+  /** A tick is at its step exactly. Its chip is as near as its neighbours allow. */
+  #arrange() {
+    const room = part("ticks").clientWidth;
+    const widths = this.#marks.map(({ chip }) => chip.offsetWidth + GAP);
+    let [used, toCome] = [0, widths.reduce((sum, width) => sum + width, 0)];
+    this.#marks.forEach(({ step, chip, tick }, index) => {
+      const at = THUMB / 2 + ((room - THUMB) * step) / (this.player.head || 1);
+      const left = Math.max(used, Math.min(at - widths[index] / 2, room - toCome));
+      tick.style.left = `${at}px`;
+      chip.style.marginLeft = `${left - used}px`;
+      used = left + widths[index];
+      toCome -= widths[index];
+    });
+  }
+}
