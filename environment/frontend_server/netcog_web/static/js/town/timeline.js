@@ -62,7 +62,7 @@ export class Timeline {
   #wave({ name, step }) {
     const title = `Perceived against true in the wave ${name}`;
     const href = linkTo(this.perceptionUrl, { wave: name });
-    const onward = el("a", { href, title, "aria-label": title }, "↗");
+    const onward = el("a", { class: "onward", href, title, "aria-label": title }, "↗");
     return this.#mark("wave", step, name, `Wave ${name}`, null, onward);
   }
 
