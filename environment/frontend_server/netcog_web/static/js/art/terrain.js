@@ -1,29 +1,99 @@
-export const TILE = 16;
+// The town without its people, painted from the map's own layers in chunks that are kept.
+
+import { floorAt, floorColour } from "./floors.js";
+import { furnish } from "./furnishing.js";
+import { paintPiece } from "./furniture.js";
+import { groundAt, meadow, PAVING } from "./ground.js";
+import { boundsOf, labelsOf } from "./labels.js";
+import { DEEP_GREEN, GRASS, OAK, PATH, WATER, WOODS } from "./palette.js";
+import { cached, drawn, plotted, TILE } from "./pixels.js";
+import { Kind, Scenery } from "./scenery.js";
+import { isDeepWoods, paintGrowth } from "./trees.js";
+import { doorway, INSET, makeWalls, wallShadow } from "./walls.js";
+
+export { TILE };
 export const CHUNK = 32;
 
-const COLOURS = { ".": "#7db356", "=": "#dcc08a", _: "#d2a56d", "#": "#6b4f46", "^": "#3f7d46" };
+/** How many tiles a tree or a piece of furniture may reach beyond its own. */
+const OVERHANG = 3;
 
+const OVERVIEW_COLOURS = {
+  [Kind.GRASS]: GRASS.base,
+  [Kind.PATH]: PATH.base,
+  [Kind.PAVING]: PAVING,
+  [Kind.WATER]: WATER.deep,
+  [Kind.TREE]: DEEP_GREEN,
+  [Kind.HEDGE]: GRASS.blade,
+  [Kind.FIXTURE]: OAK,
+};
+
+/** `map` is the layout's: a size, a ground character for each tile, and their addresses. */
 export function makeTerrain(map) {
-  const overview = document.createElement("canvas");
-  Object.assign(overview, { width: map.width, height: map.height });
-  const pen = overview.getContext("2d");
-  [...map.ground].forEach((kind, index) => {
-    pen.fillStyle = COLOURS[kind] ?? "#58a6c9";
-    pen.fillRect(index % map.width, Math.floor(index / map.width), 1, 1);
-  });
-  const chunks = new Map();
-  function chunk(cx, cy) {
-    const key = `${cx},${cy}`;
-    if (!chunks.has(key)) {
-      const canvas = document.createElement("canvas");
-      canvas.width = canvas.height = CHUNK * TILE;
-      const context = canvas.getContext("2d");
-      context.imageSmoothingEnabled = false;
-      context.scale(TILE, TILE);
-      context.drawImage(overview, -cx * CHUNK, -cy * CHUNK);
-      chunks.set(key, canvas);
+  const scenery = new Scenery(map);
+  const bounds = boundsOf(scenery);
+  const walls = makeWalls(scenery);
+  const pieces = furnish(scenery, bounds.rooms);
+
+  function eachTileIn({ left, top, right, bottom }, margin, visit) {
+    for (let y = Math.max(top - margin, 0); y < Math.min(bottom + margin, map.height); y++) {
+      for (let x = Math.max(left - margin, 0); x < Math.min(right + margin, map.width); x++) {
+        visit(x, y);
+      }
     }
-    return chunks.get(key);
   }
-  return { chunk, background: "#2c5a3c", labels: [], overview: () => overview };
+
+  function paintWall(context, x, y) {
+    // The floors on either side run up to a thin wall.
+    for (const [beside, from] of [
+      [x - 1, 0],
+      [x + 1, TILE - INSET],
+    ]) {
+      if (!scenery.isIndoors(beside, y)) continue;
+      const floor = floorAt(scenery, beside, y);
+      context.drawImage(floor, from, 0, INSET, TILE, x * TILE + from, y * TILE, INSET, TILE);
+    }
+    context.drawImage(walls.stampAt(x, y), x * TILE, y * TILE);
+  }
+
+  function paintTile(pen, x, y) {
+    const stamp = (image) => image && pen.context.drawImage(image, x * TILE, y * TILE);
+    if (scenery.isWall(x, y)) return paintWall(pen.context, x, y);
+    if (isDeepWoods(scenery, x, y)) return pen.rect(WOODS, x * TILE, y * TILE, TILE, TILE);
+    stamp(scenery.isIndoors(x, y) ? floorAt(scenery, x, y) : groundAt(scenery, x, y));
+    if (scenery.isDoor(x, y)) stamp(doorway());
+    if (!scenery.isWall(x, y - 1)) return;
+    const inset = (beside) => (scenery.isWall(beside, y - 1) ? 0 : INSET);
+    stamp(wallShadow(inset(x - 1), TILE - inset(x + 1)));
+  }
+
+  function paintChunk(pen, cx, cy) {
+    const { context } = pen;
+    const [left, top] = [cx * CHUNK, cy * CHUNK];
+    const area = { left, top, right: left + CHUNK, bottom: top + CHUNK };
+    context.translate(-left * TILE, -top * TILE);
+    context.rect(0, 0, map.width * TILE, map.height * TILE);
+    context.clip();
+    const grass = context.createPattern(meadow(), "repeat");
+    pen.rect(grass, left * TILE, top * TILE, CHUNK * TILE, CHUNK * TILE);
+    eachTileIn(area, 0, (x, y) => paintTile(pen, x, y));
+    for (const piece of pieces) {
+      const isBeside = piece.x + piece.columns < left || piece.x > area.right;
+      const isOverOrUnder = piece.y + piece.rows < top || piece.y > area.bottom;
+      if (!isBeside && !isOverOrUnder) paintPiece(context, piece);
+    }
+    eachTileIn(area, OVERHANG, (x, y) => paintGrowth(context, scenery, x, y));
+  }
+
+  function overviewColour(x, y) {
+    if (scenery.isWall(x, y)) return walls.colourAt(x, y);
+    const place = scenery.place(x, y);
+    return OVERVIEW_COLOURS[scenery.kind(x, y)] ?? (place.object ? OAK : floorColour(place));
+  }
+
+  return {
+    chunk: cached((cx, cy) => drawn(CHUNK * TILE, CHUNK * TILE, (pen) => paintChunk(pen, cx, cy))),
+    background: WOODS,
+    labels: labelsOf(bounds),
+    overview: cached(() => plotted(map.width, map.height, overviewColour)),
+  };
 }
