@@ -1,6 +1,6 @@
 // The townspeople. A look depends only on a name's place in the list, never on what it suggests.
 
-import { HEADWEAR } from "./hair.js";
+import { HATS, HEADWEAR } from "./hair.js";
 import {
   BLUE,
   darker,
@@ -14,12 +14,13 @@ import {
   WHITE,
   YELLOW,
 } from "./palette.js";
-import { beneath, cached, drawn, hashOf, outline, pick } from "./pixels.js";
+import { drawn } from "./picture.js";
+import { cached, hashOf, pick } from "./pixels.js";
 
 const WIDTH = 16;
 const HEIGHT = 24;
 
-// The lists' lengths share no factor, so going round them all at once repeats no look for long.
+// The lists' lengths share no factor, so looks do not repeat even in the largest town.
 const SHIRTS = [
   "#d9463e",
   "#3a76c9",
@@ -158,17 +159,14 @@ function paintPerson(pen, look, facing, phase) {
       paintHead(pen, look, view);
     });
   });
-  outline(pen);
-  beneath(pen, () => pen.oval(SHADOW, 1, 20, 14, 4));
+  pen.outline();
 }
 
 function paintSleeper(pen, look) {
-  pen.at(0, 2, () => paintHead(pen, look, "front", true));
-  pen
-    .round(look.shirt, 2, 16, 12, 7)
-    .rect(darker(look.shirt, 0.2), 3, 22, 10)
-    .rect(WHITE, 2, 16, 12, 2);
-  outline(pen);
+  const style = HATS.has(look.style) ? "short" : look.style;
+  paintHead(pen, { ...look, style }, "front", true);
+  pen.round(look.shirt, 2, 14, 12, 8).rect(darker(look.shirt, 0.2), 3, 21, 10);
+  pen.rect(WHITE, 2, 14, 12, 2).outline();
 }
 
 export function makeCast(names) {
@@ -176,10 +174,15 @@ export function makeCast(names) {
   const look = cached((name) => lookOf(places.get(name) ?? hashOf(name)));
   return {
     /** `phase` is 0 for standing, or 1 to 4 through the walk. */
-    frame: cached((name, facing, phase) =>
-      drawn(WIDTH, HEIGHT, (pen) => paintPerson(pen, look(name), facing, phase)),
+    frame: cached((name, facing, phase) => {
+      const person = drawn(WIDTH, HEIGHT, (pen) => paintPerson(pen, look(name), facing, phase));
+      return drawn(WIDTH, HEIGHT, (pen) =>
+        pen.oval(SHADOW, 1, 20, 14, 4).stamp(person, 0, 0),
+      ).toCanvas();
+    }),
+    asleep: cached((name) =>
+      drawn(WIDTH, HEIGHT, (pen) => paintSleeper(pen, look(name))).toCanvas(),
     ),
-    asleep: cached((name) => drawn(WIDTH, HEIGHT, (pen) => paintSleeper(pen, look(name)))),
     colour: (name) => look(name).shirt,
   };
 }

@@ -1,7 +1,8 @@
 // Floors, chosen by the room's name.
 
 import { darker, lighter, mix } from "./palette.js";
-import { cached, drawn, firstMatch, hashOf, noise, pick, TILE } from "./pixels.js";
+import { drawn } from "./picture.js";
+import { cached, firstMatch, hashOf, noise, pick, TILE } from "./pixels.js";
 
 function boards(pen, colour, variant) {
   for (let y = 0; y < TILE; y += 4) {

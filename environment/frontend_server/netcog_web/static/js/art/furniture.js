@@ -5,7 +5,8 @@ import * as leisure from "./furniture/leisure.js";
 import * as outdoors from "./furniture/outdoors.js";
 import * as trade from "./furniture/trade.js";
 import { OUTLINE, SHADOW } from "./palette.js";
-import { beneath, cached, drawn, firstMatch, outline, TILE } from "./pixels.js";
+import { drawn } from "./picture.js";
+import { cached, firstMatch, TILE } from "./pixels.js";
 
 const PIECES = { ...home, ...leisure, ...outdoors, ...trade };
 const FLAT = new Set(["rug", "mat", "lawn", "wildGarden"]);
@@ -84,17 +85,10 @@ const stampOf = cached((name, columns, rows, tint, back) => {
   const [width, height] = [columns * TILE, rows * TILE];
   return drawn(width + 2 * MARGIN, height + 2 * MARGIN, (pen) => {
     pen.at(MARGIN, MARGIN, () => PIECES[name](pen, { width, height, tint, back }));
-    if (FLAT.has(name)) return;
-    outline(pen, OUTLINE);
-    const shadow = drawn(pen.context.canvas.width, pen.context.canvas.height, (shade) => {
-      shade.context.drawImage(pen.context.canvas, 1, 2);
-      shade.context.globalCompositeOperation = "source-in";
-      shade.rect(SHADOW, 0, 0, width + 2 * MARGIN, height + 2 * MARGIN);
-    });
-    beneath(pen, () => pen.context.drawImage(shadow, 0, 0));
+    if (!FLAT.has(name)) pen.outline(OUTLINE).castShadow(SHADOW);
   });
 });
 
-export function paintPiece(context, { name, x, y, columns, rows, tint, back }) {
-  context.drawImage(stampOf(name, columns, rows, tint, back), x * TILE - MARGIN, y * TILE - MARGIN);
+export function paintPiece(pen, { name, x, y, columns, rows, tint, back }) {
+  pen.stamp(stampOf(name, columns, rows, tint, back), x * TILE - MARGIN, y * TILE - MARGIN);
 }

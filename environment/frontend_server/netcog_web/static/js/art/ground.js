@@ -14,7 +14,8 @@ import {
   WOODS,
   YELLOW,
 } from "./palette.js";
-import { cached, drawn, noise, pick, plotted, TILE } from "./pixels.js";
+import { drawn, plotted } from "./picture.js";
+import { cached, noise, pick, TILE } from "./pixels.js";
 import { Bit, joins, Kind } from "./scenery.js";
 
 const MEADOW_SIDE = 256;
@@ -106,11 +107,26 @@ const paving = cached((mask, variant) =>
   }),
 );
 
+/** The corners of a broad water sweep across their whole tile, so that a river bends. */
+function depthInWater(mask, x, y) {
+  const sweep = SWEEPS[mask];
+  if (!sweep) return depthIn(mask, x, y, 8);
+  return TILE - Math.hypot(x + 0.5 - sweep[0], y + 0.5 - sweep[1]);
+}
+
+const SWEEPS = {
+  [Bit.S | Bit.E | Bit.SE]: [TILE, TILE],
+  [Bit.S | Bit.W | Bit.SW]: [0, TILE],
+  [Bit.N | Bit.E | Bit.NE]: [TILE, 0],
+  [Bit.N | Bit.W | Bit.NW]: [0, 0],
+};
+
 const water = cached((mask, variant) =>
   plotted(TILE, TILE, (x, y) => {
-    const depth = depthIn(mask, x, y, 8) - noise(x >> 2, y >> 2, variant) * 0.7;
+    const fromLand = depthInWater(mask, x, y);
+    const depth = fromLand - noise(x >> 2, y >> 2, variant) * 0.7;
     // Only the far bank shows its earth.
-    const bank = depthIn(mask, x, Math.max(y - 2, 0), 8) < depthIn(mask, x, y, 8) ? 3.4 : 1.6;
+    const bank = depthInWater(mask, x, y - 1) < fromLand - 0.5 ? 3.4 : 1.6;
     if (depth < -0.4) return undefined;
     if (depth < 0.6) return GRASS.blade;
     if (depth < bank) return WATER.bank;

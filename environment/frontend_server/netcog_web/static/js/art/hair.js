@@ -5,6 +5,8 @@
 
 import { sheet } from "./pixels.js";
 
+export const HATS = new Set(["cap", "strawHat", "beanie", "beret"]);
+
 export const HEADWEAR = {
   short: sheet(`
     front          side           back

@@ -1,6 +1,7 @@
 // A small picture for whatever someone is doing, chosen by the words that describe it.
 
-import { cached, drawn, firstMatch, outline, sheet } from "./pixels.js";
+import { drawn } from "./picture.js";
+import { cached, firstMatch, sheet } from "./pixels.js";
 
 const SIZE = 12;
 
@@ -33,16 +34,16 @@ const SPRITES = {
   `),
   ...sheet(`
     wash       drink      screen     plant      walk       talk       isolated
-    ....c..... .wwwww.... ..s....s.. .......ggg ......bb.. .wwwwwwww. ...rrrr...
-    ....cc.... wwwwwww... ...s..s... ggg...gggg .....bbbb. wwwwwwwwww .rrrrrrrr.
-    ...ccc.... wywwyyw... bbbbbbbbbb gggg.gggG. .....bbbb. wwwwwwwwww .rrrrrrrr.
-    ...cccc... .yyyyyeee. bccuuuubyb .gggGgGG.. .bb..bbb.. wwuwuwuwww rrrrrrrrrr
-    ..ccccuc.. .ywyyoy.e. bcuuuuubbb ..GGG..... bbbb...... wwuwuwuwww rwwwwwwwwr
-    .cwccccuu. .ywyyoy.e. buuuuuubBb ....G..... bbbb..BB.. wwwwwwwwww rwwwwwwwwr
-    .cwccccuu. .ywyyoyeee buuggggbbb .oooooooo. .bbb..BB.. .wwwwwwwe. rrrrrrrrrr
-    .ccwccuuu. .yyyyoy... bggggggbBb ..bbbbbB.. .......... ..www..... .rrrrrrrr.
-    ..ccuuuu.. .yyyooy... bbbbbbbbbb ..bbbbbB.. ..BB...... ..ww...... .rrrrrrrr.
-    ...uuuu... .eeeeee... .B......B. ...bbbB... ..BB...... ..w....... ...rrrr...
+    ....c..... .wwwww.... ..s....s.. .......ggg .......... .wwwwwwww. ...rrrr...
+    ....cc.... wwwwwww... ...s..s... ggg...gggg .ww....... wwwwwwwwww .rrrrrrrr.
+    ...ccc.... wywwyyw... bbbbbbbbbb gggg.gggG. .uuuw..... wwwwwwwwww .rrrrrrrr.
+    ...cccc... .yyyyyeee. bccuuuubyb .gggGgGG.. .uuuuw.... wwuwuwuwww rrrrrrrrrr
+    ..ccccuc.. .ywyyoy.e. bcuuuuubbb ..GGG..... .uuuwuw... wwuwuwuwww rwwwwwwwwr
+    .cwccccuu. .ywyyoy.e. buuuuuubBb ....G..... .uuuuuuuu. wwwwwwwwww rwwwwwwwwr
+    .cwccccuu. .ywyyoyeee buuggggbbb .oooooooo. .uuuuuuuww .wwwwwwwe. rrrrrrrrrr
+    .ccwccuuu. .yyyyoy... bggggggbBb ..bbbbbB.. wwwwwwwwww ..www..... .rrrrrrrr.
+    ..ccuuuu.. .yyyooy... bbbbbbbbbb ..bbbbbB.. eee.eeeee. ..ww...... .rrrrrrrr.
+    ...uuuu... .eeeeee... .B......B. ...bbbB... .......... ..w....... ...rrrr...
   `),
   ...sheet(`
     game       science    photo      mend       think      rest       neutral
@@ -101,7 +102,9 @@ const RULES = [...KEYWORDS, ["work", "work|tending|office|accounts|shift"]].map(
 
 /** Such as "talk", "walk", "sleep" or "isolated". An unknown name gets the neutral icon. */
 export const namedIcon = cached((name) =>
-  drawn(SIZE, SIZE, (pen) => outline(pen.sprite(SPRITES[name] ?? SPRITES.neutral, 1, 1))),
+  drawn(SIZE, SIZE, (pen) =>
+    pen.sprite(SPRITES[name] ?? SPRITES.neutral, 1, 1).outline(),
+  ).toCanvas(),
 );
 
 /** In "working (making coffee)", the part in brackets is what is happening now. */

@@ -28,7 +28,7 @@ export const WATER = { bank: "#8a6b48", foam: "#c4ebea", shallow: "#6fc0d6", dee
 export const WOODS = "#2a5540";
 
 export const BRIGHTS = [RED, BLUE, YELLOW, GREEN, PURPLE, ORANGE, WHITE];
-export const BLOSSOMS = [WHITE, YELLOW, PINK, RED, "#b9a0ea"];
+export const BLOSSOMS = [WHITE, YELLOW, "#f9b4c4", "#cdb8f7"];
 export const FABRICS = ["#c8574f", "#4f86b8", "#5b9a6b", "#dda344", "#9270b0", "#3f9a9a"];
 
 /** What the characters in a sprite's rows stand for. Any other is left clear. */

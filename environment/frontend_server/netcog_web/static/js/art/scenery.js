@@ -123,7 +123,7 @@ export class Scenery {
   #importedGround(x, y) {
     const kind = this.kind(x, y);
     const { building, room, openAir } = this.place(x, y);
-    if (!building) return kind;
+    if (!building) return kind === Kind.GRASS && this.#isDoorstep(x, y) ? Kind.PATH : kind;
     if (kind === Kind.TREE) return Kind.WALL;
     if (kind === Kind.FLOOR && openAir) return Kind.GRASS;
     if (kind !== Kind.GRASS || room) return kind;
@@ -131,6 +131,15 @@ export class Scenery {
       this.place(x + dx, y + dy).openAir ||
       (this.kind(x + dx, y + dy) === Kind.GRASS && !this.place(x + dx, y + dy).building);
     return SIDES.some(isOutside) ? Kind.PATH : Kind.FLOOR;
+  }
+
+  #isDoorstep(x, y) {
+    return findNear(
+      x,
+      y,
+      1,
+      (column, row) => this.isIndoors(column, row) && !this.place(column, row).openAir,
+    );
   }
 
   #importedObstacle(x, y) {

@@ -6,7 +6,8 @@ import { paintPiece } from "./furniture.js";
 import { groundAt, meadow, PAVING } from "./ground.js";
 import { boundsOf, labelsOf } from "./labels.js";
 import { DEEP_GREEN, GRASS, OAK, PATH, WATER, WOODS } from "./palette.js";
-import { cached, drawn, plotted, TILE } from "./pixels.js";
+import { drawn, plotted } from "./picture.js";
+import { cached, TILE } from "./pixels.js";
 import { Kind, Scenery } from "./scenery.js";
 import { isDeepWoods, paintGrowth } from "./trees.js";
 import { doorway, INSET, makeWalls, wallShadow } from "./walls.js";
@@ -14,7 +15,7 @@ import { doorway, INSET, makeWalls, wallShadow } from "./walls.js";
 export { TILE };
 export const CHUNK = 32;
 
-/** How many tiles a tree or a piece of furniture may reach beyond its own. */
+/** How many tiles a tree may reach beyond its own. */
 const OVERHANG = 3;
 
 const OVERVIEW_COLOURS = {
@@ -42,22 +43,21 @@ export function makeTerrain(map) {
     }
   }
 
-  function paintWall(context, x, y) {
+  function paintWall(pen, x, y) {
     // The floors on either side run up to a thin wall.
     for (const [beside, from] of [
       [x - 1, 0],
       [x + 1, TILE - INSET],
     ]) {
       if (!scenery.isIndoors(beside, y)) continue;
-      const floor = floorAt(scenery, beside, y);
-      context.drawImage(floor, from, 0, INSET, TILE, x * TILE + from, y * TILE, INSET, TILE);
+      pen.stamp(floorAt(scenery, beside, y), x * TILE, y * TILE, from, from + INSET);
     }
-    context.drawImage(walls.stampAt(x, y), x * TILE, y * TILE);
+    pen.stamp(walls.stampAt(x, y), x * TILE, y * TILE);
   }
 
   function paintTile(pen, x, y) {
-    const stamp = (image) => image && pen.context.drawImage(image, x * TILE, y * TILE);
-    if (scenery.isWall(x, y)) return paintWall(pen.context, x, y);
+    const stamp = (image) => image && pen.stamp(image, x * TILE, y * TILE);
+    if (scenery.isWall(x, y)) return paintWall(pen, x, y);
     if (isDeepWoods(scenery, x, y)) return pen.rect(WOODS, x * TILE, y * TILE, TILE, TILE);
     stamp(scenery.isIndoors(x, y) ? floorAt(scenery, x, y) : groundAt(scenery, x, y));
     if (scenery.isDoor(x, y)) stamp(doorway());
@@ -66,22 +66,25 @@ export function makeTerrain(map) {
     stamp(wallShadow(inset(x - 1), TILE - inset(x + 1)));
   }
 
-  function paintChunk(pen, cx, cy) {
-    const { context } = pen;
-    const [left, top] = [cx * CHUNK, cy * CHUNK];
-    const area = { left, top, right: left + CHUNK, bottom: top + CHUNK };
-    context.translate(-left * TILE, -top * TILE);
-    context.rect(0, 0, map.width * TILE, map.height * TILE);
-    context.clip();
-    const grass = context.createPattern(meadow(), "repeat");
-    pen.rect(grass, left * TILE, top * TILE, CHUNK * TILE, CHUNK * TILE);
+  function paintArea(pen, area) {
     eachTileIn(area, 0, (x, y) => paintTile(pen, x, y));
     for (const piece of pieces) {
-      const isBeside = piece.x + piece.columns < left || piece.x > area.right;
-      const isOverOrUnder = piece.y + piece.rows < top || piece.y > area.bottom;
-      if (!isBeside && !isOverOrUnder) paintPiece(context, piece);
+      const isBeside = piece.x + piece.columns < area.left || piece.x > area.right;
+      const isOverOrUnder = piece.y + piece.rows < area.top || piece.y > area.bottom;
+      if (!isBeside && !isOverOrUnder) paintPiece(pen, piece);
     }
-    eachTileIn(area, OVERHANG, (x, y) => paintGrowth(context, scenery, x, y));
+    eachTileIn(area, OVERHANG, (x, y) => paintGrowth(pen, scenery, x, y));
+  }
+
+  function paintChunk(pen, cx, cy) {
+    const [left, top, side] = [cx * CHUNK, cy * CHUNK, CHUNK * TILE];
+    if (!scenery.contains(left, top)) return;
+    pen.cover(meadow());
+    pen.at(-left * TILE, -top * TILE, () => {
+      paintArea(pen, { left, top, right: left + CHUNK, bottom: top + CHUNK });
+      pen.rect(WOODS, map.width * TILE, top * TILE, side, side);
+      pen.rect(WOODS, left * TILE, map.height * TILE, side, side);
+    });
   }
 
   function overviewColour(x, y) {
@@ -91,9 +94,11 @@ export function makeTerrain(map) {
   }
 
   return {
-    chunk: cached((cx, cy) => drawn(CHUNK * TILE, CHUNK * TILE, (pen) => paintChunk(pen, cx, cy))),
+    chunk: cached((cx, cy) =>
+      drawn(CHUNK * TILE, CHUNK * TILE, (pen) => paintChunk(pen, cx, cy)).toCanvas(),
+    ),
     background: WOODS,
     labels: labelsOf(bounds),
-    overview: cached(() => plotted(map.width, map.height, overviewColour)),
+    overview: cached(() => plotted(map.width, map.height, overviewColour).toCanvas()),
   };
 }

@@ -16,8 +16,9 @@ import {
   WHITE,
   YELLOW,
 } from "./palette.js";
-import { cached, drawn, noise, TILE } from "./pixels.js";
-import { Bit, findNear, joins } from "./scenery.js";
+import { drawn } from "./picture.js";
+import { cached, noise, TILE } from "./pixels.js";
+import { Bit, findNear, joins, Kind } from "./scenery.js";
 
 const STYLES = [
   { top: "#b8563f", outside: "#f0e0bc", inside: "#f3e3c3", finish: "timber" },
@@ -56,6 +57,11 @@ function paintFace(pen, style, isInside, x, width) {
     pen.rect("#8f8586", x, 14, width).rect("#5f535c", x, 15, width);
   }
   pen.rect(SHADOW, x, FACE_TOP, width, 2);
+}
+
+/** Rows of tiles, so that a thick wall is not a blank slab. */
+function paintCoping(pen, { top }, x, width) {
+  for (let y = 3; y < TILE; y += 4) pen.rect(darker(top, 0.14), x, y, width);
 }
 
 function paintWindow(pen) {
@@ -105,7 +111,10 @@ const wall = cached((styleAt, mask, isInside, ornament) =>
     for (const { x, width, up, down } of strips.filter((strip) => strip.there)) {
       pen.rect(style.top, x, 0, width, TILE);
       if (!up) pen.rect(edge, x, 0, width).rect(lighter(style.top), x, 1, width);
-      if (down) continue;
+      if (down) {
+        paintCoping(pen, style, x, width);
+        continue;
+      }
       paintFace(pen, style, isInside, x, width);
       pen.rect(edge, x, FACE_TOP - 1, width);
     }
@@ -138,8 +147,9 @@ export const doorway = cached(() =>
 );
 
 function ornamentAt(scenery, x, y) {
+  if (scenery.place(x, y + 1).object || scenery.kind(x, y + 1) === Kind.FIXTURE) return false;
   if (!scenery.isIndoors(x, y + 1))
-    return x % 3 === 0 && !!scenery.place(x, y).building && "shutters";
+    return x % 3 === 0 && (scenery.imported || scenery.place(x, y).building) && "shutters";
   if (!scenery.isIndoors(x, y - 1) && !scenery.isWall(x, y - 1)) return x % 3 === 0 && "curtains";
   const chance = noise(x, y, 1);
   return x % 2 === 0 && chance < 0.4 && (chance < 0.1 ? "clock" : "picture");

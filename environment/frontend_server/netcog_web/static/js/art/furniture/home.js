@@ -35,7 +35,12 @@ import {
 
 /** Always with its head to the north, which is how sleepers are drawn. */
 export function bed(pen, { width, height, tint, back }) {
-  const foot = height > TILE || back === "south" ? height - 1 : height + 6;
+  // A bed one tile long borrows some length from whichever side has no wall.
+  if (height > TILE) paintBed(pen, width, height - 1, tint);
+  else pen.at(0, back === "south" ? -4 : 0, () => paintBed(pen, width, height + 5, tint));
+}
+
+function paintBed(pen, width, foot, tint) {
   pen.block(WALNUT, 1, -5, width - 2, foot + 5).rect(OAK, 2, -3, width - 4, 2);
   pen.rect("#e4dfd6", 2, 0, width - 4, 8);
   for (let x = 3; x < width; x += TILE) pen.round(STEEL, x, 1, 10, 5).round(WHITE, x, 0, 10, 5);
@@ -128,8 +133,8 @@ export function worktop(pen, piece) {
 }
 
 export const fridge = onEachTile((pen) => {
-  pen.block("#e6edee", 2, -6, 12, 21).rect(WHITE, 2, -6, 12, 3).rect(STEEL, 2, -3, 12);
-  pen.rect(STONE, 2, 3, 12).rect(IRON, 4, -1, 1, 3).rect(IRON, 4, 5, 1, 4);
+  pen.block("#e6edee", 2, -3, 12, 18).rect(WHITE, 2, -3, 12, 2).rect(STEEL, 2, -1, 12);
+  pen.rect(STONE, 2, 4, 12).rect(IRON, 4, 1, 1, 2).rect(IRON, 4, 6, 1, 4);
   pen.rect(RED, 10, 6, 2, 2).rect(YELLOW, 8, 8, 2, 2);
 });
 

@@ -18,6 +18,7 @@ import {
   STONE,
   WATER,
   WHITE,
+  YELLOW,
 } from "../palette.js";
 import { noise, pick, TILE } from "../pixels.js";
 import { onEachTile, PROPS, tableTop, turning } from "./parts.js";
@@ -47,10 +48,11 @@ function soil(pen, width, height, edging) {
 
 export function flowerBed(pen, { width, height }) {
   soil(pen, width, height, lighter(STONE, 0.45));
-  for (let y = 5; y < height - 5; y += 5) {
-    for (let x = 6 + (y % 2) * 2; x < width - 5; x += 5) {
-      pen.round(DEEP_GREEN, x - 2, y - 1, 5, 5);
-      flower(pen, pick(BLOSSOMS, x >> 4, y, width), x, y);
+  for (let y = 5; y < height - 5; y += 6) {
+    for (let x = 6; x < width - 5; x += 6) {
+      const colour = pick([RED, ...BLOSSOMS], x >> 4, y, width);
+      pen.round(DEEP_GREEN, x - 3, y - 1, 7, 6).round(colour, x - 2, y - 2, 5, 4);
+      pen.rect(colour === YELLOW ? ORANGE : YELLOW, x, y - 1);
     }
   }
 }

@@ -15,7 +15,6 @@ import {
   PINK,
   PURPLE,
   RED,
-  SHADOW,
   SKY,
   STEEL,
   STONE,
@@ -42,7 +41,7 @@ export function workbench(pen, piece) {
 }
 
 export function mat(pen, { width, height }) {
-  pen.round(SHADOW, 2, 3, width - 4, height - 6).round(SHADOW, 4, 5, width - 8, height - 10);
+  pen.round(WALNUT, 2, 4, width - 4, height - 8).rect(OAK, 4, 6, width - 8, height - 12);
 }
 
 export const stool = onEachTile((pen) => {
