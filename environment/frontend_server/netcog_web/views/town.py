@@ -1,7 +1,9 @@
 """The town's page, and the map, the status and the spans of events that it plays."""
 
 from dataclasses import asdict
+from functools import cache
 from hashlib import sha256
+from pathlib import Path
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
@@ -33,7 +35,16 @@ def page(request: HttpRequest, run: str) -> HttpResponse:
         typed = request.GET.get("follow")
         followed = catalog.agent_of(file.town.roster, typed) if typed else ""
     context = {"entry": entry, "tab": "town", "first_step": step, "followed": followed}
-    return render(request, "town.html", context)
+    return render(request, "town.html", context | {"modules": _modules()})
+
+
+@cache
+def _modules() -> list[str]:
+    """Named in the page, so that they are fetched together and not import by import."""
+    static = Path(__file__).parents[1] / "static"
+    patterns = ("js/dom.js", "js/town/*.js", "js/art/**/*.js")
+    paths = (path for pattern in patterns for path in sorted(static.glob(pattern)))
+    return [path.relative_to(static).as_posix() for path in paths]
 
 
 @require_safe

@@ -8,8 +8,12 @@ import { font, plate, Room, widthOf, wrapped } from "./lettering.js";
 const INK = "#1d2329";
 const CLOSE_ZOOM = 1.4;
 const ICON = 12;
+// From the speaker, best first. Those below zero are overhead.
+const BUBBLE_GAPS = [-9, -30, 9, 22, 32, -44];
+// Better to cover a sign than a person or their name.
+const SIGN_WORTH = 0.12;
 const MOST_NAMES = 120;
-const FAR = { name: 10, tag: 16, speech: 11, wrap: 150, lines: 3, bubbles: 4 };
+const FAR = { name: 10, tag: 16, speech: 10, wrap: 150, lines: 3, bubbles: 4 };
 const NEAR = { name: 12, tag: 20, speech: 13, wrap: 230, lines: 6, bubbles: 12 };
 
 export class Captions {
@@ -19,13 +23,14 @@ export class Captions {
     this.shortNames = shortened(names);
   }
 
-  /** `covered` are the boxes of signs and of the page's own controls. */
-  draw(pen, figures, { camera, followed, covered, snap }) {
+  /** `controls` are the boxes of the page's own, which lie over the map. */
+  draw(pen, figures, { camera, followed, controls, signs, snap }) {
     const isClose = camera.zoom >= CLOSE_ZOOM;
     const sizes = isClose ? NEAR : FAR;
     const room = new Room(camera, this.#room);
     this.#room = room;
-    for (const box of [...covered, ...figures.map((figure) => figure.box)]) room.take(box);
+    for (const box of [...controls, ...figures.map((figure) => figure.box)]) room.take(box);
+    for (const { box } of signs) room.take(box, SIGN_WORTH);
 
     const weight = (one) =>
       4 * (one.name === followed) +
@@ -42,7 +47,7 @@ export class Captions {
       .map((figure, index) => ({ ...figure, tag: tags[index]?.box }))
       .filter((figure) => figure.saying)
       .slice(0, sizes.bubbles)
-      .map((figure) => bubbleFor(figure, room, sizes, isClose || weight(figure) ? Infinity : 0.04))
+      .map((figure) => bubbleFor(figure, room, sizes, isClose || weight(figure) ? Infinity : 0.07))
       .filter(Boolean);
 
     for (const bubble of bubbles) drawBubble(pen, bubble);
@@ -108,7 +113,7 @@ function bubbleFor(figure, room, sizes, tolerance) {
   const { x, y, width: across, height: tall } = figure.box;
   const middle = x + across / 2;
   const lefts = [middle - width / 2, middle - width + 16, middle - 16];
-  const tops = [y - height - 9, y - height - 30, y + tall + 32, y - height - 60, y + tall + 56];
+  const tops = BUBBLE_GAPS.map((gap) => (gap < 0 ? y - height + gap : y + tall + gap));
   const corners = tops.flatMap((top) => lefts.map((left) => [left, top]));
   const box = room.claim(`speech ${figure.name}`, { width, height }, corners, tolerance);
   return box && { box, lines, face, leading, tip: tipOf(box, figure) };

@@ -49,12 +49,12 @@ export class Room {
     this.before = before?.#choices;
   }
 
-  take(box) {
-    this.#taken.push(box);
+  take(box, worth = 1) {
+    this.#taken.push({ ...box, worth });
   }
 
   #covered(box) {
-    return this.#taken.reduce((area, other) => area + overlap(box, other), 0);
+    return this.#taken.reduce((area, other) => area + other.worth * overlap(box, other), 0);
   }
 
   /** The first free corner, or else the least covered; null if over `tolerance` of it is. */

@@ -6,15 +6,16 @@ import { font, plate, widthOf, wrapped } from "./lettering.js";
 const NARROWEST = 40;
 const ROOMS_FROM_ZOOM = 1.4;
 
-/** Those in view that have room to be read. */
-export function signsOf(labels, camera) {
+/** Those in view that have room to be read. A room's gives way to whoever stands on it. */
+export function signsOf(labels, camera, figures) {
   const isClose = camera.zoom >= ROOMS_FROM_ZOOM;
   const screen = { x: 0, y: 0, width: camera.width, height: camera.height };
   return labels
     .filter((label) => label.kind === "building" || isClose)
     .filter((label) => label.width * camera.tileSize >= NARROWEST)
     .map((label) => signFor(label, camera, isClose))
-    .filter((sign) => overlap(sign.box, screen));
+    .filter((sign) => overlap(sign.box, screen))
+    .filter((sign) => sign.isBuilding || !figures.some(({ box }) => overlap(box, sign.box)));
 }
 
 function signFor(label, camera, isClose) {
@@ -23,11 +24,13 @@ function signFor(label, camera, isClose) {
   const size = isBuilding && isClose ? 14 : 10;
   const face = font(size, isBuilding ? 600 : 400);
   // Rounded, so that zooming does not wrap every sign anew in every frame.
-  const space = Math.floor((label.width * camera.tileSize) / 8) * 8 + (isBuilding ? 24 : 0);
+  const space = Math.floor((label.width * camera.tileSize) / 8) * 8 + (isBuilding ? 16 : 0);
   const lines = wrapped(label.text, face, Math.max(space, 90), 3);
   const width = Math.max(...lines.map((line) => widthOf(line, face))) + 10;
   const height = lines.length * (size + 2) + 4;
-  const box = { x: x - width / 2, y: y - height / 2, width, height };
+  // From afar a building's sign is larger than its place, so it grows away from the rooms.
+  const rise = isBuilding ? Math.max(height / 2, height - 0.6 * camera.tileSize) : height / 2;
+  const box = { x: x - width / 2, y: y - rise, width, height };
   return { box, lines, face, leading: size + 2, isBuilding };
 }
 

@@ -84,9 +84,8 @@ export class Stage {
   #drawOver(pen, ratio, controls) {
     const { camera, cast } = this;
     const snap = (value) => Math.round(value * ratio) / ratio;
-    const signs = signsOf(this.terrain.labels, camera);
-    const covered = [...controls, ...signs.filter((one) => one.isBuilding).map(({ box }) => box)];
-    const setting = { ...this.#scene, camera, cast, covered, snap };
+    const signs = signsOf(this.terrain.labels, camera, this.#figures);
+    const setting = { ...this.#scene, camera, cast, controls, signs, snap };
     pen.setTransform(ratio, 0, 0, ratio, 0, 0);
     Object.assign(pen, { textBaseline: "middle", lineJoin: "round" });
     for (const sign of signs) drawSign(pen, sign);

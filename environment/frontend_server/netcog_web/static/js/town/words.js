@@ -1,14 +1,12 @@
 // Times, places and doings as they are said.
 
-const formatOf = (parts) => new Intl.DateTimeFormat("en-GB", { timeZone: "UTC", ...parts });
-
 export function makeWords({ map, start, step_seconds }) {
   // Simulated time has no zone. Reading it as UTC keeps the viewer's own from shifting it.
   const began = Date.parse(`${start.slice(0, 19)}Z`);
   const dateAt = (step) => new Date(began + step * step_seconds * 1000);
-  const days = formatOf({ weekday: "short", day: "numeric", month: "short" });
+  const day = (step) => dateAt(step).toUTCString().slice(0, 11).replace(/, 0?/, " ");
   const time = (step) => dateAt(step).toISOString().slice(11, 16);
-  const clock = (step) => `${days.format(dateAt(step))}, ${time(step)}`;
+  const clock = (step) => `${day(step)}, ${time(step)}`;
   const whereIs = ({ tile: [x, y] }) => placeOf(map.addresses[map.address_ids[y * map.width + x]]);
   return { time, clock, whereIs };
 }
