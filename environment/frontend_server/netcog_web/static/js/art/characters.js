@@ -165,8 +165,9 @@ function paintPerson(pen, look, facing, phase) {
 function paintSleeper(pen, look) {
   const style = HATS.has(look.style) ? "short" : look.style;
   paintHead(pen, { ...look, style }, "front", true);
-  pen.round(look.shirt, 2, 14, 12, 8).rect(darker(look.shirt, 0.2), 3, 21, 10);
   pen.rect(WHITE, 2, 14, 12, 2).outline();
+  // The turned-down sheet has no line below it, so that it runs on into the bed's own quilt.
+  pen.rect(darker(WHITE, 0.15), 2, 16, 12);
 }
 
 export function makeCast(names) {

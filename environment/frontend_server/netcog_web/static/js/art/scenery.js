@@ -123,7 +123,8 @@ export class Scenery {
   #importedGround(x, y) {
     const kind = this.kind(x, y);
     const { building, room, openAir } = this.place(x, y);
-    if (!building) return kind === Kind.GRASS && this.#isDoorstep(x, y) ? Kind.PATH : kind;
+    if (!building && kind === Kind.GRASS && this.#adjoinsRoom(x, y)) return Kind.PATH;
+    if (!building) return kind === Kind.TREE && this.#adjoinsRoom(x, y) ? Kind.WALL : kind;
     if (kind === Kind.TREE) return Kind.WALL;
     if (kind === Kind.FLOOR && openAir) return Kind.GRASS;
     if (kind !== Kind.GRASS || room) return kind;
@@ -133,13 +134,14 @@ export class Scenery {
     return SIDES.some(isOutside) ? Kind.PATH : Kind.FLOOR;
   }
 
-  #isDoorstep(x, y) {
-    return findNear(
-      x,
-      y,
-      1,
-      (column, row) => this.isIndoors(column, row) && !this.place(column, row).openAir,
-    );
+  /** Whether a tile is next to a room under a roof, as a doorstep or an outer wall is. */
+  #adjoinsRoom(x, y) {
+    return findNear(x, y, 1, (column, row) => {
+      const { room, roomKey, openAir } = this.place(column, row);
+      const isNorthWall =
+        this.isWall(column, row) && this.place(column, row - 1).roomKey !== roomKey;
+      return room && !openAir && !isNorthWall;
+    });
   }
 
   #importedObstacle(x, y) {

@@ -62,7 +62,8 @@ export function makeTerrain(map) {
     stamp(scenery.isIndoors(x, y) ? floorAt(scenery, x, y) : groundAt(scenery, x, y));
     if (scenery.isDoor(x, y)) stamp(doorway());
     if (!scenery.isWall(x, y - 1)) return;
-    const inset = (beside) => (scenery.isWall(beside, y - 1) ? 0 : INSET);
+    const inset = (beside) =>
+      scenery.isWall(beside, y - 1) || scenery.isDoor(beside, y - 1) ? 0 : INSET;
     stamp(wallShadow(inset(x - 1), TILE - inset(x + 1)));
   }
 

@@ -110,7 +110,7 @@ export function paintGrowth(pen, scenery, x, y) {
     return;
   }
   // Deep in a wood, fewer and larger crowns look better and are quicker to paint.
-  if (isDeep && (x + y) % 3) return;
+  if (isDeep && (x + y) % 2) return;
   const isLone = !findNear(
     x,
     y,
@@ -118,7 +118,7 @@ export function paintGrowth(pen, scenery, x, y) {
     (column, row) => (column !== x || row !== y) && scenery.kind(column, row) === Kind.TREE,
   );
   const species = isLone ? pick(LONE_SPECIES, x, y, 9) : woodlandSpecies(x, y);
-  const size = isDeep ? 36 : isLone ? 28 : 26;
+  const size = isDeep ? 34 : isLone ? 28 : 26;
   const sway = (salt) => (isLone ? 0 : Math.round((noise(x, y, salt) - 0.5) * (isDeep ? 11 : 5)));
   const sprite = tree(species, size, Math.floor(noise(x, y, 10) * 2));
   pen.stamp(sprite, x * TILE + 8 - size / 2 + sway(11), y * TILE + 10 - size + sway(12));

@@ -36,7 +36,7 @@ export const bar = counterWith(["tap", "mug", "tap", "bottle"], OAK, WALNUT);
 export const labBench = counterWith(["flask", "microscope"], "#7c8794", "#dfe3df");
 
 export function workbench(pen, piece) {
-  tableTop(pen, PINE, 1, 1, piece.width - 2, piece.height - 4);
+  tableTop(pen, OAK, 1, 1, piece.width - 2, piece.height - 4);
   layOut(pen, piece, ["hammer", "jars", "papers"], 3);
 }
 
