@@ -1,0 +1,79 @@
+// The scores, each beside chance; and across a shock, the isolated agent's degree.
+
+import { el } from "../dom.js";
+import { brief, number } from "./words.js";
+
+const MEASURES = { mcc: "MCC", hit_rate: "Hit rate", false_alarm_rate: "False-alarm rate" };
+const SCOPES = { third_party: "Third-party pairs", own: "Own pairs", all: "All pairs" };
+const COLUMNS = {
+  actual: ["score", "A dash is a score with nothing to divide by"],
+  chance: ["chance", "As many yeses, scattered at random"],
+  ceiling: ["ceiling", "Yes to exactly the true ties that they were exposed to"],
+};
+
+export function scores(view) {
+  const tables = view.sides.flatMap((side) => {
+    const when = view.comparison ? `, wave ${side.wave}` : "";
+    const whose = view.respondent || side.kind === "positions" ? "Scores" : "Mean of respondents";
+    if (side.measures) return measureTable(whose + when, side.measures);
+    if (!side.scores?.own) return [];
+    return [
+      ...(side.scores.all ? [tieTable(`The consensus${when}`, side.scores, ["all"])] : []),
+      tieTable(whose + when, side.scores, ["third_party", "own"]),
+    ];
+  });
+  return view.comparison?.shock ? [degreeTable(view), ...tables] : tables;
+}
+
+const head = (words, more = {}) => el("th", { scope: "col", ...more }, words);
+const row = (name, cells) => el("tr", {}, el("th", { scope: "row" }, name), cells);
+const table = (caption, heads, rows, id) =>
+  el(
+    "table",
+    { id },
+    el("caption", {}, caption),
+    el(
+      "thead",
+      {},
+      heads.map((cells) => el("tr", {}, el("td"), cells)),
+    ),
+    el("tbody", {}, rows),
+  );
+
+function tieTable(caption, byScope, scopes) {
+  const columns = (scope) => Object.keys(byScope[scope]);
+  const each = (make) => scopes.flatMap((scope) => columns(scope).map((one) => make(one, scope)));
+  const heads = [
+    scopes.map((scope) => head(SCOPES[scope], { colspan: columns(scope).length, class: "scope" })),
+    each((column) => head(COLUMNS[column][0], { title: COLUMNS[column][1] })),
+  ];
+  const rows = Object.entries(MEASURES).map(([measure, name]) =>
+    row(
+      name,
+      each((column, scope) => el("td", { class: column }, number(byScope[scope][column][measure]))),
+    ),
+  );
+  return table(caption, heads, rows);
+}
+
+function measureTable(caption, measures) {
+  const columns = ["actual", "chance", "best"].filter((column) => column in measures[0]);
+  const rows = measures.map((measure) =>
+    row(
+      measure.name,
+      columns.map((column) => el("td", { class: column }, number(measure[column]))),
+    ),
+  );
+  return table(caption, [columns.map((column) => head(COLUMNS[column]?.[0] ?? column))], rows);
+}
+
+function degreeTable({ comparison: { shock, degrees }, sides }) {
+  const rows = degrees.map(({ name, values }) =>
+    row(
+      name,
+      values.map((value) => el("td", { class: "actual" }, brief(value))),
+    ),
+  );
+  const caption = `Degree of ${shock.target} (isolated)`;
+  return table(caption, [sides.map((side) => head(side.wave))], rows, "degrees");
+}

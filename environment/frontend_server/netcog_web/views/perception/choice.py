@@ -1,0 +1,159 @@
+"""What an address asks to see. What it leaves out gets a default; what is unknown, a 404."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from django.http import Http404, QueryDict
+
+from netcog_analysis.css.confusion import confusion
+from netcog_analysis.css.structure import tie_matrix
+from netcog_analysis.errors import NetcogError, did_you_mean
+from netcog_analysis.reading.truth import Pair, pair_of
+from netcog_analysis.reading.waves import Wave
+from netcog_analysis.scores.alignment import align
+from netcog_analysis.scores.pairing import asked_by_all, prominence
+from netcog_analysis.scores.scorer import usable_answers
+from netcog_analysis.scores.truths import Truth, windowed_truth
+from netcog_analysis.vocabulary import ALL_TIE_QUESTIONS, INTERACTION_TIE
+from netcog_web import catalog
+from netcog_web.views.perception.study import Study
+
+EVERYONE = "everyone"
+_WINDOW = re.compile(r"window-([1-9][0-9]{0,8})")
+
+
+@dataclass(frozen=True)
+class Side:
+    """One wave's answers to one question, and the truth that they are held to."""
+
+    wave: Wave
+    question: str
+    respondent: str | None
+    """None for everyone's consensus."""
+    truth: Truth | None
+
+
+@dataclass(frozen=True)
+class Choice:
+    main: Side
+    compared: Side | None
+    pair: Pair | None
+
+    @property
+    def sides(self) -> list[Side]:
+        """The earlier first."""
+        return sorted(filter(None, (self.main, self.compared)), key=lambda side: side.wave.step)
+
+
+def choice_of(study: Study, query: QueryDict) -> Choice:
+    if not study.waves:
+        raise NetcogError(
+            f"No wave of '{study.entry.name}' has answers to a built-in instrument, and only those "
+            "have a truth to be shown against. Take a wave without --instrument-file."
+        )
+    typed, question = query.get("respondent"), query.get("question")
+    name = catalog.agent_of(study.roster, typed) if typed and typed != EVERYONE else None
+    wave = _wave(study, query.get("wave")) or _default_wave(study, question, name)
+    other = _wave(study, query.get("compare"))
+    question = _question([wave, other] if other else [wave], question)
+    truth = _truth(study, wave, question, query.get("truth"))
+    if not typed:
+        name = _most_telling_respondent(study, wave, question, truth)
+    compared = None
+    if other:
+        compared = Side(other, question, name, _truth(study, other, question, query.get("truth")))
+    return Choice(Side(wave, question, name, truth), compared, _pair(study, query.getlist("pair")))
+
+
+def truth_key(truth: Truth) -> str:
+    return f"window-{truth.window}" if truth.window else truth.layer
+
+
+def truths_for(study: Study, wave: Wave, question: str) -> list[Truth]:
+    is_tie = question in ALL_TIE_QUESTIONS
+    return study.scorer.truths(wave) if is_tie else study.scorer.talk_truths(wave)
+
+
+def asked_truth(study: Study, wave: Wave, question: str) -> Truth | None:
+    if question in ALL_TIE_QUESTIONS:
+        return study.scorer.matching_truth(wave, question)
+    return next(iter(study.scorer.talk_truths(wave)), None)
+
+
+def _unknown(problem: str, typed: str, choices: Sequence[str]) -> Http404:
+    offer = f" Choose from: {', '.join(choices)}." if choices else ""
+    return Http404(f"{problem} '{typed}'.{did_you_mean(typed, choices)}{offer}")
+
+
+def _wave(study: Study, typed: str | None) -> Wave | None:
+    by_id = {wave.id: wave for wave in study.waves}
+    if typed and typed not in by_id:
+        is_unscored = typed in study.folder.wave_ids
+        problem = "Nothing can be scored in the wave" if is_unscored else "There is no wave"
+        raise _unknown(problem, typed, list(by_id))
+    return by_id.get(typed or "")
+
+
+def _default_wave(study: Study, question: str | None, name: str | None) -> Wave:
+    """Of those that fit the rest of the address: the one before the shock, or else the latest."""
+    if question and question not in (known := _asked_by_any(study.waves)):
+        raise _unknown("No wave asked the question", question, known)
+    before_shock = align(study.folder).pre
+
+    def merit(wave: Wave) -> tuple[object, ...]:
+        asked = asked_by_all([wave], [question]) if question else asked_by_all([wave])
+        return (
+            bool(asked),
+            any(name in wave.answers_to(one) for one in asked),
+            wave in study.folder.main_waves,
+            wave is before_shock,
+            wave.step,
+            prominence(study.folder, wave),
+        )
+
+    return max(study.waves, key=merit)
+
+
+def _asked_by_any(waves: Sequence[Wave]) -> list[str]:
+    return list(dict.fromkeys(one for wave in waves for one in asked_by_all([wave])))
+
+
+def _question(waves: Sequence[Wave], typed: str | None) -> str:
+    for wave in waves:
+        if typed and typed not in (asked := asked_by_all([wave])):
+            raise _unknown(f"The wave '{wave.id}' did not ask", typed, asked)
+    if not (shared := asked_by_all(waves)):
+        raise Http404(f"The waves '{waves[0].id}' and '{waves[-1].id}' share no question.")
+    return typed or (INTERACTION_TIE if INTERACTION_TIE in shared else shared[0])
+
+
+def _truth(study: Study, wave: Wave, question: str, typed: str | None) -> Truth | None:
+    offered = {truth_key(one): one for one in truths_for(study, wave, question)}
+    if not typed:
+        return asked_truth(study, wave, question) or next(iter(offered.values()), None)
+    if typed in offered:
+        return offered[typed]
+    window = _WINDOW.fullmatch(typed)
+    if window and wave.edges and (truth := windowed_truth(study.folder, wave, int(window[1]))):
+        return truth
+    raise _unknown(f"For this question, the wave '{wave.id}' has no truth", typed, list(offered))
+
+
+def _most_telling_respondent(study: Study, wave: Wave, question: str, truth: Truth | None) -> str:
+    """For ties, someone with plenty of hits, misses and false alarms alike."""
+    if question not in ALL_TIE_QUESTIONS or truth is None:
+        answers = usable_answers(wave, question)
+        return max(answers, key=lambda name: len(answers[name]))
+    css = study.css(wave, question)
+    counts = confusion(css, tie_matrix(css.roster, truth.counts))
+    variety = (counts.tp + 1) * (counts.fn + 1) * (np.minimum(counts.fp, 2) + 1)
+    return css.perceivers[int(variety.argmax())]
+
+
+def _pair(study: Study, typed: Sequence[str]) -> Pair | None:
+    names = [catalog.agent_of(study.roster, one) for one in typed if one]
+    if names and not len(names) == len(set(names)) == 2:
+        raise Http404("A pair is two different people. Give it as pair=NAME&pair=NAME.")
+    return pair_of(*names) if names else None

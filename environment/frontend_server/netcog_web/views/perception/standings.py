@@ -1,0 +1,104 @@
+"""The questions about people and not pairs: rankings, groups and one's own position."""
+
+from collections.abc import Iterable, Mapping
+from itertools import combinations
+
+import networkx as nx
+
+from netcog_analysis.network import degrees, tie_graph
+from netcog_analysis.scores.groups import community_ids
+from netcog_analysis.scores.partitions import NO_TIES, STARTS_DISAGREE
+from netcog_analysis.scores.ranks import rounded, self_ratings, tau_b, true_scores
+from netcog_analysis.scores.relabelling import Tested
+from netcog_analysis.scores.scorer import usable_answers
+from netcog_analysis.scores.truths import Truth
+from netcog_analysis.scores.uncertainty import mean
+from netcog_analysis.vocabulary import BRIDGE
+from netcog_web.views.perception.choice import Side
+from netcog_web.views.perception.study import Json, Study
+
+_VERDICTS = {
+    STARTS_DISAGREE: "Louvain's starts disagree, so there is no one community truth to score.",
+    NO_TIES: "Nobody talked, so there are no communities.",
+}
+
+
+def ranking_of(study: Study, side: Side, truth: Truth) -> Json:
+    wave, answers = side.wave, _answers(side)
+    true = true_scores(tie_graph(wave.roster, truth.counts), side.question)
+    values = dict(zip(true, rounded(true.values()).tolist(), strict=True))
+    order = study.scorer.true_order(wave, truth, side.question)
+    taus = (order.tau_b({name: -rank for name, rank in one.items()}) for one in answers)
+    return {
+        "kind": "ranking",
+        "measure": "betweenness" if side.question == BRIDGE else "degree",
+        "rows": [
+            {
+                "name": name,
+                "said": mean(ranks[name] for ranks in answers if name in ranks),
+                "value": value,
+                "true_rank": 1 + sum(other > value for other in values.values()),
+            }
+            for name, value in values.items()
+        ],
+        "measures": [
+            _measure("Kendall's tau-b", taus, 0) | {"best": order.best_tau_b},
+            _measure(
+                "Top 1",
+                (order.top(1, ranks) for ranks in answers),
+                order.n_tied_for_first / len(wave.roster),
+            ),
+            _measure("Top 3", (order.top(3, ranks) for ranks in answers)),
+        ],
+    }
+
+
+def groups_of(study: Study, side: Side, truth: Truth) -> Json:
+    wave, answers = side.wave, _answers(side)
+    found = study.scorer.communities(wave, truth)
+    scores = (found.mean_ari(groups, study.scorer.relabellings(wave)) for groups in answers)
+    return {
+        "kind": "groups",
+        "said": _majority_groups(answers),
+        "true": community_ids(tie_graph(wave.roster, truth.counts)),
+        "ties": sorted(truth.counts),
+        "measures": [_measure("Adjusted Rand index", scores, 0)],
+        "caveat": _VERDICTS.get(found.verdict),
+    }
+
+
+def positions_of(study: Study, side: Side, truth: Truth) -> Json:
+    degree, ratings = degrees(tie_graph(side.wave.roster, truth.counts)), self_ratings(side.wave)
+    tau = tau_b([(rating, degree[name]) for name, rating in ratings.items()])
+    return {
+        "kind": "positions",
+        "rows": [
+            {"name": name, "said": ratings.get(name), "value": degree[name]} for name in degree
+        ],
+        "measures": [{"name": "Kendall's tau-b, over everyone", "actual": tau, "chance": 0}],
+    }
+
+
+def _answers(side: Side) -> list[dict[str, int]]:
+    answers = usable_answers(side.wave, side.question)
+    return [given for name, given in answers.items() if side.respondent in (None, name)]
+
+
+def _measure(name: str, scores: Iterable[Tested | None], chance: float | None = None) -> Json:
+    """`chance` is the exact expectation, where one is known. Otherwise the draws give it."""
+    known = [score for score in scores if score]
+    if chance is None:
+        chance = mean(score.chance for score in known if score.chance is not None)
+    return {"name": name, "actual": mean(score.value for score in known), "chance": chance}
+
+
+def _majority_groups(answers: list[dict[str, int]]) -> Mapping[str, int]:
+    """Joins two people whom more than half put together. One answer comes back as it is."""
+    placed = sorted({name for groups in answers for name in groups})
+    together = {
+        (one, other): 1
+        for one, other in combinations(placed, 2)
+        if (mean(g[one] == g[other] for g in answers if one in g and other in g) or 0) > 0.5
+    }
+    parts = nx.connected_components(tie_graph(placed, together))
+    return {name: number for number, part in enumerate(parts, start=1) for name in sorted(part)}

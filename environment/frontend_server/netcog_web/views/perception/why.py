@@ -1,0 +1,76 @@
+"""Why one pair was answered as it was."""
+
+from dataclasses import replace
+
+from django.http import Http404, QueryDict
+
+from netcog_analysis.reading.truth import Pair
+from netcog_analysis.scores import attribution
+from netcog_analysis.scores.attribution import FALSE_ALARM, MISS, Asked
+from netcog_analysis.scores.truths import Truth
+from netcog_analysis.vocabulary import ALL_TIE_QUESTIONS
+from netcog_web import catalog
+from netcog_web.views.perception import happenings, recollection
+from netcog_web.views.perception.choice import Side, choice_of
+from netcog_web.views.perception.study import Json, Study, opened_study
+from netcog_web.views.perception.ties import MISSING, beliefs_of, label_of, outcome_of
+
+_LINKS = ("exposed", "stored", "retrieved", "answered")
+
+
+def explanation_of(entry: catalog.Entry, query: QueryDict) -> Json:
+    with opened_study(entry) as study:
+        choice = choice_of(study, query)
+        if choice.pair is None or choice.main.question not in ALL_TIE_QUESTIONS:
+            raise Http404("Give a question about ties, and a pair as pair=NAME&pair=NAME.")
+        sides = [
+            _explained(study, one, one.truth, choice.pair) for one in choice.sides if one.truth
+        ]
+        return {"pair": choice.pair, "sides": sides}
+
+
+def _explained(study: Study, side: Side, truth: Truth, pair: Pair) -> Json:
+    wave = side.wave
+    found = {
+        **_verdict(study, side, truth, pair),
+        "wave": wave.id,
+        "is_tied": pair in truth.counts,
+        "conversations": happenings.conversations_of(study, wave, pair, truth.window),
+        "background": happenings.background_of(study, wave, pair),
+    }
+    if side.respondent is None:
+        voters = (replace(side, respondent=name) for name in wave.answers_to(side.question))
+        return found | {"votes": [_verdict(study, voter, truth, pair) for voter in voters]}
+    asked, about = Asked(side.question, wave.step, truth), (side.respondent, pair)
+    found |= {
+        "occasions": happenings.occasions_of(study, wave, asked, about),
+        "memories": recollection.memories_of(study, wave, asked, about),
+        "retrievals": recollection.retrievals_of(study, wave, side.question, about),
+    }
+    return found | {"chain": _chain(found)}
+
+
+def _verdict(study: Study, side: Side, truth: Truth, pair: Pair) -> Json:
+    said = beliefs_of(study, side).get(pair)
+    return {
+        "respondent": side.respondent,
+        "said": said,
+        "outcome": outcome_of(said, pair in truth.counts),
+        "label": label_of(study, side, truth, pair),
+    }
+
+
+def _chain(found: Json) -> list[Json] | None:
+    """Each link from exposure to answer: it held, broke, was not reached, or had nothing in it."""
+    outcome, memories = found["outcome"], found["memories"]
+    if memories is None or outcome == MISSING:
+        return None
+    if outcome == MISS:
+        # The labels of a miss are in the order of the links.
+        broken = list(attribution.LABELS[MISS]).index(found["label"])
+        states = ["held"] * broken + ["broke"] + ["unreached"] * (len(_LINKS) - broken - 1)
+    else:
+        has = (found["occasions"], memories, any(one["in_prompt"] for one in memories))
+        states = ["held" if link else "empty" for link in has]
+        states.append("broke" if outcome == FALSE_ALARM else "held")
+    return [{"link": link, "state": state} for link, state in zip(_LINKS, states, strict=True)]
