@@ -108,15 +108,18 @@ function bubbleFor(figure, room, sizes, tolerance) {
   const face = font(sizes.speech);
   const lines = wrapped(figure.saying, face, sizes.wrap, sizes.lines);
   const leading = sizes.speech + 3;
-  const width = Math.max(24, ...lines.map((line) => widthOf(line, face))) + 16;
-  const height = lines.length * leading + 10;
+  // In a crowd, the tail alone would not tell who is speaking.
+  const bold = font(sizes.speech - 1, 600);
+  const [speaker] = wrapped(figure.name, bold, sizes.wrap, 1);
+  const width = Math.max(widthOf(speaker, bold), ...lines.map((line) => widthOf(line, face))) + 16;
+  const height = (lines.length + 1) * leading + 10;
   const { x, y, width: across, height: tall } = figure.box;
   const middle = x + across / 2;
   const lefts = [middle - width / 2, middle - width + 16, middle - 16];
   const tops = BUBBLE_GAPS.map((gap) => (gap < 0 ? y - height + gap : y + tall + gap));
   const corners = tops.flatMap((top) => lefts.map((left) => [left, top]));
   const box = room.claim(`speech ${figure.name}`, { width, height }, corners, tolerance);
-  return box && { box, lines, face, leading, tip: tipOf(box, figure) };
+  return box && { box, lines, face, leading, speaker, bold, tip: tipOf(box, figure) };
 }
 
 /** A bubble points at the speaker, or at their name if that is in the way. */
@@ -127,7 +130,7 @@ function tipOf(bubble, { box, tag }) {
   return [x, Math.max(...boxes.map((one) => one.y + one.height))];
 }
 
-function drawBubble(pen, { box, lines, face, leading, tip }) {
+function drawBubble(pen, { box, lines, face, leading, speaker, bold, tip }) {
   const isAbove = box.y < tip[1];
   const root = clamp(tip[0], box.x + 14, box.x + box.width - 14);
   const edge = isAbove ? box.y + box.height - 1 : box.y + 1;
@@ -138,8 +141,10 @@ function drawBubble(pen, { box, lines, face, leading, tip }) {
   pen.lineTo(root + 5, edge);
   pen.fill();
   pen.stroke();
-  Object.assign(pen, { font: face, fillStyle: INK, textAlign: "left" });
+  Object.assign(pen, { font: bold, fillStyle: "#0072b2", textAlign: "left" });
+  pen.fillText(speaker, box.x + 8, box.y + 5.5 + leading / 2);
+  Object.assign(pen, { font: face, fillStyle: INK });
   lines.forEach((line, index) => {
-    pen.fillText(line, box.x + 8, box.y + 5.5 + leading * (index + 0.5));
+    pen.fillText(line, box.x + 8, box.y + 5.5 + leading * (index + 1.5));
   });
 }
