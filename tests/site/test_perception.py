@@ -96,7 +96,7 @@ def test_a_tie_that_was_told_comes_with_its_line_and_links(client, scorer):
     assert f'id="memory-{memory["id"]}"' in client.get(memory["url"]).text
 
 
-def test_waves_of_different_windows_say_so(client):
+def test_different_windows_and_someone_who_was_not_asked_are_noted(client):
     with netcog.start_run("windows", N3) as run:
         for wave, window in (("short", 30), ("long", 60)):
             run.step(60)
@@ -106,6 +106,9 @@ def test_waves_of_different_windows_say_so(client):
     shown = view(client, "windows", wave="short", compare="long", respondent="Klaus Mueller")
     assert "The windows differ" in shown["comparison"]["caveats"][0]
     assert "was not asked" in shown["notes"][0]
+    pair = ["Klaus Mueller", "Maria Lopez"]
+    why = side(client, "windows", part="pair/", respondent="Klaus Mueller", pair=pair)
+    assert (why["outcome"], why["occasions"]) == ("missing", None)
 
 
 @pytest.mark.parametrize(

@@ -43,6 +43,11 @@ def _caveats(study: Study, shock: Shock | None, before: Side, after: Side) -> li
             f"The windows differ: {duration(first)} in {before.wave.id} and {duration(second)} in "
             f"{after.wave.id}. A longer window holds more ties."
         )
+    if before.truth and after.truth and before.truth.layer != after.truth.layer:
+        found.append(
+            f"The truths differ: {truth_label(before.truth).lower()} in {before.wave.id} and "
+            f"{truth_label(after.truth).lower()} in {after.wave.id}."
+        )
     if shock and not second:
         found.append("This truth never loses a tie. Choose a window to see the shock in it.")
     contrast = shock and Contrast(study.folder, shock, before.wave, after.wave)

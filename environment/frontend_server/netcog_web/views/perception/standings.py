@@ -3,8 +3,6 @@
 from collections.abc import Iterable, Mapping
 from itertools import combinations
 
-import networkx as nx
-
 from netcog_analysis.network import degrees, tie_graph
 from netcog_analysis.scores.groups import community_ids
 from netcog_analysis.scores.partitions import NO_TIES, STARTS_DISAGREE
@@ -93,12 +91,11 @@ def _measure(name: str, scores: Iterable[Tested | None], chance: float | None = 
 
 
 def _majority_groups(answers: list[dict[str, int]]) -> Mapping[str, int]:
-    """Joins two people whom more than half put together. One answer comes back as it is."""
+    """Communities of the pairs that most put together. One answer comes back as it is."""
     placed = sorted({name for groups in answers for name in groups})
     together = {
         (one, other): 1
         for one, other in combinations(placed, 2)
         if (mean(g[one] == g[other] for g in answers if one in g and other in g) or 0) > 0.5
     }
-    parts = nx.connected_components(tie_graph(placed, together))
-    return {name: number for number, part in enumerate(parts, start=1) for name in sorted(part)}
+    return community_ids(tie_graph(placed, together))

@@ -41,6 +41,9 @@ def _explained(study: Study, side: Side, truth: Truth, pair: Pair) -> Json:
     if side.respondent is None:
         voters = (replace(side, respondent=name) for name in wave.answers_to(side.question))
         return found | {"votes": [_verdict(study, voter, truth, pair) for voter in voters]}
+    if not any(side.respondent in wave.answers_to(one) for one in wave.question_types):
+        # The wave's files cover its respondents alone, so their silence here means nothing.
+        return found | dict.fromkeys(("occasions", "memories", "retrievals", "chain"))
     asked, about = Asked(side.question, wave.step, truth), (side.respondent, pair)
     found |= {
         "occasions": happenings.occasions_of(study, wave, asked, about),

@@ -60,7 +60,8 @@ const bearing = ({ supports, is_stale: isStale }) =>
 
 export function occasions(view, side) {
   const heading = el("h3", {}, `How ${believer(view)} could have known`);
-  if (!side.occasions) return [heading, soft("Unknown: this wave has no record of exposure.")];
+  if (!side.occasions)
+    return [heading, soft("Unknown: this wave has no record of their exposure.")];
   if (side.occasions.length === 0) {
     return [
       heading,

@@ -21,7 +21,7 @@ export function groups(view, side, layout) {
       el("ul", { class: "group-list small" }, parts.map(groupLine)),
     );
   };
-  const rule = view.respondent ? "" : "joining those whom most put together";
+  const rule = view.respondent ? "" : "by majority";
   return [
     legend(el("li", {}, "Lines are true ties. A ? was put in no group."), castKeys(view, cast)),
     side.caveat && el("p", { class: "notice small" }, side.caveat),

@@ -15,6 +15,7 @@ export function ties(view, side, layout) {
   }));
   const real = side.pairs.map((pair) => ({ ...pair, state: pair.is_tied ? "tied" : "untied" }));
   const tally = (key) => counted(side.pairs.filter((pair) => pair[key]).length, "tie");
+  const isUnanswered = side.pairs.every((pair) => pair.said === null);
   const rule = view.respondent ? "" : ", by at least half";
   return [
     legend(
@@ -29,7 +30,7 @@ export function ties(view, side, layout) {
         believed,
         cast,
         `What ${believer(view)} believes`,
-        tally("said") + rule,
+        isUnanswered ? "is unknown" : tally("said") + rule,
       ),
       network(view, layout, real, cast, "What is true", `${tally("is_tied")} · ${side.truth}`),
     ),
