@@ -13,7 +13,7 @@ const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRi
 export function matrix(people, pairs, cast, title) {
   const byKey = new Map(pairs.map((pair) => [keyOf(pair.names), pair]));
   const margin = Math.max(...people.map((one) => textWidth(`◆ ${one.label}`, 9.5))) + 6;
-  const [top, size] = [margin * 0.8, people.length * CELL];
+  const [top, size] = [margin * 0.9, people.length * CELL];
   const centre = (index) => (index + 0.5) * CELL;
   const cells = people.map((one, row) =>
     people.map((other, column) => {

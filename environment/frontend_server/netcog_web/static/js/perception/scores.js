@@ -8,7 +8,7 @@ const SCOPES = { third_party: "Third-party pairs", own: "Own pairs", all: "All p
 const COLUMNS = {
   actual: ["score", "A dash is a score with nothing to divide by"],
   chance: ["chance", "As many yeses, scattered at random"],
-  ceiling: ["ceiling", "Yes to exactly the true ties that they were exposed to"],
+  ceiling: ["ceiling", "Yes to exactly the true ties they were exposed to. Inference can beat it"],
 };
 
 export function scores(view) {

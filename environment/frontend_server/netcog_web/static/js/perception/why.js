@@ -71,16 +71,13 @@ function verdict(view, side) {
   const answer = side.said === null ? "gave no usable answer" : `said ${side.said ? "yes" : "no"}`;
   const truth = side.is_tied ? "they are tied" : "they are not tied";
   const outcome = MARKS[side.outcome].name;
+  const isPrefixed = label && side.outcome !== "hit"; // The titles of hits say so themselves.
+  const title = isPrefixed ? `${outcome}: ${label.title.toLowerCase()}` : (label?.title ?? outcome);
   return el(
     "div",
     { class: `verdict ${side.outcome}`, role: "status" },
     view.comparison && el("p", { class: "soft" }, `Wave ${side.wave}`),
-    el(
-      "p",
-      { class: "outcome" },
-      swatch(side.outcome),
-      el("strong", {}, label ? `${outcome}: ${label.title.toLowerCase()}` : outcome),
-    ),
+    el("p", { class: "outcome" }, swatch(side.outcome), el("strong", {}, title)),
     el("p", {}, `${believer(view)} ${answer}, and ${truth}. ${label?.meaning ?? ""}`),
   );
 }
