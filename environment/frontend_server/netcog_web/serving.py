@@ -24,7 +24,8 @@ def serve_site(
     os.environ["NETCOG_ALLOWED_HOSTS"] = " ".join(names)
     os.environ["DJANGO_SETTINGS_MODULE"] = "netcog_web.settings"
     application = get_wsgi_application()
-    from netcog_web import interviews
+    # Django would import the views on the first request, and keep the first visitor waiting.
+    from netcog_web import interviews, urls  # noqa: F401
 
     interviews.use(access)
     try:
