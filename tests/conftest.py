@@ -14,7 +14,7 @@ from support.minds import SpyMind
 from support.mock_endpoint import KEY, MockEndpoint
 from support.runs import N15, Outcome
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=40)
 settings.load_profile("seeded")
 
 

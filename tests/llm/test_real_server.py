@@ -56,7 +56,8 @@ def test_a_short_town_a_wave_and_a_replay(storage, cli, monkeypatch):
     instruments = "micro_tie,centrality_rank,self_position,community_group"
     brief = ("--no-memories", "--no-biography")  # The server reads about 130 tokens a second.
     assert cli("survey", "run", "lists", "--instruments", instruments, *brief, *one).code == 0
-    assert cli("survey", "run", "pairs", "--instruments", "micro_tie", "--pairwise", *one).code == 0
+    pairwise = ("--instruments", "micro_tie", "--pairwise", "--max-memories", 1, "--no-biography")
+    assert cli("survey", "run", "pairs", *pairwise, *one).code == 0
     assert answered(storage) >= {"speak", "micro_tie", "self_position", "community_group"}
     folder = storage.survey_dir("run")
     rows = read_rows(folder / "perception_survey_lists.csv")
