@@ -1,7 +1,15 @@
 """Read before the tests import anything, because the libraries look at these as they load."""
 
+import gc
 import os
 
 # Each of the two test processes has a core. Further threads would only spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+
+# As the command does. With every library loaded, each full collection is slow.
+gc.set_threshold(20_000)
+
+
+def pytest_collection_finish():
+    gc.freeze()

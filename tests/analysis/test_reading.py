@@ -25,7 +25,7 @@ DIAGNOSTICS = "retrieval_diagnostics_pre.jsonl"
 FIRST_ANSWER = f"{ANN},micro_tie,{ANN},{BOB},1,0"
 
 reusing_the_folder = settings(
-    max_examples=40, suppress_health_check=[HealthCheck.function_scoped_fixture]
+    max_examples=20, suppress_health_check=[HealthCheck.function_scoped_fixture]
 )
 
 

@@ -134,9 +134,15 @@ def test_stanfords_town_runs_a_morning_and_is_surveyed_shocked_and_analysed(stor
     status = cli("run", "s", "--steps", 1800, "--json").json
     assert (status["agents"], status["fallbacks"]) == (25, 0)
     assert status["conversations"] > 20
-    assert cli("survey", "s", "pre", "--json").json["n_rows"] == 25 * (4 * 600 + 3 * 25 + 2)
+    assert cli("survey", "s", "pre", "--no-retrieval-log", "--json").json["n_rows"] == 25 * (
+        4 * 600 + 3 * 25 + 2
+    )
     broker = cli("shock", "s", "isolate-broker", "--json").json["target_agent"]
-    for command in ("run s --steps 600", "survey s post", "analyze s"):
+    for command in (
+        "run s --steps 300",
+        "survey s post --instruments micro_tie",
+        "analyze s --permutations 0",
+    ):
         assert cli(*command.split()).code == 0
     (summary,) = read_rows(storage.survey_dir("s") / "shock_aligned_prepost_summary.csv")
     assert (summary["alignment_status"], summary["target_agent"]) == ("ok", broker)

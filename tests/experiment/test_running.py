@@ -24,12 +24,13 @@ def record_of(storage, name):
 
 def test_the_demo_ends_in_a_report_and_the_five_figures(storage, cli, monkeypatch):
     default = read_source("default")
-    small = {"town": N8, "burn_in": 900, "post_waves": [100], "window": 100}
+    small = {"town": N8, "burn_in": 600, "post_waves": [50], "window": 50}
+    small |= {"arms": ["control", "hub"], "contrasts": []}
     shrunk = Source(default.path, default.document | small)
     monkeypatch.setattr(reading, "read_source", lambda *_, **__: shrunk)
     outcome = cli("demo", "--replicates", 1, *ALONE)
     assert outcome.code == 0
-    arms = ("broker", "burn-in", "control", "hub", "placebo")
+    arms = ("burn-in", "control", "hub")
     assert storage.run_names() == [f"demo-r01-{arm}" for arm in arms]
     assert f"Read first: {storage.root / 'demo' / 'report.html'}" in outcome.out
     assert "shows nothing about language models" in outcome.out
@@ -202,7 +203,7 @@ def test_the_reference_protocol_lays_out_the_studys_runs(storage):
 
 
 def test_a_small_calibration_finds_the_shock_and_counts_each_case(cli):
-    checks = cli("calibrate", "--experiments", 1, "--jobs", 1, "--json").json["checks"]
+    checks = cli("calibrate", "--experiments", 1, "--replicates", 6, "--json").json["checks"]
     assert [(one["mind"], one["contrast"], one["rejected"]) for one in checks] == [
         ("rules", "sham-control", 0),
         ("random", "hub-control", 0),

@@ -78,8 +78,9 @@ def test_smallvilles_utils_is_read_and_never_run(endpoint, tmp_path, monkeypatch
     assert outcome.code == 0
     assert endpoint.calls[0].headers["authorization"] == "Bearer sk-from-utils-123"
     assert not (tmp_path / "ran").exists()
-    (saved,) = contents_of(tmp_path / "front/storage/run1").values()
-    assert b"from-utils" not in saved
+    saved = contents_of(tmp_path / "front/storage/run1").values()
+    assert saved
+    assert not any(b"from-utils" in content for content in saved)
 
     monkeypatch.setenv("NETCOG_SMALLVILLE_UTILS", str(tmp_path / "utils.py"))
     assert read_utils().assets == tmp_path / "front/assets"

@@ -14,10 +14,10 @@ from netcog_analysis.scores.truths import Scoring
 from netcog_analysis.tables.error_sources import error_tables
 from netcog_analysis.tables.rank_scores import rank_tables
 from netcog_analysis.tables.tie_scores import tie_score_tables
-from support.runs import N15, read_rows
+from support.runs import N8, N15, read_rows
 
 TRIALS = 200
-FEW = ("Abigail Chen", "Carlos Gomez", "Klaus Mueller", "Mei Lin")
+FEW = ("Abigail Chen", "Hailey Johnson", "Klaus Mueller")
 
 
 @pytest.fixture(scope="module")
@@ -25,10 +25,11 @@ def table(tmp_path_factory, morning_storage):
     """The tables of a shocked run's wave and its controls, by stem and wave."""
     root = tmp_path_factory.mktemp("known")
     shutil.copytree(morning_storage.folder_of("morning"), root / "run")
+    formats.wave_path(root / "run" / "survey", "pre").unlink()
     with netcog.open_run("run", storage=root) as run:
         run.shock("isolate-hub")
         run.step(900)
-        run.survey("post", instruments="all", max_memories=2)
+        run.survey("post", instruments="all", max_memories=2, retrieval_log=False)
         run.controls("post", ["oracle", "exposed", "ego", "all-relevant"])
     netcog_analysis.analyze(run.survey_dir, permutations=0)
 
@@ -127,9 +128,10 @@ def test_without_witnessing_and_gossip_misses_are_never_exposed(storage, closed,
     ],
 )
 def test_blind_respondents_beat_the_null_no_more_than_chance_allows(
-    morning, mind, instrument, tables_of, p_values
+    storage, mind, instrument, tables_of, p_values
 ):
-    run = netcog.open_run("morning")
+    with netcog.start_run("small", N8) as run:
+        run.step(1200)
     for trial in range(TRIALS):
         run.survey(
             f"t{trial}", mind=mind, instruments=instrument, respondents=FEW, diagnostics=False

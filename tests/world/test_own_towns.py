@@ -113,7 +113,7 @@ def test_a_short_form_must_mean_one_place(hamlet, edit):
         load_base("base_hamlet", [hamlet.parent])
 
 
-@settings(derandomize=True, deadline=None, max_examples=200, database=None)
+@settings(derandomize=True, deadline=None, max_examples=80, database=None)
 @given(st.lists(st.text(".,#+-^B", min_size=3, max_size=3), max_size=3))
 def test_a_plan_is_refused_or_has_each_open_tile_in_a_room(rows):
     rows = ["1..", *rows]

@@ -66,7 +66,7 @@ def delete(
     from netcog.experiment.protocols.record import delete_experiment, read_record
 
     storage = default_storage()
-    record = read_record(storage, name)
+    record = read_record(storage, name) if name in storage.experiment_names() else None
     what = f"its {len(record.runs)} runs" if record else "all its waves"
     folder = storage.root / name if record else storage.folder_of(name)
     if not yes:
