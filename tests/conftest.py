@@ -18,9 +18,19 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """The slowest file goes first, so that the other worker is not left waiting for it."""
-    items.sort(key=lambda item: item.path.name != "test_real_server.py")
+    """Tests that share a costly fixture go to one process, and the slowest groups go first."""
+
+    def group_of(item):
+        if item.path.parent.name == "site":
+            return "site"
+        return "two_days" if "two_days" in item.fixturenames else item.path.stem
+
+    slowest = ["test_real_server", "site", "test_scale_out", "test_running", "test_recording"]
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group(group_of(item)))
+    items.sort(key=lambda item: [*slowest, group_of(item)].index(group_of(item)))
 
 
 @pytest.fixture(autouse=True, scope="session")

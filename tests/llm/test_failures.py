@@ -8,7 +8,7 @@ import pytest
 from netcog.store.status import status_of
 from support.faults import BAD_REPLIES, EVERY_FAULT, PASSING, POISON, RECOVERABLE, inject
 from support.mock_endpoint import KEY, MIND, Call, Response, chat, error
-from support.runs import N3, N8, N15, contents_of, hash_of, query, read_rows
+from support.runs import N3, N15, contents_of, hash_of, query, read_rows
 
 
 def start(cli, name="run", base=N3, steps=300, *flags):
@@ -17,13 +17,14 @@ def start(cli, name="run", base=N3, steps=300, *flags):
 
 def test_a_run_and_a_wave_finish_with_every_fault_at_a_fifth_of_calls(storage, endpoint, cli):
     served = inject(endpoint, EVERY_FAULT, 0.2)
-    outcomes = [start(cli, "run", N8, 1800), cli("survey", "run", "wave")]
+    few = ("--respondents", "Mei Lin,Ryan Park,Maria Lopez")
+    outcomes = [start(cli, "run", N15, 1500), cli("survey", "run", "wave", *few)]
     assert [outcome.code for outcome in outcomes] == [0, 0]
     assert served.keys() == EVERY_FAULT.keys()
     assert 0.17 < served.total() / len(endpoint.calls) < 0.23
 
     status = status_of(storage, "run")
-    assert (status["step"], status["model_calls"]) == (1800, len(endpoint.calls))
+    assert (status["step"], status["model_calls"]) == (1500, len(endpoint.calls))
     assert status["conversations"] > 10
     assert POISON not in str(query(storage, "run", "SELECT data FROM memories"))
     assert POISON not in str(
@@ -32,7 +33,7 @@ def test_a_run_and_a_wave_finish_with_every_fault_at_a_fifth_of_calls(storage, e
     files = contents_of(storage.survey_dir("run"))
     assert not any(POISON.encode() in content for content in files.values())
     rows = read_rows(storage.survey_dir("run") / "perception_survey_wave.csv")
-    assert len(rows) == 8 * (4 * 56 + 3 * 8 + 2)
+    assert len(rows) == 3 * 13_305 // 15
     assert all(row["value"] == "" for row in rows if row["is_fail_safe"] == "1")
     assert not any(KEY.encode() in content for content in contents_of(storage.root).values())
     assert cli("replay", "run", "--json").json["waves"] == {"wave": "verified"}

@@ -16,7 +16,7 @@ from netcog.store.live import LiveRun
 from netcog.store.status import status_of
 from netcog.world.town import Statement
 from support.mock_endpoint import MIND, Call, Response, chat
-from support.runs import N3, N8, NETCOG, contents_of, hash_of, query, read_rows, talks_of
+from support.runs import N3, N15, NETCOG, contents_of, hash_of, query, read_rows, talks_of
 
 TIES = ("--mind", MIND, "--instruments", "micro_tie")
 
@@ -27,7 +27,7 @@ def test_concurrency_and_delays_change_nothing(storage, endpoint, cli):
     peaks = []
     for name, concurrency in (("one", 1), ("many", 64)):
         flags = ("--mind", MIND, "--concurrency", concurrency)
-        assert cli("run", name, "--from", N8, "--steps", 700, *flags).code == 0
+        assert cli("run", name, "--from", N15, "--steps", 700, *flags).code == 0
         peaks.append(endpoint.peak_in_flight)
     assert peaks[0] == 1 < peaks[1]
     assert talks_of(storage, "one")
@@ -56,10 +56,10 @@ def n_repeated(calls):
 
 
 def test_after_kill_9_a_run_goes_on_and_repeats_only_calls_in_flight(storage, endpoint, cli):
-    flags = ("--from", N8, "--steps", 800, "--mind", MIND, "--concurrency", 4)
+    flags = ("--from", N15, "--steps", 800, "--mind", MIND, "--concurrency", 4)
     cli("run", "whole", *flags)
     before = len(endpoint.calls)
-    kill_after(endpoint, 70, "run", "killed", *flags)
+    kill_after(endpoint, 150, "run", "killed", *flags)
     cli("run", "killed", "--steps", 800 - status_of(storage, "killed")["step"])
     assert hash_of(storage, "killed") == hash_of(storage, "whole")
     assert 1 <= n_repeated(endpoint.calls[before:]) <= 4

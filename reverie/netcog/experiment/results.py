@@ -85,10 +85,12 @@ class Results:
     def _write(self, money: dict[str, Any]) -> tuple[list[str], list[Path]]:
         raise NotImplementedError
 
-    def _draw(self, runs: list[str]) -> Path:
-        folders = map(self.experiment.storage.survey_dir, runs)
-        netcog_analysis.draw_figures(folders, output_dir=self.experiment.folder / "figures")
-        return self.experiment.folder / "figures"
+    def _draw(self, runs: list[str], subfolder: str = "") -> Path:
+        folder = self.experiment.folder / "figures" / subfolder
+        netcog_analysis.draw_figures(
+            map(self.experiment.storage.survey_dir, runs), output_dir=folder
+        )
+        return folder
 
 
 class _OfReplicates(Results):
@@ -188,9 +190,18 @@ class _OfScripts(Results):
                     self._written[run].append(write_preflight_note(folder))
 
     def _write(self, money: dict[str, Any]) -> tuple[list[str], list[Path]]:
-        runs = [run for run in self.experiment.layout.runs if run in self._written]
-        figures = [self._draw(runs)] if runs else []
-        return [], [*figures, *(path for run in runs for path in self._written[run])]
+        # Towns of different people share neither a layout nor a chance level.
+        by_roster: dict[tuple[str, ...], list[str]] = {}
+        for slot in self.experiment.layout.slots:
+            runs = by_roster.setdefault(slot.origin.town.roster, [])
+            runs += (run for run in slot.job.runs if run in self._written)
+        figures = [
+            self._draw(runs, runs[0] if place else "")
+            for place, runs in enumerate(by_roster.values())
+            if runs
+        ]
+        in_order = (self._written.get(run, []) for run in self.experiment.layout.runs)
+        return [], [*figures, *(path for paths in in_order for path in paths)]
 
 
 def results_for(experiment: "Experiment", *, with_report: bool) -> Results:
