@@ -117,7 +117,11 @@ def test_simulator_home_leads_to_the_run_that_is_being_stepped(client, storage):
     netcog.open_run("newer").survey("later", instruments="self_position")
     assert client.get("/simulator_home").url == "/runs/live/"
 
-    (storage.root / "live" / ".activity.json").write_text(json.dumps(beat | {"at": 0}))
+    (storage.root / "live" / ".activity.json").write_text(json.dumps(beat | {"at": 1}))
+    with netcog.open_run("newer") as run:
+        run.step(1)
+    client.get("/runs/live/results/")
+    assert client.get("/simulator_home").url == "/runs/newer/"
     assert "killed" in activity_in(storage.root / "live").why
 
 
@@ -186,6 +190,8 @@ def test_an_experiment_shows_its_report_and_holds_its_runs(client, storage, cli,
     home = text_of(client.get("/"))
     assert "2 replicates of control, hub" in home
     assert "small-r01" not in home
+    assert "2 failed" in home
+    assert "/experiments/small/" in text_of(client.get("/runs/small/"))
     page = client.get("/experiments/small/").text
     assert 'src="/files/small/report.html"' in page
     assert 'href="/runs/small-r01-control/"' in page

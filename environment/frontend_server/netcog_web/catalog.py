@@ -64,6 +64,8 @@ def find(name: str, *kinds: Kind) -> Entry:
         return entry
     if entry and entry.kind == "survey":
         raise Http404(f"'{name}' has only survey files, and no town to show. See its results.")
+    if entry and entry.kind == "experiment":
+        raise Http404(f"'{name}' is an experiment, not a run. It is at /experiments/{name}/.")
     what = "experiment" if kinds == ("experiment",) else "run"
     hint = did_you_mean(name, [one.name for one in entries() if one.kind in kinds])
     raise Http404(f"There is no {what} named '{name}' in storage.{hint}")

@@ -26,6 +26,8 @@ _SILENCE_SECONDS = 10
 class Activity:
     state: State
     why: str
+    at: float | None = None
+    """When the engine last said so."""
 
 
 @contextmanager
@@ -64,9 +66,11 @@ def _cause_of(error: BaseException) -> str:
 def activity_in(folder: Path) -> Activity:
     try:
         told = json.loads((folder / _FILE).read_bytes())
-        state, why, silence = told["state"], str(told["why"]), time.time() - told["at"]
+        state, why, at = told["state"], str(told["why"]), float(told["at"])
     except (OSError, ValueError, LookupError, TypeError):
         return Activity("stopped", "Nothing is stepping it.")
-    if state in ("running", "waiting") and silence > _SILENCE_SECONDS:
-        return Activity("stopped", "Its process was killed or suspended. It is as last saved.")
-    return Activity(state if state in ("running", "waiting") else "stopped", why)
+    if state not in ("running", "waiting"):
+        return Activity("stopped", why, at)
+    if time.time() - at > _SILENCE_SECONDS:
+        return Activity("stopped", "Its process was killed or suspended. It is as last saved.", at)
+    return Activity(state, why, at)

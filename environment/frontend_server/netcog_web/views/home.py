@@ -1,5 +1,6 @@
 """Everything in storage."""
 
+from collections import Counter
 from typing import Any
 
 from django.http import HttpRequest, HttpResponse
@@ -11,6 +12,7 @@ from netcog.store.activity import activity_in
 from netcog.store.status import status_of
 from netcog.store.storage import Storage
 from netcog_analysis.errors import NetcogError
+from netcog_analysis.reading.sheet import read_sheet
 from netcog_web import catalog
 
 
@@ -23,6 +25,15 @@ def run_row(entry: catalog.Entry) -> dict[str, Any]:
     return status | {"engine": activity_in(entry.folder)}
 
 
+def _not_done(experiment: catalog.Entry) -> list[tuple[str, int]]:
+    """How many replicates had failed, or were unfinished, when its results were last written."""
+    path = experiment.folder / "replicate_status.csv"
+    if not (path.is_file() and catalog.is_in_storage(path)):
+        return []
+    statuses = Counter(read_sheet(path, ["status"]).column("status", str))
+    return [(status, count) for status, count in statuses.items() if status != "done"]
+
+
 @require_safe
 def page(request: HttpRequest) -> HttpResponse:
     storage, entries = Storage.at(), catalog.entries()
@@ -31,7 +42,11 @@ def page(request: HttpRequest) -> HttpResponse:
         row: dict[str, Any] = {"name": entry.name}
         try:
             if record := read_record(storage, entry.name):
-                row |= {"protocol": record.protocol, "n_runs": len(record.runs)}
+                row |= {
+                    "protocol": record.protocol,
+                    "n_runs": sum(map(storage.has_run, record.runs)),
+                }
+                row["not_done"] = _not_done(entry)
                 # Replicates come by the dozen, and are listed on their experiment's page.
                 theirs.update(() if "run" in record.protocol else record.runs)
         except NetcogError as error:

@@ -15,8 +15,9 @@ def simulator_home(request: HttpRequest) -> HttpResponse:
     """A run that is being stepped; or else the one that was last."""
 
     def liveliness(entry: catalog.Entry) -> tuple[bool, float]:
-        changed = max(path.stat().st_mtime for path in (entry.folder, entry.folder / RUN_FILE))
-        return activity_in(entry.folder).state != "stopped", changed
+        activity = activity_in(entry.folder)
+        changed = activity.at or (entry.folder / RUN_FILE).stat().st_mtime
+        return activity.state != "stopped", changed
 
     runs = [entry for entry in catalog.entries() if entry.kind == "run"]
     return redirect("town", max(runs, key=liveliness).name) if runs else redirect("home")

@@ -1,6 +1,5 @@
 """The town's page, and the map, the status and the spans of events that it plays."""
 
-from dataclasses import asdict
 from functools import cache
 from hashlib import sha256
 from pathlib import Path
@@ -72,7 +71,7 @@ def layout(request: HttpRequest, run: str) -> JsonResponse:
 def status(request: HttpRequest, run: str) -> JsonResponse:
     """Polled by every open tab, so it reads little."""
     with catalog.opened(run) as file:
-        checkpoint = file.checkpoint()
+        checkpoint, activity = file.checkpoint(), activity_in(file.path.parent)
         shocks = eventlog.events(file, *_SHOCK_KINDS, until=checkpoint.step)
         return JsonResponse(
             {
@@ -81,7 +80,7 @@ def status(request: HttpRequest, run: str) -> JsonResponse:
                 "last_event": checkpoint.last_event,
                 "mind": checkpoint.config.mind.name,
                 "conversations": checkpoint.summary.conversations,
-                "engine": asdict(activity_in(file.path.parent)),
+                "engine": {"state": activity.state, "why": activity.why},
                 "waves": [{"name": name, "step": step} for name, step in wave_steps(file).items()],
                 "shocks": list(map(_shown, shocks)),
             }

@@ -55,7 +55,9 @@ def choice_of(study: Study, query: QueryDict) -> Choice:
         )
     typed, question = query.get("respondent"), query.get("question")
     name = catalog.agent_of(study.roster, typed) if typed and typed != EVERYONE else None
-    wave = _wave(study, query.get("wave")) or _default_wave(study, question, name)
+    wave = _wave(study, query.get("wave")) or _default_wave(
+        study, question, name, query.get("step", "")
+    )
     other = _wave(study, query.get("compare"))
     question = _question([wave, other] if other else [wave], question)
     truth = _truth(study, wave, question, query.get("truth"))
@@ -96,8 +98,8 @@ def _wave(study: Study, typed: str | None) -> Wave | None:
     return by_id.get(typed or "")
 
 
-def _default_wave(study: Study, question: str | None, name: str | None) -> Wave:
-    """Of those that fit the rest of the address: the one before the shock, or else the latest."""
+def _default_wave(study: Study, question: str | None, name: str | None, step: str) -> Wave:
+    """Of those that fit: the nearest to `step`; else the one before the shock; else the latest."""
     if question and question not in (known := _asked_by_any(study.waves)):
         raise _unknown("No wave asked the question", question, known)
     before_shock = align(study.folder).pre
@@ -108,6 +110,7 @@ def _default_wave(study: Study, question: str | None, name: str | None) -> Wave:
             bool(asked),
             any(name in wave.answers_to(one) for one in asked),
             wave in study.folder.main_waves,
+            -abs(wave.step - int(step)) if step.isdecimal() and len(step) < 16 else 0,
             wave is before_shock,
             wave.step,
             prominence(study.folder, wave),

@@ -1,6 +1,6 @@
 // The address holds the whole state of the page.
 
-const SINGLE = ["wave", "respondent", "question", "truth", "compare"];
+const SINGLE = ["wave", "respondent", "question", "truth", "compare", "step"];
 
 export function toQuery(address) {
   const given = SINGLE.filter((key) => address[key]).map((key) => [key, address[key]]);

@@ -55,7 +55,9 @@ function respondentOptions(view) {
 
 function shockButton({ across_shock: across, address }, go) {
   // If this question was not asked on both sides, one that was takes its place.
-  const question = [address.question, "micro_tie_interaction", ...Object.keys(across)].find(
+  // A network of all time never loses a tie, so recent talk is better for seeing a shock.
+  const better = address.question === "micro_tie_interaction" && "micro_tie_recent";
+  const question = [better, address.question, "micro_tie_interaction", ...Object.keys(across)].find(
     (one) => one in across,
   );
   if (!question) return null;

@@ -40,6 +40,8 @@ export class People {
     }
     const href = linkTo(this.agentUrl, { name: followed, step });
     part("agents-tab").href = href;
+    const beliefs = part("perception-tab");
+    beliefs.href = linkTo(beliefs.pathname, { respondent: followed, step });
     part("card-link").href = href;
     if (followed !== this.#portrayed) this.#portray(followed);
     if (followed) this.#describe(people.get(followed));

@@ -10,13 +10,21 @@ const ROOMS_FROM_ZOOM = 1.4;
 export function signsOf(labels, camera, figures) {
   const isClose = camera.zoom >= ROOMS_FROM_ZOOM;
   const screen = { x: 0, y: 0, width: camera.width, height: camera.height };
-  return labels
+  const signs = labels
     .filter((label) => label.kind === "building" || isClose)
     .filter((label) => label.width * camera.tileSize >= NARROWEST)
+    .sort((one, other) => rank(other) - rank(one))
     .map((label) => signFor(label, camera, isClose))
     .filter((sign) => overlap(sign.box, screen))
     .filter((sign) => sign.isBuilding || !figures.some(({ box }) => overlap(box, sign.box)));
+  const placed = [];
+  for (const sign of signs)
+    if (!placed.some(({ box }) => overlap(box, sign.box))) placed.push(sign);
+  return placed;
 }
+
+// Where signs would cover each other, the building's stays, and of two the larger's.
+const rank = (label) => (label.kind === "building" ? 1000 : 0) + label.width;
 
 function signFor(label, camera, isClose) {
   const isBuilding = label.kind === "building";
