@@ -8,7 +8,7 @@ import pytest
 from netcog.store.status import status_of
 from support.faults import BAD_REPLIES, EVERY_FAULT, PASSING, POISON, RECOVERABLE, inject
 from support.mock_endpoint import KEY, MIND, Call, Response, chat, error
-from support.runs import N3, N15, contents_of, hash_of, query, read_rows
+from support.runs import N3, N8, N15, contents_of, hash_of, query, read_rows
 
 
 def start(cli, name="run", base=N3, steps=300, *flags):
@@ -50,15 +50,15 @@ def test_wrappers_and_passing_errors_leave_the_run_as_it_would_have_been(storage
 
 @pytest.mark.parametrize("fault", BAD_REPLIES)
 def test_with_all_replies_bad_a_wave_stops_early_and_fills_in_nothing(
-    morning, endpoint, cli, fault
+    storage, endpoint, cli, fault
 ):
+    cli("run", "run", "--from", N8, "--steps", 0)
     inject(endpoint, {fault: BAD_REPLIES[fault]}, 1)
-    before = contents_of(morning.survey_dir("morning"))
-    outcome = cli("survey", "morning", "w", "--mind", MIND)
+    outcome = cli("survey", "run", "w", "--mind", MIND)
     assert outcome.code == 1
     assert "no usable reply" in outcome.err
     assert len(endpoint.calls) <= 3 * (8 + 17)
-    assert contents_of(morning.survey_dir("morning")) == before
+    assert contents_of(storage.survey_dir("run")) == {}
 
 
 def test_after_a_stop_for_bad_replies_they_are_asked_again(storage, endpoint, cli):

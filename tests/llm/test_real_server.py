@@ -45,16 +45,20 @@ def test_a_model_plans_a_valid_day(storage, cli):
     assert cli("replay", "run").code == 0
 
 
-def test_a_short_town_a_wave_and_a_replay(storage, cli, monkeypatch):
+def test_a_short_town_a_wave_and_a_replay(storage, cli, monkeypatch, tmp_path):
     cli("run", "rules", "--from", N3, "--steps", 1800)
     first_line = talks_of(storage, "rules")[0].step
     fork = ("run", "run", "--from", f"rules@{first_line - 1}")
-    assert cli(*fork, "--steps", 7, *FLAGS).code == 0
+    # The server reads about 130 tokens a second, so the wording is brief. The schemas are ours.
+    (prompts := tmp_path / "prompts").mkdir()
+    (prompts / "town_speak.txt").write_text("You are {{ name }}. Say a few words to {{ partner }}.")
+    (prompts / "town_character.txt").write_text("You are {{ name }}.")
+    assert cli(*fork, "--steps", 7, "--prompts", prompts, *FLAGS).code == 0
     assert talks_of(storage, "run")[0].utterances
 
     one = ("--respondents", "Maria Lopez", *FLAGS)
     instruments = "micro_tie,centrality_rank,self_position,community_group"
-    brief = ("--no-memories", "--no-biography")  # The server reads about 130 tokens a second.
+    brief = ("--no-memories", "--no-biography")
     assert cli("survey", "run", "lists", "--instruments", instruments, *brief, *one).code == 0
     pairwise = ("--instruments", "micro_tie", "--pairwise", "--max-memories", 1, "--no-biography")
     assert cli("survey", "run", "pairs", *pairwise, *one).code == 0
