@@ -37,7 +37,7 @@ def pytest_collection_modifyitems(items):
 def no_real_endpoint():
     """No test may see a developer's own key, server or settings."""
     with pytest.MonkeyPatch.context() as patch:
-        for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "NETCOG_SETTINGS"):
+        for name in ("OPENAI_API_KEY", "OPENAI_BASE_URL", "NETCOG_SETTINGS", "NETCOG_ASSETS"):
             patch.delenv(name, raising=False)
         patch.setenv("NETCOG_SMALLVILLE_UTILS", os.devnull)
         yield
@@ -58,6 +58,14 @@ def storage(tmp_path, monkeypatch):
     """Empty storage, which commands and child processes use too."""
     monkeypatch.setenv("NETCOG_STORAGE", str(tmp_path / "storage"))
     return Storage.at()
+
+
+@pytest.fixture
+def assets(tmp_path, monkeypatch):
+    """An empty folder for the user's own towns, which commands and child processes use too."""
+    monkeypatch.setenv("NETCOG_ASSETS", str(folder := tmp_path / "assets"))
+    folder.mkdir()
+    return folder
 
 
 @pytest.fixture(scope="session")

@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from netcog.cli.commands import experiments, models, results, runs, study
+from netcog.cli.commands import experiments, models, results, runs, study, towns
 from netcog.cli.options import Command
 from netcog.cli.terminal import report_error, say, show_warnings
 from netcog_analysis.errors import NetcogError
@@ -76,3 +76,4 @@ _COMMANDS: tuple[Command, ...] = (
 )
 for _command in _COMMANDS:
     app.command(_command.__name__.removesuffix("_"))(_command)
+app.add_typer(towns.app, name="town")

@@ -34,11 +34,17 @@ def check_name(name: str, what: str) -> str:
     return name
 
 
+def own_assets() -> Path:
+    """Where the user's towns are: `NETCOG_ASSETS`, else the checkout's folder, else `./assets`."""
+    if chosen := os.environ.get("NETCOG_ASSETS"):
+        return Path(chosen).expanduser().absolute()
+    root = checkout_root()
+    return (root / "environment/frontend_server/static_dirs" if root else Path.cwd()) / "assets"
+
+
 def user_assets() -> list[Path]:
     """Folders of the user's own maps and history files, which come before the bundled ones."""
-    root = checkout_root()
-    in_checkout = root and root / "environment" / "frontend_server" / "static_dirs" / "assets"
-    return list(dict.fromkeys(filter(None, (read_utils().assets, in_checkout))))
+    return list(dict.fromkeys(filter(None, (read_utils().assets, own_assets()))))
 
 
 def take_lock(path: Path, busy_message: str) -> BaseFileLock:
