@@ -3,7 +3,7 @@
 import json
 import sqlite3
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
@@ -206,19 +206,22 @@ class RunFile:
             )
         return World(self.town, checkpoint.config, state, streams, vectors)
 
-    def streams_at(self, step: int, last_planted: int, vectors: Vectors) -> dict[str, MemoryStream]:
-        """Everyone's memories as they were at a step, ratings and access times included.
+    def streams_at(
+        self, step: int, last_planted: int, vectors: Vectors, only: Collection[str] | None = None
+    ) -> dict[str, MemoryStream]:
+        """Everyone's memories, or `only` some people's, as they were at a step.
 
-        Statements planted after the event `last_planted` are left out, though of the same step.
+        Ratings and access times are included. Statements planted after the event `last_planted`
+        are left out, though of the same step.
         """
         with schema.explained(self.path):
-            return self._load_streams(vectors, "step", step, step, last_planted)
+            return self._load_streams(vectors, "step", step, step, last_planted, only)
 
     def stream_of(self, name: str, step: int) -> MemoryStream:
         """One agent's, to be read rather than retrieved from."""
         with schema.explained(self.path):
             vectors = Vectors(WordLlamaEmbedder())
-            return self._load_streams(vectors, "step", step, step, _NO_LIMIT, name)[name]
+            return self._load_streams(vectors, "step", step, step, _NO_LIMIT, [name])[name]
 
     def load_vectors(self, embedder: Embedder, last: int = _NO_LIMIT) -> Vectors:
         last = last if embedder.name == LOCAL_EMBEDDER else 0
@@ -231,23 +234,25 @@ class RunFile:
         last_memory: int,
         last_update: int,
         last_planted: int,
-        only: str | None = None,
+        only: Collection[str] | None = None,
     ) -> dict[str, MemoryStream]:
-        streams = {name: MemoryStream(vectors) for name in self.town.roster}
-        within = f"WHERE {column} <= ? AND agent = coalesce(?, agent) ORDER BY id"
-        for agent, importance, data in self.query(
-            f"SELECT agent, importance, data FROM memories {within}", last_memory, only
-        ):
-            memory = decode(Memory, data)
-            if memory.origin != "history" or memory.event <= last_planted:
-                streams[agent].add(memory, importance)
-        for agent, step, kind, data in self.query(
-            f"SELECT agent, step, kind, data FROM memory_updates {within}", last_update, only
-        ):
-            if kind == "access":
-                streams[agent].touch(json.loads(data), step)
-            else:
-                streams[agent].rate(json.loads(data))
+        streams = {}
+        within = f"WHERE agent = ? AND {column} <= ? ORDER BY id"
+        for name in self.town.roster if only is None else only:
+            streams[name] = stream = MemoryStream(vectors)
+            for importance, data in self.query(
+                f"SELECT importance, data FROM memories {within}", name, last_memory
+            ):
+                memory = decode(Memory, data)
+                if memory.origin != "history" or memory.event <= last_planted:
+                    stream.add(memory, importance)
+            for step, kind, data in self.query(
+                f"SELECT step, kind, data FROM memory_updates {within}", name, last_update
+            ):
+                if kind == "access":
+                    stream.touch(json.loads(data), step)
+                else:
+                    stream.rate(json.loads(data))
         return streams
 
 

@@ -31,6 +31,8 @@ CREATE TABLE memory_updates (
     id INTEGER PRIMARY KEY, agent TEXT NOT NULL, step INTEGER NOT NULL, kind TEXT NOT NULL,
     data TEXT NOT NULL
 );
+CREATE INDEX memories_by_agent ON memories (agent);
+CREATE INDEX memory_updates_by_agent ON memory_updates (agent);
 -- Of the local embedder alone. An endpoint's are in replies.
 CREATE TABLE vectors (id INTEGER PRIMARY KEY, text TEXT NOT NULL, vector BLOB NOT NULL);
 
