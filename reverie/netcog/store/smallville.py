@@ -7,9 +7,9 @@ from typing import Annotated
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, RootModel
 
-from netcog.store.smallville_files import checked_folder_name, read_json
-from netcog.store.smallville_map import META_FILE, read_matrix, without_pockets
-from netcog.world.source_files import MAX_PEOPLE, Name, SourceError, refuse_repeats
+from netcog.store.smallville_files import checked_folder_name
+from netcog.world.matrix_source import META_FILE, read_matrix, without_pockets
+from netcog.world.source_files import MAX_PEOPLE, Name, SourceError, read_json, refuse_repeats
 from netcog.world.town import Faculties, Persona, Resident, Town
 from netcog.world.townmap import Tile, TownMap
 from netcog_analysis.errors import NetcogError, did_you_mean

@@ -1,5 +1,6 @@
-"""Reading the TOML files of a town, with errors that say where the mistake is."""
+"""Reading the TOML and JSON files of a town, with errors that say where the mistake is."""
 
+import json
 import re
 import tomllib
 from collections.abc import Iterable, Mapping
@@ -13,6 +14,7 @@ from netcog_analysis.errors import NetcogError, did_you_mean
 from netcog_analysis.text_files import read_text
 
 MAX_MEGABYTES = 5
+MAX_JSON_MEGABYTES = 20
 MAX_NAME_LENGTH = 80
 MAX_MAP_SIDE = 1000
 MAX_PEOPLE = 2000
@@ -66,6 +68,16 @@ def read_toml(path: Path, model: type[Model]) -> Model:
     except (ValueError, RecursionError) as error:
         raise NetcogError(
             f"{path} is not valid TOML: {error}. Check the quotes, commas and brackets there."
+        ) from error
+    return validated(path, document, model)
+
+
+def read_json(path: Path, model: type[Model], *, max_megabytes: int = MAX_JSON_MEGABYTES) -> Model:
+    try:
+        document = json.loads(read_text(path, max_megabytes=max_megabytes))
+    except (ValueError, RecursionError) as error:
+        raise NetcogError(
+            f"{path} is not valid JSON: {error}. Correct it there, or restore the file."
         ) from error
     return validated(path, document, model)
 

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
-from netcog.store.smallville_files import MAX_MEGABYTES, read_json
 from netcog.world.map_source import assemble_map
 from netcog.world.reach import open_tiles, regions
-from netcog.world.source_files import MAX_MAP_SIDE, SourceError, checked_name
+from netcog.world.source_files import MAX_MAP_SIDE, SourceError, checked_name, read_json
 from netcog.world.townmap import Ground, Tile, TownMap, room_of
 from netcog_analysis.errors import NetcogError
 from netcog_analysis.text_files import read_text
 
+MAX_MEGABYTES = 20
 META_FILE = "maze_meta_info.json"
 _ADDRESS_LAYERS = ("sector", "arena", "game_object")
 _CELL_BREAK = re.compile(r"[,;\t]")
@@ -28,7 +28,7 @@ class _MazeMeta(BaseModel):
 
 def read_matrix(matrix: Path) -> TownMap:
     """The map as drawn, with whatever pockets it has that nobody can walk to."""
-    meta = read_json(matrix / META_FILE, _MazeMeta)
+    meta = read_json(matrix / META_FILE, _MazeMeta, max_megabytes=MAX_MEGABYTES)
     world_path = matrix / "special_blocks" / "world_blocks.csv"
     world = next(iter(_block_names(world_path).values()), None)
     if world is None:
