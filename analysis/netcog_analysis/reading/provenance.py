@@ -1,6 +1,6 @@
 """How a wave was taken. Only netcog's own waves record it."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -23,6 +23,10 @@ class Provenance:
     """The window that `micro_tie_recent` named."""
     record: Mapping[str, Any] = field(default_factory=dict)
     """The whole file."""
+    imported_at: int | None = None
+    """The step at which the run came from Smallville, which keeps no event log."""
+    unlogged_pairs: frozenset[tuple[str, str]] = frozenset()
+    """Those tied by then, so that some occasions to learn of them are not on record."""
 
     @property
     def options(self) -> dict[str, object]:
@@ -47,6 +51,29 @@ def read_provenance(path: Path) -> Provenance:
     def text(key: str) -> str | None:
         return str(record[key]) if record.get(key) else None
 
-    return Provenance(
-        text("mind"), text("town_mind"), text("control"), text("control_of"), window, record
-    )
+    texts = text("mind"), text("town_mind"), text("control"), text("control_of")
+    return Provenance(*texts, window, record, *_read_import(path, record.get("imported")))
+
+
+def _read_import(path: Path, imported: Any) -> tuple[int | None, frozenset[tuple[str, str]]]:
+    if imported is None:
+        return None, frozenset()
+    try:
+        pairs = frozenset((min(pair), max(pair)) for pair in imported["pairs"])
+        return int(imported["step"]), pairs
+    except (LookupError, TypeError, ValueError):
+        raise NetcogError(f"{path}: imported needs a step and pairs. Restore the file.") from None
+
+
+def import_caveats(records: Iterable[Provenance]) -> list[str]:
+    """What a reader must know of the exposure in a run that came from Smallville."""
+    return [
+        f"This run was imported from Smallville at step {step}, and its exposure up to then could "
+        "not all be recovered. Smallville keeps no event log, so conversations come from its saved "
+        "memories and movement files. Who had a conversation in view and stored no memory of it is "
+        "unknown, and what was passed on is read from the transcripts by a matcher of English "
+        "sentences, which misses some. So exposure is a lower bound, and the ceiling may be too "
+        "low. A missed tie from before the import, with no occasion on record, counts as of "
+        "unknown exposure, not as never exposed."
+        for step in sorted({one.imported_at for one in records if one.imported_at is not None})
+    ]

@@ -23,6 +23,8 @@ class EventKind(StrEnum):
     FALLBACK = "fallback"
     ISOLATE = "isolate"
     RELEASE = "release"
+    RECOVERED = "recovered"
+    IMPORT = "import"
 
 
 class EventRow(NamedTuple):
