@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from netcog.memory.embedding import Vectors, WordLlamaEmbedder, products, quantize
+from netcog.memory.embedding import Vectors, WordLlamaEmbedder, _load_wordllama, products, quantize
 from netcog.memory.records import Memory
-from netcog.memory.retrieval import retrieve
+from netcog.memory.retrieval import retrieve, retrieve_each
 from netcog.memory.stream import MemoryStream
 from netcog.world.town import Faculties
 from support.runs import in_subprocess
@@ -70,13 +70,33 @@ def test_no_candidates_is_an_empty_result_and_chats_can_be_left_out():
     assert ids(ask(stream, include_chats=False)) == [2]
 
 
+DIRECTIONS = st.sampled_from(["north", "east", "south", "nowhere"])
+
+
+@given(
+    st.lists(st.tuples(DIRECTIONS, st.integers(0, 2 * HOUR), st.integers(1, 10)), min_size=1),
+    st.lists(DIRECTIONS, min_size=1, max_size=4),
+    st.integers(1, 6),
+)
+def test_several_queries_at_once_find_what_each_finds_alone(entries, queries, limit):
+    stream, faculties = stream_of(*entries), Faculties(recency_decay=0.5)
+    together = retrieve_each(stream, queries, step=2 * HOUR, faculties=faculties, limit=limit)
+    assert together == [list(ask(stream, query, limit).memories) for query in queries]
+
+
+def test_our_pooling_points_where_wordllamas_own_does():
+    texts = ["Ann Lee is baking bread", "", "\u738b\u82b3 talked with Bo"]
+    ours, theirs = WordLlamaEmbedder().embed(texts), _load_wordllama().embed(texts)
+    assert np.abs(quantize(ours).astype(int) - quantize(theirs)).max() <= 1
+
+
 @given(st.integers(0, 10**6), st.sampled_from([2, 77, 256, 1536, 8191]), st.booleans())
 def test_products_of_quantized_vectors_are_exact(seed, width, is_flat):
     rows = np.random.default_rng(seed).normal(size=(4, width))
     whole = quantize(np.sign(rows) if is_flat else rows)
     as_int = whole.astype(np.int64)
     assert (np.abs(as_int) @ np.abs(as_int).T).max() < 2**24
-    assert (products(whole, whole[0]) == as_int @ as_int[0]).all()
+    assert (products(whole[:2], whole) == as_int[:2] @ as_int.T).all()
 
 
 def test_quantizing_keeps_direction_and_tames_nan():

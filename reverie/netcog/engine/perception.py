@@ -51,10 +51,9 @@ def _has_arrived(world: World, agent: Agent) -> bool:
 
 
 def _learn_places(world: World, agent: Agent) -> None:
-    town_map = world.town.map
-    near = town_map.rooms_near(agent.tile, world.residents[agent.name].faculties.vision_radius)
-    new = near.difference(agent.known_rooms)
-    agent.known_rooms.extend(sorted(room for room in new if room in town_map.places))
+    radius = world.residents[agent.name].faculties.vision_radius
+    near = world.town.map.rooms_near(agent.tile, radius)
+    agent.known_rooms += [room for room in near if room not in agent.known_rooms]
 
 
 def _record_witnessing(world: World, agent: Agent, in_view: list[Agent]) -> None:

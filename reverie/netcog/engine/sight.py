@@ -1,13 +1,15 @@
 """Who can see whom: those in the same room, or both outdoors, within the viewer's radius."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from itertools import product
 
 from netcog.engine.state import Agent
 from netcog.world.town import Resident
 from netcog.world.townmap import OUTDOORS, Tile
 
 _Cell = str | tuple[int, int]
+_NEIGHBOURHOOD = tuple(product((-1, 0, 1), repeat=2))
 
 
 class Sightlines:
@@ -35,11 +37,14 @@ class Sightlines:
 
     def seen_by(self, viewer: Agent) -> list[Agent]:
         """Nearest first, then by name."""
-        x, y = viewer.tile
-        return sorted(
-            (other for other in self._around(viewer) if self.sees(viewer, other)),
-            key=lambda other: ((other.tile[0] - x) ** 2 + (other.tile[1] - y) ** 2, other.name),
-        )
+        (x, y), radius = viewer.tile, self._radius[viewer.name]
+        found = []
+        # As `sees`, but this is the engine's innermost loop. A cell holds one room only.
+        for other in self._around(viewer):
+            across, down = other.tile[0] - x, other.tile[1] - y
+            if -radius <= across <= radius and -radius <= down <= radius:
+                found.append((across * across + down * down, other.name, other))
+        return [other for _, _, other in sorted(found)]
 
     def viewers_of(self, agent: Agent) -> set[str]:
         return {other.name for other in self._around(agent) if self.sees(other, agent)}
@@ -49,13 +54,15 @@ class Sightlines:
             return agent.room
         return agent.tile[0] // self._grid, agent.tile[1] // self._grid
 
-    def _around(self, agent: Agent) -> Iterator[Agent]:
+    def _around(self, agent: Agent) -> list[Agent]:
         cell = self._cell_of(agent)
-        cells: list[_Cell] = (
-            [cell]
-            if isinstance(cell, str)
-            else [(cell[0] + dx, cell[1] + dy) for dx in (-1, 0, 1) for dy in (-1, 0, 1)]
-        )
-        for near in cells:
-            if near in self._cells:
-                yield from (other for other in self._cells[near].values() if other is not agent)
+        if isinstance(cell, str):
+            return [other for other in self._cells[cell].values() if other is not agent]
+        x, y = cell
+        return [
+            other
+            for across, down in _NEIGHBOURHOOD
+            if (near := self._cells.get((x + across, y + down)))
+            for other in near.values()
+            if other is not agent
+        ]

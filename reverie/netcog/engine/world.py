@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from datetime import datetime
 from hashlib import blake2b, sha256
-from itertools import zip_longest
 from typing import TypedDict
 
 from pydantic_core import to_json
@@ -14,7 +13,7 @@ from netcog.engine.sight import Sightlines
 from netcog.engine.state import Agent, Happening, OpenQuestion, State, state_codec
 from netcog.memory.embedding import Vectors
 from netcog.memory.records import Memory, Origin
-from netcog.memory.retrieval import retrieve
+from netcog.memory.retrieval import retrieve_each
 from netcog.memory.stream import MemoryStream
 from netcog.minds.town_questions import AnyTownQuestion
 from netcog.world.chance import Key
@@ -61,9 +60,9 @@ class World:
         self.unsent: list[AnyTownQuestion] = []
         self._thinking = {(asked.key.agent, asked.kind) for asked in self.open_questions()}
 
-    def state_hash(self) -> str:
+    def state_hash(self, encoded_state: bytes | None = None) -> str:
         """Equal for two runs exactly when their pasts and their presents are."""
-        digest = sha256(state_codec().dump_json(self.state))
+        digest = sha256(encoded_state or state_codec().dump_json(self.state))
         for name in self.roster:
             digest.update(self.streams[name].columns.tobytes())
         return digest.hexdigest()
@@ -72,7 +71,7 @@ class World:
         return Key(self.config.seed, self.config.stream, agent.name, purpose, self.state.step)
 
     def known_places(self, agent: Agent) -> tuple[Place, ...]:
-        return tuple(self.town.map.places[room] for room in agent.known_rooms)
+        return tuple(map(self.town.map.places.__getitem__, agent.known_rooms))
 
     def wake(self, agent: Agent, step: int) -> None:
         agent.wake_at = step
@@ -128,11 +127,9 @@ class World:
         """The agent's best memories for each query, without repeats. Marks them as accessed."""
         stream, step = self.streams[agent.name], self.state.step
         faculties = self.residents[agent.name].faculties
-        self.vectors.expect(queries)
-        recalls = (retrieve(stream, q, step=step, faculties=faculties, limit=each) for q in queries)
+        recalls = retrieve_each(stream, queries, step=step, faculties=faculties, limit=each)
         # Each query's best come first, so a prompt that must be cut loses the least.
-        by_rank = zip_longest(*(recall.memories for recall in recalls))
-        found = {memory.id: memory for rank in by_rank for memory in rank if memory}
+        found = {memory.id: memory for rank in zip(*recalls, strict=True) for memory in rank}
         stream.touch(list(found), step)
         self.journal.updates.append(UpdateRow(agent.name, step, "access", _json(list(found))))
         return tuple(found.values())

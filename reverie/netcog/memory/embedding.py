@@ -40,7 +40,10 @@ class WordLlamaEmbedder:
     only_replays = False
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.floating[Any]]:
-        return np.asarray(_load_wordllama().embed(list(texts)))
+        # Its own `embed` gives the same directions, but wakes a pool of threads for a few lines.
+        model = _load_wordllama()
+        tokens = (model.tokenizer.encode(text, add_special_tokens=False).ids for text in texts)
+        return np.array([model.embedding[ids].sum(axis=0) for ids in tokens])
 
 
 @cache
@@ -58,7 +61,8 @@ def _load_wordllama() -> Any:
 
 def quantize(rows: NDArray[np.floating[Any]]) -> NDArray[np.int8]:
     """Scale each row to fill int8, keeping its direction. A row of NaN or zeros becomes zeros."""
-    values = np.nan_to_num(rows.astype(np.float64), posinf=0, neginf=0)
+    values = rows.astype(np.float64)
+    values[~np.isfinite(values)] = 0
     unit = np.maximum(
         np.abs(values).max(axis=1) / 127, np.linalg.norm(values, axis=1) / _LONGEST_VECTOR
     )
@@ -67,12 +71,12 @@ def quantize(rows: NDArray[np.floating[Any]]) -> NDArray[np.int8]:
     return whole
 
 
-def products(rows: NDArray[np.int8], vector: Vector) -> NDArray[np.float64]:
-    """Each row's dot product with the vector.
+def products(vectors: NDArray[np.int8], rows: NDArray[np.int8]) -> NDArray[np.float64]:
+    """For each vector, its dot product with each row.
 
     NumPy has no fast int8 product, and float32 copies would take four times the memory and time.
     """
-    return np.asarray(simsimd.cdist(vector[None], rows, metric="dot"), dtype=np.float64).ravel()
+    return np.array(simsimd.cdist(vectors, rows, metric="dot"), dtype=np.float64)
 
 
 class Vectors:

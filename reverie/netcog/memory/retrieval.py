@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from math import log
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,8 @@ from netcog.world.town import Faculties
 
 # Smallville's weights, kept so that retrieval diagnostics stay comparable.
 RECENCY_WEIGHT, RELEVANCE_WEIGHT, IMPORTANCE_WEIGHT = 0.5, 3.0, 2.0
+
+_Scores = NDArray[np.float64]
 
 
 @dataclass(frozen=True)
@@ -45,22 +48,14 @@ def retrieve(
     Each part is min-max scaled over the candidates (0.5 if constant). Recency decays with the
     simulated hours since last access. Equal scores go to the higher memory id.
     """
-    columns = stream.columns
-    candidates = np.arange(len(stream)) if include_chats else np.flatnonzero(~columns["is_chat"])
+    candidates = np.arange(len(stream))
+    if not include_chats:
+        candidates = candidates[~stream.columns["is_chat"]]
     if not len(candidates):
         return Recall(query, 0)
-    hours = (step - columns["last_access"][candidates]) / STEPS_PER_HOUR
-    recency = _scaled(faculties.recency_decay**hours)
-    relevance = _scaled(stream.similarity(query)[candidates])
-    importance = _scaled(columns["importance"][candidates].astype(np.float64))
-    # Rounded because the last bit of a power differs between processors.
-    final = (
-        RECENCY_WEIGHT * faculties.recency_weight * recency
-        + RELEVANCE_WEIGHT * faculties.relevance_weight * relevance
-        + IMPORTANCE_WEIGHT * faculties.importance_weight * importance
-    ).round(9)
-    best = _best_first(final, limit)
-    parts = (part[best].tolist() for part in (recency, relevance, importance, final))
+    recency, relevance, importance, final = _scores(stream, [query], step, faculties, candidates)
+    (best,) = _best_first(final, limit)
+    parts = (part[best].tolist() for part in (recency, relevance[0], importance, final[0]))
     return Recall(
         query,
         len(candidates),
@@ -69,12 +64,55 @@ def retrieve(
     )
 
 
-def _scaled(values: NDArray[np.float64]) -> NDArray[np.float64]:
-    low, high = float(values.min()), float(values.max())
-    return (values - low) / (high - low) if high > low else np.full(len(values), 0.5)
+def retrieve_each(
+    stream: MemoryStream, queries: Sequence[str], *, step: int, faculties: Faculties, limit: int
+) -> list[list[Memory]]:
+    """The memories that `retrieve` gives for each query, with the shared work done once."""
+    if not (len(stream) and queries):
+        return []
+    *_, final = _scores(stream, queries, step, faculties, slice(None))
+    return [[stream.memories[index] for index in best] for best in _best_first(final, limit)]
 
 
-def _best_first(scores: NDArray[np.float64], limit: int) -> NDArray[np.intp]:
-    cutoff = np.partition(scores, -limit)[-limit] if len(scores) > limit else -np.inf
-    contenders = np.flatnonzero(scores >= cutoff)
-    return contenders[np.argsort(scores[contenders], kind="stable")][::-1][:limit]
+def _scores(
+    stream: MemoryStream,
+    queries: Sequence[str],
+    step: int,
+    faculties: Faculties,
+    candidates: NDArray[np.intp] | slice,
+) -> tuple[_Scores, _Scores, _Scores, _Scores]:
+    """The three parts and their sum. Relevance and the sum have a row for each query."""
+    columns = stream.columns[candidates]
+    decay_per_step = log(faculties.recency_decay) / STEPS_PER_HOUR
+    recency = _scaled(np.exp(decay_per_step * (step - columns["last_access"])))
+    relevance = _scaled(stream.similarities(queries)[:, candidates])
+    importance = _scaled(columns["importance"].astype(np.float64))
+    final = RELEVANCE_WEIGHT * faculties.relevance_weight * relevance
+    final += (
+        RECENCY_WEIGHT * faculties.recency_weight * recency
+        + IMPORTANCE_WEIGHT * faculties.importance_weight * importance
+    )
+    # Rounded because the last bit of a power differs between processors.
+    return recency, relevance, importance, final.round(9)
+
+
+def _scaled(values: _Scores) -> _Scores:
+    """Each row on its own."""
+    scaled: _Scores = values - values.min(axis=-1, keepdims=True)
+    spread = scaled.max(axis=-1, keepdims=True)
+    if not spread.all():
+        is_constant = spread == 0
+        scaled += 0.5 * is_constant
+        spread += is_constant
+    scaled /= spread
+    return scaled
+
+
+def _best_first(scores: _Scores, limit: int) -> list[list[int]]:
+    """For each row, the places of its highest scores."""
+    place = max(scores.shape[1] - limit, 0)
+    best = []
+    for row, cutoff in zip(scores, np.partition(scores, place)[:, place], strict=True):
+        (contenders,) = (row >= cutoff).nonzero()
+        best.append(contenders[row[contenders].argsort(kind="stable")][::-1][:limit].tolist())
+    return best

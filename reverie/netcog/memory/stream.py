@@ -69,24 +69,25 @@ class MemoryStream:
     def touch(self, memory_ids: Sequence[int], step: int) -> None:
         self._columns["last_access"][np.array(memory_ids, dtype=np.intp) - 1] = step
 
-    def similarity(self, query: str) -> NDArray[np.float64]:
-        """The cosine between the query and each memory."""
-        *fresh, vector = self._vectors.of([*self._unembedded, query])
-        count = len(self._text_rows)
-        if fresh:
-            self._append_rows(np.array(fresh), count)
+    def similarities(self, queries: Sequence[str]) -> NDArray[np.float64]:
+        """For each query, its cosine with each memory."""
+        vectors = np.array(self._vectors.of([*self._unembedded, *queries]))
+        lengths, n_fresh, count = _lengths_of(vectors), len(self._unembedded), len(self._text_rows)
+        if n_fresh:
+            self._append_rows(vectors[:n_fresh], lengths[:n_fresh])
             self._unembedded.clear()
-        lengths = self._lengths[:count] * _lengths_of(vector)
-        cosines: NDArray[np.float64] = products(self._matrix[:count], vector) / lengths
-        return cosines.take(self.columns["text_row"])
+        cosines = products(vectors[n_fresh:], self._matrix[:count])
+        cosines /= self._lengths[:count] * lengths[n_fresh:, None]
+        return cosines.take(self.columns["text_row"], axis=1)
 
-    def _append_rows(self, rows: NDArray[np.int8], count: int) -> None:
+    def _append_rows(self, rows: NDArray[np.int8], lengths: NDArray[np.float64]) -> None:
+        count = len(self._text_rows)
         if not self._matrix.size:
             self._matrix = np.zeros((0, rows.shape[1]), dtype=np.int8)
         self._matrix = _with_room_for(self._matrix, count)
         self._lengths = _with_room_for(self._lengths, count)
         self._matrix[count - len(rows) : count] = rows
-        self._lengths[count - len(rows) : count] = _lengths_of(rows)
+        self._lengths[count - len(rows) : count] = lengths
 
 
 def _lengths_of(vectors: NDArray[np.int8]) -> NDArray[np.float64]:

@@ -27,6 +27,7 @@ from netcog_analysis.errors import NetcogError
 AUTOSAVE_SECONDS = 3.0
 MOST_STEPS_AT_ONCE = 10_000_000
 _FALLBACK_SHARE = 0.25
+_CACHE_KILOBYTES = 64_000
 _log = logging.getLogger(__name__)
 
 
@@ -53,6 +54,8 @@ class LiveRun:
             self.file = stack.enter_context(RunFile.open(storage.folder_of(name)))
             stack.callback(storage.lock(name).release)
             stack.callback(self.access.close)
+            # A save touches a page of each index for each agent, far more than the usual 2 MB.
+            self.file.query(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
             # Makes up for a crash between saving a shock and writing its log.
             write_shock_log(self.file)
             self._cleanup = stack.pop_all()
@@ -124,14 +127,20 @@ class LiveRun:
                     # Hourly checkpoints bound the replay that a fork of an earlier step needs.
                     is_on_the_hour = world.state.step % STEPS_PER_HOUR == 0
                     if is_on_the_hour or time.monotonic() >= save_at:
-                        self.file.save(world, keep=is_on_the_hour)
-                        save_at = time.monotonic() + AUTOSAVE_SECONDS
+                        save_at = self._autosave(keep=is_on_the_hour)
                     if world.config.mind.model:
                         vitals.check()
                     on_step()
             finally:
                 if not loop.is_mid_step:
                     self.file.save(world, keep=False)
+
+    def _autosave(self, *, keep: bool) -> float:
+        """Returns when the next is due: later in a town so large that saving would be its life."""
+        began = time.monotonic()
+        self.file.save(self.world, keep=keep)
+        ended = time.monotonic()
+        return ended + max(AUTOSAVE_SECONDS, min(10 * (ended - began), 5 * AUTOSAVE_SECONDS))
 
     def save(self) -> None:
         """Keep a checkpoint of this step."""

@@ -29,6 +29,7 @@ from netcog.world.town import Town
 T = TypeVar("T")
 
 _NO_LIMIT = 2**62
+_FAST_COMPRESSION = 3
 
 
 @dataclass(frozen=True)
@@ -148,14 +149,15 @@ class RunFile:
             f"(SELECT coalesce(max(id), 0) FROM {table})"
             for table in ("events", "memories", "memory_updates", "vectors")
         )
+        state = state_codec().dump_json(world.state)
         checkpoint = (
             world.state.step,
             keep,
             ENGINE_VERSION,
             prompt_version(),
             encode(world.config).decode(),
-            encode(_summary_of(world)).decode(),
-            zlib.compress(state_codec().dump_json(world.state)),
+            encode(_summary_of(world, state)).decode(),
+            zlib.compress(state, _FAST_COMPRESSION),
         )
         with self.transaction() as connection:
             for target, rows in appended.items():
@@ -256,10 +258,10 @@ class RunFile:
         return streams
 
 
-def _summary_of(world: World) -> Summary:
+def _summary_of(world: World, encoded_state: bytes) -> Summary:
     state = world.state
     return Summary(
-        state_hash=world.state_hash(),
+        state_hash=world.state_hash(encoded_state),
         sim_time=str(world.now),
         agents=len(state.agents),
         conversations=state.n_conversations,

@@ -1,13 +1,12 @@
 """Routes over the map, and their compact form in the event log."""
 
-import heapq
 from collections.abc import Sequence
+from heapq import heappop, heappush
 from itertools import pairwise
+from math import inf
 
-from netcog.world.townmap import Ground, Tile, TownMap
+from netcog.world.townmap import Tile, TownMap
 
-# Grass is dearer, so people keep to the streets unless the short cut is a real one.
-_COST = {Ground.PATH.value: 1, Ground.FLOOR.value: 1, Ground.GRASS.value: 2}
 _MOVES = {"N": (0, -1), "S": (0, 1), "W": (-1, 0), "E": (1, 0)}
 _LETTERS = {move: letter for letter, move in _MOVES.items()}
 
@@ -17,35 +16,33 @@ def find_route(town_map: TownMap, start: Tile, goal: Tile) -> list[Tile] | None:
 
     Equal routes are told apart by tile order alone, so a library upgrade cannot change a run.
     """
-    width, height, ground = town_map.width, town_map.height, town_map.ground
-    goal_x, goal_y = goal
-    best = {start: 0}
-    came_from: dict[Tile, Tile] = {}
+    costs, stride = town_map.walking_costs, town_map.height + 2
+    first, last = ((x + 1) * stride + y + 1 for x, y in (start, goal))
+    goal_x, goal_y = divmod(last, stride)
+    best = {first: 0}
+    came_from: dict[int, int] = {}
     # Among equal estimates, the tile furthest along goes first.
-    frontier = [(0, 0, start)]
+    frontier = [(0, 0, first)]
     while frontier:
-        _, negative_cost, tile = heapq.heappop(frontier)
-        if tile == goal:
-            return _trace_back(came_from, goal)
-        if -negative_cost > best[tile]:
+        _, negative_cost, here = heappop(frontier)
+        if here == last:
+            return [(at // stride - 1, at % stride - 1) for at in _trace_back(came_from, last)]
+        if -negative_cost > best[here]:
             continue
-        for step_x, step_y in _LETTERS:
-            x, y = onward = (tile[0] + step_x, tile[1] + step_y)
-            if not (0 <= x < width and 0 <= y < height and ground[y * width + x] in _COST):
-                continue
-            cost = _COST[ground[y * width + x]] - negative_cost
-            if onward not in best or cost < best[onward]:
+        for onward in (here - 1, here + 1, here - stride, here + stride):
+            if costs[onward] and (cost := costs[onward] - negative_cost) < best.get(onward, inf):
                 best[onward] = cost
-                came_from[onward] = tile
-                heapq.heappush(frontier, (cost + abs(goal_x - x) + abs(goal_y - y), -cost, onward))
+                came_from[onward] = here
+                to_go = abs(goal_x - onward // stride) + abs(goal_y - onward % stride)
+                heappush(frontier, (cost + to_go, -cost, onward))
     return None
 
 
-def _trace_back(came_from: dict[Tile, Tile], tile: Tile) -> list[Tile]:
+def _trace_back(came_from: dict[int, int], place: int) -> list[int]:
     route = []
-    while tile in came_from:
-        route.append(tile)
-        tile = came_from[tile]
+    while place in came_from:
+        route.append(place)
+        place = came_from[place]
     return route[::-1]
 
 

@@ -7,7 +7,7 @@ building and an arena a room; a park is a building with one room.
 from collections import defaultdict
 from dataclasses import dataclass
 from enum import StrEnum
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 Tile = tuple[int, int]
 """Column and row, from 0 at the top left."""
@@ -26,6 +26,8 @@ class Ground(StrEnum):
 
 
 BLOCKED_GROUND = frozenset({Ground.WALL, Ground.TREE, Ground.WATER})
+# Grass is dearer, so people keep to the streets unless the short cut is a real one.
+_WALKING_COST: dict[str, int] = {Ground.PATH: 1, Ground.FLOOR: 1, Ground.GRASS: 2}
 
 
 @dataclass(frozen=True)
@@ -65,14 +67,30 @@ class TownMap:
         """The room's address, or `OUTDOORS`."""
         return self._rooms[self.address_ids[tile[1] * self.width + tile[0]]]
 
-    def rooms_near(self, tile: Tile, radius: int) -> set[str]:
-        """The rooms that reach into the square around a tile. Walls hide nothing."""
+    def rooms_near(self, tile: Tile, radius: int) -> tuple[str, ...]:
+        """The rooms that reach into the square around a tile, sorted. Walls hide nothing."""
+        if (found := self._rooms_near.get((tile, radius))) is not None:
+            return found
         x, y = tile
         left, right = max(x - radius, 0), min(x + radius + 1, self.width)
         ids: set[int] = set()
         for row in range(max(y - radius, 0), min(y + radius + 1, self.height)):
             ids.update(self.address_ids[row * self.width + left : row * self.width + right])
-        return {self._rooms[index] for index in ids} - {OUTDOORS}
+        found = tuple(sorted({self._rooms[index] for index in ids} & self.places.keys()))
+        self._rooms_near[tile, radius] = found
+        return found
+
+    @cached_property
+    def _rooms_near(self) -> dict[tuple[Tile, int], tuple[str, ...]]:
+        return {}
+
+    @cached_property
+    def walking_costs(self) -> bytes:
+        """Column by column, inside a border of one tile. 0 is blocked, as the border is."""
+        by_row = bytes(_WALKING_COST.get(kind, 0) for kind in self.ground)
+        border = bytes(self.height)
+        columns = [border, *(by_row[x :: self.width] for x in range(self.width)), border]
+        return b"".join(b"\0" + column + b"\0" for column in columns)
 
     @cached_property
     def tiles_of(self) -> dict[str, list[Tile]]:
@@ -104,6 +122,7 @@ class TownMap:
         return tuple(room_of(address) for address in self.addresses)
 
 
+@lru_cache(maxsize=2**16)
 def room_of(address: str) -> str:
     parts = address.split(":")
     return ":".join(parts[:3]) if len(parts) >= 3 else OUTDOORS
@@ -115,6 +134,7 @@ def building_of(address: str) -> str:
     return parts[1] if len(parts) >= 2 else ""
 
 
+@lru_cache(maxsize=2**16)
 def where(address: str) -> str:
     """An address as it is said: "at Oak Hill College (library, bookshelf)", or "outside"."""
     if room_of(address) == OUTDOORS:
