@@ -11,11 +11,9 @@ from netcog.memory.records import Claim
 from netcog.memory.stream import MemoryStream
 from netcog.world.agenda import Block
 from netcog.world.clock import end_of_day, minutes
-from netcog.world.relations import STRONG_LABELS, cues, named_in
+from netcog.world.cues import cues
+from netcog.world.relations import bonds_in, denied_pairs, others_in
 from netcog.world.town import Resident, Statement, Town
-
-# Where one statement has several cues, its claim takes the most telling.
-_MOST_TELLING_FIRST = ("family", "crush", "close", "friend", "housemate", "dormmate", "colleague")
 
 
 def found_world(town: Town, config: Config, vectors: Vectors) -> World:
@@ -52,32 +50,45 @@ def _newcomer(town: Town, resident: Resident) -> Agent:
 
 def plant_history(world: World, statements: Iterable[Statement]) -> int:
     """Give each statement to its owner as a thought, once. Returns how many were new."""
-    held = {
-        (name, memory.text)
-        for name, stream in world.streams.items()
-        for memory in stream.memories
-        if memory.origin == "history"
-    }
-    already_held = len(held)
+    held: dict[str, set[str]] = {}
+    denied, planted = denied_pairs(world.town.history), 0
     for statement in statements:
-        owner, text = statement.owner, statement.text
-        if (owner, text) in held:
-            continue
-        held.add((owner, text))
-        agent = world.state.agents[owner]
-        event = world.log(EventKind.HISTORY, agent, text=text, source=statement.source)
-        others = [name for name in dict.fromkeys(named_in(text, world.roster)) if name != owner]
-        strong = sorted(cues(text, world.roster) & STRONG_LABELS)
-        labels = [*(label for label in _MOST_TELLING_FIRST if label in strong), *strong]
-        is_private = _is_secret(text) or "crush" in strong
-        claims = tuple(
-            Claim(f"{event}.{number}", "bond", (owner, other), label, world.state.step, is_private)
-            for number, other in enumerate(others)
-            for label in labels[:1]
-        )
-        triple = (owner, "knows", others[0] if others else "this")
-        world.remember(agent, "history", Happening(event, text, triple, claims))
-    return len(held) - already_held
+        owner = statement.owner
+        if owner not in held:
+            memories = world.streams[owner].memories
+            held[owner] = {memory.text for memory in memories if memory.origin == "history"}
+        # A declaration must reach the log even if its words are there: ties are read from the log.
+        if statement.declared or statement.text not in held[owner]:
+            held[owner].add(statement.text)
+            _plant(world, statement, denied)
+            planted += 1
+    return planted
+
+
+def _plant(world: World, statement: Statement, denied: set[tuple[str, str]]) -> None:
+    owner, text = statement.owner, statement.text
+    agent = world.state.agents[owner]
+    declared = {"declared": statement.declared} if statement.declared else {}
+    event = world.log(EventKind.HISTORY, agent, text=text, source=statement.source, **declared)
+    triple = (owner, "knows", next(iter(others_in(statement, world.roster)), "this"))
+    claims = _claims(world, event, text, owner, bonds_in(statement, world.roster, denied))
+    world.remember(agent, "history", Happening(event, text, triple, claims))
+
+
+def claims_of_statement(world: World, event: int, owner: str, text: str) -> tuple[Claim, ...]:
+    """The bonds that the cues find in a statement."""
+    bonds = bonds_in(Statement(owner, text, source=""), world.roster, denied=frozenset())
+    return _claims(world, event, text, owner, bonds)
+
+
+def _claims(
+    world: World, event: int, text: str, owner: str, bonds: dict[str, str]
+) -> tuple[Claim, ...]:
+    is_private = bool(bonds) and (_is_secret(text) or "crush" in cues(text, world.roster))
+    return tuple(
+        Claim(f"{event}.{number}", "bond", (owner, other), label, world.state.step, is_private)
+        for number, (other, label) in enumerate(bonds.items())
+    )
 
 
 def _is_secret(text: str) -> bool:

@@ -10,7 +10,7 @@ from netcog.engine.journal import EventKind
 from netcog.store.runfile import RunFile, decode
 from netcog.world.agenda import Block, overlay, refine
 from netcog.world.paths import after_moves
-from netcog.world.town import Statement
+from netcog.world.town import Declaration, Statement
 from netcog.world.townmap import Tile
 from netcog_analysis.errors import NetcogError
 
@@ -110,10 +110,15 @@ def count_by_pair(talks: Iterable[Talk]) -> Counter[tuple[str, str]]:
 
 def statements(file: RunFile, until: int, last_event: int) -> list[Statement]:
     return [
-        Statement(event.agent, event.data["text"], event.data["source"])
+        statement_of(event)
         for event in events(file, EventKind.HISTORY, until=until)
         if event.id <= last_event
     ]
+
+
+def statement_of(event: Event) -> Statement:
+    declared = Declaration(**event.data["declared"]) if "declared" in event.data else None
+    return Statement(event.agent, event.data["text"], event.data["source"], declared)
 
 
 def tile_at(file: RunFile, name: str, step: int) -> Tile:

@@ -33,7 +33,7 @@ _BASES_FILE = "bases.toml"
 _SMALLVILLE_HISTORIES = ("agent_history_init_n3.csv", "agent_history_init_n25.csv")
 
 
-def _checked_base_name(name: str) -> str:
+def checked_base_name(name: str) -> str:
     if not re.fullmatch(r"\w[\w-]{0,79}", name):
         raise SourceError("name a base with up to 80 letters, digits, '_' and '-'")
     return name
@@ -66,7 +66,7 @@ class _Base(Table):
     history: Annotated[str, AfterValidator(_checked_file_name)] | None = None
 
 
-class _Bases(RootModel[dict[Annotated[str, AfterValidator(_checked_base_name)], _Base]]):
+class _Bases(RootModel[dict[Annotated[str, AfterValidator(checked_base_name)], _Base]]):
     pass
 
 
@@ -125,7 +125,9 @@ def find_asset(relative: str, assets: Sequence[Path] = ()) -> Path:
 def _bases_files(assets: Sequence[Path]) -> list[Path]:
     """The user's first. Their file adds to a bundled one, and replaces bases of the same name."""
     return [
-        path for root in (*assets, BUNDLED_TOWNS) for path in sorted(root.glob(f"*/{_BASES_FILE}"))
+        path
+        for root in (*assets, BUNDLED_TOWNS)
+        for path in sorted(root.glob(f"[!.]*/{_BASES_FILE}"))
     ]
 
 

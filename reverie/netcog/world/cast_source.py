@@ -71,6 +71,8 @@ class _PersonSource(Table):
     daily_plan_req: _Text
     home: _Text
     sociability: float | None = Field(default=None, ge=0, le=1)
+    group: str = ""
+    knows: list[str] | None = None
     sleep: _Span | None = None
     every_day: list[_HabitSource] = Field(default_factory=list, max_length=100)
     weekdays: list[_HabitSource] = Field(default_factory=list, max_length=100)
@@ -154,6 +156,7 @@ def _persona(person: _PersonSource, town_map: TownMap, directory: _Directory) ->
         home=home,
         routine=_routine(person, home, directory),
         sociability=person.sociability,
+        group=person.group,
     )
 
 

@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import combinations
 
-from netcog.world.names import unique_first_names
-from netcog.world.relations import KIN, fold, name_pattern, named_in, tidy
+from netcog.world.cues import KIN
+from netcog.world.name_index import name_index
 from netcog_analysis.vocabulary import BOND, TALK
 
 Tie = tuple[str, tuple[str, str]]
@@ -160,18 +160,15 @@ def _with_marks(
     text: str, roster: tuple[str, ...], voices: Sequence[str | None]
 ) -> tuple[str, list[str]]:
     """Lower-case text with a mark for each name, and whom each mark stands for."""
-    text, first_names = re.sub(_ONE, " ", tidy(text)), unique_first_names(roster)
-    spellings = {fold(name): name for name in named_in(text, roster)}
-    # Alone, a first name must have its capital, or "will" and "may" would be people.
-    spellings |= {
-        fold(word): first_names[word] for word in re.findall(r"\w+", text) if word in first_names
-    }
-    people = list(dict.fromkeys([*filter(None, voices), *spellings.values()]))
+    people = list(dict.fromkeys(filter(None, voices)))
 
-    def mark(found: re.Match[str]) -> str:
-        return chr(_FIRST_MARK + people.index(spellings[found[0]]))
+    def mark(person: str) -> str:
+        if person not in people:
+            people.append(person)
+        return chr(_FIRST_MARK + people.index(person))
 
-    return name_pattern(spellings).sub(mark, fold(text)), people
+    marked = name_index(roster).replace(re.sub(_ONE, " ", text), mark, first_names=True)
+    return marked.casefold(), people
 
 
 def _without_pronouns(text: str, me: str, you: str, topic: str) -> str:

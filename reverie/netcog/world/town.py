@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from typing import Literal
 
 from netcog.world.townmap import Tile, TownMap
@@ -29,7 +30,7 @@ class Persona:
     """Who someone is. The text fields are Smallville's, and speak in the third person."""
 
     name: str
-    age: int
+    age: int | None
     innate: str
     learned: str
     currently: str
@@ -38,13 +39,16 @@ class Persona:
     home: str
     """The address of the room they sleep in."""
     routine: tuple[Habit, ...] = ()
-    """Used by the `rules` mind, which works one out from the text fields when this is empty."""
+    """Used by the `rules` mind, which fills in the day from the text if this has no sleep."""
     sociability: float | None = None
     """From 0 to 1, for the `rules` mind, which reads it from `innate` when this is None."""
+    group: str = ""
+    """A community or stakeholder group, as free text."""
 
     @property
     def biography(self) -> str:
-        traits = f"{self.name}, aged {self.age}, is {self.innate}." if self.innate else ""
+        subject = self.name if self.age is None else f"{self.name}, aged {self.age},"
+        traits = f"{subject} is {self.innate}." if self.innate else ""
         return " ".join(filter(None, (traits, self.learned, self.currently)))
 
 
@@ -72,6 +76,15 @@ class Resident:
 
 
 @dataclass(frozen=True)
+class Declaration:
+    """What a ties table says of a pair. It holds whatever the words of any statement suggest."""
+
+    other: str
+    is_tied: bool = True
+    relation: str = ""
+
+
+@dataclass(frozen=True)
 class Statement:
     """One sentence of someone's history, addressed to them: "You and Mei Lin are friends"."""
 
@@ -79,6 +92,7 @@ class Statement:
     text: str
     source: str
     """The bare name of the file it came from."""
+    declared: Declaration | None = None
 
 
 @dataclass(frozen=True)
@@ -90,6 +104,6 @@ class Town:
     start: datetime
     history: tuple[Statement, ...] = ()
 
-    @property
+    @cached_property
     def roster(self) -> tuple[str, ...]:
         return tuple(resident.persona.name for resident in self.residents)
