@@ -12,7 +12,7 @@ from netcog.engine.world import World
 from netcog.memory.records import Claim, Memory
 from netcog.minds.town_questions import Debrief, Line, Reaction, Speak, Speech, Takeaway
 from netcog.world.clock import STEPS_PER_MINUTE
-from netcog.world.names import unique_first_names
+from netcog.world.names import identified_in
 from netcog.world.paths import find_route
 from netcog.world.relations import named_in
 from netcog.world.townmap import room_of, where
@@ -147,9 +147,7 @@ def _claims_in(
     The line must name any third party to a claim, and say most of a piece of news. A private
     claim never travels as data: whoever is told a secret has only the words.
     """
-    first_names = unique_first_names(world.roster)
-    by_first_name = (first_names.get(word) for word in re.findall(r"\w+", speech.text))
-    identified = {*talk.speakers, *named_in(speech.text, world.roster), *by_first_name}
+    identified = {*talk.speakers, *identified_in(speech.text, world.roster)}
     cited = (world.streams[speaker.name][memory_id] for memory_id in speech.cites)
     return {
         claim: memory

@@ -1,8 +1,11 @@
 """Rating new memories in batches, and reflecting once enough has happened."""
 
+from collections.abc import Sequence
+
 from netcog.engine.journal import EventKind
 from netcog.engine.state import Agent, Happening
 from netcog.engine.world import World
+from netcog.memory.records import Claim
 from netcog.minds.town_questions import Focus, Insight, Rate, Reflect
 from netcog.world.clock import STEPS_PER_MINUTE
 from netcog.world.relations import named_in
@@ -62,17 +65,21 @@ def reflect_on(world: World, agent: Agent, topics: tuple[str, ...]) -> None:
 def keep_insights(
     world: World, agent: Agent, question: Reflect, insights: tuple[Insight, ...]
 ) -> None:
-    """An insight inherits those claims of its evidence whose people it names."""
     event = world.log(EventKind.REFLECTION, agent, topics=question.topics, insights=insights)
-    stream = world.streams[agent.name]
     for insight in insights:
         named = named_in(insight.text, world.roster)
-        claims = dict.fromkeys(
-            claim
-            for memory_id in insight.evidence
-            for claim in stream[memory_id].claims
-            if claim.kind != "news" and {agent.name, *named}.issuperset(claim.people)
-        )
         triple = (agent.name, "thinks about", named[0] if named else "life")
-        thought = Happening(event, insight.text, triple, tuple(claims))
+        claims = inherited_claims(world, agent, insight.text, insight.evidence)
+        thought = Happening(event, insight.text, triple, claims)
         world.remember(agent, "reflection", thought, insight.evidence)
+
+
+def inherited_claims(
+    world: World, agent: Agent, text: str, evidence: Sequence[int]
+) -> tuple[Claim, ...]:
+    """A thought inherits those claims of its evidence whose people it names."""
+    named, stream = {agent.name, *named_in(text, world.roster)}, world.streams[agent.name]
+    claims = (claim for memory_id in evidence for claim in stream[memory_id].claims)
+    return tuple(
+        dict.fromkeys(one for one in claims if one.kind != "news" and named.issuperset(one.people))
+    )

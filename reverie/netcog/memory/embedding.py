@@ -76,7 +76,7 @@ def products(vectors: NDArray[np.int8], rows: NDArray[np.int8]) -> NDArray[np.fl
 
     NumPy has no fast int8 product, and float32 copies would take four times the memory and time.
     """
-    return np.array(simsimd.cdist(vectors, rows, metric="dot"), dtype=np.float64)
+    return np.asarray(simsimd.cdist(vectors, rows, metric="dot"), dtype=np.float64)
 
 
 class Vectors:

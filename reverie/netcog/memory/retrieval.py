@@ -16,6 +16,8 @@ from netcog.world.town import Faculties
 RECENCY_WEIGHT, RELEVANCE_WEIGHT, IMPORTANCE_WEIGHT = 0.5, 3.0, 2.0
 
 _Scores = NDArray[np.float64]
+_Chosen = NDArray[np.intp] | slice
+_ALL = slice(None)
 
 
 @dataclass(frozen=True)
@@ -55,7 +57,8 @@ def retrieve(
         return Recall(query, 0)
     recency, relevance, importance, final = _scores(stream, [query], step, faculties, candidates)
     (best,) = _best_first(final, limit)
-    parts = (part[best].tolist() for part in (recency, relevance[0], importance, final[0]))
+    relevance = relevance[0, stream.columns["text_row"][candidates]]
+    parts = (part[best].tolist() for part in (recency, relevance, importance, final[0]))
     return Recall(
         query,
         len(candidates),
@@ -70,7 +73,7 @@ def retrieve_each(
     """The memories that `retrieve` gives for each query, with the shared work done once."""
     if not (len(stream) and queries):
         return []
-    *_, final = _scores(stream, queries, step, faculties, slice(None))
+    *_, final = _scores(stream, queries, step, faculties, _ALL)
     return [[stream.memories[index] for index in best] for best in _best_first(final, limit)]
 
 
@@ -79,40 +82,45 @@ def _scores(
     queries: Sequence[str],
     step: int,
     faculties: Faculties,
-    candidates: NDArray[np.intp] | slice,
+    candidates: _Chosen,
 ) -> tuple[_Scores, _Scores, _Scores, _Scores]:
-    """The three parts and their sum. Relevance and the sum have a row for each query."""
+    """The three parts and their sum. Relevance and the sum have a row for each query.
+
+    Relevance is by distinct text, of which an old agent has far fewer than memories.
+    """
     columns = stream.columns[candidates]
     decay_per_step = log(faculties.recency_decay) / STEPS_PER_HOUR
     recency = _scaled(np.exp(decay_per_step * (step - columns["last_access"])))
-    relevance = _scaled(stream.similarities(queries)[:, candidates])
     importance = _scaled(columns["importance"].astype(np.float64))
-    final = RELEVANCE_WEIGHT * faculties.relevance_weight * relevance
+    texts = candidates if isinstance(candidates, slice) else columns["text_row"]
+    relevance = _scaled(stream.similarities(queries), among=texts)
+    weighted = RELEVANCE_WEIGHT * faculties.relevance_weight * relevance
+    final = weighted.take(columns["text_row"], axis=1)
     final += (
         RECENCY_WEIGHT * faculties.recency_weight * recency
         + IMPORTANCE_WEIGHT * faculties.importance_weight * importance
     )
     # Rounded because the last bit of a power differs between processors.
-    return recency, relevance, importance, final.round(9)
+    return recency, relevance, importance, final.round(9, out=final)
 
 
-def _scaled(values: _Scores) -> _Scores:
-    """Each row on its own."""
-    scaled: _Scores = values - values.min(axis=-1, keepdims=True)
-    spread = scaled.max(axis=-1, keepdims=True)
+def _scaled(values: _Scores, among: _Chosen = _ALL) -> _Scores:
+    """Each row on its own, in place, by the range of the chosen columns."""
+    values -= values[..., among].min(axis=-1, keepdims=True)
+    spread = values[..., among].max(axis=-1, keepdims=True)
     if not spread.all():
         is_constant = spread == 0
-        scaled += 0.5 * is_constant
+        values += 0.5 * is_constant
         spread += is_constant
-    scaled /= spread
-    return scaled
+    values /= spread
+    return values
 
 
 def _best_first(scores: _Scores, limit: int) -> list[list[int]]:
     """For each row, the places of its highest scores."""
     place = max(scores.shape[1] - limit, 0)
     best = []
-    for row, cutoff in zip(scores, np.partition(scores, place)[:, place], strict=True):
-        (contenders,) = (row >= cutoff).nonzero()
+    for row in scores:
+        (contenders,) = (row >= np.partition(row, place)[place]).nonzero()
         best.append(contenders[row[contenders].argsort(kind="stable")][::-1][:limit].tolist())
     return best

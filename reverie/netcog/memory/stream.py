@@ -70,7 +70,7 @@ class MemoryStream:
         self._columns["last_access"][np.array(memory_ids, dtype=np.intp) - 1] = step
 
     def similarities(self, queries: Sequence[str]) -> NDArray[np.float64]:
-        """For each query, its cosine with each memory."""
+        """For each query, its cosine with each distinct text, as `text_row` numbers them."""
         vectors = np.array(self._vectors.of([*self._unembedded, *queries]))
         lengths, n_fresh, count = _lengths_of(vectors), len(self._unembedded), len(self._text_rows)
         if n_fresh:
@@ -78,7 +78,7 @@ class MemoryStream:
             self._unembedded.clear()
         cosines = products(vectors[n_fresh:], self._matrix[:count])
         cosines /= self._lengths[:count] * lengths[n_fresh:, None]
-        return cosines.take(self.columns["text_row"], axis=1)
+        return cosines
 
     def _append_rows(self, rows: NDArray[np.int8], lengths: NDArray[np.float64]) -> None:
         count = len(self._text_rows)

@@ -1,13 +1,13 @@
 """Embeddings from an endpoint. They are paid for, so they are recorded like replies."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from hashlib import sha256
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
-from netcog.memory.embedding import quantize
+from netcog.memory.embedding import Vector, quantize
 from netcog.minds.interface import MindStoppedError
 from netcog.minds.llm.caller import Caller, Sent
 from netcog.minds.llm.calls import ReplyBook, Usage, estimate_tokens
@@ -15,7 +15,7 @@ from netcog.minds.llm.failures import CallFailedError
 from netcog.minds.llm.mind import NotRecordedError
 
 if TYPE_CHECKING:
-    from collections.abc import Callable
+    from collections.abc import Callable, Mapping
 
     from netcog.minds.llm.endpoint import Endpoint
 
@@ -40,6 +40,12 @@ class EndpointEmbedder:
         return np.array(
             [np.frombuffer(self._book.find(r) or b"", np.int8) for r in requests], float
         )
+
+    def keep(self, vectors: Mapping[str, Vector]) -> None:
+        """Record vectors that this model made elsewhere, so that they are not bought again."""
+        rows = {self._request_for(text): row.tobytes() for text, row in vectors.items()}
+        widths = {f"width of {self.name}": str(len(row)).encode() for row in vectors.values()}
+        self._book.record(None, rows | widths, 0)
 
     def _request_for(self, text: str) -> str:
         # The model's name is part of the key, so two models' vectors never meet.

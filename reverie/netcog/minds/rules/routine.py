@@ -23,10 +23,10 @@ def sociability_of(persona: Persona) -> float:
 
 
 def routine_of(persona: Persona, places: Sequence[Place]) -> tuple[Habit, ...]:
-    """The declared routine, or else one made from the stated hours and the places they know."""
-    if persona.routine:
+    """The declared routine. One without sleep is filled in from stated hours and known places."""
+    if any(habit.activity == SLEEPING for habit in persona.routine):
         return persona.routine
-    return tuple(habit for habit in _inferred(persona, places) if habit.places)
+    return (*(habit for habit in _inferred(persona, places) if habit.places), *persona.routine)
 
 
 def _inferred(persona: Persona, places: Sequence[Place]) -> Iterator[Habit]:
@@ -41,7 +41,8 @@ def _inferred(persona: Persona, places: Sequence[Place]) -> Iterator[Habit]:
         _spots(house, "room table", "dining table") or _spots(house, "cooking") or (persona.home,)
     )
     desk = _spots(own_room, "desk", "easel") or (persona.home,)
-    cafe = _spots(public, "cafe")
+    anywhere = tuple(place.address for place in public)
+    cafe, park = _spots(public, "cafe") or anywhere, _spots(public, "park", "garden") or anywhere
     yield Habit(bed, (wake - bed) % _DAY, SLEEPING, _spots(own_room, "bed") or (persona.home,))
     yield Habit(9 * _HOUR, 3 * _HOUR, "working", desk)
     yield Habit(14 * _HOUR, 2 * _HOUR, "working", desk + _spots(public, "library table"))
@@ -49,11 +50,12 @@ def _inferred(persona: Persona, places: Sequence[Place]) -> Iterator[Habit]:
     yield Habit(9 * _HOUR + 30, 40, "having a coffee", cafe, chance=0.35)
     yield Habit(11 * _HOUR, 40, "shopping", _spots(public, "store shelf", "product"), chance=0.35)
     yield Habit(12 * _HOUR + 15, 50, "having lunch", cafe[:1] + table[:1])
-    yield Habit(16 * _HOUR, 45, "taking a walk", _spots(public, "park", "garden"), chance=0.5)
+    yield Habit(16 * _HOUR, 45, "taking a walk", park, chance=0.5)
     yield Habit(dinner, 50, "having dinner", table)
     evening = _spots(public, "bar", "pub") + _spots(house, "sofa")
     yield Habit(20 * _HOUR, 80, "unwinding", evening, chance=0.6)
-    yield from _occupation(persona, public)
+    if not persona.routine:
+        yield from _occupation(persona, public)
 
 
 def _occupation(persona: Persona, public: Sequence[Place]) -> Iterator[Habit]:
