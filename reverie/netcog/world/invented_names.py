@@ -19,10 +19,11 @@ _LAST = (
     "bourne brack combe croft dell fold garth haven holt hurst lock mere more ridge shaw stead "
     "thwaite vale wold worth beck cott dyke fleet gill hithe marsh rigg stow wark",
 )
+_MIDDLES = ("am", "ed", "iv")
 
 
 def invented_names(seed: int, taken: Collection[str] = ()) -> Iterator[tuple[str, str]]:
-    """A first name and a surname, neither used before nor in `taken`. There are about 1,200."""
+    """A first name and a surname, neither used before nor in `taken`. There are over 4,000."""
     key = Key(seed, "", "", "invented names", 0)
 
     def drawn(openings: str, endings: str) -> Iterator[str]:
@@ -34,4 +35,9 @@ def invented_names(seed: int, taken: Collection[str] = ()) -> Iterator[tuple[str
         names = dict.fromkeys(chain.from_iterable(zip(*by_opening, strict=True)))
         return (name for name in names if name not in taken)
 
-    return zip(drawn(*_FIRST), drawn(*_LAST), strict=False)
+    def short_then_long(openings: str, endings: str) -> Iterator[str]:
+        yield from drawn(openings, endings)
+        longer = (opening + middle for opening in openings.split() for middle in _MIDDLES)
+        yield from drawn(" ".join(longer), endings)
+
+    return zip(short_then_long(*_FIRST), short_then_long(*_LAST), strict=False)

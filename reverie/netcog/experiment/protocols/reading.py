@@ -24,7 +24,7 @@ BUNDLED = Path(__file__).parent / "bundled"
 PATH_KEYS = ("model.prompts", "wave.instrument_file")
 _MOST_CONDITIONS = 32
 _SWEPT_KEYS = ("town", "mind", "burn_in", "window")
-_SWEPT_TABLES = ("model", "town_settings", "wave", "targets")
+_SWEPT_TABLES = ("generate", "model", "town_settings", "wave", "targets")
 
 Document = dict[str, Any]
 
@@ -164,4 +164,4 @@ def flattened(document: Mapping[str, Any]) -> Document:
 
 def _put(document: Document, key: str, value: object) -> None:
     section, _, inner = key.partition(".")
-    document[section] = {**document.get(section, {}), inner: value} if inner else value
+    document[section] = {**(document.get(section) or {}), inner: value} if inner else value

@@ -1,0 +1,78 @@
+"""A thousand agents, and ten days, with the `rules` mind. See docs/benchmarks.md."""
+
+import os
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+from typing import NamedTuple
+
+from harness import Result, in_fresh_process, report
+from netcog.api import open_run, start_run
+
+DAY = 8640
+
+
+class Usage(NamedTuple):
+    seconds: float
+    cpu_seconds: float
+    megabytes: float
+
+
+def command(*arguments: object) -> Usage:
+    """Of a whole `netcog` command, from starting Python to its exit."""
+    began = time.perf_counter()
+    process = subprocess.Popen([Path(sys.executable).with_name("netcog"), *map(str, arguments)])
+    _, status, used = os.wait4(process.pid, 0)
+    if status:
+        sys.exit(f"netcog {arguments[0]} failed")
+    return Usage(time.perf_counter() - began, used.ru_utime + used.ru_stime, used.ru_maxrss / 1e3)
+
+
+def cpu_of_days(run_name: str, days: int) -> tuple[list[float], float]:
+    """The CPU seconds of each day in one process, saves included, and its peak megabytes."""
+    used = []
+    with open_run(run_name) as run:
+        run.step(1)  # Loading the town and the embedder is no part of a step.
+        for _ in range(days):
+            began = time.process_time()
+            run.step(DAY)
+            used.append(time.process_time() - began)
+    return used, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+
+
+def main(folder: Path) -> None:
+    os.environ.update(NETCOG_STORAGE=str(folder / "storage"), NETCOG_ASSETS=str(folder / "assets"))
+    making = command("town", "new", "thousand", "--agents", 1000)
+    command("town", "new", "hundred", "--agents", 100)
+
+    start_run("small", "hundred").close()
+    days, ten_days_megabytes = in_fresh_process(cpu_of_days, "small", 10)
+    day = command("run", "large", "--from", "thousand", "--steps", DAY)
+    on_disk = sum(path.stat().st_size for path in (folder / "storage/large").rglob("*")) / 1e6
+    wave = command("survey", "large", "evening")
+
+    # The large town's figure has its start-up in it and the small one's has not, which is harsher.
+    small, large = 1e6 * days[0] / (100 * DAY), 1e6 * day.cpu_seconds / (1000 * DAY)
+    report(
+        [
+            Result("Generating 1,000 agents", making.seconds, "s"),
+            Result("1,000 agents for 24 hours", day.seconds, "s", 300),
+            Result("Its peak memory", day.megabytes, "MB", 3000),
+            Result("Its run file", on_disk, "MB"),
+            Result("A sampled wave of that run", wave.seconds, "s", 60),
+            Result("The wave's peak memory", wave.megabytes, "MB", 3000),
+            Result("CPU per agent-step, 100 agents", small, "µs"),
+            Result("CPU per agent-step, 1,000 agents", large, "µs"),
+            Result("1,000 against 100", large / small, "times", 2),
+            Result("Day ten against day one, 100 agents", days[-1] / days[0], "times", 2),
+            Result("Peak memory of those ten days", ten_days_megabytes, "MB"),
+        ]
+    )
+
+
+if __name__ == "__main__":
+    with tempfile.TemporaryDirectory() as scratch:
+        main(Path(scratch))

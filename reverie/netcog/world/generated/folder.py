@@ -1,0 +1,62 @@
+"""From a recipe to a town's folder, or to the town itself."""
+
+from datetime import datetime
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from textwrap import indent
+
+import tomli_w
+
+from netcog.world.bases import load_base
+from netcog.world.generated.districts import districts_of
+from netcog.world.generated.lives import cast_entry, histories
+from netcog.world.generated.people import Person, populate
+from netcog.world.generated.recipe import Recipe
+from netcog.world.generated.streets import map_document
+from netcog.world.town import Town
+from netcog_analysis.output import write_csv, write_text
+
+PLANTED_FILE = "planted.csv"
+_PLANTED_COLUMNS = ("name", "community", "works_in", "role", "traits")
+_START = datetime(2023, 2, 13, 8)
+_HISTORY_FILE = "history.csv"
+_WORLD = "the Town"
+
+
+def new_town(assets: Path, name: str, recipe: Recipe) -> list[Person]:
+    """Make the folder `name` in `assets`, whole or not at all."""
+    assets.mkdir(parents=True, exist_ok=True)
+    with TemporaryDirectory(prefix=".", suffix=".part", dir=assets) as scratch:
+        people = _write_town(Path(scratch) / name, name, recipe)
+        (Path(scratch) / name).rename(assets / name)
+    return people
+
+
+def _write_town(folder: Path, name: str, recipe: Recipe) -> list[Person]:
+    districts = districts_of(recipe)
+    people = populate(recipe, districts)
+    documents = {
+        "map.toml": map_document(_WORLD, districts),
+        "cast.toml": {"person": list(map(cast_entry, people))},
+        "bases.toml": {name: {"start": _START, "history": _HISTORY_FILE}},
+    }
+    options = indent(tomli_w.dumps(recipe.model_dump(exclude_none=True)), "#   ")
+    heading = f"# Made by netcog town new, and yours to edit. Its recipe:\n{options}\n"
+    for file_name, document in documents.items():
+        write_text(folder / file_name, heading + tomli_w.dumps(document, multiline_strings=True))
+    whispers = ((owner, "; ".join(told)) for owner, told in histories(people).items() if told)
+    write_csv(folder / _HISTORY_FILE, ("Name", "Whisper"), whispers)
+    write_csv(folder / PLANTED_FILE, _PLANTED_COLUMNS, map(_as_planted, people))
+    return people
+
+
+def _as_planted(person: Person) -> tuple[str, ...]:
+    places = (person.district.name, person.jobs[-1].district.name)
+    return (person.name, *places, person.role, " ".join(sorted(person.traits)))
+
+
+def generated_town(name: str, recipe: Recipe) -> Town:
+    """By way of its files, so that it is the very town that `netcog town new` gives."""
+    with TemporaryDirectory() as assets:
+        _write_town(Path(assets) / name, name, recipe)
+        return load_base(name, [Path(assets)])

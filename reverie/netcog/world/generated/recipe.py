@@ -1,0 +1,64 @@
+"""What can be chosen about a generated town. docs/generated-towns.md describes each key."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from netcog.world.chance import Key
+from netcog.world.source_files import MAX_PEOPLE, SourceError, Table
+
+TRAITS = ("extraverted", "open", "conscientious", "agreeable", "anxious")
+USUAL_COMMUNITY_SIZE = 25
+_SMALLEST_COMMUNITY = 4
+
+_Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class Recipe(Table):
+    agents: int = Field(ge=1, le=MAX_PEOPLE, strict=True)
+    communities: int | None = Field(default=None, ge=1, strict=True)
+    mixing: _Share | None = None
+    """The share of people who work in another community than they live in."""
+    brokers: int = Field(default=0, ge=0, strict=True)
+    """How many people divide their day between two communities."""
+    seed: int = Field(default=0, ge=0, lt=2**63, strict=True)
+    neutral_names: bool = False
+    extraverted: _Share = 0.5
+    open: _Share = 0.5
+    conscientious: _Share = 0.5
+    agreeable: _Share = 0.5
+    anxious: _Share = 0.5
+
+    @model_validator(mode="after")
+    def _can_be_built(self) -> Self:
+        most = max(self.agents // _SMALLEST_COMMUNITY, 1)
+        if self.n_communities > most:
+            raise SourceError(
+                f"a community needs {_SMALLEST_COMMUNITY} people, so {self.agents} agents make at "
+                f"most {most}. Ask for fewer communities, or more agents"
+            )
+        if self.n_communities == 1 and (self.brokers or self.mixing):
+            raise SourceError("mixing and brokers join communities. Ask for 2 communities or more")
+        if self.brokers + self.n_commuters > self.agents:
+            raise SourceError(
+                f"{self.n_commuters} of the {self.agents} agents commute, which leaves too few "
+                f"for {self.brokers} brokers. Ask for fewer brokers, or less mixing"
+            )
+        return self
+
+    @property
+    def n_communities(self) -> int:
+        return self.communities or max(round(self.agents / USUAL_COMMUNITY_SIZE), 1)
+
+    @property
+    def n_commuters(self) -> int:
+        usual = 0.1 if self.n_communities > 1 else 0
+        return self.count_of(usual if self.mixing is None else self.mixing)
+
+    def count_of(self, share: float) -> int:
+        """A share above zero is never rounded to nobody."""
+        return max(round(share * self.agents), share > 0)
+
+    def key(self, purpose: str, number: int = 0) -> Key:
+        """Only the seed is in it, so that changing one option leaves all other draws alone."""
+        return Key(self.seed, "generated town", "", purpose, number)
