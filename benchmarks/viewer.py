@@ -1,11 +1,8 @@
 """Speed of the site's town view, in a real server and Chromium. See docs/benchmarks.md."""
 
-import os
 import random
-import re
 import shutil
 import statistics
-import subprocess
 import sys
 import tempfile
 import time
@@ -17,6 +14,9 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from harness import Result, in_fresh_process, median_of, report
 from netcog.api import open_run, start_run
+
+sys.path.append(str(Path(__file__).parents[1] / "tests"))
+from support.site import serving
 
 TOWN = "base_the_ville_n25"
 DAY = 8640
@@ -43,18 +43,6 @@ JUMP = """async (step) => {
   while (document.getElementById("map").dataset.step !== String(step));
   return ended - began;
 }"""
-
-
-@contextmanager
-def serving(storage: Path) -> Iterator[str]:
-    command = [str(Path(sys.executable).with_name("netcog")), "serve", "--port", "0"]
-    environment = os.environ | {"NETCOG_STORAGE": str(storage)}
-    with subprocess.Popen(command, env=environment, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout
-            yield re.findall(r"http://[^/]+", server.stdout.readline())[0]
-        finally:
-            server.kill()
 
 
 @contextmanager

@@ -32,9 +32,19 @@ def document(*blocks: str) -> str:
 
 
 def duration(steps: int) -> str:
+    """As in "1 h 40 min"."""
+    return " ".join(f"{n} {unit}" for n, unit in _time_in(steps, ("h", "min", "s")))
+
+
+def spoken_duration(steps: int) -> str:
+    """As in "1 hour and 40 minutes"."""
+    parts = _time_in(steps, ("hour", "minute", "second"))
+    return " and ".join(f"{n} {unit}{'s' * (n != 1)}" for n, unit in parts)
+
+
+def _time_in(steps: int, units: tuple[str, str, str]) -> list[tuple[int, str]]:
     hours, seconds = divmod(steps * SECONDS_PER_STEP, 3600)
-    parts = {"h": hours, "min": seconds // 60, "s": seconds % 60}
-    return " ".join(f"{amount} {unit}" for unit, amount in parts.items() if amount)
+    return [(n, unit) for n, unit in zip((hours, *divmod(seconds, 60)), units, strict=True) if n]
 
 
 def shock_history(shocks: Iterable[Shock]) -> list[str]:

@@ -16,7 +16,7 @@ from netcog.experiment.protocols.reading import Source, checked, with_prices
 from netcog.experiment.protocols.schema import Protocol, Replicated, Scripted
 from netcog.experiment.protocols.scripted import scripted_layout
 from netcog.experiment.results import Summary, results_for
-from netcog.minds.access import Access
+from netcog.minds.access import Access, quoted_price
 from netcog.minds.llm.calls import Price
 from netcog.minds.settings import Choices
 from netcog.store import parcels
@@ -48,11 +48,7 @@ class Experiment:
     @property
     def prices(self) -> dict[str, Price]:
         return {
-            mind: Price(
-                one.price_in,
-                one.price_out,
-                one.price_in if one.price_cached is None else one.price_cached,
-            )
+            mind: quoted_price(one.price_in, one.price_out, one.price_cached)
             for mind, one in self.protocol.prices.items()
         }
 

@@ -1,5 +1,6 @@
 """Handing an experiment's runs to the analysis, each job as soon as it ends."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -35,7 +36,7 @@ class Summary:
     """What to look at, the most important first."""
 
 
-class Results:
+class Results(ABC):
     def __init__(self, experiment: "Experiment", *, with_report: bool) -> None:
         self.experiment, self.with_report = experiment, with_report
         self.outcomes: dict[str, Outcome] = {}
@@ -56,11 +57,8 @@ class Results:
             if slot.job.root.run not in self.outcomes:
                 self.take(slot, Outcome("done"))  # By an earlier command.
         spending = spending_in(experiment.folder)
-        money = {
-            "model_calls": sum(one.calls for one in spending),
-            "cost_usd": total_cost(spending),
-        }
-        findings, read = self._write(money)
+        calls, cost = sum(one.calls for one in spending), total_cost(spending)
+        findings, read = self._write({"model_calls": calls, "cost_usd": cost})
 
         def problems(status: str) -> dict[str, str]:
             return {
@@ -73,17 +71,18 @@ class Results:
             n_jobs=len(self.outcomes),
             failed=problems("failed"),
             unfinished=problems("unfinished"),
-            model_calls=sum(one.calls for one in spending),
-            cost_usd=total_cost(spending),
+            model_calls=calls,
+            cost_usd=cost,
             findings=findings,
             read=read,
         )
 
-    def _analyse(self, slot: Slot) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def _analyse(self, slot: Slot) -> None: ...
 
+    @abstractmethod
     def _write(self, money: dict[str, Any]) -> tuple[list[str], list[Path]]:
-        raise NotImplementedError
+        """Returns the findings, and what to read."""
 
     def _draw(self, runs: list[str], subfolder: str = "") -> Path:
         folder = self.experiment.folder / "figures" / subfolder
@@ -91,6 +90,13 @@ class Results:
             map(self.experiment.storage.survey_dir, runs), output_dir=folder
         )
         return folder
+
+
+def _report_on(survey_dir: Path) -> Path:
+    from netcog_analysis.report.page import REPORT_NAME
+
+    netcog_analysis.analyze(survey_dir)
+    return survey_dir / REPORT_NAME
 
 
 class _OfReplicates(Results):
@@ -132,7 +138,7 @@ class _OfReplicates(Results):
     def _draw_example(self, arms: list[design.Arm]) -> None:
         """One replicate in full, to show what any run gives."""
         shocked = [arm for arm in reversed(arms) if arm.is_isolated] or arms
-        self._example = [netcog_analysis.analyze(shocked[0].survey_dir).files[-1]]
+        self._example = [_report_on(shocked[0].survey_dir)]
         self._draw([arm.run for arm in arms])
 
     def _write(self, money: dict[str, Any]) -> tuple[list[str], list[Path]]:
@@ -185,7 +191,7 @@ class _OfScripts(Results):
         for run in slot.job.runs:
             folder = self.experiment.storage.survey_dir(run)
             if any(folder.glob("*.csv")):
-                self._written[run] = [netcog_analysis.analyze(folder).files[-1]]
+                self._written[run] = [_report_on(folder)]
                 if run in self._preflights:
                     self._written[run].append(write_preflight_note(folder))
 

@@ -127,8 +127,7 @@ class Access:
             return None if rate is None else Price(rate, 0, rate)
         if choices.price_in is None or choices.price_out is None:
             return None
-        cached = choices.price_in if choices.price_cached is None else choices.price_cached
-        return Price(choices.price_in, choices.price_out, cached)
+        return quoted_price(choices.price_in, choices.price_out, choices.price_cached)
 
     def _caller(
         self, name: str, address: str, book: ReplyBook, *, is_embedder: bool = False
@@ -158,6 +157,11 @@ class Access:
 
             self._local_models[model] = LocalModel(model)
         return self._local_models[model]
+
+
+def quoted_price(price_in: float, price_out: float, price_cached: float | None) -> Price:
+    """Cached tokens cost as much as any others, unless they have a price of their own."""
+    return Price(price_in, price_out, price_in if price_cached is None else price_cached)
 
 
 def checked_mind_name(name: str) -> str:

@@ -112,7 +112,9 @@ class Gateway:
 
     def release(self, receipts: Collection[str]) -> None:
         """A run has these replies now, and may choose to ask the bad ones afresh."""
-        self._calls.book.discard(receipts)
+        with self._calls.transaction() as connection:
+            sql = "DELETE FROM replies WHERE request = ?"
+            connection.executemany(sql, ((receipt,) for receipt in receipts))
 
     def _complete(self, call: messages.ChatCall) -> messages.ChatReply:
         # The caps are left out, because an amendment may raise them.
