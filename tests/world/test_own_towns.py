@@ -88,7 +88,7 @@ def test_a_weekday_shift_does_not_place_anyone_on_a_sunday(hamlet, edit):
         ("cast", "House:bedroom", "House:bedrom", "'Ann Lee': .*Did you mean 'Mill House:bedroom'"),
         ("cast", "House:bedroom", "House:kitchen", "no object named 'bed'"),
         ("cast", "Room:counter", "Room:till", "no place 'Tea Room:till'"),
-        ("cast", "08:00-17:00", "8am-5pm", "'Ann Lee', weekdays 1, time: '8am-5pm' is not a span"),
+        ("cast", "08:00-17:00", "1-5pm", "'Ann Lee', weekdays 1, time: '1-5pm' is not a span"),
         ("cast", "08:00-17:00", "08:00-5:00", "24-hour clock"),
         ("cast", "chance = 0.7", "chance = 70", "every_day 1, chance: .*1"),
         ("cast", 'sleep = "00:30-07:00"', "", "needs both sleep"),

@@ -1,35 +1,27 @@
 """Finding base towns, the user's before the bundled ones, and loading them.
 
-A town is a folder with map.toml, cast.toml, bases.toml and history files.
+A town is a folder. Its bases.toml names its bases; without one, the folder is the one base.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path, PureWindowsPath
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, RootModel
 
-from netcog.world.agenda import SLEEPING
-from netcog.world.cast_source import minute_of_routine, read_cast
-from netcog.world.history import read_history
-from netcog.world.map_source import read_map
-from netcog.world.relations import fold
-from netcog.world.source_files import (
-    Name,
-    SourceError,
-    Table,
-    mistakes_in,
-    read_toml,
-    refuse_repeats,
-)
-from netcog.world.town import Persona, Resident, Statement, Town
-from netcog.world.townmap import Tile, TownMap, building_of, room_of
+from netcog.world.findings import Findings, SourceError
+from netcog.world.name_index import name_index
+from netcog.world.settling import settle
+from netcog.world.source_files import Name, Table, read_toml, refuse_repeats
+from netcog.world.town import Statement, Town
+from netcog.world.town_folder import TownFolder, files_for
 from netcog_analysis.errors import NetcogError, did_you_mean
 
 BUNDLED_TOWNS = Path(__file__).parent / "towns"
-_BASES_FILE = "bases.toml"
+BASES_FILE = "bases.toml"
 _SMALLVILLE_HISTORIES = ("agent_history_init_n3.csv", "agent_history_init_n25.csv")
 
 
@@ -39,9 +31,12 @@ def checked_base_name(name: str) -> str:
     return name
 
 
-def _checked_file_name(name: str) -> str:
-    if name in ("", "..") or PureWindowsPath(name).name != name:
-        raise SourceError("give the bare name of a file in the town's folder")
+def _checked_file_name(name: object) -> object:
+    is_bare = (
+        isinstance(name, str) and name not in ("", "..") and PureWindowsPath(name).name == name
+    )
+    if not (is_bare or name is False):
+        raise SourceError("give the bare name of a file in the town's folder, or false for none")
     return name
 
 
@@ -58,45 +53,77 @@ def _checked_start(start: object) -> datetime:
     return start
 
 
-class _Base(Table):
-    start: Annotated[datetime, BeforeValidator(_checked_start)]
+_FileName = Annotated[str | Literal[False], BeforeValidator(_checked_file_name)]
+
+
+class Base(Table):
+    start: Annotated[datetime, BeforeValidator(_checked_start)] = datetime(2023, 2, 13, 8)
     people: Annotated[list[Name], Field(min_length=1), AfterValidator(_checked_people)] | None = (
         None
     )
-    history: Annotated[str, AfterValidator(_checked_file_name)] | None = None
+    history: _FileName | None = None
+    ties: _FileName | None = None
 
 
-class _Bases(RootModel[dict[Annotated[str, AfterValidator(checked_base_name)], _Base]]):
+class _Bases(RootModel[dict[Annotated[str, AfterValidator(checked_base_name)], Base]]):
     pass
 
 
 def base_names(assets: Sequence[Path] = ()) -> list[str]:
-    return sorted({name for path in _bases_files(assets) for name in read_toml(path, _Bases).root})
+    return sorted({name for folder in town_folders(assets) for name in bases_in(folder, assets)})
 
 
 def load_base(name: str, assets: Sequence[Path] = ()) -> Town:
-    path, base = _find_base(name, assets)
-    folder = path.parent.name
-    town_map = read_map(find_asset(f"{folder}/map.toml", assets))
-    cast_path = find_asset(f"{folder}/cast.toml", assets)
-    cast = read_cast(cast_path, town_map)
-    by_folded = {fold(person): person for person in cast}
-    people = base.people or list(cast)
-    if problems := [
-        f"{name}, people: '{person}' is not in {cast_path}.{did_you_mean(person, cast)} "
-        "Correct the name, or add the person"
-        for person in people
-        if fold(person) not in by_folded
-    ]:
-        raise mistakes_in(path, problems)
-    roster = sorted(by_folded[fold(person)] for person in people)
-    return Town(
-        name=name,
-        map=town_map,
-        residents=_settle([cast[person] for person in roster], town_map, base.start),
-        start=base.start,
-        history=_history(folder, base.history, roster, assets),
+    folder, base = find_base(name, assets)
+    findings = Findings()
+    town = assemble(name, base, folder, open_town(folder.name, assets, findings), assets, findings)
+    findings.raise_any(f"'netcog town check {name}' lists them all.")
+    assert town is not None
+    return town
+
+
+def open_town(folder_name: str, assets: Sequence[Path], findings: Findings) -> TownFolder:
+    return TownFolder([root / folder_name for root in (*assets, BUNDLED_TOWNS)], findings)
+
+
+def assemble(
+    name: str,
+    base: Base,
+    folder: Path,
+    source: TownFolder,
+    assets: Sequence[Path],
+    findings: Findings,
+) -> Town | None:
+    """The base that `folder` defines. With mistakes, it lacks people or statements, or is None."""
+    if (cast := source.cast) is None:
+        return None
+    roster, index = set(), name_index(cast.names)
+    for typed in base.people or cast.names:
+        if person := index.spelt(typed):
+            roster.add(person)
+        else:
+            hint = findings.hint(typed, cast.names)
+            problem = f"'{typed}' is not in {source.cast_path}.{hint} Correct or add the name"
+            findings.add(folder / BASES_FILE, f"{name}, people", problem)
+
+    def read(
+        part: Callable[[Path | None], list[Statement]], file: str | bool | None
+    ) -> list[Statement]:
+        with findings.at(folder / BASES_FILE, name):
+            if file is not False:
+                return part(_named_file(folder.name, str(file), assets) if file else None)
+        return []
+
+    # Declarations go first, so that a history which repeats their words adds no second memory.
+    history = tuple(
+        one
+        for one in read(source.ties, base.ties) + read(source.history, base.history)
+        if one.owner in roster and (one.declared is None or one.declared.other in roster)
     )
+    if source.map is None:
+        return None
+    members = (cast.members[person] for person in sorted(roster & cast.members.keys()))
+    return Town(name, source.map, settle(members, source.map, base.start), base.start, history)
 
 
 def find_asset(relative: str, assets: Sequence[Path] = ()) -> Path:
@@ -122,21 +149,33 @@ def find_asset(relative: str, assets: Sequence[Path] = ()) -> Path:
     )
 
 
-def _bases_files(assets: Sequence[Path]) -> list[Path]:
-    """The user's first. Their file adds to a bundled one, and replaces bases of the same name."""
-    return [
-        path
-        for root in (*assets, BUNDLED_TOWNS)
-        for path in sorted(root.glob(f"[!.]*/{_BASES_FILE}"))
-    ]
+def town_folders(assets: Sequence[Path]) -> list[Path]:
+    """The user's first. Their bases add to the bundled ones, and replace those of the same name."""
+    roots = (*assets, BUNDLED_TOWNS)
+    return [folder for root in roots for folder in sorted(root.glob("[!.]*")) if folder.is_dir()]
 
 
-def _find_base(name: str, assets: Sequence[Path]) -> tuple[Path, _Base]:
-    found = [
-        (path, bases[name])
-        for path in _bases_files(assets)
-        if name in (bases := read_toml(path, _Bases).root)
-    ]
+def bases_in(folder: Path, assets: Sequence[Path]) -> dict[str, Base]:
+    if (folder / BASES_FILE).is_file():
+        return read_toml(folder / BASES_FILE, _Bases).root
+    # A folder that only replaces some files of another town is no base of its own.
+    if any((root / folder.name / BASES_FILE).is_file() for root in (*assets, BUNDLED_TOWNS)):
+        return {}
+    with suppress(SourceError):
+        if files_for("cast", folder) or files_for("map", folder):
+            return {checked_base_name(folder.name): Base()}
+    return {}
+
+
+def find_base(name: str, assets: Sequence[Path]) -> tuple[Path, Base]:
+    """The base, and the folder that defines it."""
+    found, unreadable = [], {}
+    for folder in town_folders(assets):
+        try:
+            if base := bases_in(folder, assets).get(name):
+                found.append((folder, base))
+        except NetcogError as error:
+            unreadable[folder.name] = error
     if not found:
         names = base_names(assets)
         raise NetcogError(
@@ -144,52 +183,20 @@ def _find_base(name: str, assets: Sequence[Path]) -> tuple[Path, _Base]:
             f"The bases are {', '.join(names)}."
         )
     first = found[0][0]
+    if first.name in unreadable:
+        raise unreadable[first.name]
     for other, _ in found[1:]:
-        if other.parent.parent == first.parent.parent:
+        if other.parent == first.parent:
             raise NetcogError(f"Both {first} and {other} have a base '{name}'. Rename one of them.")
     return found[0]
 
 
-def _history(
-    folder: str, file_name: str | None, roster: list[str], assets: Sequence[Path]
-) -> tuple[Statement, ...]:
-    if file_name is None:
-        return ()
+def _named_file(folder: str, file_name: str, assets: Sequence[Path]) -> Path:
     if file_name in _SMALLVILLE_HISTORIES:
         # Stanford's files have the names of ours, but tell the past of Stanford's cast.
         assets = [root for root in assets if not _is_smallville_map(root / folder)]
-    return tuple(read_history(find_asset(f"{folder}/{file_name}", assets), roster))
+    return find_asset(f"{folder}/{file_name}", assets)
 
 
 def _is_smallville_map(folder: Path) -> bool:
-    return (folder / "matrix").is_dir() and not (folder / _BASES_FILE).is_file()
-
-
-def _settle(personas: list[Persona], town_map: TownMap, start: datetime) -> tuple[Resident, ...]:
-    public_rooms = {room for room, place in town_map.places.items() if not place.residential}
-    taken: set[Tile] = set()
-    residents = []
-    for persona in personas:
-        tiles = town_map.tiles_of[_place_at(persona, start)]
-        middle = len(tiles) // 2
-        tile = next((tile for tile in tiles[middle:] + tiles if tile not in taken), tiles[0])
-        taken.add(tile)
-        house = building_of(persona.home)
-        known = (
-            public_rooms
-            | {room for room in town_map.places if building_of(room) == house}
-            | {room_of(place) for habit in persona.routine for place in habit.places}
-        )
-        residents.append(Resident(persona, tile, tuple(sorted(known))))
-    return tuple(residents)
-
-
-def _place_at(persona: Persona, time: datetime) -> str:
-    """Where the routine is sure to have someone at that time; otherwise their own room."""
-    minute = minute_of_routine(time.hour, time.minute)
-    days = ("every day", "weekdays" if time.weekday() < 5 else "weekends")
-    for habit in sorted(persona.routine, key=lambda habit: not habit.fixed):
-        is_sure = habit.chance == 1 and len(habit.places) == 1 and habit.activity != SLEEPING
-        if is_sure and habit.days in days and 0 <= minute - habit.start < habit.minutes:
-            return habit.places[0]
-    return persona.home
+    return (folder / "matrix").is_dir() and not (folder / BASES_FILE).is_file()

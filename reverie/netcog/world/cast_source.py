@@ -1,190 +1,210 @@
-"""Reading cast.toml: who lives in a town, where, and how they spend their days."""
+"""Reading a cast, from cast.toml or a table: who lives where, and how they spend their days."""
 
-import re
-from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Any, TypeVar
 
-from pydantic import BeforeValidator, Field, StringConstraints
+from pydantic import ValidationError
 
 from netcog.world.agenda import SLEEPING
-from netcog.world.relations import fold
-from netcog.world.source_files import (
-    MAX_PEOPLE,
-    Name,
-    SourceError,
-    Table,
-    mistakes_in,
-    read_toml,
-    refuse_repeats,
+from netcog.world.cast_entry import (
+    CAST_COLUMNS,
+    DAY_MINUTES,
+    CastEntry,
+    Days,
+    HabitEntry,
+    checked_person,
+    entry_of_row,
 )
+from netcog.world.directory import Directory, UncheckableError
+from netcog.world.findings import Findings, SourceError
+from netcog.world.relations import fold
+from netcog.world.sheets import Grid
+from netcog.world.source_files import MAX_PEOPLE, Table, problems_in, read_toml
 from netcog.world.town import Habit, Persona
-from netcog.world.townmap import TownMap, building_of, room_of
-from netcog_analysis.errors import did_you_mean
+from netcog.world.townmap import TownMap, building_of
 
-_DAY_MINUTES = 24 * 60
-_DAY_BEGINS = 4 * 60
-"""A routine's day runs from 04:00 to 04:00, so 01:00 is late at night and is stored as 25:00."""
-_CLOCK = r"([01]?\d|2[0-8])[:.]([0-5]\d)"
-_SPAN = re.compile(rf"{_CLOCK}\s*(?:[-\u2013\u2014]|to)\s*{_CLOCK}")
+MAX_TOML_MEGABYTES = 20
 
-
-def minute_of_routine(hour: int, minute: int) -> int:
-    return (hour * 60 + minute - _DAY_BEGINS) % _DAY_MINUTES + _DAY_BEGINS
+Entries = list[tuple[str, dict[str, Any]]]
+"""Each person's place in the file, and their keys."""
+Found = TypeVar("Found")
 
 
-def _read_span(text: object) -> tuple[int, int]:
-    """The start and the length, in minutes."""
-    match = _SPAN.fullmatch(text.strip()) if isinstance(text, str) else None
-    if match is None:
-        raise SourceError(f"'{text}' is not a span of time. Write it as \"09:00-17:30\"")
-    hour, minute, end_hour, end_minute = map(int, match.groups())
-    start = minute_of_routine(hour, minute)
-    minutes = (end_hour * 60 + end_minute - start) % _DAY_MINUTES
-    if not 0 < minutes <= 16 * 60:
-        raise SourceError(
-            f"'{text}' must last from a minute to 16 hours. Use the 24-hour clock, start first"
-        )
-    return start, minutes
+@dataclass(frozen=True)
+class Member:
+    persona: Persona
+    knows: tuple[str, ...] | None
+    """The rooms of the buildings they are said to know. None stands for all public ones."""
 
 
-_Span = Annotated[tuple[int, int], BeforeValidator(_read_span)]
-_Text = Annotated[str, StringConstraints(strip_whitespace=True, min_length=1, max_length=2000)]
-_Places = Annotated[list[_Text], BeforeValidator(lambda at: [at] if isinstance(at, str) else at)]
+@dataclass
+class Cast:
+    names: list[str] = field(default_factory=list)
+    """Also of those whose entry has a mistake, so that other files can still be checked."""
+    members: dict[str, Member] = field(default_factory=dict)
 
 
-class _HabitSource(Table):
-    time: _Span
-    doing: _Text
-    at: _Places = Field(min_length=1, max_length=50)
-    chance: float = Field(default=1.0, gt=0, le=1)
-    fixed: bool = False
+class _CastFile(Table):
+    person: list[dict[str, Any]]
 
 
-class _PersonSource(Table):
-    name: Name
-    age: int = Field(ge=0, le=150)
-    innate: _Text
-    learned: _Text
-    currently: _Text
-    lifestyle: _Text
-    daily_plan_req: _Text
-    home: _Text
-    sociability: float | None = Field(default=None, ge=0, le=1)
-    group: str = ""
-    knows: list[str] | None = None
-    sleep: _Span | None = None
-    every_day: list[_HabitSource] = Field(default_factory=list, max_length=100)
-    weekdays: list[_HabitSource] = Field(default_factory=list, max_length=100)
-    weekends: list[_HabitSource] = Field(default_factory=list, max_length=100)
+def entries_in_toml(path: Path) -> Entries:
+    people = read_toml(path, _CastFile, max_megabytes=MAX_TOML_MEGABYTES).person
+    return [
+        (f"person '{person['name']!s:.80}'" if person.get("name") else f"person {number}", person)
+        for number, person in enumerate(people, start=1)
+    ]
 
 
-class _CastSource(Table):
-    person: list[_PersonSource] = Field(min_length=1, max_length=MAX_PEOPLE)
+def entries_in_grid(grid: Grid, findings: Findings) -> Entries:
+    if not {"name", "home"} <= set(grid.columns):
+        raise SourceError("the header needs the columns Name and Home")
+    grid.check_columns(CAST_COLUMNS, findings)
+    return [(row.place, entry_of_row(row.cells)) for row in grid.rows]
 
 
-class _Directory:
-    """Finds the address meant by a short form, such as "Hobbs Cafe:cafe table" or "home:desk"."""
-
-    def __init__(self, town_map: TownMap) -> None:
-        self._addresses: dict[str, list[str]] = defaultdict(list)
-        self._spellings: list[str] = []
-        for address in sorted(town_map.tiles_of):
-            _, building, room, *thing = address.split(":")
-            forms = [address, ":".join([building, room, *thing])]
-            # An object with a room's name, as a garden in a garden, is found by its full form.
-            short = ":".join([building, *thing])
-            if f"{town_map.world}:{short}" not in town_map.places:
-                forms.append(short)
-            self._spellings += forms[1:]
-            for form in forms:
-                self._addresses[fold(form)].append(address)
-
-    def find(self, typed: str, home: str = "") -> str:
-        parts = [part.strip() for part in typed.split(":")]
-        forms = [parts]
-        if home and fold(parts[0]) == "home":
-            # One's own desk comes before the other desks in the house.
-            forms = [[home, *parts[1:]], [building_of(home), *parts[1:]]]
-        for form in forms:
-            found = self._addresses.get(fold(":".join(form)), [])
-            if len(found) == 1:
-                return found[0]
-            if found:
-                choices = ", ".join(f"'{address.split(':', 1)[1]}'" for address in found)
-                raise SourceError(f"'{typed}' could be several places. Write one of {choices}")
-        hint = did_you_mean(":".join(forms[-1]), self._spellings)
-        raise SourceError(
-            f"there is no place '{typed}' on the map.{hint} "
-            "Write building:room, building:object or building:room:object"
-        )
-
-
-def read_cast(path: Path, town_map: TownMap) -> dict[str, Persona]:
-    """Everyone in the file, by name."""
-    people = read_toml(path, _CastSource).person
-    directory = _Directory(town_map)
-    cast, problems = {}, []
-    try:
-        refuse_repeats((person.name for person in people), "person")
-    except SourceError as error:
-        problems.append(str(error))
-    for person in people:
-        try:
-            cast[person.name] = _persona(person, town_map, directory)
-        except SourceError as error:
-            problems.append(f"person '{person.name}': {error}")
-    if problems:
-        raise mistakes_in(path, problems)
+def read_cast(path: Path, entries: Entries, town_map: TownMap | None, findings: Findings) -> Cast:
+    """Without a map, all is checked but the places, and nobody is made."""
+    if not 0 < len(entries) <= MAX_PEOPLE:
+        raise SourceError(f"a cast needs 1 to {MAX_PEOPLE:,} people, and this has {len(entries):,}")
+    directory = Directory(town_map, findings) if town_map else None
+    cast = Cast()
+    places: dict[str, str] = {}
+    for place, keys in entries:
+        with suppress(SourceError):  # reported with the rest of the entry
+            name = checked_person(str(keys.get("name", "")))
+            if fold(name) in places:
+                problem = f"the person '{name}' is there twice, first as {places[fold(name)]}"
+                findings.add(path, place, f"{problem}. Rename or remove one")
+            else:
+                places[fold(name)] = place
+                cast.names.append(name)
+        entry = _checked_entry(path, place, keys, findings)
+        if directory and (member := _Casting(path, place, directory, findings).member(entry)):
+            cast.members[entry.name] = member
     return cast
 
 
-def _persona(person: _PersonSource, town_map: TownMap, directory: _Directory) -> Persona:
-    home = room_of(directory.find(person.home))
-    if "bed" not in town_map.places[home].objects:
-        raise SourceError(
-            f"the home '{person.home}' has no object named 'bed'. Name the room they sleep in"
-        )
-    return Persona(
-        name=person.name,
-        age=person.age,
-        innate=person.innate,
-        learned=person.learned,
-        currently=person.currently,
-        lifestyle=person.lifestyle,
-        daily_plan_req=person.daily_plan_req,
-        home=home,
-        routine=_routine(person, home, directory),
-        sociability=person.sociability,
-        group=person.group,
-    )
+def _checked_entry(path: Path, place: str, keys: dict[str, Any], findings: Findings) -> CastEntry:
+    """The entry, less any key with a mistake, so that the places in the rest get checked too."""
+    known = CastEntry.model_fields
+    for key in keys:
+        if key not in known:
+            hint = findings.hint(key, known)
+            problem = f"unknown key '{key}'.{hint} The keys here are {', '.join(known)}"
+            findings.add(path, place, problem)
+    keys = {key: value for key, value in keys.items() if key in known}
+    try:
+        entry = CastEntry.model_validate(keys)
+    except ValidationError as error:
+        for within, problem in problems_in(error, keys):
+            findings.add(path, f"{place}, {within}", problem)
+        faulty = {problem["loc"][0] for problem in error.errors()}
+        sound = {key: value for key, value in keys.items() if key not in faulty}
+        entry = CastEntry.model_validate({"name": "Nobody", "home": "nowhere"} | sound)
+        return entry.model_copy(update=dict.fromkeys(map(str, faulty & {"name", "home"}), ""))
+    with findings.at(path, place):
+        _check_routine(entry)
+    return entry
 
 
-def _routine(person: _PersonSource, home: str, directory: _Directory) -> tuple[Habit, ...]:
-    lists: dict[Literal["every day", "weekdays", "weekends"], list[_HabitSource]] = {
-        "every day": person.every_day,
-        "weekdays": person.weekdays,
-        "weekends": person.weekends,
-    }
-    habits = [
-        Habit(
-            *habit.time,
-            activity=habit.doing,
-            places=tuple(directory.find(place, home) for place in habit.at),
-            chance=habit.chance,
-            fixed=habit.fixed,
-            days=days,
-        )
-        for days, listed in lists.items()
-        for habit in listed
-    ]
-    if any(fold(habit.activity) == SLEEPING for habit in habits):
+def _check_routine(entry: CastEntry) -> None:
+    habits = [*entry.every_day, *entry.weekdays, *entry.weekends]
+    if any(fold(doing) == SLEEPING for doing in (entry.doing, *(one.doing for one in habits))):
         raise SourceError("the night's sleep goes in the key 'sleep'. Call a daytime one 'napping'")
-    if bool(habits) != (person.sleep is not None):
-        raise SourceError(
-            'a routine needs both sleep, as in sleep = "23:00-07:00", and habits under '
-            "every_day, weekdays or weekends. Give both, or neither"
+    if habits and entry.sleep is None:
+        raise SourceError('a routine needs both sleep and habits. Add sleep = "23:00-07:00"')
+    if entry.work is None and (given := entry.model_fields_set & {"hours", "days", "doing"}):
+        raise SourceError(f"'{min(given)}' is given, but no 'work'. Name the place, or write home")
+
+
+@dataclass
+class _Casting:
+    """Makes one person, and reports every place of theirs that is not on the map."""
+
+    path: Path
+    place: str
+    directory: Directory
+    findings: Findings
+
+    def member(self, entry: CastEntry) -> Member | None:
+        home = next(self._found(self.directory.lodge, filter(None, [entry.home])), "")
+        routine = self._routine(entry, home)
+        known = self._found(self.directory.rooms_in, entry.knows or ())
+        rooms = tuple(room for building in known for room in building)
+        if not (home and entry.name):
+            return None
+        persona = Persona(
+            name=entry.name,
+            age=entry.age,
+            innate=entry.innate,
+            learned=entry.learned,
+            currently=entry.currently,
+            lifestyle=_lifestyle(entry),
+            daily_plan_req=entry.daily_plan_req or _working_day(entry, routine),
+            home=home,
+            routine=tuple(sorted(routine, key=lambda habit: habit.start)),
+            sociability=entry.sociability,
+            group=entry.group,
         )
-    if person.sleep is not None:
-        habits.append(Habit(*person.sleep, activity=SLEEPING, places=(f"{home}:bed",)))
-    return tuple(sorted(habits, key=lambda habit: habit.start))
+        return Member(persona, None if entry.knows is None else rooms)
+
+    def _routine(self, entry: CastEntry, home: str) -> list[Habit]:
+        """Any work comes first."""
+
+        def addresses(places: list[str]) -> tuple[str, ...]:
+            checkable = (at for at in places if home or fold(at.split(":")[0]) != "home")
+            return tuple(self._found(lambda at: self.directory.find(at, home), checkable))
+
+        lists: dict[Days, list[HabitEntry]] = {
+            "every day": entry.every_day,
+            "weekdays": entry.weekdays,
+            "weekends": entry.weekends,
+        }
+        habits = [
+            Habit(*habit.time, habit.doing, addresses(habit.at), habit.chance, habit.fixed, days)
+            for days, listed in lists.items()
+            for habit in listed
+        ]
+        if habits and entry.sleep:
+            habits.append(Habit(*entry.sleep, SLEEPING, (f"{home}:bed",)))
+        if entry.work:
+            work = addresses([entry.work])
+            habits.insert(0, Habit(*entry.hours, entry.doing, work, fixed=True, days=entry.days))
+        return [habit for habit in habits if habit.places]
+
+    def _found(self, find: Callable[[str], Found], places: Iterable[str]) -> Iterator[Found]:
+        for typed in places:
+            try:
+                yield find(typed)
+            except SourceError as error:
+                self.findings.add(self.path, self.place, str(error))
+            except UncheckableError:
+                pass
+
+
+def _lifestyle(entry: CastEntry) -> str:
+    """Without habits, the hours of sleep reach every mind in words."""
+    if entry.sleep is None or (
+        entry.lifestyle and (entry.every_day + entry.weekdays + entry.weekends)
+    ):
+        return entry.lifestyle
+    bed, wake = _clock_times(*entry.sleep)
+    return f"{entry.name} goes to bed at {bed} and wakes up at {wake}. {entry.lifestyle}".strip()
+
+
+def _working_day(entry: CastEntry, routine: list[Habit]) -> str:
+    """A language model plans from words, and is not shown the routine."""
+    if not (entry.work and routine):
+        return ""
+    start, end = _clock_times(*entry.hours)
+    days = entry.days if entry.days == "every day" else f"on {entry.days}"
+    building = building_of(routine[0].places[0])
+    return f"{entry.name} is {entry.doing} at {building} from {start} to {end} {days}."
+
+
+def _clock_times(start: int, minutes: int) -> list[str]:
+    return [f"{at % DAY_MINUTES // 60:02}:{at % 60:02}" for at in (start, start + minutes)]

@@ -5,20 +5,20 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, Field
 
+from netcog.world.findings import Findings, SourceError
 from netcog.world.floor_plan import RESERVED_MARKS, PlanTile, read_plan
-from netcog.world.reach import open_tiles, regions
+from netcog.world.reach import cut_off
+from netcog.world.relations import fold
 from netcog.world.source_files import (
     MAX_MAP_SIDE,
     Name,
-    SourceError,
     Table,
-    mistakes_in,
     read_toml,
     refuse_repeats,
 )
 from netcog.world.townmap import Ground, Tile, TownMap, building_of
 
-_MAX_COATS = 10
+MAX_COATS = 10
 """How many times over the rectangles may cover the largest map, which bounds the time to paint."""
 
 
@@ -60,26 +60,39 @@ class _MapSource(Table):
     building: list[_BuildingSource] = Field(min_length=1)
 
 
-def read_map(path: Path) -> TownMap:
+def read_map(path: Path, findings: Findings) -> TownMap:
+    """The map, without any building that has a mistake."""
     source = read_toml(path, _MapSource)
-    try:
-        refuse_repeats((building.name for building in source.building), "building")
-        ground = _paint(source)
-    except SourceError as error:
-        raise mistakes_in(path, [str(error)]) from error
+    ground = _paint(source, path, findings)
     addresses = [source.world] * len(ground)
-    problems = []
+    names = set()
     for building in source.building:
-        try:
-            for index, tile in _place(building, source, addresses).items():
-                ground[index] = tile.ground
-                addresses[index] = ":".join((source.world, building.name, *tile.address))
-        except SourceError as error:
-            problems.append(f"building '{building.name}': {error}")
+        placed = {}
+        with findings.at(path, f"building '{building.name}'"):
+            if fold(building.name) in names:
+                raise SourceError(f"the building '{building.name}' is there twice. Rename one")
+            placed = _place(building, source, addresses)
+        names.add(fold(building.name))
+        if not placed:
+            findings.unbuilt.add(fold(building.name))
+        for index, tile in placed.items():
+            ground[index] = tile.ground
+            addresses[index] = ":".join((source.world, building.name, *tile.address))
     town_map = assemble_map(source.world, source.width, "".join(ground), addresses)
-    if problems := problems or _unreachable_rooms(town_map):
-        raise mistakes_in(path, problems)
+    for address, tiles in cut_off(town_map).items():
+        if address in town_map.places:
+            report_unreachable(path, address, min(tiles), findings)
     return town_map
+
+
+def report_unreachable(path: Path, room: str, tile: Tile, findings: Findings) -> None:
+    _, building, name = room.split(":")
+    findings.add(
+        path,
+        f"building '{building}'",
+        f"nobody can walk to the room '{name}' at tile {list(tile)}. "
+        "Add a door, or clear what blocks it",
+    )
 
 
 def assemble_map(world: str, width: int, ground: str, addresses: list[str]) -> TownMap:
@@ -95,17 +108,20 @@ def assemble_map(world: str, width: int, ground: str, addresses: list[str]) -> T
     )
 
 
-def _paint(source: _MapSource) -> list[Ground]:
+def _paint(source: _MapSource, path: Path, findings: Findings) -> list[Ground]:
     ground = [Ground.GRASS] * (source.width * source.height)
     painted = 0
     for number, layer in enumerate(source.ground, start=1):
         for x, y, width, height in layer.areas:
             if x + width > source.width or y + height > source.height:
-                raise SourceError(f"ground {number}: {[x, y, width, height]} {_off_map(source)}")
+                findings.add(
+                    path, f"ground {number}", f"{[x, y, width, height]} {_off_map(source)}"
+                )
+                continue
             painted += width * height
-            if painted > _MAX_COATS * MAX_MAP_SIDE**2:
+            if painted > MAX_COATS * MAX_MAP_SIDE**2:
                 raise SourceError(
-                    f"the ground's areas add up to over {_MAX_COATS * MAX_MAP_SIDE**2:,} tiles. "
+                    f"the ground's areas add up to over {MAX_COATS * MAX_MAP_SIDE**2:,} tiles. "
                     "Remove those that are painted over"
                 )
             coat = [Ground[layer.kind.upper()]] * len(range(0, width, layer.every))
@@ -138,19 +154,3 @@ def _place(
 
 def _off_map(source: _MapSource) -> str:
     return f"runs off the map of {source.width} by {source.height}. Move it, or enlarge the map"
-
-
-def _unreachable_rooms(town_map: TownMap) -> list[str]:
-    parts = regions(open_tiles(town_map.ground, town_map.width))
-    # The town is the part with the most rooms: a lawn beyond the river may be larger.
-    samples = {town_map.tiles_of[room][0] for room in town_map.places}
-    town = max(parts, key=lambda part: len(part & samples))
-    problems = []
-    for room in town_map.places:
-        if cut_off := set(town_map.tiles_of[room]) - town:
-            _, building, name = room.split(":")
-            problems.append(
-                f"building '{building}': nobody can walk to the room '{name}' at "
-                f"{list(min(cut_off))}. Add a door (+), or clear what blocks it"
-            )
-    return problems

@@ -8,9 +8,10 @@ from pathlib import Path
 
 from pydantic import BaseModel, Field
 
-from netcog.world.map_source import assemble_map
-from netcog.world.reach import open_tiles, regions
-from netcog.world.source_files import MAX_MAP_SIDE, SourceError, checked_name, read_json
+from netcog.world.findings import Findings, SourceError
+from netcog.world.map_source import assemble_map, report_unreachable
+from netcog.world.reach import cut_off, open_tiles, regions
+from netcog.world.source_files import MAX_MAP_SIDE, checked_name, read_json
 from netcog.world.townmap import Ground, Tile, TownMap, room_of
 from netcog_analysis.errors import NetcogError
 from netcog_analysis.text_files import read_text
@@ -52,6 +53,30 @@ def without_pockets(town_map: TownMap, start_tiles: Sequence[Tile]) -> TownMap:
         # Over half of Stanford's map is fenced-off countryside, which should not be drawn as wall.
         ground[index] = Ground.TREE if ground[index] == Ground.GRASS else Ground.WALL
     return replace(town_map, ground="".join(ground))
+
+
+def walkable_map(
+    town_map: TownMap, path: Path, findings: Findings, origin: Tile = (0, 0)
+) -> TownMap:
+    """A painted map with its pockets filled in, unless a whole room is one, which is a mistake.
+
+    Furniture often shuts off a corner. `origin` is the map's first tile as its editor counts.
+    """
+    lost, is_sound = cut_off(town_map), True
+    whole = {address for address in lost if len(lost[address]) == len(town_map.tiles_of[address])}
+    for address in sorted(whole):
+        x, y = min(lost[address])
+        tile = x + origin[0], y + origin[1]
+        if address in town_map.places:
+            report_unreachable(path, address, tile, findings)
+            is_sound = False
+        elif room_of(address) not in whole:
+            problem = f"nobody can walk to '{address.split(':', 1)[1]}', so it is left out"
+            findings.note(path, f"tile {list(tile)}", problem)
+    if not (lost and is_sound):
+        return town_map
+    room = next(iter(town_map.places))
+    return without_pockets(town_map, list(set(town_map.tiles_of[room]) - lost.get(room, set())))
 
 
 def _address(world: str, names: tuple[str | None, ...]) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Set
 
-from netcog.world.townmap import BLOCKED_GROUND, Tile
+from netcog.world.townmap import BLOCKED_GROUND, Tile, TownMap, building_of
 
 
 def neighbours(tile: Tile) -> tuple[Tile, ...]:
@@ -31,3 +31,20 @@ def regions(tiles: Set[Tile]) -> list[set[Tile]]:
                     region.append(neighbour)
         found.append(set(region))
     return sorted(found, key=lambda region: (-len(region), min(region)))
+
+
+def cut_off(town_map: TownMap) -> dict[str, set[Tile]]:
+    """The tiles that cannot be walked to from the town, by the address of their room or object."""
+    parts = regions(open_tiles(town_map.ground, town_map.width))
+    if len(parts) < 2:
+        return {}
+    part_of = {tile: number for number, part in enumerate(parts) for tile in part}
+    # The town is the part with the most buildings: a lawn beyond the river may be larger, and a
+    # house with no door may have more rooms.
+    buildings: list[set[str]] = [set() for _ in parts]
+    for room in town_map.places:
+        for tile in town_map.tiles_of[room]:
+            buildings[part_of[tile]].add(building_of(room))
+    town = parts[buildings.index(max(buildings, key=len))]
+    lost = {address: set(tiles) - town for address, tiles in sorted(town_map.tiles_of.items())}
+    return {address: tiles for address, tiles in lost.items() if tiles}

@@ -3,12 +3,15 @@
 import json
 import re
 import tomllib
+import unicodedata
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
 
+from netcog.world.findings import MISTAKES_SHOWN, Finding, MistakesError
+from netcog.world.findings import SourceError as SourceError
 from netcog.world.relations import fold
 from netcog_analysis.errors import NetcogError, did_you_mean
 from netcog_analysis.text_files import read_text
@@ -18,17 +21,12 @@ MAX_JSON_MEGABYTES = 20
 MAX_NAME_LENGTH = 80
 MAX_MAP_SIDE = 1000
 MAX_PEOPLE = 2000
-_PROBLEMS_SHOWN = 10
 _UNPRINTABLE = re.compile(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]")
-
-
-class SourceError(ValueError):
-    """A mistake in a source file, raised where the file's path is not known."""
 
 
 def checked_name(name: str) -> str:
     """The name of a person or a place, with its spacing tidied."""
-    name = " ".join(name.split())
+    name = " ".join(unicodedata.normalize("NFC", name).split())
     if not 0 < len(name) <= MAX_NAME_LENGTH or _UNPRINTABLE.search(name):
         raise SourceError(f"a name needs 1 to {MAX_NAME_LENGTH} printable characters")
     if ":" in name or ";" in name:
@@ -62,9 +60,9 @@ class Table(BaseModel):
 Model = TypeVar("Model", bound=BaseModel)
 
 
-def read_toml(path: Path, model: type[Model]) -> Model:
+def read_toml(path: Path, model: type[Model], *, max_megabytes: int = MAX_MEGABYTES) -> Model:
     try:
-        document = tomllib.loads(read_text(path, max_megabytes=MAX_MEGABYTES))
+        document = tomllib.loads(read_text(path, max_megabytes=max_megabytes))
     except (ValueError, RecursionError) as error:
         raise NetcogError(
             f"{path} is not valid TOML: {error}. Check the quotes, commas and brackets there."
@@ -86,15 +84,23 @@ def validated(path: Path, document: object, model: type[Model]) -> Model:
     try:
         return model.model_validate(document)
     except ValidationError as error:
-        problems = [_describe(problem, document) for problem in error.errors()]
-        raise mistakes_in(path, problems) from error
+        raise _located_mistakes(path, problems_in(error, document)) from error
+
+
+def problems_in(error: ValidationError, document: object) -> list[tuple[str, str]]:
+    """The place and the wording of each."""
+    return [_describe(problem, document) for problem in error.errors()]
 
 
 def mistakes_in(path: Path, problems: list[str]) -> NetcogError:
-    lines = [f"{path}: {problem}." for problem in problems[:_PROBLEMS_SHOWN]]
-    if len(problems) > _PROBLEMS_SHOWN:
-        lines.append(f"There are {len(problems) - _PROBLEMS_SHOWN} more mistakes in this file.")
-    return NetcogError("\n".join(lines))
+    return _located_mistakes(path, [("", problem) for problem in problems])
+
+
+def _located_mistakes(path: Path, problems: list[tuple[str, str]]) -> NetcogError:
+    lines = [f"{path}: {': '.join(filter(None, one))}." for one in problems[:MISTAKES_SHOWN]]
+    if len(problems) > MISTAKES_SHOWN:
+        lines.append(f"There are {len(problems) - MISTAKES_SHOWN} more mistakes in this file.")
+    return MistakesError("\n".join(lines), (Finding(path, *one) for one in problems))
 
 
 def refuse_repeats(names: Iterable[str], kind: str) -> None:
@@ -105,7 +111,7 @@ def refuse_repeats(names: Iterable[str], kind: str) -> None:
         seen.add(fold(name))
 
 
-def _describe(problem: Mapping[str, Any], document: Any) -> str:
+def _describe(problem: Mapping[str, Any], document: Any) -> tuple[str, str]:
     """As in "person 'Mei Lin', routine 3, chance: ...". Entries go by name, or count from 1."""
     place = ""
     for step in problem["loc"]:
@@ -126,4 +132,4 @@ def _describe(problem: Mapping[str, Any], document: Any) -> str:
         message = "this should be a table of keys and values"
     else:
         message = f"{problem['msg'].replace('Input', 'this', 1)} (found {problem['input']!r:.60})"
-    return f"{place}: {message}" if place else message
+    return place, message

@@ -1,0 +1,73 @@
+"""The address of a place as a cast names it, such as "Hobbs Cafe:cafe table" or "home:desk"."""
+
+from collections import Counter, defaultdict
+
+from netcog.world.findings import Findings, SourceError
+from netcog.world.relations import fold
+from netcog.world.townmap import TownMap, building_of, room_of
+
+
+class UncheckableError(Exception):
+    """The place is in a building that the map's own mistake, already reported, left out."""
+
+
+class Directory:
+    def __init__(self, town_map: TownMap, findings: Findings) -> None:
+        self._map, self._findings = town_map, findings
+        self._addresses: dict[str, list[str]] = defaultdict(list)
+        self._rooms: dict[str, list[str]] = defaultdict(list)
+        self._spellings: list[str] = []
+        self._lodgers: Counter[str] = Counter()
+        for address in sorted(town_map.tiles_of):
+            _, building, room, *thing = address.split(":")
+            forms = [address, ":".join([building, room, *thing])]
+            # An object with a room's name, as a garden in a garden, is found by its full form.
+            short = ":".join([building, *thing])
+            if f"{town_map.world}:{short}" not in town_map.places:
+                forms.append(short)
+            self._spellings += forms[1:]
+            for form in forms:
+                self._addresses[fold(form)].append(address)
+            if not thing:
+                self._rooms[fold(building)].append(address)
+
+    def find(self, typed: str, home: str = "") -> str:
+        parts = [part.strip() for part in typed.replace("\uff1a", ":").split(":")]
+        forms = [parts]
+        if home and fold(parts[0]) == "home":
+            # One's own desk comes before the other desks in the house.
+            forms = [[home, *parts[1:]], [building_of(home), *parts[1:]]]
+        for form in forms:
+            found = self._addresses.get(fold(":".join(form)), [])
+            if len(found) == 1:
+                return found[0]
+            if found:
+                choices = ", ".join(f"'{address.split(':', 1)[1]}'" for address in found)
+                raise SourceError(f"'{typed}' could be several places. Write one of {choices}")
+        raise self._unknown(
+            typed, forms[-1], "Write building:room, building:object or building:room:object"
+        )
+
+    def rooms_in(self, building: str) -> list[str]:
+        if rooms := self._rooms.get(fold(building)):
+            return rooms
+        raise self._unknown(building, [building], "Name a building")
+
+    def lodge(self, typed: str) -> str:
+        """A room to sleep in. Those who name only a building take its bedrooms in turn."""
+        rooms = self._rooms.get(fold(typed)) or [room_of(self.find(typed))]
+        bedrooms = [room for room in rooms if "bed" in self._map.places[room].objects]
+        if not bedrooms:
+            raise SourceError(
+                f"the home '{typed}' has no object named 'bed'. "
+                "Name the room they sleep in, or put a bed there"
+            )
+        room = min(bedrooms, key=self._lodgers.__getitem__)
+        self._lodgers[room] += 1
+        return room
+
+    def _unknown(self, typed: str, parts: list[str], advice: str) -> Exception:
+        if self._findings.unbuilt.intersection(map(fold, parts[:2])):
+            return UncheckableError()
+        hint = self._findings.hint(":".join(parts), self._spellings)
+        return SourceError(f"there is no place '{typed}' on the map.{hint} {advice}")
