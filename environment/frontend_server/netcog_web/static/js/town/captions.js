@@ -12,7 +12,8 @@ const ICON = 12;
 const BUBBLE_GAPS = [-9, -30, 9, 22, 32, -44];
 // Better to cover a sign than a person or their name.
 const SIGN_WORTH = 0.12;
-const MOST_NAMES = 120;
+// With more people in view, their names would hide the town. Those singled out keep theirs.
+const MOST_NAMES = 60;
 const FAR = { name: 10, tag: 16, speech: 10, wrap: 150, lines: 3, bubbles: 4 };
 const NEAR = { name: 12, tag: 20, speech: 13, wrap: 230, lines: 6, bubbles: 12 };
 
@@ -37,8 +38,8 @@ export class Captions {
       3 * (Boolean(followed) && one.partner === followed) +
       2 * one.isIsolated;
     const ranked = figures
-      .toSorted((one, other) => weight(other) - weight(one) || (one.name < other.name ? -1 : 1))
-      .slice(0, MOST_NAMES);
+      .filter((figure) => figures.length <= MOST_NAMES || weight(figure))
+      .sort((one, other) => weight(other) - weight(one) || (one.name < other.name ? -1 : 1));
     const tags = ranked.map((figure) => {
       const text = isClose ? figure.name : this.shortNames.get(figure.name);
       return tagFor(figure, text, figure.name === followed, room, sizes);

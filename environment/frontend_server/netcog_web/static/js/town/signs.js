@@ -5,9 +5,13 @@ import { font, plate, widthOf, wrapped } from "./lettering.js";
 
 const NARROWEST = 40;
 const ROOMS_FROM_ZOOM = 1.4;
+const MOST_SIGNS = 40;
 
-/** Those in view that have room to be read. A room's gives way to whoever stands on it. */
-export function signsOf(labels, camera, figures) {
+/**
+ * Those in view that have room to be read. A room's gives way to whoever stands on it, and in a
+ * crowd of signs the `homes` go without.
+ */
+export function signsOf(labels, camera, figures, homes) {
   const isClose = camera.zoom >= ROOMS_FROM_ZOOM;
   const screen = { x: 0, y: 0, width: camera.width, height: camera.height };
   const signs = labels
@@ -18,7 +22,8 @@ export function signsOf(labels, camera, figures) {
     .filter((sign) => overlap(sign.box, screen))
     .filter((sign) => sign.isBuilding || !figures.some(({ box }) => overlap(box, sign.box)));
   const placed = [];
-  for (const sign of signs)
+  const isCrowded = !isClose && signs.length > MOST_SIGNS;
+  for (const sign of signs.filter(({ text }) => !(isCrowded && homes.has(text))))
     if (!placed.some(({ box }) => overlap(box, sign.box))) placed.push(sign);
   return placed;
 }
@@ -39,7 +44,7 @@ function signFor(label, camera, isClose) {
   // From afar a building's sign is larger than its place, so it grows away from the rooms.
   const rise = isBuilding ? Math.max(height / 2, height - 0.6 * camera.tileSize) : height / 2;
   const box = { x: x - width / 2, y: y - rise, width, height };
-  return { box, lines, face, leading: size + 2, isBuilding };
+  return { box, lines, face, leading: size + 2, isBuilding, text: label.text };
 }
 
 export function drawSign(pen, { box, lines, face, leading, isBuilding }) {

@@ -19,6 +19,8 @@ export class Stage {
   constructor(canvas, camera, cast, names) {
     Object.assign(this, { canvas, camera, cast, terrain: makeTerrain(camera.map) });
     this.pen = canvas.getContext("2d", { alpha: false });
+    const beds = camera.map.addresses.filter((address) => address.endsWith(":bed"));
+    this.homes = new Set(beds.map((address) => address.split(":")[1]));
     this.captions = new Captions(names);
     this.#measure();
     new ResizeObserver(() => this.#measure()).observe(canvas);
@@ -84,7 +86,7 @@ export class Stage {
   #drawOver(pen, ratio, controls) {
     const { camera, cast } = this;
     const snap = (value) => Math.round(value * ratio) / ratio;
-    const signs = signsOf(this.terrain.labels, camera, this.#figures);
+    const signs = signsOf(this.terrain.labels, camera, this.#figures, this.homes);
     const setting = { ...this.#scene, camera, cast, controls, signs, snap };
     pen.setTransform(ratio, 0, 0, ratio, 0, 0);
     Object.assign(pen, { textBaseline: "middle", lineJoin: "round" });
