@@ -107,10 +107,10 @@ def _every_day(person: Person, wake: int) -> Iterator[Entry]:
 
 def _weekdays(person: Person) -> Iterator[Entry]:
     morning, afternoon = person.jobs[0], person.jobs[-1]
-    is_fixed = "conscientious" in person.traits
+    turns_up = 1 if "conscientious" in person.traits else 0.9
     for job, start, hours in ((morning, 9, 3), (afternoon, 13, 4)):
         doing, place = job.workplace.design.doing, job.workplace.place
-        yield _habit(start * _HOUR, hours * _HOUR, doing, place, fixed=is_fixed)
+        yield _habit(start * _HOUR, hours * _HOUR, doing, place, fixed=True, chance=turns_up)
     lunch = [
         one.place
         for kind in ("cafe", "green")
