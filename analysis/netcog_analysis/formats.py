@@ -78,6 +78,15 @@ def provenance_path(survey_dir: Path, wave: str) -> Path:
     return survey_dir / f"wave_provenance_{wave}.json"
 
 
+def sample_path(survey_dir: Path, wave: str) -> Path:
+    return survey_dir / f"sample_{wave}.json"
+
+
+def listing_path(pair_file: Path) -> Path:
+    """Beside a large town's pair file, which leaves out untied pairs, and so needs a roster."""
+    return pair_file.with_name(f"{pair_file.stem}_listing.json")
+
+
 def diagnostics_path(survey_dir: Path, wave: str) -> Path:
     return survey_dir / f"retrieval_diagnostics_{wave}.jsonl"
 
@@ -141,6 +150,7 @@ def files_of_wave(survey_dir: Path, wave: str, step: int) -> list[Path]:
         wave_path,
         wave_meta_path,
         provenance_path,
+        sample_path,
         diagnostics_path,
         probabilities_path,
         open_answers_path,
@@ -154,4 +164,9 @@ def files_of_wave(survey_dir: Path, wave: str, step: int) -> list[Path]:
         affiliations_path(survey_dir, step),
         background_path(survey_dir),
     ]
-    return [*(path(survey_dir, wave) for path in by_wave), *truth]
+    pair_files = (
+        edges_path(survey_dir, step),
+        background_path(survey_dir),
+        wave_background_path(survey_dir, wave),
+    )
+    return [*(path(survey_dir, wave) for path in by_wave), *truth, *map(listing_path, pair_files)]

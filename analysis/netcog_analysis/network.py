@@ -7,6 +7,7 @@ from collections.abc import Mapping, Sequence
 import networkx as nx
 
 LOUVAIN_SEED = 42
+_LARGE = 200
 
 
 def tie_graph(roster: Sequence[str], counts: Mapping[tuple[str, str], int]) -> nx.Graph[str]:
@@ -29,7 +30,24 @@ def degrees(graph: nx.Graph[str]) -> dict[str, int]:
 
 def betweenness(graph: nx.Graph[str]) -> dict[str, float]:
     """Unweighted betweenness times 2/((n-1)(n-2)), with isolates counted in n."""
-    return dict(nx.betweenness_centrality(graph))
+    return dict(nx.betweenness_centrality(graph)) if len(graph) < _LARGE else _by_levels(graph)
+
+
+def _by_levels(graph: nx.Graph[str]) -> dict[str, float]:
+    """Brandes's algorithm from every source at once, which is far quicker in a large town."""
+    import numpy as np
+
+    n, ties = len(graph), nx.to_scipy_sparse_array(graph, weight=None, dtype=float)
+    paths = frontier = np.eye(n)  # [node, source]: the number of shortest paths
+    levels, deepest = np.zeros((n, n), dtype=np.int16), 0
+    while (frontier := (ties @ frontier) * (paths == 0)).any():
+        paths, deepest = paths + frontier, deepest + 1
+        levels[frontier > 0] = deepest
+    dependency = np.zeros((n, n))
+    for level in range(deepest, 1, -1):
+        shares = np.divide(1 + dependency, paths, out=np.zeros((n, n)), where=levels == level)
+        dependency += (ties @ shares) * paths * (levels == level - 1)
+    return dict(zip(graph, (dependency.sum(axis=1) / ((n - 1) * (n - 2))).tolist(), strict=True))
 
 
 def ranking(scores: Mapping[str, float]) -> list[str]:

@@ -16,6 +16,7 @@ from netcog.survey.controls import plan_controls
 from netcog.survey.interview import interviewing
 from netcog.survey.plan import SWITCHES, WaveRequest
 from netcog.survey.runner import survey_run
+from netcog.survey.sizing import SampleRequest
 
 StrPath = str | os.PathLike[str]
 Settings = StrPath | Mapping[str, Any]
@@ -72,9 +73,15 @@ class Run:
         retry_failed: bool = False,
         window: int | None = None,
         max_memories: int | None = None,
+        sample: bool | None = None,
+        sample_respondents: int | None = None,
+        sample_people: int | None = None,
+        cover: Sequence[str] = (),
         **switches: bool,
     ) -> Path:
         """Take a wave, now or of the earlier step `at`. Returns its CSV file.
+
+        Past 30 agents it is a sample, unless `sample` is False.
 
         The switches are `pairwise`, `biography`, `times`, `conversations`, `memories`,
         `all_relevant`, `renamed`, `paraphrase`, `diagnostics` and `retrieval_log`.
@@ -91,6 +98,7 @@ class Run:
             retry_failed=retry_failed,
             window=window,
             max_memories=max_memories,
+            sample=SampleRequest(sample, sample_respondents, sample_people, _several(cover)),
         )
         # Prices in the settings are for the run's own model, or for this one if it has none.
         usual = self._access.choices.mind or self.status()["mind"]

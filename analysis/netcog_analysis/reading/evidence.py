@@ -47,6 +47,8 @@ class Evidence:
 
     exposures: Mapping[About, Sequence[Exposure]]
     memories: Mapping[About, Sequence[TieMemory]] | None
+    unlogged_pairs: frozenset[Pair] = frozenset()
+    """Those tied before the run was imported, of which there may be exposures not listed."""
 
 
 def read_exposures(path: Path, wave: Wave, provenance: Path) -> dict[About, list[Exposure]]:

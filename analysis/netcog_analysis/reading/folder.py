@@ -12,7 +12,7 @@ from netcog_analysis import formats
 from netcog_analysis.errors import NetcogError, did_you_mean
 from netcog_analysis.reading.diagnostics import Retrievals, read_retrievals
 from netcog_analysis.reading.evidence import Evidence, read_exposures, read_tie_memories
-from netcog_analysis.reading.provenance import Provenance, read_provenance
+from netcog_analysis.reading.provenance import Provenance, import_caveats, read_provenance
 from netcog_analysis.reading.shocks import Shock, read_shocks
 from netcog_analysis.reading.truth import (
     Background,
@@ -168,6 +168,7 @@ class SurveyFolder:
                 self._evidence[wave.id] = Evidence(
                     read_exposures(exposures, wave, counts),
                     read_tie_memories(memories, wave, counts) if memories.exists() else None,
+                    self.provenance[wave.id].unlogged_pairs,
                 )
         return self._evidence[wave.id]
 
@@ -237,6 +238,7 @@ class SurveyFolder:
                     "no background ties."
                 )
         notes += [f"{self._named(waves)}{lack}." for lack, waves in lacking.items()]
+        notes += import_caveats(self.provenance.values())
         return tuple(dict.fromkeys(notes))
 
     def _named(self, waves: list[Wave]) -> str:

@@ -3,16 +3,30 @@
 import json
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 from netcog_analysis.errors import NetcogError
 from netcog_analysis.text_files import read_text
 
 MAX_MEGABYTES = 16
 
+T = TypeVar("T")
+
 
 def read_object(path: Path) -> dict[str, Any]:
     return parse_object(read_text(path, max_megabytes=MAX_MEGABYTES), path, 1)
+
+
+def read_record(path: Path, kind: type[T]) -> T:
+    """A file that netcog wrote from the dataclass `kind`."""
+    from pydantic import TypeAdapter, ValidationError
+
+    try:
+        return TypeAdapter(kind).validate_python(read_object(path))
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join(map(str, first["loc"]))
+        raise NetcogError(f"{path}, at {place}: {first['msg']}. Restore the file.") from None
 
 
 def read_lines(path: Path) -> Iterator[tuple[int, dict[str, Any]]]:

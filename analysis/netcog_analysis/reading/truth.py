@@ -13,18 +13,16 @@ from typing import NamedTuple, TypeVar
 import networkx as nx
 
 from netcog_analysis.errors import NetcogError, did_you_mean
-from netcog_analysis.formats import SECONDS_PER_STEP
+from netcog_analysis.formats import SECONDS_PER_STEP, listing_path
 from netcog_analysis.network import tie_graph
+from netcog_analysis.pairs import Pair as Pair
+from netcog_analysis.pairs import pair_of as pair_of
 from netcog_analysis.reading import cells
+from netcog_analysis.reading.listing import read_listing
 from netcog_analysis.reading.sheet import Sheet, read_sheet
 from netcog_analysis.vocabulary import CUMULATIVE, RECENT, SCOPES, Scope
 
-Pair = tuple[str, str]
 T = TypeVar("T")
-
-
-def pair_of(one: str, other: str) -> Pair:
-    return (one, other) if one < other else (other, one)
 
 
 def unknown_name(name: str, roster: Sequence[str]) -> str:
@@ -80,9 +78,12 @@ def read_edges(path: Path, step: int) -> Edges | None:
     """None if the file has no rows."""
     numbers = [name for scope in SCOPES for name in (scope.tie_column, scope.count_column)]
     sheet = read_sheet(path, ("sim_time", "node_a", "node_b", *numbers))
-    if not sheet.rows:
+    listing = read_listing(sheet)
+    if not (sheet.rows or listing):
         return None
     counts = {scope: _by_pair(sheet, _agreed_counts(sheet, scope)) for scope in SCOPES}
+    if listing:
+        return Edges(step, listing.time(sheet.path), _checked_roster(sheet, listing.roster), counts)
     [times] = sheet.times("sim_time")
     return Edges(step, times[0], _roster(sheet, counts[CUMULATIVE]), counts)
 
@@ -90,19 +91,20 @@ def read_edges(path: Path, step: int) -> Edges | None:
 def read_background(path: Path) -> Background | None:
     """None if the file has no rows."""
     sheet = read_sheet(path, ("node_a", "node_b", "tie_background"))
-    if not sheet.rows:
+    listing = read_listing(sheet)
+    if not (sheet.rows or listing):
         return None
     is_tied = _by_pair(sheet, sheet.column("tie_background", cells.flag))
-    return Background(_roster(sheet, is_tied), frozenset(filter(is_tied.__getitem__, is_tied)))
+    roster = _checked_roster(sheet, listing.roster) if listing else _roster(sheet, is_tied)
+    return Background(roster, frozenset(filter(is_tied.__getitem__, is_tied)))
 
 
 def read_chats(path: Path, step: int, roster: Sequence[str] | None = None) -> ChatLog:
     """Each row counts, as in the edge files, even where one conversation is listed twice."""
     sheet = read_sheet(path, ("sim_time", "created", "node_a", "node_b"))
     pairs = _pairs(sheet)
-    for row, pair in enumerate(pairs):
-        if roster and (strangers := [name for name in pair if name not in roster]):
-            raise sheet.error(row, unknown_name(strangers[0], roster))
+    if roster:
+        _checked_roster(sheet, roster)
     written, created = sheet.times("sim_time", "created")
     chats = tuple(
         Chat(step - (now - then).total_seconds() / SECONDS_PER_STEP, pair)
@@ -118,6 +120,14 @@ def _pairs(sheet: Sheet) -> list[Pair]:
         if one == other:
             raise sheet.error(row, f"node_a and node_b are both '{one}'. Delete the row")
     return pairs
+
+
+def _checked_roster(sheet: Sheet, roster: Sequence[str]) -> tuple[str, ...]:
+    known = set(roster)
+    for row, pair in enumerate(_pairs(sheet)):
+        if strangers := [name for name in pair if name not in known]:
+            raise sheet.error(row, unknown_name(strangers[0], roster))
+    return tuple(roster)
 
 
 def _agreed_counts(sheet: Sheet, scope: Scope) -> list[int]:
@@ -160,5 +170,6 @@ def _roster(sheet: Sheet, by_pair: Mapping[Pair, object]) -> tuple[str, ...]:
     raise NetcogError(
         f"{sheet.path} ends at line {sheet.lines[-1]} without a row for {absent[0]} and "
         f"{absent[1]}. It must list every pair, tied or not. Restore the missing rows, or "
-        "correct a misspelt name."
+        "correct a misspelt name; or restore "
+        f"{listing_path(sheet.path).name}, if this is a large town's list of ties alone."
     )

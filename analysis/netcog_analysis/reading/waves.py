@@ -11,8 +11,10 @@ from typing import NamedTuple
 
 from netcog_analysis.formats import wave_meta_path, wave_path
 from netcog_analysis.reading import cells
+from netcog_analysis.reading.designs import read_design
 from netcog_analysis.reading.sheet import Sheet, read_sheet
 from netcog_analysis.reading.truth import Edges, Pair, pair_of, unknown_name
+from netcog_analysis.sampled.design import Design
 from netcog_analysis.vocabulary import (
     ALL_INSTRUMENT_LABELS,
     ALL_TIE_QUESTIONS,
@@ -48,6 +50,8 @@ class Wave:
     edges: Edges | None
     notes: tuple[str, ...]
     """Clauses on what was left out in reading it."""
+    sample: Design | None = None
+    """None for a full wave. A sample's rows mean nothing until they are weighted."""
 
     def answers_to(self, question_type: str) -> Mapping[str, Sequence[Answer]]:
         """The rows of one question type by respondent, sorted. Empty if it was not asked."""
@@ -111,7 +115,18 @@ def read_wave(
         if question not in ALL_INSTRUMENT_LABELS and question != COMMUNITY_COUNT
     ]
     distinct = _without_repeats(sheet, answers)
-    return Wave(wave_id, step, times[0], roster, distinct, edges, tuple(notes))
+    sample = read_design(survey_dir, wave_id, edges.roster if edges else None)
+    if sample:
+        _check_against(sample, sheet, answers)
+    return Wave(wave_id, step, times[0], roster, distinct, edges, tuple(notes), sample)
+
+
+def _check_against(sample: Design, sheet: Sheet, answers: Sequence[Answer]) -> None:
+    listed = {name: {"", *draw.listed} for name, draw in sample.draws.items()}
+    for row, answer in enumerate(answers):
+        if not listed.get(answer.respondent, set()).issuperset((answer.target_j, answer.target)):
+            problem = "the wave's sample file does not have this question. Restore both files"
+            raise sheet.error(row, problem)
 
 
 def _parse(sheet: Sheet, roster: Sequence[str] | None, is_old: bool) -> list[Answer]:

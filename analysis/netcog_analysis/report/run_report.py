@@ -6,6 +6,7 @@ from importlib.metadata import version
 
 from netcog_analysis.prose import minds_statement
 from netcog_analysis.reading.folder import SurveyFolder
+from netcog_analysis.reading.provenance import import_caveats
 from netcog_analysis.reading.waves import Wave
 from netcog_analysis.report.cells import Tables
 from netcog_analysis.report.findings import wave_findings
@@ -53,7 +54,9 @@ def run_report(
         findings.append(f"The other waves of these steps are scored below: {', '.join(others)}.")
     findings += shock_findings(alignment, tables)
     in_findings = caveats(alignment.contrast) if alignment.contrast else []
-    gaps = [note for note in notes if note not in in_findings]
+    imported = import_caveats(folder.provenance.values())
+    findings = [*imported, *findings]
+    gaps = [note for note in notes if note not in (*in_findings, *imported)]
     findings.append(
         f"{INTERVAL_CAVEAT} Each p is one-sided, and none is adjusted for the number of tests."
         if waves

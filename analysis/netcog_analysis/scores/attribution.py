@@ -13,6 +13,7 @@ from netcog_analysis.vocabulary import BACKGROUND, BOND, ROUTES, TALK, UNION
 
 MISS, FALSE_ALARM, HIT = "miss", "false_alarm", "hit"
 NEVER_EXPOSED = "never_exposed"
+EXPOSURE_UNKNOWN = "exposure_unknown"
 NOT_STORED = "not_stored"
 NOT_RETRIEVED = "not_retrieved"
 ANSWERED_WRONG = "answered_wrong"
@@ -28,6 +29,7 @@ LABELS = {
         NOT_STORED: "they had, but held no memory of it",
         NOT_RETRIEVED: "they held one, but none reached the prompt",
         ANSWERED_WRONG: "one reached the prompt, and they still said no",
+        EXPOSURE_UNKNOWN: "no occasion is on record, but the tie is older than the run's import",
     },
     FALSE_ALARM: {
         WITHOUT_EVIDENCE: "no memory of any fact about the pair was in the prompt",
@@ -74,6 +76,8 @@ def label_answer(
     said_yes: bool,
     exposures: Sequence[Exposure],
     memories: Sequence[TieMemory],
+    *,
+    is_log_whole: bool = True,
 ) -> str | None:
     """One of LABELS for one answer, from the respondent's exposures to and memories of the pair.
 
@@ -90,7 +94,7 @@ def label_answer(
             return WITHOUT_EVIDENCE
         return STALE if any(map(asked.is_stale, in_prompt)) else MISLEADING
     if not asked.supporting(exposures):
-        return NEVER_EXPOSED
+        return NEVER_EXPOSED if is_log_whole else EXPOSURE_UNKNOWN
     if not any(asked.is_supported_by(one.fact) for one in memories):
         return NOT_STORED
     return ANSWERED_WRONG if any(map(asked.is_supported_by, in_prompt)) else NOT_RETRIEVED
@@ -120,7 +124,8 @@ def label_wave(wave: Wave, asked: Asked, evidence: Evidence) -> Iterator[Labelle
         for pair in sorted(pair for pair, said_yes in beliefs.items() if said_yes or pair in ties):
             exposures = evidence.exposures.get((respondent, pair), ())
             memories = evidence.memories.get((respondent, pair), ())
-            if label := label_answer(asked, pair, beliefs[pair], exposures, memories):
+            said, whole = beliefs[pair], pair not in evidence.unlogged_pairs
+            if label := label_answer(asked, pair, said, exposures, memories, is_log_whole=whole):
                 bearing = asked.supporting(exposures) if pair in ties else exposures
                 routes = tuple(sorted({one.route for one in bearing}, key=ROUTES.index))
                 yield Labelled(respondent, pair, label, routes)

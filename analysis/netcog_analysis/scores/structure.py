@@ -76,8 +76,10 @@ def position(graph: nx.Graph[str], name: str) -> Measures:
 
 def _distances(graph: nx.Graph[str]) -> list[int]:
     """The shortest path of each ordered pair that has one."""
-    lengths = nx.all_pairs_shortest_path_length(graph)
-    return [length for _, to_others in lengths for length in to_others.values() if length]
+    from scipy.sparse.csgraph import shortest_path
+
+    lengths = shortest_path(nx.to_scipy_sparse_array(graph, weight=None), unweighted=True)
+    return list(lengths[(lengths > 0) & (lengths < len(graph))].astype(int).tolist())
 
 
 def _top_three(scores: Mapping[str, float], style: str) -> str:

@@ -117,6 +117,11 @@ def report_wave(result: WaveResult) -> None:
         f"Wave '{result.wave}' at step {result.step}: {result.n_rows:,} rows, "
         f"{result.n_fail_safe:,} of them failed. Mind: {result.mind}.\n  {result.path}"
     )
+    if result.is_sampled:
+        say(
+            f"It is a sample, with {result.n_respondents} respondents. 'netcog analyze' weights "
+            "the scores; plain means of these rows would mislead."
+        )
     if result.n_failed_questions:
         say(
             f"{result.n_failed_questions} of {result.n_questions} questions got no usable answer. "

@@ -102,6 +102,23 @@ def wave_flags(
     respondents: Annotated[
         list[str] | None, _in("Wave", "Only these, with commas.", "NAMES")
     ] = None,
+    sample: Annotated[
+        bool | None,
+        Option(
+            "--sample/--full",
+            help="Ask a sample, or all about all. Default: a sample past 30 agents.",
+            rich_help_panel="Sample",
+        ),
+    ] = None,
+    sample_respondents: Annotated[
+        int | None, _in("Sample", "How many to ask, beside the targets. Default: 30.", "N")
+    ] = None,
+    sample_people: Annotated[
+        int | None, _in("Sample", "How many others each is asked about. Default: 20.", "N")
+    ] = None,
+    cover: Annotated[
+        list[str] | None, _in("Sample", "Ask everyone about these targets to be.", "NAMES")
+    ] = None,
     pairwise: Annotated[bool | None, _in("Wave", "Ask ties pair by pair, for P(yes).")] = None,
     biography: Annotated[bool | None, _in("Wave", "Show respondents their biography.")] = None,
     times: Annotated[bool | None, _in("Wave", "Show the time, and that of each memory.")] = None,
@@ -135,6 +152,7 @@ def wave_flags(
 ) -> "WaveRequest":
     flags = locals()
     from netcog.survey.plan import SWITCHES, WaveRequest
+    from netcog.survey.sizing import SampleRequest
 
     return WaveRequest(
         at=at,
@@ -145,6 +163,7 @@ def wave_flags(
         retry_failed=retry_failed,
         window=window,
         max_memories=max_memories,
+        sample=SampleRequest(sample, sample_respondents, sample_people, listed(cover)),
     )
 
 

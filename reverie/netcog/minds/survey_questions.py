@@ -16,6 +16,13 @@ class SurveyQuestion(Question[Reply]):
     """The people asked about, in the order shown."""
     since: int | None = None
     """The step after which a talk counts, if the prompt names a window."""
+    town_size: int | None = None
+    """Given if `names` are only some of the town."""
+
+    def among_names(self, groups: Iterable[Iterable[str]]) -> list[tuple[str, ...]]:
+        """The groups without those who are not asked about."""
+        kept = (tuple(name for name in group if name in self.names) for group in groups)
+        return list(filter(None, kept))
 
     def fault_in_roster(self, given: Iterable[str]) -> str | None:
         counts = Counter(list(given))  # Counter would read a dict as counts.

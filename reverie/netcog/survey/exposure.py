@@ -1,6 +1,6 @@
 """Every occasion on which someone could have learnt of a tie, from the event log alone."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
 from netcog.survey.past import Fact, Past
@@ -18,30 +18,30 @@ class Exposure(NamedTuple):
     method: str
 
 
-def exposures(past: Past) -> Iterator[Exposure]:
-    for name in past.roster:
+def exposures(past: Past, respondents: Collection[str]) -> Iterator[Exposure]:
+    theirs = set(respondents)
+    for name in respondents:
         for fact in past.facts_in_biography(name):
             yield Exposure(name, fact, BIOGRAPHY, 0, None, "words")
-    for event in past.planted:
-        facts, method = past.sayings[event.id]
+    for event in (event for event in past.planted if event.agent in theirs):
+        facts, method = past.saying(event.id)
         for fact in facts:
             yield Exposure(event.agent, fact, BIOGRAPHY, event.step, event.id, method)
     for talk in past.talks:
         talked = Fact(*talk.pair, TALK, talk.step)
-        for name in talk.speakers:
+        for name in (name for name in talk.speakers if name in theirs):
             yield Exposure(name, talked, TOOK_PART, talk.step, talk.event, "log")
-        for sighting in talk.sightings:
+        for sighting in (one for one in talk.sightings if one.agent in theirs):
             yield Exposure(sighting.agent, talked, SAW, sighting.step, sighting.id, "log")
-        for line in talk.utterances:
-            facts, method = past.sayings[line.id]
+        for line in (one for one in talk.utterances if talk.partner_of(one.agent) in theirs):
+            facts, method = past.saying(line.id)
             for fact in facts:
                 yield Exposure(talk.partner_of(line.agent), fact, TOLD, line.step, line.id, method)
 
 
 def exposure_rows(past: Past, plan: WavePlan) -> list[tuple[object, ...]]:
     """By respondent and pair, then as they happened."""
-    respondents = set(plan.respondents)
-    theirs = (one for one in exposures(past) if one.person in respondents)
+    theirs = exposures(past, plan.respondents)
     return [
         (one.person, *one.fact, one.route, one.step, one.event, one.method)
         for one in sorted(theirs, key=lambda one: (one.person, one.fact.pair, one.event or 0))

@@ -1,16 +1,20 @@
 """The ground-truth files, made from the event log and never from anyone's memory."""
 
+import json
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass
 from itertools import combinations
+from pathlib import Path
 
 from netcog.store import eventlog
 from netcog.store.runfile import RunFile
 from netcog.store.survey_folder import survey_dir_of, wave_steps
 from netcog.survey.past import Past
 from netcog.survey.plan import WavePlan
+from netcog.survey.sizing import LARGEST_FULL_TOWN
 from netcog.world.clock import STEPS_PER_HOUR, Clock
+from netcog.world.relations import background_ties
 from netcog.world.townmap import building_of, where
 from netcog_analysis import formats
 from netcog_analysis.output import csv_text, write_text
@@ -20,12 +24,27 @@ _LEAST_SHARE_AT_WORK = 0.1
 
 
 @dataclass(frozen=True)
+class PairFile:
+    text: str
+    listing: str | None
+    """For a town too large to list its untied pairs."""
+
+    def texts_at(self, path: Path) -> dict[Path, str]:
+        listing = {formats.listing_path(path): self.listing} if self.listing else {}
+        return {**listing, path: self.text}
+
+    def write(self, path: Path) -> None:
+        for target, text in self.texts_at(path).items():
+            write_text(target, text)
+
+
+@dataclass(frozen=True)
 class GroundTruth:
     """The text of each file."""
 
     chats: str
-    edges: str
-    background: str
+    edges: PairFile
+    background: PairFile
     has_history: bool
     affiliations: str | None
 
@@ -42,17 +61,26 @@ def ground_truth_of(file: RunFile, plan: WavePlan, past: Past) -> GroundTruth:
     )
     ever = eventlog.count_by_pair(talks)
     lately = eventlog.count_by_pair(talk for talk in talks if talk.step >= step - _RECENT_STEPS)
-    edges = (
+    is_large = len(roster) > LARGEST_FULL_TOWN
+    edges = [
         (wave, step, now, *pair, int(pair in ever), int(pair in lately), ever[pair], lately[pair])
-        for pair in combinations(roster, 2)
-    )
+        for pair in (sorted(ever) if is_large else combinations(roster, 2))
+    ]
+    bonds = past.background if is_large else background_ties(roster, past.history)
+
+    def pair_file(
+        columns: Sequence[str], rows: Sequence[Sequence[object]], **more: str
+    ) -> PairFile:
+        listing = json.dumps({**more, "n_rows": len(rows), "roster": roster}, indent=2)
+        return PairFile(csv_text(columns, rows), f"{listing}\n" if is_large else None)
+
     return GroundTruth(
         csv_text(formats.CHAT_COLUMNS, chats),
-        csv_text(formats.EDGE_COLUMNS, edges),
-        csv_text(formats.BACKGROUND_COLUMNS, map(astuple, past.background)),
+        pair_file(formats.EDGE_COLUMNS, edges, sim_time=str(now)),
+        pair_file(formats.BACKGROUND_COLUMNS, [*map(astuple, bonds)]),
         bool(past.history),
         csv_text(formats.AFFILIATION_COLUMNS, _affiliations(file, step))
-        if plan.options.diagnostics
+        if plan.options.diagnostics and plan.sample is None
         else None,
     )
 
@@ -76,15 +104,15 @@ def _affiliations(file: RunFile, step: int) -> Iterator[tuple[str, str, str | No
 def write_ground_truth(file: RunFile, plan: WavePlan, truth: GroundTruth) -> None:
     folder = survey_dir_of(file)
     write_text(formats.chats_path(folder, plan.step), truth.chats)
-    write_text(formats.edges_path(folder, plan.step), truth.edges)
+    truth.edges.write(formats.edges_path(folder, plan.step))
     if truth.affiliations:
         write_text(formats.affiliations_path(folder, plan.step), truth.affiliations)
 
     # History loaded between waves must not change the truth of the earlier ones. So the folder's
     # background file is that of its first wave, and a wave with another history gets its own.
     shared, own = formats.background_path(folder), formats.wave_background_path(folder, plan.wave)
-    if shared.exists() and shared.read_bytes() == truth.background.encode():
+    if shared.exists() and shared.read_bytes() == truth.background.text.encode():
         own.unlink(missing_ok=True)
     elif shared.exists() or truth.has_history:
         is_first = not (shared.exists() or wave_steps(file).keys() - {plan.wave})
-        write_text(shared if is_first else own, truth.background)
+        truth.background.write(shared if is_first else own)

@@ -4,24 +4,26 @@ Some are given the truth, so they live here, out of reach of the minds that run 
 """
 
 from collections import Counter, defaultdict
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from concurrent.futures import Future
 from dataclasses import replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import TYPE_CHECKING, Any
 
 from netcog.minds import survey_questions as asked
 from netcog.minds.interface import Question, Reply
 from netcog.survey.exposure import exposures
-from netcog.survey.past import Fact, Pair, Past
+from netcog.survey.past import Fact, Past
 from netcog.survey.plan import WavePlan
 from netcog.world.chance import Key
 from netcog_analysis import vocabulary as words
+from netcog_analysis.pairs import Pair, pair_of
 
 if TYPE_CHECKING:
     import networkx as nx
 
 Asked = asked.SurveyQuestion[Any]
+Talks = frozenset[tuple[Pair, int]]
 
 _GROUPS = 3
 _NO_VIEW = "I have no views of my own."
@@ -57,12 +59,10 @@ class KnownAnswers:
                 question, words.NATURAL_LAYER.get(question.instrument, words.UNION)
             )
             if isinstance(question, asked.PairQuestion):
-                return float(_pair(*question.names) in tied)
-            return {name: _pair(question.person, name) in tied for name in question.names}
-        from netcog_analysis import network
-
+                return float(pair_of(*question.names) in tied)
+            return {name: pair_of(question.person, name) in tied for name in question.names}
         talks = self._picture(question, words.OBSERVED)
-        return _from_a_network(question, network.tie_graph(self._past.roster, talks))
+        return _from_a_network(question, self._past.roster, frozenset(talks.items()))
 
     def _picture(self, question: Asked, layer: str) -> Counter[Pair]:
         """The true ties of a layer that this respondent owns up to, with their counts."""
@@ -99,23 +99,28 @@ class KnownAnswers:
     @cached_property
     def _exposure(self) -> dict[str, list[Fact]]:
         facts = defaultdict(list)
-        for exposure in exposures(self._past):
+        for exposure in exposures(self._past, self._plan.respondents):
             facts[exposure.person].append(exposure.fact)
         return facts
 
 
-def _pair(one: str, other: str) -> Pair:
-    return min(one, other), max(one, other)
+@lru_cache(maxsize=3)  # The oracle's network is the same for every respondent.
+def _measured(
+    measure: Callable[["nx.Graph[str]"], Any], roster: tuple[str, ...], talks: Talks
+) -> Any:
+    from netcog_analysis import network
+
+    return measure(network.tie_graph(roster, dict(talks)))
 
 
-def _from_a_network(question: Asked, graph: "nx.Graph[str]") -> Any:
+def _from_a_network(question: Asked, roster: tuple[str, ...], talks: Talks) -> Any:
     """Equals stay in the shuffled order shown."""
     from netcog_analysis import network
 
     if isinstance(question, asked.GroupQuestion):
-        return tuple(map(tuple, network.communities(graph)))
-    is_bridge = question.instrument == words.BRIDGE
-    scores = network.betweenness(graph) if is_bridge else network.degrees(graph)
+        return tuple(question.among_names(_measured(network.communities, roster, talks)))
+    measure = network.betweenness if question.instrument == words.BRIDGE else network.degrees
+    scores = _measured(measure, roster, talks)
     if isinstance(question, asked.ScaleQuestion):
         own = scores[question.persona.name]
         below = sum((score < own) + (score == own) / 2 for score in scores.values())
@@ -127,9 +132,9 @@ def _by_chance(question: Asked, arm: str) -> Any:
     """One fair coin for each pair, whichever of the two the question is about."""
     key = replace(question.key, purpose=f"{question.instrument}/{arm}")
     if isinstance(question, asked.TieQuestion):
-        return {n: key.happens(0.5, str(_pair(question.person, n))) for n in question.names}
+        return {n: key.happens(0.5, str(pair_of(question.person, n))) for n in question.names}
     if isinstance(question, asked.PairQuestion):
-        return key.unit(str(_pair(*question.names)))
+        return key.unit(str(pair_of(*question.names)))
     if isinstance(question, asked.ScaleQuestion):
         return key.between(1, question.points, "point")
     return _by_order(question, key.shuffled(question.names, "guess"))

@@ -9,14 +9,13 @@ from netcog.engine.journal import EventKind
 from netcog.memory.records import Claim, Memory
 from netcog.store import eventlog
 from netcog.store.eventlog import Event, Talk
+from netcog.store.imported import import_of
 from netcog.store.runfile import RunFile
-from netcog.survey.plan import WavePlan
-from netcog.world.relations import STRONG_LABELS, BackgroundTie, background_ties, cues, named_in
+from netcog.world.relations import BackgroundTie, bonds_in, denied_pairs, named_in, stated_ties
 from netcog.world.tellings import ties_told
 from netcog.world.town import Statement
+from netcog_analysis.pairs import Pair
 from netcog_analysis.vocabulary import BOND, TALK
-
-Pair = tuple[str, str]
 
 
 class Fact(NamedTuple):
@@ -40,36 +39,47 @@ class Saying(NamedTuple):
 
 
 class Past:
-    def __init__(self, file: RunFile, plan: WavePlan) -> None:
-        self.town, self._file, self._plan = file.town, file, plan
-        self.roster = file.town.roster
+    def __init__(self, file: RunFile, step: int, last_planted: int) -> None:
+        self.town, self.step, self.last_planted = file.town, step, last_planted
+        self.roster, self._file = file.town.roster, file
+        self._sayings: dict[int, Saying] = {}
 
     @cached_property
     def talks(self) -> list[Talk]:
-        return eventlog.conversations(self._file, until=self._plan.step)
+        return eventlog.conversations(self._file, until=self.step)
 
     @cached_property
     def history(self) -> list[Statement]:
-        return eventlog.statements(self._file, self._plan.step, self._plan.last_planted)
+        return eventlog.statements(self._file, self.step, self.last_planted)
 
     @cached_property
     def background(self) -> list[BackgroundTie]:
-        return background_ties(self.roster, self.history)
+        """Only the pairs that some statement speaks of."""
+        return stated_ties(self.roster, self.history)
 
     @cached_property
     def planted(self) -> list[Event]:
         """What each agent was given to know, rather than lived through."""
         kinds = (EventKind.HISTORY, EventKind.NEWS)
-        given = eventlog.events(self._file, *kinds, until=self._plan.step)
-        return [event for event in given if event.id <= self._plan.last_planted]
+        given = eventlog.events(self._file, *kinds, until=self.step)
+        return [event for event in given if event.id <= self.last_planted]
+
+    def saying(self, event_id: int) -> Saying:
+        """Of an utterance or a planted statement. A sampled wave needs few of them."""
+        if event_id not in self._sayings:
+            talk, event = self._said[event_id]
+            found = self._in_line(talk, event) if talk else self._in_statement(event)
+            self._sayings[event_id] = found
+        return self._sayings[event_id]
 
     @cached_property
-    def sayings(self) -> dict[int, Saying]:
-        """By the id of each utterance and each planted statement."""
-        found = {event.id: self._in_statement(event) for event in self.planted}
-        for talk in self.talks:
-            found |= {line.id: self._in_line(talk, line) for line in talk.utterances}
-        return found
+    def _said(self) -> dict[int, tuple[Talk | None, Event]]:
+        lines = {line.id: (talk, line) for talk in self.talks for line in talk.utterances}
+        return {event.id: (None, event) for event in self.planted} | lines
+
+    @cached_property
+    def _denied(self) -> set[Pair]:
+        return denied_pairs(self.history)
 
     def facts_in_biography(self, name: str) -> list[Fact]:
         persona = self.town.residents[self.roster.index(name)].persona
@@ -77,7 +87,7 @@ class Past:
 
     def facts_in(self, memory: Memory, owner: str) -> list[Fact]:
         if memory.origin in ("told", "history"):
-            return self.sayings[memory.event].facts
+            return self.saying(memory.event).facts
         claimed = _facts_of(memory.claims)
         if memory.origin not in ("talk", "reflection") or not self._is_by_a_model(memory.step):
             return claimed
@@ -90,8 +100,8 @@ class Past:
         if event.kind == EventKind.NEWS:
             return Saying(self._in_words(text, step=-1, listener=owner), "words")
         others = [name for name in named_in(text, self.roster) if name != owner]
-        is_bond = bool(others) and bool(cues(text, self.roster) & STRONG_LABELS)
-        facts = [_fact((owner, other), BOND) for other in others if is_bond]
+        bonds = bonds_in(eventlog.statement_of(event), self.roster, self._denied)
+        facts = [_fact((owner, other), BOND) for other in bonds]
         if len(others) > 1:
             worded = self._in_words(text, step=-1, listener=owner)
             facts += [fact for fact in worded if owner not in fact.pair]
@@ -136,7 +146,10 @@ class Past:
     def _minds(self) -> list[tuple[int, bool]]:
         """Latest first."""
         checkpoints = reversed(self._file.checkpoints())
-        return [(one.step, bool(one.config.mind.model)) for one in checkpoints]
+        minds = [(one.step, bool(one.config.mind.model)) for one in checkpoints]
+        if imported := import_of(self._file):
+            return [*(mind for mind in minds if mind[0] >= imported.step), (-1, True)]
+        return minds
 
 
 def _fact(people: Iterable[str], kind: str, talk_step: int | None = None) -> Fact:

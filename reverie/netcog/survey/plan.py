@@ -14,10 +14,13 @@ from netcog.store.storage import check_name
 from netcog.store.survey_folder import survey_dir_of, wave_steps
 from netcog.survey.instrument_file import read_instruments
 from netcog.survey.instruments import BUILT_IN, INSTRUMENTS, RECENT_TALK, Instrument
+from netcog.survey.past import Past
+from netcog.survey.sizing import SampleRequest, check_size, design_for
 from netcog.world.clock import STEPS_PER_HOUR
 from netcog.world.names import resolve_name
 from netcog_analysis import formats
 from netcog_analysis.errors import NetcogError, did_you_mean
+from netcog_analysis.sampled.design import Design
 
 _LONGEST_DEFAULT_WINDOW = 8 * STEPS_PER_HOUR
 _MOST_MEMORIES = 1000
@@ -77,6 +80,8 @@ class WavePlan:
     """Tells apart forks that share all their draws, for the `random` respondent."""
     control: tuple[str, str] | None = None
     """Which control this wave was taken as, and of which wave."""
+    sample: Design | None = None
+    """None for a full wave."""
 
 
 @dataclass(frozen=True)
@@ -94,6 +99,7 @@ class WaveRequest:
     max_memories: int | None = None
     own_instruments: tuple[Instrument, ...] = ()
     """In place of `instrument_file`, for a process that cannot see it."""
+    sample: SampleRequest = field(default_factory=SampleRequest)
 
 
 def plan_at(file: RunFile, wave: str, step: int | None, access: Access) -> WavePlan:
@@ -131,24 +137,56 @@ def plan_wave(file: RunFile, wave: str, request: WaveRequest, access: Access) ->
             "Choose another name, or ask its failed questions again with --retry-failed."
         )
     if saved is None or is_finished or request.at not in (None, saved.step):
-        return _as_requested(plan_at(file, wave, request.at, access), request, access, file)
+        fresh = plan_at(file, wave, request.at, access)
+        return _as_requested(fresh, request, access, file, is_new=True)
     _log.warning("Going on with the unfinished wave '%s', of step %d.", wave, saved.step)
     return _as_requested(saved, request, access, file)
 
 
-def _as_requested(plan: WavePlan, request: WaveRequest, access: Access, file: RunFile) -> WavePlan:
+def _as_requested(
+    plan: WavePlan, request: WaveRequest, access: Access, file: RunFile, *, is_new: bool = False
+) -> WavePlan:
     mind, roster = access.settings_over(plan.mind), file.town.roster
-    named = {resolve_name(name, roster) for name in request.respondents}
+    named = tuple(sorted({resolve_name(name, roster) for name in request.respondents}))
     instruments, options = questions_for(request, mind, plan.instruments, plan.options)
+    sample = _chosen_sample(plan, request.sample, named, instruments, file, is_new)
+    usual = roster if plan.sample else plan.respondents
     return replace(
         plan,
         mind=mind,
         embedder=access.embedder_over(plan.embedder),
-        respondents=tuple(sorted(named)) or plan.respondents,
+        respondents=tuple(sample.draws) if sample else named or usual,
+        sample=sample,
         instruments=instruments,
         options=options,
         window=_chosen_window(plan, request, RECENT_TALK in instruments, file),
     )
+
+
+def _chosen_sample(
+    plan: WavePlan,
+    request: SampleRequest,
+    named: tuple[str, ...],
+    instruments: Sequence[Instrument],
+    file: RunFile,
+    is_new: bool,
+) -> Design | None:
+    """A wave that was begun keeps its sample, whatever has happened in the run since."""
+    n_agents = len(file.town.roster)
+    if not (is_new or request.is_sampled is not None or request.is_sized):
+        request = replace(request, is_sampled=plan.sample is not None)
+    earlier = [one for one, _ in saved_plans(file).values()] if is_new else [plan]
+    is_sampled = request.applies(n_agents, any(one.sample for one in earlier[-1:]))
+    check_size(request, is_sampled, n_agents, len(named), instruments)
+    if not is_sampled:
+        return None
+    if plan.sample and plan.sample.is_named and not request.respondents:
+        named = named or plan.respondents
+    shocks = eventlog.events(file, EventKind.ISOLATE, until=file.checkpoint().step)
+    cover = [*request.cover, *(shock.agent for shock in shocks if is_new)]
+    designs = [one.sample for one in earlier if one.sample]
+    past = Past(file, plan.step, plan.last_planted)
+    return design_for(file, past, plan.seed, replace(request, cover=cover), named, designs)
 
 
 def questions_for(

@@ -24,6 +24,8 @@ Question = asked.SurveyQuestion[Any]
 
 _LONGEST_MEMORY = 400
 _LONGEST_BIOGRAPHY = 2000
+LONGEST_LIST = 35
+"""The most names in one tie prompt."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,11 @@ class QuestionWriter:
             self.snapshot.vectors.expect(
                 _query(instrument, about)
                 for instrument in self.plan.instruments
-                for about in self._subjects(instrument)
+                for about in dict.fromkeys(
+                    one
+                    for name in self.plan.respondents
+                    for one in self._subjects(instrument, name)
+                )
             )
         for name in self.plan.respondents:
             resident = self.snapshot.resident(name)
@@ -59,20 +65,41 @@ class QuestionWriter:
                 self.plan.instruments, lambda i: (i.form == "tie" and i.name) or i.query
             ):
                 instruments = list(run)
-                for about in self._subjects(instruments[0]):
+                for about in self._subjects(instruments[0], name):
                     yield self.item(resident, instruments, about)
 
     def count(self) -> int:
-        each = sum(len(self._subjects(instrument)) for instrument in self.plan.instruments)
-        return each * len(self.plan.respondents)
+        return sum(
+            len(self._lists(instrument, name, about))
+            for name in self.plan.respondents
+            for instrument in self.plan.instruments
+            for about in self._subjects(instrument, name)
+        )
 
-    def _subjects(self, instrument: Instrument) -> list[tuple[str, ...]]:
+    def _subjects(self, instrument: Instrument, respondent: str) -> list[tuple[str, ...]]:
         """Whom each of an instrument's questions is about: a pair, one person or nobody."""
-        roster = self.snapshot.town.roster
         if instrument.form != "tie":
             return [()]
-        size = 2 if self.plan.options.pairwise else 1
-        return list(combinations(roster, size)) if len(roster) > 1 else []
+        people, sample = self._people(instrument, respondent), self.plan.sample
+        if self.plan.options.pairwise:
+            return [*(sample.draws[respondent].pairs if sample else combinations(people, 2))]
+        return [(name,) for name in people] if len(people) > 1 else []
+
+    def _people(self, instrument: Instrument, respondent: str) -> Sequence[str]:
+        if self.plan.sample is None:
+            return self.snapshot.town.roster
+        draw = self.plan.sample.draws[respondent]
+        return draw.listed if instrument.form == "tie" else draw.people
+
+    def _lists(
+        self, instrument: Instrument, respondent: str, about: tuple[str, ...]
+    ) -> list[Sequence[str]]:
+        """The names of each prompt. A ranking cannot be split, and a tie question's list can."""
+        if len(about) == 2:
+            return [about]
+        names = [name for name in self._people(instrument, respondent) if name not in about]
+        parts = -(-len(names) // LONGEST_LIST) if about else 1
+        return [names[part::parts] for part in range(parts)]
 
     def item(
         self,
@@ -86,7 +113,11 @@ class QuestionWriter:
         found = self._recall(resident, _query(instruments[0], about), about)
         for share in SHARES:
             recall = found.only(range(round(len(found.memories) * share)))
-            questions = [self._question(resident, one, about, recall, slots) for one in instruments]
+            questions = [
+                self._question(resident, one, about, part, names, recall, slots)
+                for one in instruments
+                for part, names in enumerate(self._lists(one, resident.persona.name, about))
+            ]
             sent = map(self.as_shown, questions if self.plan.mind.model else ())
             if not (overlong := [t for t in map(survey_task, sent) if t.tokens_needed > context]):
                 return Item(about, recall, questions)
@@ -116,15 +147,17 @@ class QuestionWriter:
         resident: Resident,
         instrument: Instrument,
         about: tuple[str, ...],
+        part: int,
+        others: Sequence[str],
         recall: Recall,
         extra_slots: dict[str, object],
     ) -> Question:
         plan, snapshot, persona = self.plan, self.snapshot, resident.persona
         # Each wave draws from a stream of its own, so a repeated wave shares no reply.
-        purpose = ":".join((instrument.name, *about))
+        purpose = ":".join((instrument.name, *about, *([str(part + 1)] if part else [])))
         key = Key(plan.seed, f"{plan.stream}/wave:{plan.wave}", persona.name, purpose, plan.step)
         is_pair = len(about) == 2
-        others = about if is_pair else (n for n in snapshot.town.roster if n not in about)
+        town_size = len(snapshot.town.roster) if plan.sample else None
         # A fresh order for each question, so that echoing the list scores at chance.
         names = key.shuffled(others, "order")
         people = dict(zip(("person", "other"), names if is_pair else about, strict=False))
@@ -136,6 +169,7 @@ class QuestionWriter:
             "names": names,
             "question": wording,
             "points": instrument.points,
+            "town_size": town_size,
         }
         slots |= people | extra_slots | ({} if since is None else {"window": self._window(since)})
         file = instrument.file_for(is_pair=is_pair, is_paraphrase=plan.options.paraphrase)
@@ -148,6 +182,7 @@ class QuestionWriter:
             prompt=self._prompt(file, persona, recall, slots) if self._is_read else "",
             names=names,
             since=since,
+            town_size=town_size,
         )
 
     def _prompt(self, file: str, persona: Persona, recall: Recall, slots: Mapping[str, Any]) -> str:

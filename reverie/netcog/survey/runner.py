@@ -49,6 +49,8 @@ class WaveResult:
     n_fail_safe: int
     n_questions: int
     n_failed_questions: int
+    n_respondents: int
+    is_sampled: bool
 
 
 def survey_run(
@@ -93,8 +95,9 @@ def survey_run(
         sum(row.is_fail_safe for row in rows),
         answers.n_questions,
         answers.n_failed,
+        len(plan.respondents),
     )
-    return WaveResult(wave, plan.step, plan.mind.name, path, *counts)
+    return WaveResult(wave, plan.step, plan.mind.name, path, *counts, plan.sample is not None)
 
 
 def respondent_mind(file: RunFile, writer: QuestionWriter, access: Access) -> Mind:

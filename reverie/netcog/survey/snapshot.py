@@ -18,7 +18,8 @@ class Snapshot:
     """Read from the tables when first needed, with no replay. Rows of the past never change."""
 
     def __init__(self, file: RunFile, plan: WavePlan, access: Access) -> None:
-        self.town, self.step, self.past = file.town, plan.step, Past(file, plan)
+        self.town, self.step = file.town, plan.step
+        self.past = Past(file, plan.step, plan.last_planted)
         self._file, self._plan, self._access = file, plan, access
         self._facts: dict[str, dict[int, list[Fact]]] = {}
 
@@ -28,7 +29,9 @@ class Snapshot:
 
     @cached_property
     def streams(self) -> dict[str, MemoryStream]:
-        return self._file.streams_at(self.step, self._plan.last_planted, self.vectors)
+        """The respondents' alone."""
+        plan = self._plan
+        return self._file.streams_at(plan.step, plan.last_planted, self.vectors, plan.respondents)
 
     @property
     def now(self) -> datetime:

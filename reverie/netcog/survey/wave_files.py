@@ -7,6 +7,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from netcog.store.creation import last_checkpoint_by
+from netcog.store.imported import import_provenance
 from netcog.store.runfile import RunFile
 from netcog.store.survey_folder import survey_dir_of
 from netcog.survey.answers import Answers, row_counts
@@ -43,6 +44,12 @@ def write_wave(
         if plan.options.logs_retrievals
         else None,
     }
+    design = formats.sample_path(folder, wave)
+    if plan.sample:
+        write_json(design, asdict(plan.sample))
+        meta["sample_path"] = design.name
+    else:
+        design.unlink(missing_ok=True)  # Left by a deleted wave of this name.
     write_json(formats.wave_meta_path(folder, wave), heading | meta)
     for path, text in _answer_files(file, plan, answers).items():
         if text is None:
@@ -104,6 +111,7 @@ def _provenance(file: RunFile, writer: QuestionWriter) -> dict[str, object]:
         "town_prompts": lived[-1].prompt_version if lived[-1].config.mind.model else None,
         "engine_version": lived[-1].engine_version,
         "netcog_version": version("netcog"),
+        **import_provenance(file, lived, plan.step),
     }
 
 

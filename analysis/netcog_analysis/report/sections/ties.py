@@ -23,6 +23,7 @@ from netcog_analysis.report.sections.rows import (
     rows_of_waves,
     truth_of,
 )
+from netcog_analysis.scores.attribution import EXPOSURE_UNKNOWN
 from netcog_analysis.tables.table import Row
 from netcog_analysis.vocabulary import (
     OVERALL,
@@ -129,7 +130,10 @@ def _score_cells(row: Row) -> list[str]:
 def errors(tables: Tables, waves: Sequence[Wave]) -> Iterator[Block]:
     scored = matching_rows(tables, waves, THIRD_PARTY)
     rows = list(filter(None, (tables.beside("error_attribution", row) for row in scored)))
-    for noun, words in (("Misses", MISS_WORDS), ("False alarms", FALSE_ALARM_WORDS)):
+    misses = dict(MISS_WORDS)
+    if not any(count(row, EXPOSURE_UNKNOWN) for row in rows):
+        del misses[EXPOSURE_UNKNOWN]
+    for noun, words in (("Misses", misses), ("False alarms", FALSE_ALARM_WORDS)):
         bars = [(label_of(row), [count(row, label) for label in words]) for row in rows]
         if any(sum(counts) for _, counts in bars):
             caption = f"{noun} on other people's ties, by the first cause that fits."

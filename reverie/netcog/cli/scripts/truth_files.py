@@ -38,10 +38,11 @@ def write_talk_files(
         step = file.checkpoint().step if step is None else step
         eventlog.check_reached(file, step)
         plan = plan_at(file, check_name(wave or f"step_{step}", "wave"), step, Access())
-        truth, folder = ground_truth_of(file, plan, Past(file, plan)), survey_dir_of(file)
+        truth = ground_truth_of(file, plan, Past(file, step, plan.last_planted))
+        folder = survey_dir_of(file)
     texts = {
         _placed(formats.chats_path(folder, step), out): truth.chats,
-        _placed(formats.edges_path(folder, step), out): truth.edges,
+        **truth.edges.texts_at(_placed(formats.edges_path(folder, step), out)),
     }
     for path, text in texts.items():
         if path.exists() and _facts(read_text(path, max_megabytes=MAX_MEGABYTES)) != _facts(text):
@@ -142,4 +143,5 @@ def _own_history(folder: Path) -> list[Statement]:
         )
     with RunFile.open(folder.parent) as file:
         finished = (plan for plan, digest in saved_plans(file).values() if digest)
-        return Past(file, next(finished, None) or plan_at(file, "", None, Access())).history
+        plan = next(finished, None) or plan_at(file, "", None, Access())
+        return Past(file, plan.step, plan.last_planted).history

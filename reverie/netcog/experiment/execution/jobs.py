@@ -121,8 +121,7 @@ def perform(storage: Storage, job: Job, access: SettledAccess, report: Report) -
                 after_shocks=script.after_shocks,
             )
         if not _is_finished(storage, script):
-            forks = {other.start for other in job.scripts if other.parent == script.run}
-            _follow(storage, script, target, forks, access, tell)
+            _follow(storage, job, script, target, access, tell)
 
 
 def _with_targets(storage: Storage, job: Job) -> Iterator[tuple[Script, str | None]]:
@@ -169,12 +168,13 @@ def _missing(file: RunFile, script: Script) -> list[Survey | Shock]:
 
 def _follow(
     storage: Storage,
+    job: Job,
     script: Script,
     target: str | None,
-    forks: set[int],
     access: SettledAccess,
     tell: Report,
 ) -> None:
+    forks = {other.start for other in job.scripts if other.parent == script.run}
     with LiveRun(storage, script.run, access=access) as run:
         missing = _missing(run.file, script)
         stops = sorted({*forks, script.end, *(action.step for action in missing)})
@@ -188,11 +188,24 @@ def _follow(
             done += 1
             for action in (action for action in missing if action.step == stop):
                 if isinstance(action, Survey):
-                    _survey(run, script, action, access, partial(show, f"wave {action.wave}"))
+                    survey = _covering(storage, job, action)
+                    _survey(run, script, survey, access, partial(show, f"wave {action.wave}"))
                 else:
                     show("shock", 0, 1)
                     _shock(run, action, script.target, target)
                 done += 1
+
+
+def _covering(storage: Storage, job: Job, survey: Survey) -> Survey:
+    """A sample asks everyone about every arm's target, who is known by the first wave."""
+    with RunFile.open(storage.folder_of(job.root.run)) as file:
+        if not survey.request.sample.applies(len(file.town.roster)):
+            return survey
+    targets = job.targets(storage)
+    names = [targets.resolve(script.target) for script in job.scripts if script.target]
+    names += [one.name for s in job.scripts for one in s.actions if isinstance(one, Shock)]
+    sample = replace(survey.request.sample, cover=sorted(set(filter(None, names))))
+    return replace(survey, request=replace(survey.request, sample=sample))
 
 
 def _advance(run: LiveRun, stop: int, show: Callable[[str, int, int], None]) -> None:

@@ -22,14 +22,17 @@ from netcog.store.storage import Storage, check_name, user_assets
 from netcog.survey.instrument_file import read_instruments
 from netcog.survey.instruments import RECENT_TALK
 from netcog.survey.plan import WaveRequest, questions_for
+from netcog.survey.sizing import SampleRequest, check_size
 from netcog.world.bases import load_base
 from netcog.world.chance import Key
+from netcog.world.generated.folder import generated_town
 from netcog.world.names import resolve_name
 from netcog.world.town import Town
 from netcog_analysis.errors import NetcogError
 from netcog_analysis.experiment.design import PERCEIVED_OUTCOMES, Panel
 
 DEFAULT_TOWN = "base_the_ville_n15"
+_GENERATED = "generated"
 _MOST_RUNS = 10_000
 
 
@@ -117,10 +120,14 @@ class Layout:
         return (one for script in scripts for one in script.actions if isinstance(one, Survey))
 
 
+def _access_for(protocol: Protocol) -> Access:
+    choices = {"mind": protocol.mind, "town": protocol.town_settings, **protocol.model}
+    return Access(Choices.model_validate(choices), is_offline=True)
+
+
 def origin_of(storage: Storage, source: str, protocol: Protocol, made_as: str) -> Origin:
     """Once the run `made_as` exists, a source run is not needed, and may have moved on."""
-    choices = {"mind": protocol.mind, "town": protocol.town_settings, **protocol.model}
-    access = Access(Choices.model_validate(choices), is_offline=True)
+    access = _access_for(protocol)
     if storage.has_run(made_as):
         with RunFile.open(storage.folder_of(made_as)) as file:
             if (step := file.lineage.parent_step) is not None:
@@ -137,7 +144,7 @@ def origin_of(storage: Storage, source: str, protocol: Protocol, made_as: str) -
 
 def request_for(protocol: Protocol, origin: Origin, instruments: list[str]) -> WaveRequest:
     wave = protocol.wave
-    return WaveRequest(
+    request = WaveRequest(
         instruments=instruments,
         respondents=[resolve_name(name, origin.town.roster) for name in wave.respondents],
         switches=wave.switches,
@@ -145,7 +152,12 @@ def request_for(protocol: Protocol, origin: Origin, instruments: list[str]) -> W
         own_instruments=read_instruments(Path(wave.instrument_file))
         if wave.instrument_file
         else (),
+        sample=SampleRequest(wave.sample, wave.sample_respondents, wave.sample_people),
     )
+    n_agents, (asked, _) = len(origin.town.roster), questions_for(request, MindSettings())
+    is_sampled = request.sample.applies(n_agents)
+    check_size(request.sample, is_sampled, n_agents, len(request.respondents), asked)
+    return request
 
 
 def replicated_layout(storage: Storage, name: str, protocol: Replicated, path: Path) -> Layout:
@@ -186,7 +198,11 @@ def _panels(protocol: Replicated) -> list[Panel]:
 
 def _origins(storage: Storage, protocol: Replicated, roots: list[str]) -> list[Origin]:
     if not protocol.from_runs:
-        base = origin_of(storage, protocol.town or DEFAULT_TOWN, protocol, roots[0])
+        if protocol.generate:
+            town, access = generated_town(_GENERATED, protocol.generate), _access_for(protocol)
+            base = Origin(town, chosen_config(Config(), access, protocol.seed), access, _GENERATED)
+        else:
+            base = origin_of(storage, protocol.town or DEFAULT_TOWN, protocol, roots[0])
         if base.step is not None:
             raise NetcogError(f"'{protocol.town}' is a run, not a base town. List it in from_runs.")
         # The same in every condition, so that conditions differ only by what is swept.

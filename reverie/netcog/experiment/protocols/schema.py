@@ -10,6 +10,7 @@ from netcog.minds.access import checked_mind_name
 from netcog.minds.settings import Choices
 from netcog.store.choosing import LARGEST_SEED, settings_over
 from netcog.survey.plan import SWITCHES
+from netcog.world.generated.recipe import Recipe
 from netcog.world.source_files import SourceError, Table, refuse_repeats
 from netcog_analysis.errors import NetcogError, did_you_mean
 from netcog_analysis.experiment.design import PERCEIVED_OUTCOMES, Contrast
@@ -97,6 +98,9 @@ class Wave(Table):
     respondents: _Texts = Field(default=[])
     instrument_file: str | None = None
     max_memories: _Whole | None = None
+    sample: bool | None = None
+    sample_respondents: _Whole | None = None
+    sample_people: _Whole | None = None
     pairwise: bool | None = None
     biography: bool | None = None
     times: bool | None = None
@@ -167,6 +171,7 @@ class TargetRule(Table):
 
 class Replicated(Protocol):
     town: str | None = None
+    generate: Recipe | None = None
     from_runs: _Texts = Field(default=[])
     survey_minds: Annotated[list[_Mind], BeforeValidator(_as_list), Field(max_length=8)] = Field(
         default=[]
@@ -187,8 +192,9 @@ class Replicated(Protocol):
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
-        if self.town and self.from_runs:
-            raise SourceError("give town or from_runs, not both")
+        sources = [key for key in ("town", "generate", "from_runs") if getattr(self, key)]
+        if len(sources) > 1:
+            raise SourceError(f"give {sources[0]} or {sources[1]}, not both")
         if self.from_runs and self.n_replicates > len(self.from_runs):
             raise SourceError(
                 f"replicates is {self.replicates}, but each needs a burn-in of its own and "

@@ -109,9 +109,9 @@ def groups(question: GroupQuestion) -> tuple[tuple[str, ...], ...]:
     from netcog_analysis import network
 
     found = network.communities(_pictured_network(question))
-    circles = [tuple(group) for group in found if len(group) > 1]
-    rest = tuple(group[0] for group in found if len(group) == 1)
-    return (*circles, rest) if rest else tuple(circles)
+    circles = [group for group in found if len(group) > 1]
+    rest = [group[0] for group in found if len(group) == 1]
+    return tuple(question.among_names([*circles, rest]))
 
 
 def own_position(question: ScaleQuestion) -> int:
@@ -119,14 +119,18 @@ def own_position(question: ScaleQuestion) -> int:
 
     Comparing with others would put everyone on top, since one's own ties are all that one sees.
     """
-    share = len(_pictured_network(question)[question.persona.name]) / len(question.names)
+    contacts = _pictured_network(question)[question.persona.name]
+    share = len(contacts) / (question.town_size or len(question.names))
     return 1 + int(question.points * share)
 
 
 def _pictured_network(question: SurveyQuestion[Any]) -> "nx.Graph[str]":
     from netcog_analysis import network
 
-    evidence, roster = _Evidence(question.memories), sorted(question.names)
+    evidence, people = _Evidence(question.memories), set(question.names)
+    if question.town_size:  # Ties to those who are not on the list count too.
+        people.update(*evidence.talks, *evidence.bonds)
+    roster = sorted(people)
     pairs = (pair for pair in combinations(roster, 2) if evidence.are_connected(Pair(pair)))
     return network.tie_graph(roster, dict.fromkeys(pairs, 1))
 

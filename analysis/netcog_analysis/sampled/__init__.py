@@ -1,0 +1,1 @@
+"""Sampled waves: their design, and scores that are weighted to match it."""

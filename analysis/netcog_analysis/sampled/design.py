@@ -1,0 +1,98 @@
+"""Who was asked about whom in a sampled wave, and from how many they were drawn.
+
+There are two stages. Respondents are drawn in strata. For each of them, people are drawn in
+strata, and every pair of those people is asked about. Ties among strangers would hardly ever turn
+up that way, so they are drawn apart, as pairs.
+"""
+
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import combinations
+
+from netcog_analysis.pairs import Pair
+
+CERTAIN, CONTACT, TARGET_CONTACT, NEAR, FAR = "certain", "contact", "target_contact", "near", "far"
+NAMED, OTHER = "named", "other"
+
+
+@dataclass(frozen=True)
+class Stratum:
+    """A simple random sample, without replacement."""
+
+    name: str
+    size: int
+    drawn: tuple[str, ...]
+
+    @property
+    def weight(self) -> float:
+        return self.size / len(self.drawn)
+
+
+@dataclass(frozen=True)
+class Draw:
+    """What one respondent is asked about."""
+
+    strata: tuple[Stratum, ...]
+    n_far_ties: int = 0
+    """How many ties had an end in the stratum FAR."""
+    far_ties: tuple[Pair, ...] = ()
+    """A simple random sample of those."""
+    passed_over: tuple[Pair, ...] = ()
+    """Such ties among `people`. They count only as `far_ties`, or they would count twice."""
+
+    @cached_property
+    def people(self) -> tuple[str, ...]:
+        """Those who are ranked and grouped: the respondent, the targets and those drawn."""
+        return tuple(sorted(name for stratum in self.strata for name in stratum.drawn))
+
+    @cached_property
+    def listed(self) -> tuple[str, ...]:
+        """Those whom the tie questions name."""
+        return tuple(sorted({*self.people, *(name for pair in self.far_ties for name in pair)}))
+
+    @cached_property
+    def pairs(self) -> tuple[Pair, ...]:
+        """Those that are scored. The lists have others, among which the far ties hide."""
+        return tuple(sorted({*combinations(self.people, 2), *self.far_ties}))
+
+    def covering(self, name: str, home: str) -> "Draw":
+        """With one more person certain. What is left of their stratum `home` is still random."""
+        strata = []
+        for stratum in self.strata:
+            drawn = tuple(other for other in stratum.drawn if other != name)
+            size = stratum.size + (stratum.name == CERTAIN) - (stratum.name == home)
+            strata.append(
+                Stratum(stratum.name, size, (*drawn, *[name] * (stratum.name == CERTAIN)))
+            )
+        return replace(self, strata=tuple(stratum for stratum in strata if stratum.size))
+
+
+@dataclass(frozen=True)
+class Design:
+    step: int
+    """The strata come from the network as it was at this step."""
+    last_planted: int
+    n_respondents: int
+    n_people: int
+    """These two are the sizes asked for. The targets come on top."""
+    targets: tuple[str, ...]
+    late_targets: tuple[str, ...]
+    """Added after the draw, so their contacts have no stratum."""
+    respondents: tuple[Stratum, ...]
+    draws: dict[str, Draw]
+    """By respondent, sorted."""
+
+    @property
+    def covered(self) -> tuple[str, ...]:
+        """Those whom everyone is asked about."""
+        return (*self.targets, *self.late_targets)
+
+    @property
+    def is_named(self) -> bool:
+        """Whether the user chose the respondents, who then stand for nobody else."""
+        return self.respondents[0].name == NAMED
+
+    @cached_property
+    def weights(self) -> dict[str, float]:
+        """How many agents each respondent stands for."""
+        return {name: stratum.weight for stratum in self.respondents for name in stratum.drawn}
