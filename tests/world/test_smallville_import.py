@@ -3,7 +3,7 @@ from datetime import datetime
 
 import pytest
 
-from netcog.store.smallville import find_map_folder, read_base_town
+from netcog.store.smallville.saved import read_saved_run
 from netcog.world.history import read_history
 from netcog.world.reach import open_tiles, regions
 from netcog.world.town import Faculties
@@ -52,6 +52,10 @@ FILES = {
 }
 
 
+def read_base_town(folder, assets):
+    return read_saved_run(folder, assets).town
+
+
 @pytest.fixture
 def tiny(tmp_path):
     for name, content in FILES.items():
@@ -80,23 +84,28 @@ def test_assets_may_be_given_at_any_depth(tiny, tmp_path, entry):
     moved = (tmp_path / "assets").rename(tmp_path / "elsewhere")
     with pytest.raises(NetcogError, match="--assets DIR"):
         read_base_town(tiny, [])
-    assert find_map_folder(tiny, [moved / entry]) == moved / "dell"
+    assert read_saved_run(tiny, [moved / entry]).map_folder == moved / "dell"
 
 
 @pytest.mark.parametrize(
     ("file", "old", "new", "message"),
     [
-        (META, '"step": 0', '"step": 12', "saved run, at step 12. Only base towns"),
-        (f"{MEMORY}/associative_memory/nodes.json", "{}", '{"node_1": {}}', "Only base towns"),
-        (META, ": 10", ": 60", "steps of 60 seconds"),
+        (META, '"step": 0', '"step": -1', "step: "),
+        (
+            f"{MEMORY}/associative_memory/nodes.json",
+            "{}",
+            '{"node_1": {}}',
+            "node_1, node_count: .*missing",
+        ),
+        (META, ": 10", ": 0", "sec_per_step"),
         (META, '"dell"', '"../dell"', "maze_name: .*plain name"),
         (META, '"Ann Lee"', '".."', "persona_names 1: .*plain name"),
         (META, '"Ann Lee"', '"Ann Lee", "Ann Lee"', "there twice"),
         (META, "March 1", "1 March", "start_date"),
         (META, "}", "", "not valid JSON"),
         (POSITIONS, "Ann Lee", "Bo Chen", "no position for Ann Lee"),
-        (POSITIONS, '"x": 1', '"x": 3', r"starts at \[3, 0\]"),
-        (POSITIONS, '"x": 1', '"x": -1', r"starts at \[-1, 0\]"),
+        (POSITIONS, '"x": 1', '"x": 3', r"is at \[3, 0\]"),
+        (POSITIONS, '"x": 1', '"x": -1', r"is at \[-1, 0\]"),
         (f"{MEMORY}/scratch.json", '"age"', '"years"', "age: this is missing"),
         (f"{MEMORY}/scratch.json", "0.99", "NaN", "recency_decay"),
         (f"{MEMORY}/scratch.json", "bedroom", "cellar", "not a room that can be reached"),
@@ -127,7 +136,8 @@ def test_a_missing_file_is_named(tiny, tmp_path, file):
 )
 def test_stanfords_own_bases(outside_data, base, people, statements):
     folder = outside_data(f"smallville/storage/base_the_ville_{base}")
-    town = read_base_town(folder, [])
+    saved = read_saved_run(folder, [])
+    town = saved.town
     assert len(town.roster) == people
     assert list(town.roster) == sorted(town.roster)
     assert len(town.map.places) == 63
@@ -135,5 +145,5 @@ def test_stanfords_own_bases(outside_data, base, people, statements):
     for resident in town.residents:
         assert "bed" in town.map.places[resident.persona.home].objects
         assert len(resident.known_rooms) > 5
-    history = find_map_folder(folder, []) / f"agent_history_init_n{people}.csv"
+    history = saved.map_folder / f"agent_history_init_n{people}.csv"
     assert len(read_history(history, town.roster)) == statements

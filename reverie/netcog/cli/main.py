@@ -71,7 +71,7 @@ _COMMANDS: tuple[Command, ...] = (
     *(study.reverie, study.run, study.survey, study.controls),
     *(study.shock, study.ask),
     *(results.analyze, results.figures, results.serve, results.css),
-    *(runs.status, runs.runs, runs.delete, runs.import_),
+    *(runs.status, runs.runs, runs.delete, runs.import_, runs.export),
     *(models.doctor, models.cost, models.replay),
 )
 for _command in _COMMANDS:

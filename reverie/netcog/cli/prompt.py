@@ -7,7 +7,7 @@ from netcog.cli.session import Session
 from netcog.cli.terminal import report_error, say, warn
 from netcog.minds.access import Access
 from netcog.store.choosing import check_same_seed
-from netcog.store.creation import check_source, readable_bases, start_run
+from netcog.store.creation import check_source, readable_bases, smallville_source, start_run
 from netcog.store.live import LiveRun
 from netcog.store.storage import Storage
 from netcog_analysis.errors import NetcogError
@@ -35,14 +35,16 @@ def run_prompt(storage: Storage, seed: int | None, access: Access) -> int:
 def _choose_run(storage: Storage, reader: LineReader, seed: int | None, access: Access) -> LiveRun:
     bases = readable_bases()
     say(f"Base towns: {', '.join(bases)}")
+    if folders := storage.smallville_names():
+        say(f"Smallville folders: {', '.join(folders)}")
     source = ""
     while True:
         try:
             if not source:
-                typed = reader.read(
-                    "Enter the name of the forked simulation: ", [*bases, *storage.run_names()]
-                )
-                check_source(storage, typed)
+                choices = list(dict.fromkeys([*bases, *storage.run_names(), *folders]))
+                typed = reader.read("Enter the name of the forked simulation: ", choices)
+                if not smallville_source(storage, typed):
+                    check_source(storage, typed)
                 source = typed
             can_go_on = source in storage.run_names()
             if can_go_on:
@@ -59,6 +61,8 @@ def _choose_run(storage: Storage, reader: LineReader, seed: int | None, access: 
             if not reader.is_terminal:
                 raise
             report_error(error)
+            # A damaged folder would fail again under any new name.
+            source = "" if source.partition("@")[0] in folders else source
 
 
 def _take_commands(session: Session) -> int:

@@ -15,6 +15,7 @@ from netcog.minds.access import Access
 from netcog.minds.interface import MindStoppedError
 from netcog.minds.templates import prompt_version
 from netcog.store import eventlog
+from netcog.store.imported import import_of
 from netcog.store.runfile import Checkpoint, RunFile
 from netcog.store.storage import Storage
 from netcog.store.survey_folder import survey_dir_of
@@ -45,7 +46,9 @@ def replay_run(
     """Raises at the first checkpoint or wave that does not come out the same."""
     access = Access(is_offline=True)
     with RunFile.open(storage.folder_of(name)) as file:
-        checkpoints = file.checkpoints()
+        # What happened in Smallville cannot be lived again, so that is taken as it was imported.
+        since = imported.step if (imported := import_of(file)) else 0
+        checkpoints = [one for one in file.checkpoints() if one.step >= since]
         try:
             state_hash = _relive(file, checkpoints, access, on_progress)
             waves = {
@@ -65,8 +68,11 @@ def _relive(
     on_progress: Callable[[int, int], None],
 ) -> str:
     first, last = checkpoints[0], checkpoints[-1]
-    vectors = Vectors(access.embedder(first.config.embedder, file.book))
-    world = founding.found_world(file.town, first.config, vectors)
+    embedder = access.embedder(first.config.embedder, file.book)
+    if import_of(file):
+        world = file.load_world(first, embedder)
+    else:
+        world = founding.found_world(file.town, first.config, Vectors(embedder))
     _verify(file, world, first)
     for earlier, checkpoint in pairwise(checkpoints):
         with closing(access.mind(earlier.config.mind, file.book)) as mind:

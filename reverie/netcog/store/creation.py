@@ -3,6 +3,7 @@
 import uuid
 from contextlib import closing, suppress
 from dataclasses import replace
+from pathlib import Path
 
 from netcog.engine.config import ENGINE_VERSION, Config
 from netcog.engine.founding import found_world
@@ -14,6 +15,7 @@ from netcog.minds.access import Access
 from netcog.minds.interface import MindStoppedError
 from netcog.store import eventlog
 from netcog.store.choosing import chosen_config
+from netcog.store.imported import import_of
 from netcog.store.runfile import Checkpoint, Lineage, RunFile
 from netcog.store.storage import Storage, user_assets
 from netcog.store.survey_folder import copy_waves, write_shock_log
@@ -30,17 +32,41 @@ def start_run(
     seed: int | None = None,
     access: Access | None = None,
 ) -> None:
-    """Make a run from `BASE`, `RUN` or `RUN@STEP`. A run in storage hides a base of its name."""
+    """Make a run from `BASE`, `RUN` or `RUN@STEP`. What is in storage hides a base of its name."""
     access = access or Access()
-    storage.check_unused(name)
-    if name in readable_bases():
-        raise NetcogError(f"'{name}' is the name of a base town. Give the run another name.")
+    check_new_name(storage, name)
+    if folder := smallville_source(storage, source):
+        from netcog.store.importing import import_run
+
+        import_run(storage, name, folder, access, seed=seed)
+        return
     parent, step = check_source(storage, source)
     if storage.has_run(parent):
         fork_run(storage, name, parent, step, access, seed=seed)
     else:
         config = chosen_config(Config(), access, seed)
         found_run(storage, name, load_base(parent, user_assets()), config, Lineage(parent), access)
+
+
+def check_new_name(storage: Storage, name: str) -> None:
+    storage.check_unused(name)
+    if name in readable_bases():
+        raise NetcogError(f"'{name}' is the name of a base town. Give the run another name.")
+
+
+def smallville_source(storage: Storage, source: str) -> Path | None:
+    """The Smallville folder in storage that `source` names, if it names one."""
+    parent, step = _parse_source(source)
+    if parent not in storage.smallville_names():
+        return None
+    from netcog.store.smallville.files import read_meta
+
+    if step is not None and step != (saved := read_meta(storage.root / parent).last_step):
+        raise NetcogError(
+            f"Smallville saved '{parent}' as it was at step {saved}, and no other step of it can "
+            f"be forked. Leave out '@{step}'."
+        )
+    return storage.root / parent
 
 
 def readable_bases() -> list[str]:
@@ -56,16 +82,30 @@ def check_source(storage: Storage, source: str) -> tuple[str, int | None]:
     parent, step = _parse_source(source)
     if storage.has_run(parent):
         with RunFile.open(storage.folder_of(parent)) as file:
-            eventlog.check_reached(file, step or 0)
+            _check_forkable(file, step)
     elif parent not in (bases := base_names(user_assets())):
+        storage.refuse_smallville(parent)
         raise NetcogError(
             f"There is no run or base town named '{parent}'."
-            f"{did_you_mean(parent, [*bases, *storage.run_names()])} "
+            f"{did_you_mean(parent, [*bases, *storage.run_names(), *storage.smallville_names()])} "
             f"The base towns are {', '.join(bases)}; 'netcog runs' lists the runs."
         )
     elif step:
         raise NetcogError(f"The base town '{parent}' has only step 0. Leave out '@{step}'.")
     return parent, step
+
+
+def _check_forkable(file: RunFile, step: int | None) -> None:
+    if step is None:
+        return
+    eventlog.check_reached(file, step)
+    if (imported := import_of(file)) and step < imported.step:
+        name = file.path.parent.name
+        raise NetcogError(
+            f"'{name}' came from Smallville at step {imported.step}, and its earlier plans were "
+            f"not saved, so step {step} cannot be forked. Fork {name}@{imported.step} or later. "
+            f"It can still be surveyed: netcog survey {name} WAVE --at {step}"
+        )
 
 
 def _parse_source(source: str) -> tuple[str, int | None]:
@@ -80,12 +120,12 @@ def found_run(
 ) -> None:
     family = uuid.uuid4().hex.encode()
     with storage.creating(name) as folder, RunFile.create(folder, town, lineage, family) as file:
-        _check_mind(config, access, file)
+        check_mind(config, access, file)
         vectors = Vectors(access.embedder(config.embedder, file.book))
         file.save(found_world(town, config, vectors), keep=True)
 
 
-def _check_mind(config: Config, access: Access, file: RunFile) -> None:
+def check_mind(config: Config, access: Access, file: RunFile) -> None:
     """A missing key or price should leave no run behind. Forking alone needs neither."""
     if access.choices.mind is not None:
         access.mind(config.mind, file.book).close()
@@ -98,6 +138,7 @@ def world_at(
 
     What has happened since the returned checkpoint is in the world's journal.
     """
+    _check_forkable(parent, step)
     offline = Access(is_offline=True)
     with parent.frozen():
         if step is None:
@@ -140,7 +181,7 @@ def fork_run(
             RunFile.create(folder, parent.town, lineage, parent.family) as file,
         ):
             _copy_past(parent, file, checkpoint, world.state.step)
-            _check_mind(world.config, access, file)
+            check_mind(world.config, access, file)
             file.save(world, keep=True)
             write_shock_log(file)
             if with_waves:

@@ -1,36 +1,88 @@
-"""A run made from one of Smallville's base towns."""
+"""A run made from a Smallville folder: a base town, or a run that was saved part way."""
 
-from dataclasses import replace
+import uuid
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from netcog.engine.config import Config
+from netcog.engine.founding import plant_history
+from netcog.memory.embedding import Vectors
 from netcog.minds.access import Access
-from netcog.store.creation import found_run
-from netcog.store.runfile import Lineage
-from netcog.store.smallville import find_map_folder, read_base_town
+from netcog.minds.llm.embedder import EndpointEmbedder
+from netcog.store.choosing import chosen_config
+from netcog.store.creation import check_mind, check_new_name, found_run
+from netcog.store.imported import Imported, import_of
+from netcog.store.runfile import Lineage, RunFile
+from netcog.store.smallville.archive import run_folder_in
+from netcog.store.smallville.recovery import blank_world, recover
+from netcog.store.smallville.saved import SavedRun, read_saved_run
+from netcog.store.smallville.vectors import saved_vectors
 from netcog.store.storage import Storage, user_assets
 from netcog.world.history import read_history
+from netcog.world.town import Statement
 
 
-def import_town(
+@dataclass(frozen=True)
+class ImportOutcome:
+    history: Path | None
+    """The history file that was loaded."""
+    recovered: Imported | None = None
+    """None for a base town."""
+    vectors_kept: int = 0
+
+
+def import_run(
     storage: Storage,
     name: str,
-    folder: Path,
+    path: Path,
+    access: Access,
     *,
+    seed: int | None = None,
     assets: Path | None = None,
     history: Path | None = None,
     find_history: bool = True,
-) -> Path | None:
-    """Returns the history file that was loaded: the given one, else the one beside the map."""
-    storage.check_unused(name)
-    asset_folders = [assets] if assets else user_assets()
-    town = read_base_town(folder, asset_folders)
-    map_folder = find_map_folder(folder, asset_folders).resolve()
-    beside_map = map_folder / f"agent_history_init_n{len(town.residents)}.csv"
-    if history is None and find_history and beside_map.is_file():
-        history = beside_map
-    if history is not None:
-        town = replace(town, history=tuple(read_history(history, town.roster)))
-    lineage = Lineage(folder.resolve().name, assets=str(map_folder.parent))
-    found_run(storage, name, town, Config(), lineage, Access())
-    return history
+) -> ImportOutcome:
+    """`path` is only read. A base gets the history beside its map; a saved run has had its own."""
+    check_new_name(storage, name)
+    config = chosen_config(Config(), access, seed)
+    with run_folder_in(path) as folder:
+        saved = read_saved_run(folder, [assets] if assets else user_assets(), path)
+        beside_map = saved.map_folder / f"agent_history_init_n{len(saved.town.roster)}.csv"
+        if history is None and find_history and saved.is_base and beside_map.is_file():
+            history = beside_map
+        statements = read_history(history, saved.town.roster) if history else []
+        is_unpacked = path.is_file() and path.name in saved.map_folder.parts
+        lineage = Lineage(
+            saved.town.name, assets=None if is_unpacked else str(saved.map_folder.parent)
+        )
+        if saved.is_base:
+            town = replace(saved.town, history=tuple(statements))
+            found_run(storage, name, town, config, lineage, access)
+            return ImportOutcome(history)
+        family = uuid.uuid4().hex.encode()
+        with (
+            storage.creating(name) as draft,
+            RunFile.create(draft, saved.town, lineage, family) as file,
+        ):
+            kept = _fill(file, saved, config, access, statements)
+            return ImportOutcome(history, import_of(file), kept)
+
+
+def _fill(
+    file: RunFile, saved: SavedRun, config: Config, access: Access, history: Sequence[Statement]
+) -> int:
+    """Returns how many vectors were kept. Others are made when first needed, like any memory's."""
+    check_mind(config, access, file)
+    embedder, kept = access.embedder(config.embedder, file.book), {}
+    if isinstance(embedder, EndpointEmbedder) and embedder.name == saved.meta.embedder:
+        embedder.keep(kept := saved_vectors(saved))
+    world = blank_world(saved, config, Vectors(embedder))
+    if saved.meta.last_step:
+        # Never resumed from. It gives the earlier steps a config, by which they can be surveyed.
+        file.save(world, keep=True)
+    world = recover(saved, world, saved.town.name)
+    file.save(world, keep=True)
+    if plant_history(world, history):
+        file.save(world, keep=True)
+    return len(kept)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from netcog.store.imported import import_of
 from netcog.store.ledger import spending_of, total_cost
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage
@@ -13,11 +14,12 @@ def status_of(storage: Storage, name: str) -> dict[str, Any]:
     with RunFile.open(storage.folder_of(name)) as file:
         checkpoint = file.checkpoint()
         summary = checkpoint.summary
-        spending = spending_of(file)
+        spending, imported = spending_of(file), import_of(file)
         return {
             "run": name,
             "parent": file.lineage.parent,
             "parent_step": file.lineage.parent_step,
+            **({"imported_at_step": imported.step} if imported else {}),
             "mind": checkpoint.config.mind.name,
             "embedder": checkpoint.config.embedder,
             "seed": checkpoint.config.seed,

@@ -17,6 +17,7 @@ from netcog_analysis.errors import NetcogError, did_you_mean
 
 RUN_FILE = "run.sqlite"
 EXPERIMENT_FILE = "experiment.json"
+SMALLVILLE_META = "reverie/meta.json"
 _LONGEST_NAME_BYTES = 120
 _NAME = re.compile(r"\w[\w.+-]*(?<!\.)")
 
@@ -78,12 +79,25 @@ class Storage:
     def experiment_names(self) -> list[str]:
         return sorted(path.parent.name for path in self.root.glob(f"[!.]*/{EXPERIMENT_FILE}"))
 
+    def smallville_names(self) -> list[str]:
+        """Smallville's own run folders, which can be forked and are never written to."""
+        folders = (path.parents[1] for path in self.root.glob(f"[!.]*/{SMALLVILLE_META}"))
+        return sorted(folder.name for folder in folders if not (folder / RUN_FILE).exists())
+
+    def refuse_smallville(self, name: str) -> None:
+        if name in self.smallville_names():
+            raise NetcogError(
+                f"'{name}' is a Smallville folder, which netcog reads and never changes. Make a "
+                f"run of it, under another name: netcog run NEW --from {name} --steps 0"
+            )
+
     def has_run(self, name: str) -> bool:
         return (self.root / check_name(name, "run") / RUN_FILE).is_file()
 
     def folder_of(self, name: str) -> Path:
         """The folder of a run that exists."""
         if not self.has_run(name):
+            self.refuse_smallville(name)
             if name in self.experiment_names():
                 raise NetcogError(
                     f"'{name}' is an experiment, not a run. 'netcog runs' lists its runs, and "
@@ -108,6 +122,7 @@ class Storage:
 
     def check_unused(self, name: str) -> None:
         if os.path.lexists(self.root / check_name(name, "run")):
+            self.refuse_smallville(name)
             raise NetcogError(
                 f"'{name}' already exists in {self.root}. Choose another name, go on with it "
                 f"('netcog run {name} --steps N'), or remove it ('netcog delete {name}')."

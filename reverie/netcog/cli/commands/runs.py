@@ -1,7 +1,8 @@
-"""Listing, importing and removing runs."""
+"""Listing, importing, exporting and removing runs."""
 
+from contextlib import closing
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from typer import Argument, Option
@@ -9,10 +10,16 @@ from typer import Argument, Option
 from netcog.cli.options import (
     AsJson,
     RunName,
+    Seed,
     default_storage,
+    model_flags,
+    with_flags,
 )
-from netcog.cli.terminal import dollars, say, say_json, say_table, warn
+from netcog.cli.terminal import dollars, progress_bar, say, say_json, say_table, warn
 from netcog_analysis.errors import NetcogError
+
+if TYPE_CHECKING:
+    from netcog.minds.access import Access
 
 
 def status(name: RunName, as_json: AsJson = False) -> None:
@@ -30,6 +37,7 @@ def runs(as_json: AsJson = False) -> None:
 
     storage = default_storage()
     found, unreadable, experiments = [], {}, storage.experiment_names()
+    folders = storage.smallville_names()
     for name in storage.run_names():
         try:
             found.append(status_of(storage, name))
@@ -38,8 +46,9 @@ def runs(as_json: AsJson = False) -> None:
             warn(f"Cannot read '{name}': {error}")
     if as_json:
         listing = {"runs": found, "experiments": experiments, "unreadable": unreadable}
-        say_json({"storage": str(storage.root), **listing})
-    elif found:
+        say_json({"storage": str(storage.root), **listing, "smallville": folders})
+        return
+    if found:
         keys = ("step", "agents", "mind", "seed")
         rows = [
             (
@@ -54,8 +63,10 @@ def runs(as_json: AsJson = False) -> None:
         say_table([("run", "from", *keys, "cost", "waves"), *rows])
         if experiments:
             say(f"Experiments: {', '.join(experiments)}")
-    elif not unreadable:
+    elif not (unreadable or folders):
         say(f"There are no runs in {storage.root} yet. Try 'netcog demo'.")
+    if folders:
+        say(f"Smallville folders, to fork with --from or at the prompt: {', '.join(folders)}")
 
 
 def delete(
@@ -83,24 +94,56 @@ def delete(
     say(f"Deleted {name}.")
 
 
+@with_flags("access", model_flags)
 def import_(
-    path: Annotated[Path, Argument(metavar="PATH", help="One of Smallville's base town folders.")],
+    path: Annotated[Path, Argument(metavar="PATH", help="A run's folder, or an archive of it.")],
     name: RunName,
+    access: "Access",
     assets: Annotated[Path | None, Option(metavar="DIR", help="Where its map is.")] = None,
     history: Annotated[
-        Path | None, Option(metavar="FILE", help="A history CSV. Default: the one beside the map.")
+        Path | None,
+        Option(metavar="FILE", help="A history CSV. For a base town, the one beside the map."),
     ] = None,
     no_history: Annotated[bool, Option("--no-history", help="Load no history.")] = False,
+    seed: Seed = None,
 ) -> None:
-    """Make a run from one of Smallville's base towns, with its map and history."""
+    """Make a run from one of Smallville's: a saved run, or a base town."""
     from netcog.cli import actions
-    from netcog.store.importing import import_town
+    from netcog.store.importing import import_run
 
     if history and no_history:
         raise NetcogError("Give --history or --no-history, not both.")
-    storage = default_storage()
-    loaded = import_town(
-        storage, name, path, assets=assets, history=history, find_history=not no_history
+    storage, finds = default_storage(), not no_history
+    outcome = import_run(
+        storage, name, path, access, seed=seed, assets=assets, history=history, find_history=finds
     )
-    say(f"Imported {path}, with {f'the history in {loaded}' if loaded else 'no history'}.")
+    loaded = f"the history in {outcome.history}" if outcome.history else "no history"
+    if (recovered := outcome.recovered) is None:
+        say(f"Imported {path}, with {loaded}.")
+    else:
+        say(f"Imported {path}" + (f", and added {loaded}." if outcome.history else "."))
+        kept = f"{outcome.vectors_kept:,} kept; the other" if outcome.vectors_kept else "none kept;"
+        facts = {
+            "memories": f"{recovered.memories:,}",
+            "conversations": f"{recovered.conversations:,}",
+            "positions": f"from step {recovered.positions_from}",
+            "vectors": f"{kept} memories are embedded anew when first recalled",
+            "exposure": f"{recovered.sightings:,} remembered sightings of others' conversations; "
+            "any that left no memory are lost",
+        }
+        say_table((f"  {key}", value) for key, value in facts.items())
     actions.report_position(storage, name)
+
+
+@with_flags("access", model_flags)
+def export(
+    name: RunName,
+    path: Annotated[Path, Argument(metavar="PATH", help="A new folder.")],
+    access: "Access",
+) -> None:
+    """Write a run in Smallville's layout, with its map. The vectors are those of --embedder."""
+    from netcog.store.smallville.export import export_run
+
+    with closing(access), progress_bar(f"Exporting {name}") as show:
+        export_run(default_storage(), name, path, access, show)
+    say(f"Exported {name} to {path}.")

@@ -73,7 +73,8 @@ def label_of(study: Study, side: Side, truth: Truth, pair: Pair) -> str | None:
         return None
     about, asked = (side.respondent, pair), Asked(side.question, side.wave.step, truth)
     exposures, memories = evidence.exposures.get(about, ()), evidence.memories.get(about, ())
-    return label_answer(asked, pair, said, exposures, memories)
+    is_whole = pair not in evidence.unlogged_pairs
+    return label_answer(asked, pair, said, exposures, memories, is_log_whole=is_whole)
 
 
 def _scores(study: Study, side: Side, truth: Truth) -> dict[str, Json]:

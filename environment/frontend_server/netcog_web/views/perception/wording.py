@@ -25,6 +25,7 @@ _LABEL_TITLES = {
     attribution.NOT_STORED: "Exposed, but not stored",
     attribution.NOT_RETRIEVED: "Stored, but not retrieved",
     attribution.ANSWERED_WRONG: "Retrieved, but answered wrong",
+    attribution.EXPOSURE_UNKNOWN: "Exposure unknown",
     attribution.WITHOUT_EVIDENCE: "Asserted without evidence",
     attribution.STALE: "Stale evidence",
     attribution.MISLEADING: "Misleading evidence",

@@ -1,0 +1,1 @@
+"""Smallville's run folders: reading them as runs, and writing runs as them."""
