@@ -26,7 +26,8 @@ def load_wave(survey_dir: StrPath, wave: str) -> pd.DataFrame:
     """A wave's rows, with the columns of its CSV.
 
     `value` is a nullable integer, `is_fail_safe` a boolean and `sim_time` a timestamp. Unused
-    targets are missing. An old file's `target_j` is filled in from the order of its rows.
+    targets are missing. An old file's `target_j` is filled in from the order of its rows. A sampled
+    wave's rows need the weights of the table `sampled_pairs`.
     """
     import pandas as pd
 
@@ -63,6 +64,11 @@ def score_wave(survey_dir: StrPath, wave: str) -> pd.DataFrame:
     with file_errors():
         folder = SurveyFolder(survey_dir)
         loaded = folder.wave(str(wave))
+        if loaded.sample:
+            raise NetcogError(
+                f"Wave {loaded.id} is a sample, so its plain counts would mislead. Call analyze, "
+                "and then load_table with 'sampled_scores'."
+            )
         if not folder.layers(loaded):
             raise NetcogError(
                 f"Wave {loaded.id} has nothing to be scored against. Put the edge file of step "

@@ -75,6 +75,7 @@ def css_of_wave(wave: Wave, question: str) -> Css:
 
     A respondent whose answers all failed is there, with every pair missing.
     """
+    assert wave.sample is None, "a sample must be weighted"
     beliefs = wave.beliefs(question)
     named = {name for view in beliefs.values() for pair in view for name in pair}
     # Without an edge file the wave's roster may lack someone who is only ever asked about.

@@ -1,16 +1,13 @@
 """Every outcome of an experiment. One that is added here reaches the tables and the report."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from netcog_analysis import vocabulary as words
 from netcog_analysis.experiment.design import PERCEIVED_OUTCOMES
-from netcog_analysis.experiment.snapshot import Snapshot
+from netcog_analysis.experiment.snapshot import Reading, Snapshot
 from netcog_analysis.scores.ranks import self_ratings
 from netcog_analysis.scores.standing import perceived_degrees, perceived_ranks
-
-Reading = Mapping[str, float | None] | float | None
-"""A value for each respondent, or one for the whole wave."""
 
 TRUE_RECENT_DEGREE = "true_recent_degree"
 TIES, PLACES = "ties", "places"

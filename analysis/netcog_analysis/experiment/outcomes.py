@@ -4,12 +4,12 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache
 
-from netcog_analysis.experiment.catalogue import OUTCOMES, Outcome, Reading
+from netcog_analysis.experiment.catalogue import OUTCOMES, Outcome
 from netcog_analysis.experiment.design import Contrast, Design, Replicate
-from netcog_analysis.experiment.snapshot import Snapshot
+from netcog_analysis.experiment.snapshot import Reading, Snapshot
 from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.provenance import Provenance
-from netcog_analysis.scores.uncertainty import mean
+from netcog_analysis.scores.standing import over_respondents
 
 
 @dataclass(frozen=True)
@@ -60,6 +60,7 @@ class Measurements:
     """A contrast that lacks an arm has none."""
     minds: Sequence[Provenance]
     """For each panel, who answered and who lived the run."""
+    is_sampled: bool = False
 
 
 def measure(design: Design, replicate: Replicate) -> Measurements:
@@ -75,10 +76,11 @@ def measure(design: Design, replicate: Replicate) -> Measurements:
     if not arms:
         return Measurements([], [Provenance() for _ in design.panels])
     comparisons: list[Comparison] = []
-    minds = []
+    minds, is_sampled = [], False
     for place, panel in enumerate(design.panels):
         pre = Snapshot(folder(min(compared or arms)), panel.pre, replicate.window)
         minds.append(replace(pre.provenance, record={}))
+        is_sampled |= pre.wave.sample is not None
         for steps_after, wave in panel.post.items():
             posts = {arm: Snapshot(folder(arm), wave, replicate.window) for arm in compared}
             for contrast in contrasts:
@@ -87,7 +89,7 @@ def measure(design: Design, replicate: Replicate) -> Measurements:
                 comparisons.append(
                     Comparison(contrast, place, steps_after, waves.target, levels, waves.check())
                 )
-    return Measurements(comparisons, minds)
+    return Measurements(comparisons, minds, is_sampled)
 
 
 class _Waves:
@@ -115,10 +117,10 @@ class _Waves:
         readings = [outcome.read(wave, self.target or "") for wave in waves]
         _, arm, against = readings
         if not (isinstance(arm, Mapping) and isinstance(against, Mapping)):
-            y_pre, y_arm, y_against = (_mean_over([], reading) for reading in readings)
+            y_pre, y_arm, y_against = (self._mean_over([], reading) for reading in readings)
             return Levels(y_pre, y_arm, y_against)
         paired = [who for who in self._respondents if None not in (arm.get(who), against.get(who))]
-        y_pre, y_arm, y_against = (_mean_over(paired, reading) for reading in readings)
+        y_pre, y_arm, y_against = (self._mean_over(paired, reading) for reading in readings)
         return Levels(y_pre, y_arm, y_against, len(paired))
 
     def check(self) -> Check | None:
@@ -136,6 +138,7 @@ class _Waves:
             None if exposed is None else len(aware.intersection(self._respondents)),
         )
 
-
-def _mean_over(respondents: Sequence[str], reading: Reading) -> float | None:
-    return mean(map(reading.get, respondents)) if isinstance(reading, Mapping) else reading
+    def _mean_over(self, respondents: Sequence[str], reading: Reading) -> float | None:
+        if not isinstance(reading, Mapping):
+            return reading
+        return over_respondents(self._arm.wave, {who: reading.get(who) for who in respondents})

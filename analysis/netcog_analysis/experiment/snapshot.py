@@ -5,14 +5,19 @@ from collections.abc import Mapping
 from functools import cached_property
 
 from netcog_analysis import formats, network
-from netcog_analysis.css.confusion import THIRD_PARTY, Confusion, confusion, defined
+from netcog_analysis.css.confusion import THIRD_PARTY, confusion
 from netcog_analysis.css.structure import css_of_wave, tie_matrix
 from netcog_analysis.reading.evidence import read_exposures
 from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.provenance import read_provenance
 from netcog_analysis.reading.truth import Pair
+from netcog_analysis.sampled.ties import TieAnswers
 from netcog_analysis.scores.ranks import shared_ranks, true_scores
+from netcog_analysis.scores.wave_ties import by_perceiver
 from netcog_analysis.vocabulary import CUMULATIVE, RECENT_TIE, TALK
+
+Reading = Mapping[str, float | None] | float | None
+"""A value for each respondent, or one for the whole wave."""
 
 
 class Snapshot:
@@ -23,7 +28,7 @@ class Snapshot:
         self._folder = folder
         self._window = window
         self._ranks: dict[tuple[str, bool], dict[str, float]] = {}
-        self._confusions: dict[str, Confusion] = {}
+        self._scores: dict[str, Mapping[str, Reading]] = {}
 
     def asked(self, instrument: str) -> bool:
         return bool(self.wave.answers_to(instrument))
@@ -51,9 +56,9 @@ class Snapshot:
             self._ranks[question, recent] = shared_ranks(true_scores(graph, question))
         return self._ranks[question, recent].get(target)
 
-    def third_party_scores(self, question: str, score: str) -> dict[str, float | None]:
-        """By respondent, against the talk that the question asked about."""
-        if question not in self._confusions:
+    def third_party_scores(self, question: str, score: str) -> Reading:
+        """Against the talk that the question asked about: by respondent, or pooled in a sample."""
+        if question not in self._scores:
             named = self.provenance.window_steps or self._window
             talks = (
                 self.talks_since(self.wave.step - named)
@@ -62,10 +67,16 @@ class Snapshot:
             )
             if talks is None:
                 return {}
-            css = css_of_wave(self.wave, question)
-            self._confusions[question] = confusion(css, tie_matrix(css.roster, talks), THIRD_PARTY)
-        scores = map(defined, getattr(self._confusions[question], score))
-        return dict(zip(self.wave.beliefs(question), scores, strict=True))
+            self._scores[question] = self._scored(question, talks)
+        return self._scores[question][score]
+
+    def _scored(self, question: str, talks: Mapping[Pair, int]) -> Mapping[str, Reading]:
+        if self.wave.sample:
+            weighted = TieAnswers(self.wave, question, talks).scores(THIRD_PARTY)
+            return {name: score.value for name, score in weighted.items()}
+        css = css_of_wave(self.wave, question)
+        scores = confusion(css, tie_matrix(css.roster, talks), THIRD_PARTY).scores()
+        return {name: by_perceiver(css, values) for name, values in scores.items()}
 
     @cached_property
     def respondents(self) -> frozenset[str]:

@@ -33,6 +33,12 @@ class Study:
         self.outcome = OUTCOMES[design.primary_outcome]
         self.true_outcome = OUTCOMES[self.outcome.beside or TRUE_RECENT_DEGREE]
         self.minds = minds_of([mind for one in measurements for mind in one.minds])
+        if any(one.is_sampled for one in measurements):
+            self.minds += (
+                " The waves were sampled, with one sample for all arms of a replicate. Perceived "
+                "outcomes are weighted estimates for the whole town, and counts of respondents are "
+                "those of the sample."
+            )
         self.is_swept = len({one.condition for one in replicates}) > 1
         self._ds = grouped(ds.rows, *TEST_KEYS)
         self._tests = grouped(self.tests, *TEST_KEYS)

@@ -14,11 +14,15 @@ from numpy.typing import NDArray
 _SPACING = 1.7  # times 1/sqrt(n): how far apart nodes are kept
 _CLEARANCE = 0.4  # of the spacing: how far a node stays from a tie that is not its own
 _ROUNDS = 300
+MOST_LABELLED = 60
+"""Beyond this many, agents are drawn as dots, and may overlap."""
 
 
 def fixed_layout(graph: nx.Graph[str]) -> dict[str, tuple[float, float]]:
     """Places within [-1, 1] that keep tied agents close and no two nodes on top of each other."""
     names = list(graph)
+    if len(names) > MOST_LABELLED:
+        return _crowd_layout(graph)
     places = _first_places(graph)
     ties = np.array([(names.index(one), names.index(other)) for one, other in graph.edges], int)
     spacing = _SPACING / math.sqrt(len(names))
@@ -42,6 +46,16 @@ def node_labels(names: Sequence[str]) -> dict[str, str]:
     if len(set(labels.values())) < len(names):
         return {name: str(number) for number, name in enumerate(names, start=1)}
     return labels
+
+
+def _crowd_layout(graph: nx.Graph[str]) -> dict[str, tuple[float, float]]:
+    """By springs. Isolates go round the edge, since they would be flung far off."""
+    tied = graph.subgraph(name for name in graph if graph[name])
+    found = dict(nx.circular_layout(sorted(nx.isolates(graph))))
+    if tied:
+        layout = nx.spring_layout(nx.Graph(sorted(map(sorted, tied.edges))), seed=0)
+        found |= zip(layout, 0.95 * _fill_square(np.array(list(layout.values()))), strict=True)
+    return {name: (float(found[name][0]), float(found[name][1])) for name in graph}
 
 
 def _first_places(graph: nx.Graph[str]) -> NDArray[np.float64]:

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.collections import LineCollection
 
 from netcog_analysis.figures import style
-from netcog_analysis.figures.layout import fixed_layout, node_labels
+from netcog_analysis.figures.layout import MOST_LABELLED, fixed_layout, node_labels
 from netcog_analysis.figures.runs import SHARED, Run
 from netcog_analysis.network import tie_graph
 from netcog_analysis.reading.truth import Pair
@@ -22,6 +22,7 @@ NEEDS = "an edge file"
 
 _ENOUGH_STEPS = 3
 _MAX_STEPS = 6
+_ROOM_OF_A_CROWD = 25  # unlabelled dots get the panel that this many labels would
 _FRESH, _OLD, _TARGET = "#0072B2", "#B0B0B0", "#D55E00"
 _CAPTION = (
     "Who has talked with whom, with every agent in the same place in every panel. A tie is blue if "
@@ -66,17 +67,17 @@ def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
     panels = _merge_copies(each_run)
     names = sorted({name for panel in panels for name in panel.roster})
     places = fixed_layout(tie_graph(names, {pair: 1 for one in panels for pair in one.counts}))
-    labels = node_labels(names)
+    labels = node_labels(names) if len(names) <= MOST_LABELLED else {}
 
-    n_columns = _n_columns(len(panels), len(names), width)
+    n_columns = _n_columns(len(panels), len(labels) or _ROOM_OF_A_CROWD, width)
     n_rows = math.ceil(len(panels) / n_columns)
     side = min(width / n_columns, 3.5)
     titles = [style.wrap(_title(panel, len(runs)), side - 0.15) for panel in panels]
     title_height = 0.13 * max(len(title.splitlines()) for title in titles)
     # No-break spaces keep each name on one line with its label.
-    key = "   ".join(f"{labels[name]} {name}".replace(" ", "\xa0") for name in names)
+    key = "   ".join(f"{labels[name]} {name}".replace(" ", "\xa0") for name in labels)
     figure = style.new_figure(
-        width, n_rows * (side + title_height), _legend(runs), f"{key}\n{minds}"
+        width, n_rows * (side + title_height), _legend(runs), f"{key}\n{minds}".lstrip()
     )
     for place, (panel, title) in enumerate(zip(panels, titles, strict=True), start=1):
         axes = figure.add_subplot(n_rows, n_columns, place)
@@ -167,17 +168,22 @@ def _draw_panel(
     axes: Axes, panel: _Panel, places: Places, labels: Mapping[str, str], side: float
 ) -> None:
     pairs = sorted(panel.counts, key=lambda pair: (pair in panel.added, pair))
+    scale = 1 if labels else min(0.5, 4 / math.sqrt(len(places)))
     ties = LineCollection(
         [[places[name] for name in pair] for pair in pairs],
         colors=[_FRESH if pair in panel.added else _OLD for pair in pairs],
-        linewidths=[min(0.45 * math.sqrt(panel.counts[pair]), 1.8) for pair in pairs],
+        linewidths=[scale * min(0.45 * math.sqrt(panel.counts[pair]), 1.8) for pair in pairs],
         zorder=1,
     )
     axes.add_collection(ties)
     points = side * style.POINTS_PER_INCH
     diameter = min(18, max(12.5, 0.34 * points / math.sqrt(len(places))))
     targets = {shock.target for run in panel.runs for shock in run.folder.shocks}
-    for name in panel.roster:
+    if not labels:
+        dots = zip(*(places[name] for name in panel.roster), strict=True)
+        axes.plot(*dots, linestyle="", marker="o", markersize=4 * scale, mew=0, color="#333333")
+        diameter = 6
+    for name in (name for name in panel.roster if labels or name in targets):
         is_target, is_isolated = name in targets, name == panel.isolated
         axes.plot(
             *places[name],
@@ -189,10 +195,10 @@ def _draw_panel(
         )
         axes.text(
             *places[name],
-            labels[name],
+            labels.get(name, ""),
             ha="center",
             va="center_baseline",
-            fontsize=diameter * (0.48 if len(labels[name]) < 3 else 0.41),
+            fontsize=diameter * (0.48 if len(labels.get(name, "")) < 3 else 0.41),
             color="white" if is_isolated else "black",
         )
     reach = 1 + 1.7 * diameter / points
@@ -207,7 +213,7 @@ def _rows(panel: _Panel, places: Places, labels: Mapping[str, str]) -> list[Row]
             **where,
             "kind": "agent",
             "node_a": name,
-            "label": labels[name],
+            "label": labels.get(name),
             "x": places[name][0],
             "y": places[name][1],
             "is_isolated": int(name == panel.isolated),

@@ -44,6 +44,7 @@ class Point:
 class Metric:
     label: str
     is_share: bool = True
+    is_signed: bool = False
 
 
 def draw_grid(
@@ -84,7 +85,7 @@ def draw_grid(
         _draw_chance(axes, runs, timeline, of_panel)
         for place in shocks:
             axes.axvline(place, color=style.GREY, linestyle=":", linewidth=0.8, zorder=0)
-        axes.set_ylim(0, 1.06 if metrics[metric].is_share else 1.1 * _highest(of_metric))
+        axes.set_ylim(_limits(metrics[metric], of_metric))
         if j == 0 or not subjects_across:
             axes.set_title(style.wrap(subjects[subject], panel_width + 0.1))
         if i == 0 or not subjects_across:
@@ -141,6 +142,16 @@ def _draw_chance(
 
 def _numbers(*values: float | None) -> list[float]:
     return [math.nan if value is None else value for value in values]
+
+
+def _limits(metric: Metric, points: Sequence[Point]) -> tuple[float, float]:
+    if metric.is_signed:
+        return min(-0.05, *(1.1 * (point.estimate.low or 0) for point in points)), max(
+            0.05, 1.1 * _highest(points)
+        )
+    # In a large town a share can be too small to see on the whole scale.
+    is_whole_scale = metric.is_share and not all(point.wave.sample for point in points)
+    return 0, 1.06 if is_whole_scale else 1.1 * _highest(points)
 
 
 def _highest(points: Sequence[Point]) -> float:

@@ -5,8 +5,10 @@ from collections.abc import Iterator, Sequence
 from netcog_analysis.figures import style
 from netcog_analysis.figures.over_waves import Metric, Point, draw_grid
 from netcog_analysis.figures.runs import Run
+from netcog_analysis.sampled.people import ranking_tau
+from netcog_analysis.sampled.wording import bars, interval_caveat
 from netcog_analysis.scores.ranks import chance_rank_error, score_ranks, true_scores
-from netcog_analysis.scores.uncertainty import INTERVAL_CAVEAT, mean_of, proportion
+from netcog_analysis.scores.uncertainty import mean_of, proportion
 from netcog_analysis.tables import columns
 from netcog_analysis.tables.table import Table
 from netcog_analysis.vocabulary import BRIDGE, CENTRALITY
@@ -19,13 +21,15 @@ _METRICS = {
     "mean_abs_rank_error": Metric("Mean rank error", is_share=False),
     "top1_hit_rate": Metric("Top agent ranked 1st"),
     "top3_hit_rate": Metric("Top agent in first 3"),
+    "tau_b": Metric("Kendall's tau-b", is_signed=True),
 }
 _CAPTION = (
     "Perceived centrality against true degree, and perceived bridging against true betweenness, "
     "in the graph of all conversations so far: the mean distance between perceived and true rank "
     "(lower is better), and the share of respondents who put the truly top agent first, or among "
     "the first three. As in the tables, equal true scores are ordered by name. Dashes mark chance, "
-    f"the score of a random order. {INTERVAL_CAVEAT}"
+    "the score of a random order. A sampled wave ranks only some names, so it shows Kendall's "
+    "tau-b with the true order instead, where chance is 0."
 )
 _COLUMNS = {
     **style.RUN_COLUMN,
@@ -41,10 +45,13 @@ def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
     points = [point for run in runs for question in _QUESTIONS for point in _points(run, question)]
     if not points:
         return None
-    footer = f"A lower rank error is better. Bars: 95% intervals over respondents. {minds}"
+    metrics = {name: one for name, one in _METRICS.items() if any(p.metric == name for p in points)}
+    hint = "A lower rank error is better. " * ("mean_abs_rank_error" in metrics)
+    caption = f"{_CAPTION} {interval_caveat(run.folder for run in runs)}"
+    footer = f"{hint}{bars(run.folder for run in runs)}. {minds}"
     return style.Plate(
-        draw_grid(runs, points, _QUESTIONS, _METRICS, width, footer),
-        Table(STEM, _CAPTION, _COLUMNS, [point.cells("question_type") for point in points]),
+        draw_grid(runs, points, _QUESTIONS, metrics, width, footer),
+        Table(STEM, caption, _COLUMNS, [point.cells("question_type") for point in points]),
     )
 
 
@@ -52,8 +59,12 @@ def _points(run: Run, question: str) -> Iterator[Point]:
     for wave in run.folder.main_waves:
         if wave.edges is None:
             continue
-        n = len(wave.roster)
-        scores = score_ranks(wave, question, true_scores(wave.edges.graph(), question))
+        n, truth = len(wave.roster), true_scores(wave.edges.graph(), question)
+        if wave.sample:
+            if (tau := ranking_tau(wave, question, truth)).value is not None:
+                yield Point(run, wave, question, "tau_b", tau.estimate(-1, 1), 0)
+            continue
+        scores = score_ranks(wave, question, truth)
         errors = mean_of({name: score.mean_error for name, score in scores.items()})
         if not errors.observations:
             continue

@@ -12,6 +12,7 @@ from matplotlib.ticker import MaxNLocator
 from netcog_analysis.figures import style
 from netcog_analysis.figures.runs import Run
 from netcog_analysis.prose import duration
+from netcog_analysis.sampled.wording import bars, interval_caveat
 from netcog_analysis.scores.accuracy import ACCURACY_MEANING, accuracy_heading
 from netcog_analysis.scores.alignment import STATUS_REASONS, Contrast, align
 from netcog_analysis.scores.changes import (
@@ -25,7 +26,7 @@ from netcog_analysis.scores.changes import (
     caveats,
     target_changes,
 )
-from netcog_analysis.scores.uncertainty import INTERVAL_CAVEAT, Estimate
+from netcog_analysis.scores.uncertainty import Estimate
 from netcog_analysis.tables.shock_audit import ALIGNMENT_COLUMNS
 from netcog_analysis.tables.shock_changes import CHANGE_COLUMNS, change_cells
 from netcog_analysis.tables.table import Row, Table, pick
@@ -54,7 +55,7 @@ _CAPTION = (
     "question asked. Where both waves asked about recent talk, the first panel shows the window "
     f"that they named. A dotted line marks the rank expected by chance. {TARGET_MEANING} Below: "
     "each instrument's accuracy before (tick) and after (point), and the change. "
-    f"{ACCURACY_MEANING} {INTERVAL_CAVEAT}"
+    f"{ACCURACY_MEANING}"
 )
 _COLUMNS = {
     "panel": "target or accuracy",
@@ -104,7 +105,7 @@ def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
     legend["true"] = style.key_line(style.GREY, marker="o", mfc="white", ls="--", linewidth=0.8)
     legend["perceived"] = style.key_line(style.GREY, marker="o")
     footer = (
-        "Bars: 95% intervals over respondents, where defined. Dotted: chance, or no change. "
+        f"{bars(run.folder for run in runs)}, where defined. Dotted: chance, or no change. "
         "Accuracy is recall minus false-positive rate for ties, tau-b for ranks, and ARI for "
         f"groups. {minds}"
     )
@@ -127,7 +128,11 @@ def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
         f"{arms[0].run.label}: {text}" for arms in groups for text in caveats(arms[0].contrast)
     ]
     notes += [_why_left_out(run) for run in runs if run not in drawn]
-    return style.Plate(figure, Table(STEM, _CAPTION, _COLUMNS, rows), tuple(notes))
+    return style.Plate(
+        figure,
+        Table(STEM, f"{_CAPTION} {interval_caveat(run.folder for run in runs)}", _COLUMNS, rows),
+        tuple(notes),
+    )
 
 
 def _target_arms(shocked: Run, runs: Sequence[Run]) -> list[_Arm]:

@@ -2,11 +2,16 @@
 
 from collections.abc import Iterator, Sequence
 
+from netcog_analysis.css.confusion import ALL
 from netcog_analysis.figures import style
 from netcog_analysis.figures.over_waves import Metric, Point, draw_grid
 from netcog_analysis.figures.runs import Run
+from netcog_analysis.reading.folder import Layer
+from netcog_analysis.reading.waves import Wave
+from netcog_analysis.sampled.ties import TieAnswers
+from netcog_analysis.sampled.wording import bars, interval_caveat
 from netcog_analysis.scores.ties import score_ties
-from netcog_analysis.scores.uncertainty import INTERVAL_CAVEAT, pooled
+from netcog_analysis.scores.uncertainty import pooled
 from netcog_analysis.tables import columns
 from netcog_analysis.tables.table import Table
 from netcog_analysis.vocabulary import INSTRUMENT_LABELS, LAYER_LABELS, TIE_QUESTIONS
@@ -25,12 +30,12 @@ def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
     else:
         return None
     asked = f"Question: {INSTRUMENT_LABELS[question].lower()}."
-    footer = f"{asked} Bars: 95% intervals over respondents. {minds}"
+    footer = f"{asked} {bars(run.folder for run in runs)}. {minds}"
     caption = (
         f"Precision and recall of perceived ties against each truth layer. {asked} Counts are "
         "pooled over respondents, as in the __overall__ rows of the tables. Dashes mark chance: "
         "the score if each respondent's yeses fell at random on the pairs that they answered. "
-        f"{INTERVAL_CAVEAT}"
+        f"{interval_caveat(run.folder for run in runs)}"
     )
     meanings = {
         **style.RUN_COLUMN,
@@ -46,9 +51,22 @@ def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
     )
 
 
+def _weighted_points(run: Run, wave: Wave, question: str, layer: Layer) -> Iterator[Point]:
+    scores = TieAnswers(wave, question, layer.ties).scores(ALL)
+    for metric, score, chance in (
+        ("precision", scores["precision"], scores["density"].value),
+        ("recall", scores["hit_rate"], scores["perceived_density"].value),
+    ):
+        if chance is not None:
+            yield Point(run, wave, layer.name, metric, score.estimate(), chance)
+
+
 def _points(run: Run, question: str) -> Iterator[Point]:
     for wave in run.folder.main_waves:
         for layer in run.folder.layers(wave).values():
+            if wave.sample:
+                yield from _weighted_points(run, wave, question, layer)
+                continue
             scores = score_ties(wave, question, layer)
             if not any(score.n_pairs for score in scores.values()):
                 continue

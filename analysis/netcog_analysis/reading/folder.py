@@ -36,6 +36,12 @@ from netcog_analysis.vocabulary import (
     Scope,
 )
 
+_NOT_FROM_A_SAMPLE = (
+    "sampled, so scored with weights in sampled_scores.csv. The reference study's accuracy "
+    "scores, scores by respondent, consensus and LAS networks, permutation tests, biases, top "
+    "places and test-retest noise need every pair, and are left out"
+)
+
 
 @dataclass(frozen=True)
 class Layer:
@@ -79,6 +85,15 @@ class SurveyFolder:
         """The waves that have rows, by step and then by file name."""
         waves = (read_wave(self.path, wave_id, self.edges_at) for wave_id in self.wave_ids)
         return sorted(filter(None, waves), key=lambda wave: wave.step)
+
+    @cached_property
+    def full_waves(self) -> list[Wave]:
+        """Those whose answers can be counted as they stand."""
+        return [wave for wave in self.waves if wave.sample is None]
+
+    @cached_property
+    def sampled_waves(self) -> list[Wave]:
+        return [wave for wave in self.waves if wave.sample]
 
     def wave(self, wave_id: str) -> Wave:
         """One wave, without reading the others."""
@@ -224,6 +239,8 @@ class SurveyFolder:
         for wave in self.waves:
             for note in wave.notes:
                 lacking[f": {note}"].append(wave)
+            if wave.sample:
+                lacking[f": {_NOT_FROM_A_SAMPLE}"].append(wave)
             if wave.edges is None:
                 lacking[
                     " can be scored against background ties only, with no edge file for step "

@@ -6,7 +6,9 @@ from netcog_analysis.css.confusion import OWN, THIRD_PARTY, confusion, defined, 
 from netcog_analysis.css.structure import css_of_wave, tie_matrix
 from netcog_analysis.prose import minds_statement
 from netcog_analysis.reading.folder import SurveyFolder
-from netcog_analysis.scores.truths import Scoring, matching_truth, truths_of
+from netcog_analysis.reading.waves import Wave
+from netcog_analysis.sampled.ties import TieAnswers
+from netcog_analysis.scores.truths import Scoring, Truth, matching_truth, truths_of
 from netcog_analysis.tables.table import Row
 from netcog_analysis.vocabulary import ALL_INSTRUMENT_LABELS, ALL_TIE_QUESTIONS
 
@@ -19,25 +21,29 @@ def overview(survey_dir: Path) -> tuple[str, list[Row]]:
         for question in filter(wave.answers_to, ALL_TIE_QUESTIONS):
             if (truth := matching_truth(folder, wave, question, truths)) is None:
                 continue
-            css = css_of_wave(wave, question)
-            true = tie_matrix(css.roster, truth.counts)
-            others, own = (confusion(css, true, scope) for scope in (THIRD_PARTY, OWN))
-            scores = {
-                "mcc": others.mcc,
-                "hit_rate": others.hit_rate,
-                "false_alarm_rate": others.false_alarm_rate,
-                "own_mcc": own.mcc,
-            }
+            others, own = (_scores(wave, question, truth, one) for one in (THIRD_PARTY, OWN))
             answers = wave.answers_to(question).values()
             rows.append(
                 {
                     "wave": wave.id,
                     "step": wave.step,
                     "question_type": question,
-                    "question": ALL_INSTRUMENT_LABELS[question],
-                    "respondents": len(css.perceivers),
+                    "question": ALL_INSTRUMENT_LABELS[question]
+                    + " (sampled, weighted)" * bool(wave.sample),
+                    "respondents": len(answers),
                     "failed": sum(row.is_fail_safe for theirs in answers for row in theirs),
-                    **{name: defined(mean_defined(values)) for name, values in scores.items()},
+                    **others,
+                    "own_mcc": own["mcc"],
                 }
             )
     return minds_statement([folder], with_controls=False), rows
+
+
+def _scores(wave: Wave, question: str, truth: Truth, scope: str) -> dict[str, float | None]:
+    names = ("mcc", "hit_rate", "false_alarm_rate")
+    if wave.sample:
+        weighted = TieAnswers(wave, question, truth.counts).scores(scope)
+        return {name: weighted[name].value for name in names}
+    css = css_of_wave(wave, question)
+    counts = confusion(css, tie_matrix(css.roster, truth.counts), scope)
+    return {name: defined(mean_defined(getattr(counts, name))) for name in names}

@@ -11,8 +11,9 @@ from netcog_analysis.reading.waves import Wave
 from netcog_analysis.report.cells import Tables
 from netcog_analysis.report.findings import wave_findings
 from netcog_analysis.report.page import Block, Bullets, Grid, Section, render
-from netcog_analysis.report.sections import checks, people, ties, town
+from netcog_analysis.report.sections import checks, people, sampled, ties, town
 from netcog_analysis.report.shock_findings import shock_findings
+from netcog_analysis.sampled.estimates import SAMPLE_CAVEAT
 from netcog_analysis.scores.alignment import align
 from netcog_analysis.scores.changes import caveats
 from netcog_analysis.scores.pairing import main_wave
@@ -47,39 +48,48 @@ _MATCHER_CAVEAT = (
 def run_report(
     folder: SurveyFolder, by_stem: Mapping[str, Table], notes: Sequence[str], scoring: Scoring
 ) -> str:
-    tables, waves = Tables(by_stem), folder.main_waves
+    tables, main = Tables(by_stem), folder.main_waves
+    waves, samples = ([w for w in main if bool(w.sample) == kind] for kind in (False, True))
     alignment, in_words = align(folder), _waves_in_words(folder)
-    findings: list[Block] = [wave_findings(tables, wave) for wave in in_words]
-    if others := [wave.id for wave in waves if wave not in in_words]:
+    findings: list[Block] = [
+        (sampled.findings if wave.sample else wave_findings)(tables, wave) for wave in in_words
+    ]
+    if others := [wave.id for wave in main if wave not in in_words]:
         findings.append(f"The other waves of these steps are scored below: {', '.join(others)}.")
     findings += shock_findings(alignment, tables)
     in_findings = caveats(alignment.contrast) if alignment.contrast else []
     imported = import_caveats(folder.provenance.values())
     findings = [*imported, *findings]
     gaps = [note for note in notes if note not in (*in_findings, *imported)]
-    findings.append(
-        f"{INTERVAL_CAVEAT} Each p is one-sided, and none is adjusted for the number of tests."
-        if waves
-        else "There are no survey waves to score."
-    )
+    if waves:
+        findings.append(
+            f"{INTERVAL_CAVEAT} Each p is one-sided, and none is adjusted for the number of tests."
+        )
+    findings += [SAMPLE_CAVEAT] if samples else []
+    findings += [] if main else ["There are no survey waves to score."]
     errors = list(ties.errors(tables, waves))
-    if errors and any(":" in (folder.provenance[wave.id].town_mind or "") for wave in waves):
-        errors.append(_MATCHER_CAVEAT)
-    n_controls = len(folder.waves) - len(waves)
-    subtitle = f"Waves: {', '.join(wave.id for wave in waves) or 'none'}"
+    weighted = list(sampled.scores(tables, samples))
+    for blocks, shown in ((errors, waves), (weighted, samples)):
+        if blocks and any(":" in (folder.provenance[wave.id].town_mind or "") for wave in shown):
+            blocks.append(_MATCHER_CAVEAT)
+    n_controls = len(folder.waves) - len(main)
+    subtitle = f"Waves: {', '.join(wave.id for wave in main) or 'none'}"
     return render(
         f"{folder.run_name}: what the agents know of their network",
         f"{subtitle}, and {n_controls} as controls." if n_controls else f"{subtitle}.",
         minds_statement([folder], with_controls=False),
         [
             Section("Findings", findings),
+            Section("Sampled waves", weighted),
             Section("Ties", [*ties.ties(tables, waves), *ties.pair_by_pair(tables, folder.waves)]),
             Section("Where the errors come from", errors),
             Section("Ranks and groups", list(town.whole_town(tables, waves))),
             Section("Beside people", list(people.beside_people(tables, waves))),
             Section("Biases", list(people.biases(tables, waves))),
             Section("Windows", list(town.windows(tables))),
-            Section("Controls", list(checks.controls(tables, waves))),
+            Section(
+                "Controls", list(checks.controls(tables, waves)) if waves or not samples else []
+            ),
             Section("Quality of the answers", list(checks.answer_quality(tables, waves))),
             Section("What cannot be computed", [Bullets(gaps)] if gaps else []),
             Section("Record", list(_record(folder, scoring))),

@@ -55,6 +55,16 @@ class Draw:
         """Those that are scored. The lists have others, among which the far ties hide."""
         return tuple(sorted({*combinations(self.people, 2), *self.far_ties}))
 
+    @cached_property
+    def contacts(self) -> frozenset[str]:
+        """Those of the respondent's contacts who were drawn."""
+        return frozenset(name for one in self.strata if one.name == CONTACT for name in one.drawn)
+
+    @cached_property
+    def weights(self) -> dict[str, float]:
+        """How many of the town each of `people` stands for."""
+        return {name: stratum.weight for stratum in self.strata for name in stratum.drawn}
+
     def covering(self, name: str, home: str) -> "Draw":
         """With one more person certain. What is left of their stratum `home` is still random."""
         strata = []

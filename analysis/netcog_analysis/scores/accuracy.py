@@ -5,8 +5,12 @@ These are netcog's own measures, so no failed answer is scored and no true tie i
 
 from dataclasses import dataclass
 
+from netcog_analysis.css.confusion import ALL
 from netcog_analysis.reading.folder import Layer, SurveyFolder
 from netcog_analysis.reading.waves import Wave
+from netcog_analysis.sampled import people
+from netcog_analysis.sampled.estimates import Score
+from netcog_analysis.sampled.ties import TieAnswers
 from netcog_analysis.scores.groups import community_ids, score_groups
 from netcog_analysis.scores.ranks import self_ratings, tau_b, true_scores, values_by_name
 from netcog_analysis.scores.ties import score_ties
@@ -37,7 +41,7 @@ ACCURACY_MEANING = (
 class Accuracy:
     measure: str
     truth: str
-    sample: Sample
+    sample: Sample | Score
 
 
 def accuracy_heading(n_instruments: int) -> str:
@@ -54,6 +58,8 @@ def accuracy(folder: SurveyFolder, wave: Wave, instrument: str) -> Accuracy:
     if instrument in TIE_QUESTIONS:
         return _tie_accuracy(folder, wave, instrument)
     graph = wave.edges.graph() if wave.edges else None
+    if instrument == COMMUNITY and graph and wave.sample:
+        return Accuracy("ari", "louvain_communities", people.groups_ari(wave, community_ids(graph)))
     if instrument == COMMUNITY:
         groups = score_groups(wave, community_ids(graph), with_fail_safes=False) if graph else {}
         sample = mean_of({name: score.ari for name, score in groups.items()})
@@ -62,6 +68,10 @@ def accuracy(folder: SurveyFolder, wave: Wave, instrument: str) -> Accuracy:
     if graph is None:
         return Accuracy("tau_b", truth_name, mean_of({}))
     truth = true_scores(graph, instrument)
+    if wave.sample and instrument == SELF_POSITION:
+        return Accuracy("tau_b", truth_name, people.own_position_tau(wave, truth))
+    if wave.sample:
+        return Accuracy("tau_b", truth_name, people.ranking_tau(wave, instrument, truth))
     if instrument == SELF_POSITION:
         rated = {name: (rating, truth[name]) for name, rating in self_ratings(wave).items()}
         return Accuracy("tau_b", truth_name, Sample(rated, tau_b))
@@ -81,6 +91,9 @@ def _tie_accuracy(folder: SurveyFolder, wave: Wave, question: str) -> Accuracy:
 
 
 def _informedness(wave: Wave, question: str, name: str, layer: Layer | None) -> Accuracy:
+    if layer and wave.sample:
+        weighted = TieAnswers(wave, question, layer.ties).scores(ALL)
+        return Accuracy("recall_minus_fpr", name, weighted["recall_minus_fpr"])
     scores = score_ties(wave, question, layer) if layer else {}
     sample = mean_of({respondent: score.informedness for respondent, score in scores.items()})
     return Accuracy("recall_minus_fpr", name, sample)

@@ -6,6 +6,8 @@ from dataclasses import dataclass, replace
 
 from netcog_analysis import network
 from netcog_analysis.reading.waves import Wave
+from netcog_analysis.sampled.estimates import Score, difference
+from netcog_analysis.sampled.people import standing
 from netcog_analysis.scores.accuracy import accuracy
 from netcog_analysis.scores.alignment import Contrast
 from netcog_analysis.scores.pairing import asked_by_all
@@ -86,7 +88,10 @@ def target_changes(contrast: Contrast) -> list[Change]:
         is_rank = measure == question
         of, low, high = (perceived_ranks, 1, n) if is_rank else (perceived_degrees, 0, n - 1)
         asked = contrast.asking(question)
-        pre, post = (mean_of(of(wave, question, target)) for wave in _waves(asked))
+        pre, post = (
+            standing(wave, question, target) if wave.sample else mean_of(of(wave, question, target))
+            for wave in _waves(asked)
+        )
         return Change(measure, question, *_estimates(pre, post, low, high), waves=_ids(asked))
 
     in_named_window = []
@@ -169,6 +174,16 @@ def _checks_of_asking(contrast: Contrast, question: str) -> dict[str, bool]:
             pre.control and post.control
         ),
     }
+    target, waves = contrast.shock.target, _waves(contrast)
+    checks[
+        f"Only one of the waves {contrast.pre.id} and {contrast.post.id} was sampled, so no change "
+        "is given. Take both alike, with --at and --sample or --full."
+    ] = (contrast.pre.sample is None) != (contrast.post.sample is None)
+    for wave in waves:
+        checks[
+            f"The sample of wave {wave.id} did not ask everyone about {target}, so their perceived "
+            f"standing is unknown. A new wave with --at {wave.step} will."
+        ] = wave.sample is not None and target not in wave.sample.covered
     if question == RECENT_TIE and pre.window_steps and post.window_steps:
         checks |= {
             f"{RECENT_TIE} named a window of {pre.window_steps} steps before the shock and "
@@ -197,9 +212,14 @@ def _both_ask_recent(contrast: Contrast) -> bool:
 
 
 def _estimates(
-    pre: Sample, post: Sample, low: float = -math.inf, high: float = math.inf
+    pre: Sample | Score, post: Sample | Score, low: float = -math.inf, high: float = math.inf
 ) -> tuple[Estimate, Estimate, Estimate]:
-    return pre.estimate(low, high), post.estimate(low, high), change(pre, post)
+    delta = Estimate(None)
+    if isinstance(pre, Sample) and isinstance(post, Sample):
+        delta = change(pre, post)
+    elif isinstance(pre, Score) and isinstance(post, Score):
+        delta = difference(pre, post)
+    return pre.estimate(low, high), post.estimate(low, high), delta
 
 
 def _exact(measure: str, source: str, pre: float | None, post: float | None) -> Change:

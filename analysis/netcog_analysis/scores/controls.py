@@ -50,7 +50,7 @@ class Comparison:
 def control_comparisons(folder: SurveyFolder) -> list[Comparison]:
     return [
         Comparison(wave, control, kind)
-        for control in folder.waves
+        for control in folder.full_waves
         if (kind := folder.provenance[control.id].control) and (wave := _wave_of(folder, control))
     ]
 
@@ -73,7 +73,7 @@ def retest_comparisons(folder: SurveyFolder) -> list[Comparison]:
 
 def control_notes(folder: SurveyFolder) -> list[str]:
     notes = []
-    for wave in folder.waves:
+    for wave in folder.full_waves:
         record = folder.provenance[wave.id]
         if record.control and _wave_of(folder, wave) is None:
             wanted = f"wave {record.control_of}" if record.control_of else "ordinary wave"
@@ -131,7 +131,7 @@ def main_scores(scorer: Scorer, wave: Wave, instrument: str) -> Iterator[MainSco
 
 
 def _ordinary(folder: SurveyFolder) -> list[Wave]:
-    return [wave for wave in folder.waves if folder.provenance[wave.id].control is None]
+    return [wave for wave in folder.full_waves if folder.provenance[wave.id].control is None]
 
 
 def _wave_of(folder: SurveyFolder, control: Wave) -> Wave | None:
@@ -143,7 +143,9 @@ def _wave_of(folder: SurveyFolder, control: Wave) -> Wave | None:
         return shares_a_question, "mind" not in others, -len(others), prominence(folder, wave)
 
     named = folder.provenance[control.id].control_of
-    candidates = [wave for wave in folder.waves if wave.id == named] if named else _ordinary(folder)
+    candidates = (
+        [wave for wave in folder.full_waves if wave.id == named] if named else _ordinary(folder)
+    )
     same_step = (one for one in candidates if one.step == control.step and one != control)
     return max(same_step, key=likeness, default=None)
 

@@ -24,6 +24,7 @@ def prominence(folder: SurveyFolder, wave: Wave) -> tuple[int, ...]:
     return (
         len(asked_by_all([wave], INSTRUMENT_LABELS)),
         record.mind == record.town_mind,
+        not (wave.sample and folder.shock and folder.shock.target not in wave.sample.covered),
         len({name for question in wave.question_types for name in wave.answers_to(question)}),
         # A variant is named after its wave, as in pre-small. The reference study's waves, which
         # have no record, keep its own order by file name.
@@ -86,6 +87,8 @@ def _pairs(folder: SurveyFolder, before: int, after: int) -> Iterable[WavePair]:
     return product(reversed(waves_at(folder, before)), waves_at(folder, after))
 
 
-def _likeness(folder: SurveyFolder, pair: WavePair) -> tuple[bool, int]:
+def _likeness(folder: SurveyFolder, pair: WavePair) -> tuple[int, ...]:
     one, other = (folder.provenance[wave.id] for wave in pair)
-    return one.mind == other.mind, -len(one.options_unlike(other))
+    before, after = (wave.sample for wave in pair)
+    drawn_alike = (before is None) == (after is None), before == after
+    return one.mind == other.mind, -len(one.options_unlike(other)), *drawn_alike

@@ -40,7 +40,7 @@ class Scorer:
         return talk if wave.edges else []
 
     def waves_and_talk_truths(self, question: str) -> Iterator[tuple[Wave, Truth]]:
-        for wave in self.folder.waves:
+        for wave in self.folder.full_waves:
             if wave.answers_to(question):
                 yield from ((wave, truth) for truth in self.talk_truths(wave))
 

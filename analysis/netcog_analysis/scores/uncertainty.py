@@ -56,6 +56,12 @@ def mean(values: Iterable[float | None]) -> float | None:
     return fmean(defined) if defined else None
 
 
+def weighted_mean(values: Mapping[str, float | None], weights: Mapping[str, float]) -> float | None:
+    """Of the values that are defined and have a weight."""
+    kept = {name: value for name, value in values.items() if value is not None and name in weights}
+    return fmean(kept.values(), [weights[name] for name in kept]) if kept else None
+
+
 def mean_of(values: Mapping[str, float | None]) -> Sample:
     return pooled({name: (value, 1) for name, value in values.items() if value is not None})
 

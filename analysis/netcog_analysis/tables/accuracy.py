@@ -26,8 +26,8 @@ _NEEDS_EDGES = "with the edge file of its step"
 
 
 def accuracy_tables(folder: SurveyFolder) -> list[Table]:
-    any_tie = [row for wave in folder.waves for row in tie_rows(folder, wave, [ANY_TIE])]
-    constructs = [row for wave in folder.waves for row in tie_rows(folder, wave, CONSTRUCTS)]
+    any_tie = [row for wave in folder.full_waves for row in tie_rows(folder, wave, [ANY_TIE])]
+    constructs = [row for wave in folder.full_waves for row in tie_rows(folder, wave, CONSTRUCTS)]
     any_truth = "a wave, and background ties or the edge file of its step"
     return [
         Table(
@@ -89,7 +89,7 @@ def tie_rows(folder: SurveyFolder, wave: Wave, questions: Sequence[str]) -> Iter
 
 def _bridge_table(folder: SurveyFolder) -> Table:
     rows: list[Row] = []
-    for wave in folder.waves:
+    for wave in folder.full_waves:
         if wave.edges is None:
             continue
         for scope in folder.scopes:
@@ -133,7 +133,7 @@ def _bridge_table(folder: SurveyFolder) -> Table:
 
 def _community_table(folder: SurveyFolder) -> Table:
     rows: list[Row] = []
-    for wave in folder.waves:
+    for wave in folder.full_waves:
         if wave.edges is None:
             continue
         for scope in folder.scopes:

@@ -39,7 +39,7 @@ def write_graphs(folder: SurveyFolder, scoring: Scoring) -> Outputs:
     """Two multigraphs a wave: its truths, and its answers with their aggregations."""
     directory = folder.path / "graphs"
     graphs = {}
-    for wave in folder.waves:
+    for wave in folder.full_waves:
         kinds = {"truth": _true_edges(folder, wave, scoring), "perceived": _perceived_edges(wave)}
         for kind, edges in kinds.items():
             graphs[directory / f"{wave.id}_{kind}.graphml"] = multigraph(wave.roster, edges, False)

@@ -37,7 +37,7 @@ def error_tables(scorer: Scorer) -> list[Table]:
     folder = scorer.folder
     rows: list[Row] = []
     counts: list[Row] = []
-    for wave in folder.waves:
+    for wave in folder.full_waves:
         evidence = folder.evidence(wave)
         if evidence is None or evidence.memories is None:
             continue

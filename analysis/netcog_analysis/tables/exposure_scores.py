@@ -115,7 +115,7 @@ def exposure_tables(scorer: Scorer) -> list[Table]:
 
 def exposure_notes(scorer: Scorer) -> list[str]:
     folder = scorer.folder
-    found = {wave.id: folder.evidence(wave) for wave in folder.waves}
+    found = {wave.id: folder.evidence(wave) for wave in folder.full_waves}
     notes = []
     if lacking := [name for name, evidence in found.items() if evidence is None]:
         notes.append(
@@ -131,7 +131,7 @@ def exposure_notes(scorer: Scorer) -> list[str]:
 
 
 def _blocks(scorer: Scorer) -> Iterator[tuple[Row, Exposed]]:
-    for wave in scorer.folder.waves:
+    for wave in scorer.folder.full_waves:
         if evidence := scorer.folder.evidence(wave):
             for asked in questions_and_truths(scorer, wave):
                 start = scored.leading(scorer.folder, wave, asked.truth)

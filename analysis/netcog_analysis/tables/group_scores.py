@@ -123,7 +123,7 @@ def _n_rewirings(scorer: Scorer) -> int:
 def _stability_table(scorer: Scorer) -> Table:
     distinct = {
         (wave.step, truth.window or 0): (wave, truth)
-        for wave in scorer.folder.waves
+        for wave in scorer.folder.full_waves
         for truth in scorer.talk_truths(wave)
     }
     return Table(

@@ -27,7 +27,7 @@ _NEEDS = "a wave that asks {}, with the edge file of its step"
 def rank_tables(scorer: Scorer) -> list[Table]:
     rows: list[Row] = []
     summaries: list[Row] = []
-    for wave in scorer.folder.waves:
+    for wave in scorer.folder.full_waves:
         for question in filter(wave.answers_to, (CENTRALITY, BRIDGE)):
             for truth in scorer.talk_truths(wave):
                 each, summary = _rank_rows(scorer, wave, truth, question)

@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from netcog_analysis.sampled.wording import interval_caveat
 from netcog_analysis.scores.accuracy import ACCURACY_MEANING
 from netcog_analysis.scores.alignment import Alignment
 from netcog_analysis.scores.changes import TARGET_MEANING, Change
-from netcog_analysis.scores.uncertainty import INTERVAL_CAVEAT
 from netcog_analysis.tables.shock_audit import ALIGNMENT_COLUMNS, alignment_cells
 from netcog_analysis.tables.table import Cell, Row, Table
 
@@ -29,19 +29,19 @@ CHANGE_COLUMNS = {
 def change_tables(
     alignment: Alignment, instruments: Sequence[Change], target: Sequence[Change]
 ) -> list[Table]:
-    leading = alignment_cells(alignment)
+    leading, caveat = alignment_cells(alignment), interval_caveat([alignment.folder])
     about_target = {name: text for name, text in CHANGE_COLUMNS.items() if name != "scored_against"}
     return [
         Table(
             "shock_change_by_instrument",
-            f"Accuracy before and after the shock. {ACCURACY_MEANING} {INTERVAL_CAVEAT}",
+            f"Accuracy before and after the shock. {ACCURACY_MEANING} {caveat}",
             {**ALIGNMENT_COLUMNS, **CHANGE_COLUMNS},
             [{**leading, **change_cells(change)} for change in instruments],
         ),
         Table(
             "shock_change_of_target",
             f"The shocked agent, true and perceived. {TARGET_MEANING} The measure self_position "
-            f"is the agent's own rating. {INTERVAL_CAVEAT}",
+            f"is the agent's own rating. {caveat}",
             {**ALIGNMENT_COLUMNS, **about_target},
             [{**leading, **change_cells(change)} for change in target],
         ),

@@ -4,7 +4,7 @@ A stage reads and computes everything before it writes, so bad input changes no 
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 from netcog_analysis.output import write_text
@@ -13,6 +13,7 @@ from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.report.page import REPORT_NAME
 from netcog_analysis.report.run_report import run_report
 from netcog_analysis.results import Outputs, combine
+from netcog_analysis.sampled.tables import sampled_tables
 from netcog_analysis.scores.alignment import STATUS_REASONS, align
 from netcog_analysis.scores.changes import accuracy_changes, caveats, target_changes
 from netcog_analysis.scores.controls import control_notes
@@ -90,6 +91,7 @@ def score_against_chance(folder: SurveyFolder, scoring: Scoring) -> Draft:
         *exposure_tables(scorer),
         *error_tables(scorer),
         *control_tables(scorer),
+        *sampled_tables(scorer),
     ]
     notes = (*group_notes(scorer), *exposure_notes(scorer), *control_notes(folder))
     return Draft(tables, notes, write_more=partial(write_graphs, folder, scoring))
@@ -119,7 +121,10 @@ def _write(folder: SurveyFolder, drafts: Sequence[Draft]) -> Outputs:
     parts = [write_communities(folder)] if any(one.with_communities for one in drafts) else []
     for draft in drafts:
         parts.append(Outputs(notes=draft.notes))
-        parts += [table.write(folder.path, minds) for table in draft.tables]
+        # Where all waves are sampled, one note says why so many tables are not written.
+        is_said = folder.sampled_waves and not folder.full_waves
+        tables = (replace(table, needs="") if is_said else table for table in draft.tables)
+        parts += [table.write(folder.path, minds) for table in tables]
         if draft.evidence_note:
             write_text(folder.path / NOTE_NAME, draft.evidence_note)
             parts.append(Outputs(files=(folder.path / NOTE_NAME,)))

@@ -36,7 +36,7 @@ _Scored = list[tuple[bool, float | None]]
 
 def auc_table(folder: SurveyFolder) -> Table:
     rows: list[Row] = []
-    for wave in folder.waves:
+    for wave in folder.full_waves:
         if (path := probabilities_path(folder.path, wave.id)).exists():
             for question, answers in read_probabilities(path, wave.roster).items():
                 start: Row = {"wave_id": wave.id, "step": wave.step, "question_type": question}

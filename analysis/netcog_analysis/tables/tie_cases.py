@@ -55,7 +55,7 @@ class Question:
 
 
 def tie_questions(folder: SurveyFolder, scoring: Scoring) -> Iterator[Question]:
-    for wave in folder.waves:
+    for wave in folder.full_waves:
         truths = truths_of(folder, wave, scoring)
         control = folder.provenance[wave.id].control
         for name in filter(wave.answers_to, ALL_TIE_QUESTIONS):

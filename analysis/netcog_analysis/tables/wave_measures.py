@@ -61,10 +61,14 @@ GRAPH_COLUMNS = {
 
 def tie_cells(folder: SurveyFolder, wave: Wave, question: str, layer_name: str) -> Row:
     layer = folder.layers(wave).get(layer_name)
+    if wave.sample:
+        return dict.fromkeys(total([]).cells())
     return total(score_ties(wave, question, layer).values()).cells() if layer else {}
 
 
 def centrality_cells(wave: Wave) -> Row:
+    if wave.sample:
+        return {}
     ratings = self_ratings(wave, with_fail_safes=True)
     cells: dict[str, Cell] = {
         "centrality_fail_safe_rows": sum(failure_flags(wave, CENTRALITY)),

@@ -37,7 +37,12 @@ def window_table(scorer: Scorer) -> Table:
         "Each ordinary wave at half, once and twice its window, to show how much rests on that "
         f"choice. {INTERVAL_CAVEAT}",
         _COLUMNS,
-        [row for wave in scorer.folder.main_waves for row in _rows(scorer, wave)],
+        [
+            row
+            for wave in scorer.folder.main_waves
+            if not wave.sample
+            for row in _rows(scorer, wave)
+        ],
         needs="a chat file, and a window: one that is given, or a shock, or waves at two steps",
     )
 

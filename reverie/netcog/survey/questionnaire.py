@@ -16,8 +16,9 @@ from netcog.survey.renaming import Aliases
 from netcog.survey.snapshot import Snapshot
 from netcog.survey.tie_memories import relevant_first
 from netcog.world.chance import Key
-from netcog.world.clock import Clock, spoken_duration
+from netcog.world.clock import Clock
 from netcog.world.town import Persona, Resident
+from netcog_analysis.prose import spoken_duration
 from netcog_analysis.vocabulary import KNOWN_ANSWER_MINDS
 
 Question = asked.SurveyQuestion[Any]

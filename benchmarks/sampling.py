@@ -1,0 +1,142 @@
+"""How often the 95% intervals of sampled scores cover the value of a full wave, and their width.
+
+One full wave is taken of a generated town of 30. Each sample is drawn by the real design, keeps
+the full wave's answers to its own questions, and is scored by the real estimator. The full wave's
+values are counted apart, by the code that scores full waves.
+"""
+
+import statistics
+import sys
+import tempfile
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+
+import numpy as np
+
+from netcog.engine.config import Config
+from netcog.minds.access import Access
+from netcog.store import eventlog
+from netcog.store.creation import found_run
+from netcog.store.live import LiveRun
+from netcog.store.runfile import Lineage
+from netcog.store.storage import Storage
+from netcog.survey.past import Past
+from netcog.survey.runner import survey_run
+from netcog.survey.sampling import draw_design
+from netcog.survey.sizing import SampleRequest, hub_and_broker, network_of
+from netcog.world.chance import Key
+from netcog.world.generated.folder import generated_town
+from netcog.world.generated.recipe import Recipe
+from netcog_analysis import vocabulary as words
+from netcog_analysis.css.confusion import OWN, THIRD_PARTY, confusion, count
+from netcog_analysis.css.structure import css_of_wave, tie_matrix
+from netcog_analysis.reading.folder import SurveyFolder
+from netcog_analysis.reading.waves import Wave
+from netcog_analysis.sampled import people
+from netcog_analysis.sampled.design import Design
+from netcog_analysis.sampled.estimates import Score
+from netcog_analysis.sampled.ties import TieAnswers
+from netcog_analysis.scores.accuracy import accuracy
+from netcog_analysis.scores.groups import community_ids
+from netcog_analysis.scores.scorer import usable_answers
+from netcog_analysis.scores.standing import perceived_degrees, perceived_ranks
+from netcog_analysis.scores.uncertainty import mean
+
+AGENTS, STEPS = 30, 3600
+TIE_MEASURES = ("hit_rate", "false_alarm_rate", "precision", "mcc", "d_prime")
+RANKINGS = (words.CENTRALITY, words.BRIDGE)
+Name = tuple[str, str]
+"""A score, and the question that it is of."""
+
+
+def cut_to(full: Wave, design: Design) -> Wave:
+    listed = {name: {"", *draw.listed} for name, draw in design.draws.items()}
+    rows = (row for row in full.answers if row.respondent in listed)
+    kept = (row for row in rows if listed[row.respondent] >= {row.target_j, row.target})
+    return replace(full, answers=tuple(kept), sample=design)
+
+
+def full_values(folder: SurveyFolder, wave: Wave, hub: str) -> Iterator[tuple[Name, float | None]]:
+    for question in words.TIE_QUESTIONS:
+        true = tie_matrix(wave.roster, folder.layers(wave)[words.NATURAL_LAYER[question]].ties)
+        for scope in (THIRD_PARTY, OWN):
+            pooled = confusion(css_of_wave(wave, question), true, scope).pooled().cells()
+            yield from (((f"{scope} {name}", question), pooled[name]) for name in TIE_MEASURES)
+        yield ("hub's degree", question), mean(perceived_degrees(wave, question, hub).values())
+    for question in RANKINGS:
+        yield ("tau_b", question), accuracy(folder, wave, question).sample.estimate().value
+        yield ("hub's rank", question), mean(perceived_ranks(wave, question, hub).values())
+    yield ("ari", words.COMMUNITY), pooled_ari(wave)
+
+
+def pooled_ari(wave: Wave) -> float:
+    assert wave.edges
+    true, pairs = community_ids(wave.edges.graph()), [*wave.edges.counts[words.CUMULATIVE]]
+    answers = usable_answers(wave, words.COMMUNITY).values()
+    said = np.array([[groups[a] == groups[b] for a, b in pairs] for groups in answers], dtype=float)
+    counts = count(said, np.array([true[a] == true[b] for a, b in pairs], dtype=float)).pooled()
+    tp, fp, fn, tn = map(float, counts.counts().values())
+    return 2 * (tp * tn - fp * fn) / ((tp + fn) * (fn + tn) + (tp + fp) * (fp + tn))
+
+
+def sampled_scores(folder: SurveyFolder, wave: Wave, hub: str) -> Iterator[tuple[Name, object]]:
+    for question in words.TIE_QUESTIONS:
+        ties = folder.layers(wave)[words.NATURAL_LAYER[question]].ties
+        answers = TieAnswers(wave, question, ties)
+        for scope in (THIRD_PARTY, OWN):
+            scores = answers.scores(scope)
+            yield from (((f"{scope} {name}", question), scores[name]) for name in TIE_MEASURES)
+        yield ("hub's degree", question), people.standing(wave, question, hub)
+    for question in RANKINGS:
+        yield ("tau_b", question), accuracy(folder, wave, question).sample
+        yield ("hub's rank", question), people.standing(wave, question, hub)
+    yield ("ari", words.COMMUNITY), accuracy(folder, wave, words.COMMUNITY).sample
+
+
+def main(samples: int = 100, seed: int = 0) -> None:
+    with tempfile.TemporaryDirectory() as root:
+        storage = Storage.at(root)
+        town = generated_town("thirty", Recipe(agents=AGENTS, communities=3, seed=seed))
+        found_run(storage, "thirty", town, Config(seed=seed), Lineage("thirty"), Access())
+        with LiveRun(storage, "thirty") as run:
+            run.advance(STEPS)
+            past = Past(run.file, STEPS, eventlog.last_planted(run.file, STEPS))
+            network, targets = network_of(past), hub_and_broker(past)
+        survey_run(storage, "thirty", "full")
+        folder = SurveyFolder(storage.survey_dir("thirty"))
+        full, hub = folder.wave("full"), max(targets, key=lambda t: len(network.contacts_of([t])))
+        truth = {name: value for name, value in full_values(folder, full, hub) if value is not None}
+        found: dict[Name, list[tuple[float, float, float]]] = defaultdict(list)
+        shares = []
+        for sample in range(samples):
+            key = Key(sample, "", "", "sample", STEPS)
+            design = draw_design(network, key, *SampleRequest().sizes(AGENTS), targets)
+            shares.append(sum(len(draw.pairs) for draw in design.draws.values()))
+            for name, score in sampled_scores(folder, cut_to(full, design), hub):
+                if isinstance(score, Score) and score.value is not None and name in truth:
+                    found[name].append((score.value, *score.bounds))
+    everything = AGENTS * AGENTS * (AGENTS - 1) / 2
+    print(f"{samples} samples, each of {statistics.mean(shares) / everything:.0%} of the wave\n")
+    print_table(truth, found)
+
+
+def print_table(
+    truth: dict[Name, float], found: dict[Name, list[tuple[float, float, float]]]
+) -> None:
+    print("| Score | Question | Full wave | Mean estimate | Covered | Median width |")
+    print("|---|---|---|---|---|---|")
+    covered = []
+    for name, estimates in found.items():
+        hits = [low - 1e-9 <= truth[name] <= high + 1e-9 for _, low, high in estimates]
+        # A rate of exactly 0 or 1 cannot be missed, and would flatter the total.
+        covered += hits if truth[name] not in (0, 1) else []
+        centre = statistics.mean(value for value, _, _ in estimates)
+        width = statistics.median(high - low for _, low, high in estimates)
+        cells = f"{truth[name]:.3f} | {centre:.3f} | {sum(hits)} of {len(hits)} | {width:.3f}"
+        print(f"| {' | '.join(name)} | {cells} |")
+    print(f"\nCovered, leaving out rates of exactly 0 or 1: {statistics.mean(covered):.1%}")
+
+
+if __name__ == "__main__":
+    main(*map(int, sys.argv[1:]))
