@@ -37,7 +37,7 @@ def _by_levels(graph: nx.Graph[str]) -> dict[str, float]:
     """Brandes's algorithm from every source at once, which is far quicker in a large town."""
     import numpy as np
 
-    n, ties = len(graph), nx.to_scipy_sparse_array(graph, weight=None, dtype=float)
+    n, ties = len(graph), nx.to_scipy_sparse_array(graph, weight=None)
     paths = frontier = np.eye(n)  # [node, source]: the number of shortest paths
     levels, deepest = np.zeros((n, n), dtype=np.int16), 0
     while (frontier := (ties @ frontier) * (paths == 0)).any():

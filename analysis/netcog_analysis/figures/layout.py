@@ -11,6 +11,8 @@ import networkx as nx
 import numpy as np
 from numpy.typing import NDArray
 
+from netcog_analysis.network import tie_graph
+
 _SPACING = 1.7  # times 1/sqrt(n): how far apart nodes are kept
 _CLEARANCE = 0.4  # of the spacing: how far a node stays from a tie that is not its own
 _ROUNDS = 300
@@ -50,10 +52,11 @@ def node_labels(names: Sequence[str]) -> dict[str, str]:
 
 def _crowd_layout(graph: nx.Graph[str]) -> dict[str, tuple[float, float]]:
     """By springs. Isolates go round the edge, since they would be flung far off."""
-    tied = graph.subgraph(name for name in graph if graph[name])
-    found = dict(nx.circular_layout(sorted(nx.isolates(graph))))
+    isolates, tied = list(nx.isolates(graph)), graph.copy()
+    tied.remove_nodes_from(isolates)
+    found = dict(nx.circular_layout(tie_graph(isolates, {})))
     if tied:
-        layout = nx.spring_layout(nx.Graph(sorted(map(sorted, tied.edges))), seed=0)
+        layout = nx.spring_layout(tied, seed=0)
         found |= zip(layout, 0.95 * _fill_square(np.array(list(layout.values()))), strict=True)
     return {name: (float(found[name][0]), float(found[name][1])) for name in graph}
 

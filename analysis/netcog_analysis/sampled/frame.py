@@ -64,7 +64,9 @@ class Frame:
             if (n := len(rows)) > 1
         ]
         within = self._of_people(variable * self._by_people) + self._of_far_ties(variable)
-        variance = sum(part for part, _ in between) + max(self._respondent_weights @ within, 0)
+        variance = sum(part for part, _ in between) + max(
+            float(self._respondent_weights @ within), 0
+        )
         spread = sum(part**2 / freedom for part, freedom in between)
         return float(variance), float(variance**2 / spread) if spread else math.inf
 

@@ -151,9 +151,16 @@ def _pairs(scorer: Scorer) -> Table:
         design, weights = design_of(wave), pair_frame(wave).pair_weights
         for table, (name, draw) in zip(weights, design.draws.items(), strict=True):
             rows += (
-                {"wave_id": wave.id, "step": wave.step, "respondent": name}
-                | {"node_a": pair[0], "node_b": pair[1], "pair_scope": scope_of(design, name, pair)}
-                | {"respondent_weight": design.weights[name], "pair_weight": float(weight)}
+                {
+                    "wave_id": wave.id,
+                    "step": wave.step,
+                    "respondent": name,
+                    "node_a": pair[0],
+                    "node_b": pair[1],
+                    "pair_scope": scope_of(design, name, pair),
+                    "respondent_weight": design.weights[name],
+                    "pair_weight": float(weight),
+                }
                 for pair in draw.pairs
                 if (weight := table[draw.listed.index(pair[0]), draw.listed.index(pair[1])])
             )

@@ -93,7 +93,7 @@ class TieAnswers:
         pairs = frame.total(among.astype(float))
 
         def of_counts(name: str) -> Score:
-            return made_of(lambda *at: getattr(counts_of(*at, pairs=pairs), name), *rates)
+            return made_of(lambda h, f, d: getattr(counts_of(h, f, d, pairs), name), *rates)
 
         return {
             "hit_rate": hits,

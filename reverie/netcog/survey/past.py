@@ -75,7 +75,7 @@ class Past:
     @cached_property
     def _said(self) -> dict[int, tuple[Talk | None, Event]]:
         lines = {line.id: (talk, line) for talk in self.talks for line in talk.utterances}
-        return {event.id: (None, event) for event in self.planted} | lines
+        return {**{event.id: (None, event) for event in self.planted}, **lines}
 
     @cached_property
     def _denied(self) -> set[Pair]:

@@ -1,7 +1,7 @@
 """What an address asks to see. What it leaves out gets a default; what is unknown, a 404."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -12,11 +12,12 @@ from netcog_analysis.css.structure import tie_matrix
 from netcog_analysis.errors import NetcogError, did_you_mean
 from netcog_analysis.reading.truth import Pair, pair_of
 from netcog_analysis.reading.waves import Wave
+from netcog_analysis.sampled.design import Design
 from netcog_analysis.scores.alignment import align
 from netcog_analysis.scores.pairing import asked_by_all, prominence
 from netcog_analysis.scores.scorer import usable_answers
 from netcog_analysis.scores.truths import Truth, windowed_truth
-from netcog_analysis.vocabulary import ALL_TIE_QUESTIONS, INTERACTION_TIE
+from netcog_analysis.vocabulary import ALL_TIE_QUESTIONS, INTERACTION_TIE, SELF_POSITION
 from netcog_web import catalog
 from netcog_web.views.perception.study import Study
 
@@ -33,6 +34,8 @@ class Side:
     respondent: str | None
     """None for everyone's consensus."""
     truth: Truth | None
+    shown: tuple[str, ...]
+    """Who is drawn: everyone, or those whom a sample asked about. Sorted."""
 
 
 @dataclass(frozen=True)
@@ -61,12 +64,18 @@ def choice_of(study: Study, query: QueryDict) -> Choice:
     other = _wave(study, query.get("compare"))
     question = _question([wave, other] if other else [wave], question)
     truth = _truth(study, wave, question, query.get("truth"))
-    if not typed:
+    samples = {one: one.sample for one in (wave, other) if one and one.sample}
+    if samples and not all(name in sample.draws for sample in samples.values()):
+        name = _respondent_of_samples(samples, question)
+    elif not typed:
         name = _most_telling_respondent(study, wave, question, truth)
-    compared = None
+    listed = {one for sample in samples.values() for one in _listed(sample, question, name)}
+    shown, compared = tuple(sorted(listed or study.roster)), None
     if other:
-        compared = Side(other, question, name, _truth(study, other, question, query.get("truth")))
-    return Choice(Side(wave, question, name, truth), compared, _pair(study, query.getlist("pair")))
+        other_truth = _truth(study, other, question, query.get("truth"))
+        compared = Side(other, question, name, other_truth, shown)
+    main = Side(wave, question, name, truth, shown)
+    return Choice(main, compared, _pair(study, query.getlist("pair")))
 
 
 def truth_key(truth: Truth) -> str:
@@ -153,6 +162,23 @@ def _most_telling_respondent(study: Study, wave: Wave, question: str, truth: Tru
     counts = confusion(css, tie_matrix(css.roster, truth.counts))
     variety = (counts.tp + 1) * (counts.fn + 1) * (np.minimum(counts.fp, 2) + 1)
     return css.perceivers[int(variety.argmax())]
+
+
+def _respondent_of_samples(samples: Mapping[Wave, Design], question: str) -> str:
+    """A sample has no consensus. For ties, the respondent who knows of the most."""
+    shared = set.intersection(*(set(sample.draws) for sample in samples.values()))
+    if not shared:
+        ids = " and ".join(wave.id for wave in samples)
+        raise Http404(f"The samples of the waves {ids} share no respondent.")
+    beliefs = next(iter(samples)).beliefs(question) if question in ALL_TIE_QUESTIONS else {}
+    return max(sorted(shared), key=lambda name: sum(beliefs.get(name, {}).values()))
+
+
+def _listed(sample: Design, question: str, respondent: str | None) -> Sequence[str]:
+    if question == SELF_POSITION:
+        return list(sample.draws)
+    draw = sample.draws[respondent or ""]
+    return draw.listed if question in ALL_TIE_QUESTIONS else draw.people
 
 
 def _pair(study: Study, typed: Sequence[str]) -> Pair | None:

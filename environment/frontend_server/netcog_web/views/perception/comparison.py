@@ -5,9 +5,8 @@ from netcog_analysis.reading.shocks import Shock
 from netcog_analysis.scores.alignment import Contrast, align
 from netcog_analysis.scores.changes import confounds
 from netcog_analysis.scores.pairing import asked_by_all
-from netcog_analysis.scores.standing import perceived_degrees
+from netcog_analysis.scores.standing import over_respondents, perceived_degree, perceived_degrees
 from netcog_analysis.scores.truths import Truth, windowed_truth
-from netcog_analysis.scores.uncertainty import mean
 from netcog_analysis.vocabulary import ALL_INSTRUMENT_LABELS, ALL_TIE_QUESTIONS
 from netcog_web.views.perception.choice import Side
 from netcog_web.views.perception.study import Json, Study
@@ -75,16 +74,11 @@ def _degrees(study: Study, shock: Shock, before: Side, after: Side) -> list[Json
         rows[f"True: {truth_label(since[1]).lower()}"] = [degree(truth) for truth in since]
     if before.question in ALL_TIE_QUESTIONS:
         rows[f"Perceived by {before.respondent or 'the consensus'}"] = [
-            _perceived_degree(study, side, target) for side in sides
+            perceived_degree(side.wave, side.respondent, beliefs_of(study, side), target)
+            for side in sides
         ]
-        each = (perceived_degrees(side.wave, side.question, target).values() for side in sides)
         rows["Perceived by all the others, mean"] = [
-            mean(one for one in values if one is not None) for values in each
+            over_respondents(side.wave, perceived_degrees(side.wave, side.question, target))
+            for side in sides
         ]
     return [{"name": name, "values": values} for name, values in rows.items()]
-
-
-def _perceived_degree(study: Study, side: Side, target: str) -> float | None:
-    """Scaled like `perceived_degrees`, which leaves out the target and has no consensus."""
-    others = len(side.wave.roster) - 1
-    return mean(others * said for pair, said in beliefs_of(study, side).items() if target in pair)

@@ -1,4 +1,4 @@
-"""Where each person is drawn, and under what name. It is the same for every view of a run."""
+"""Where each person is drawn, and under what name. It is the same wherever they are all shown."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -10,12 +10,12 @@ from netcog_web.views.perception.study import Json, Study
 _LONGEST_LABEL = 10
 
 
-def people_of(study: Study) -> list[Json]:
+def people_of(study: Study, shown: tuple[str, ...]) -> list[Json]:
     """By community, so that the groups show as blocks in a matrix."""
-    known = set(study.roster)
+    known = set(shown)
     ties = {pair for edges in study.folder.all_edges for pair in edges.ties()}
-    graph = tie_graph(study.roster, {pair: 1 for pair in ties if known.issuperset(pair)})
-    places, labels = fixed_layout(graph), _short_names(study.roster)
+    graph = tie_graph(shown, {pair: 1 for pair in ties if known.issuperset(pair)})
+    places, labels = fixed_layout(graph), _short_names(shown)
     groups = sorted(communities(graph), key=len, reverse=True)
     return [
         {"name": name, "label": labels[name], "x": places[name][0], "y": places[name][1]}

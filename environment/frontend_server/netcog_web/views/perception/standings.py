@@ -24,9 +24,8 @@ _VERDICTS = {
 def ranking_of(study: Study, side: Side, truth: Truth) -> Json:
     wave, answers = side.wave, _answers(side)
     true = true_scores(tie_graph(wave.roster, truth.counts), side.question)
-    values = dict(zip(true, rounded(true.values()).tolist(), strict=True))
-    order = study.scorer.true_order(wave, truth, side.question)
-    taus = (order.tau_b({name: -rank for name, rank in one.items()}) for one in answers)
+    names = [name for name in side.shown if name in true]
+    values = dict(zip(names, rounded(true[name] for name in names).tolist(), strict=True))
     return {
         "kind": "ranking",
         "measure": "betweenness" if side.question == BRIDGE else "degree",
@@ -39,27 +38,36 @@ def ranking_of(study: Study, side: Side, truth: Truth) -> Json:
             }
             for name, value in values.items()
         ],
-        "measures": [
-            _measure("Kendall's tau-b", taus, 0) | {"best": order.best_tau_b},
-            _measure(
-                "Top 1",
-                (order.top(1, ranks) for ranks in answers),
-                order.n_tied_for_first / len(wave.roster),
-            ),
-            _measure("Top 3", (order.top(3, ranks) for ranks in answers)),
-        ],
+        "measures": None if wave.sample else _ranking_measures(study, side, truth),
     }
+
+
+def _ranking_measures(study: Study, side: Side, truth: Truth) -> list[Json]:
+    order, answers = study.scorer.true_order(side.wave, truth, side.question), _answers(side)
+    taus = (order.tau_b({name: -rank for name, rank in one.items()}) for one in answers)
+    chance = order.n_tied_for_first / len(side.wave.roster)
+    return [
+        _measure("Kendall's tau-b", taus, 0) | {"best": order.best_tau_b},
+        _measure("Top 1", (order.top(1, ranks) for ranks in answers), chance),
+        _measure("Top 3", (order.top(3, ranks) for ranks in answers)),
+    ]
 
 
 def groups_of(study: Study, side: Side, truth: Truth) -> Json:
     wave, answers = side.wave, _answers(side)
-    found = study.scorer.communities(wave, truth)
-    scores = (found.mean_ari(groups, study.scorer.relabellings(wave)) for groups in answers)
-    return {
+    shown, true = set(side.shown), community_ids(tie_graph(wave.roster, truth.counts))
+    numbers = sorted({group for name, group in true.items() if name in shown})
+    picture = {
         "kind": "groups",
         "said": _majority_groups(answers),
-        "true": community_ids(tie_graph(wave.roster, truth.counts)),
-        "ties": sorted(truth.counts),
+        "true": {name: 1 + numbers.index(true[name]) for name in true if name in shown},
+        "ties": sorted(filter(shown.issuperset, truth.counts)),
+    }
+    if wave.sample:
+        return picture
+    found = study.scorer.communities(wave, truth)
+    scores = (found.mean_ari(groups, study.scorer.relabellings(wave)) for groups in answers)
+    return picture | {
         "measures": [_measure("Adjusted Rand index", scores, 0)],
         "caveat": _VERDICTS.get(found.verdict),
     }
@@ -68,12 +76,15 @@ def groups_of(study: Study, side: Side, truth: Truth) -> Json:
 def positions_of(study: Study, side: Side, truth: Truth) -> Json:
     degree, ratings = degrees(tie_graph(side.wave.roster, truth.counts)), self_ratings(side.wave)
     tau = tau_b([(rating, degree[name]) for name, rating in ratings.items()])
+    measure = {"name": "Kendall's tau-b, over everyone", "actual": tau, "chance": 0}
     return {
         "kind": "positions",
         "rows": [
-            {"name": name, "said": ratings.get(name), "value": degree[name]} for name in degree
+            {"name": name, "said": ratings.get(name), "value": degree[name]}
+            for name in side.shown
+            if name in degree
         ],
-        "measures": [{"name": "Kendall's tau-b, over everyone", "actual": tau, "chance": 0}],
+        "measures": None if side.wave.sample else [measure],
     }
 
 

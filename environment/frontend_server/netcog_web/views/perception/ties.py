@@ -24,24 +24,31 @@ from netcog_analysis.scores.truths import Truth
 from netcog_web.views.perception.choice import Side
 from netcog_web.views.perception.study import Json, Study
 
-CORRECT_NO, MISSING = "correct_no", "missing"
+CORRECT_NO, MISSING, UNASKED = "correct_no", "missing", "unasked"
 _MEASURES = ("mcc", "hit_rate", "false_alarm_rate")
 
 
 def ties_of(study: Study, side: Side, truth: Truth) -> Json:
-    beliefs = beliefs_of(study, side)
+    beliefs, asked = beliefs_of(study, side), asked_pairs(side)
     pairs = [
         {
             "names": pair,
-            "said": (said := beliefs.get(pair)),
+            "said": beliefs.get(pair),
             "is_tied": pair in truth.counts,
             "is_own": side.respondent in pair,
-            "outcome": outcome_of(said, pair in truth.counts),
+            "outcome": outcome_of(beliefs.get(pair), pair, truth, asked),
             "label": label_of(study, side, truth, pair),
         }
-        for pair in combinations(study.roster, 2)
+        for pair in combinations(side.shown, 2)
     ]
-    return {"kind": "ties", "pairs": pairs, "scores": _scores(study, side, truth)}
+    scores = {} if side.wave.sample else _scores(study, side, truth)
+    return {"kind": "ties", "pairs": pairs, "scores": scores}
+
+
+def asked_pairs(side: Side) -> set[Pair] | None:
+    """None in a full wave, which asks them all."""
+    rows = side.wave.answers_to(side.question).get(side.respondent or "", ())
+    return {pair_of(row.target_j, row.target) for row in rows} if side.wave.sample else None
 
 
 def beliefs_of(study: Study, side: Side) -> Mapping[Pair, bool]:
@@ -56,9 +63,10 @@ def beliefs_of(study: Study, side: Side) -> Mapping[Pair, bool]:
     }
 
 
-def outcome_of(said: bool | None, is_tied: bool) -> str:
+def outcome_of(said: bool | None, pair: Pair, truth: Truth, asked: set[Pair] | None) -> str:
     if said is None:
-        return MISSING
+        return MISSING if asked is None or pair in asked else UNASKED
+    is_tied = pair in truth.counts
     if said:
         return HIT if is_tied else FALSE_ALARM
     return MISS if is_tied else CORRECT_NO

@@ -27,6 +27,7 @@ from netcog_web.views.perception.choice import (
 )
 from netcog_web.views.perception.comparison import comparison_of, waves_across_shock
 from netcog_web.views.perception.layout import people_of
+from netcog_web.views.perception.sampled import sample_notes, weighted_measures
 from netcog_web.views.perception.study import Json, Study, opened_study
 from netcog_web.views.perception.ties import ties_of
 
@@ -56,8 +57,9 @@ def view_of(entry: catalog.Entry, query: QueryDict) -> Json:
             "title": wording.QUESTIONS[main.question],
             "respondent": main.respondent,
             "respondents": list(main.wave.answers_to(main.question)),
+            "is_sampled": any(side.wave.sample for side in sides),
             "minds": minds or "The files do not say which mind answered.",
-            "people": study.once(people_of, study),
+            "people": study.once(people_of, study, main.shown),
             "waves": [_wave(study, wave) for wave in study.waves],
             "questions": ALL_INSTRUMENT_LABELS,
             "truths": _truths(study, choice),
@@ -108,6 +110,7 @@ def _side(study: Study, side: Side) -> Json:
         "isolated": next(isolated, None),
         "truth": truth and wording.truth_label(truth),
         **(_CONTENT_OF[side.question](study, side, truth) if truth else {"kind": "no_truth"}),
+        "weighted": weighted_measures(side, truth) if truth and wave.sample else None,
     }
 
 
@@ -115,6 +118,7 @@ def _notes(study: Study, side: Side) -> list[str]:
     """What a reader must know to read this side rightly."""
     wave, name = side.wave, side.respondent
     notes = [f"In wave {wave.id}, {note}." for note in wave.notes]
+    notes += sample_notes(side) if wave.sample else []
     if control := study.folder.provenance[wave.id].control:
         notes.append(f"Wave {wave.id} is a control: {CONTROLS.get(control, control)}.")
     answers = wave.answers_to(side.question)

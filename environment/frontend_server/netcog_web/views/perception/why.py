@@ -13,7 +13,14 @@ from netcog_web import catalog
 from netcog_web.views.perception import happenings, recollection
 from netcog_web.views.perception.choice import Side, choice_of
 from netcog_web.views.perception.study import Json, Study, opened_study
-from netcog_web.views.perception.ties import MISSING, beliefs_of, label_of, outcome_of
+from netcog_web.views.perception.ties import (
+    MISSING,
+    UNASKED,
+    asked_pairs,
+    beliefs_of,
+    label_of,
+    outcome_of,
+)
 
 _LINKS = ("exposed", "stored", "retrieved", "answered")
 
@@ -58,7 +65,7 @@ def _verdict(study: Study, side: Side, truth: Truth, pair: Pair) -> Json:
     return {
         "respondent": side.respondent,
         "said": said,
-        "outcome": outcome_of(said, pair in truth.counts),
+        "outcome": outcome_of(said, pair, truth, asked_pairs(side)),
         "label": label_of(study, side, truth, pair),
     }
 
@@ -66,7 +73,7 @@ def _verdict(study: Study, side: Side, truth: Truth, pair: Pair) -> Json:
 def _chain(found: Json) -> list[Json] | None:
     """Each link from exposure to answer: it held, broke, was not reached, or had nothing in it."""
     outcome, memories = found["outcome"], found["memories"]
-    if memories is None or outcome == MISSING:
+    if memories is None or outcome in (MISSING, UNASKED):
         return None
     if outcome == MISS:
         # The labels of a miss are in the order of the links.

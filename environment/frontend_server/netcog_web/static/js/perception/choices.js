@@ -48,6 +48,7 @@ export function choices(view, go) {
 const waveOption = ({ id, time, control }) => [id, `${id} · ${control ? "control" : time}`];
 
 function respondentOptions(view) {
+  if (view.is_sampled) return view.respondents.map((name) => [name, name]);
   const names = view.people.map((person) => person.name).sort();
   const shown = (name) => (view.respondents.includes(name) ? name : `${name} (not asked)`);
   return [["everyone", "Everyone's consensus"], ...names.map((name) => [name, shown(name)])];

@@ -11,6 +11,7 @@ export const MARKS = {
   miss: { name: "miss", plural: "misses", glyph: RING },
   false_alarm: { name: "false alarm", plural: "false alarms", glyph: CROSS },
   missing: { name: "no answer", plural: "unanswered", glyph: SLASH },
+  unasked: { name: "not asked", plural: "not asked", glyph: "M-1.5 0h3" },
   correct_no: { name: "correct no", plural: "correct noes" },
   tied: { name: "true tie", plural: "true ties" },
   untied: { name: "no tie" },
@@ -20,7 +21,7 @@ export const MARKS = {
 };
 
 /** States that a graph leaves undrawn. */
-export const isBlank = (state) => state === "correct_no" || state === "untied";
+export const isBlank = (state) => ["correct_no", "untied", "unasked"].includes(state);
 
 /** A matrix's cell, 14 wide around the origin. */
 export const cellShapes = (state) => [

@@ -15,6 +15,7 @@ export function scores(view) {
   const tables = view.sides.flatMap((side) => {
     const when = view.comparison ? `, wave ${side.wave}` : "";
     const whose = view.respondent || side.kind === "positions" ? "Scores" : "Mean of respondents";
+    if (side.weighted) return weightedTable(`The whole wave, weighted${when}`, side.weighted);
     if (side.measures) return measureTable(whose + when, side.measures);
     if (!side.scores?.own) return [];
     return [
@@ -65,6 +66,18 @@ function measureTable(caption, measures) {
     ),
   );
   return table(caption, [columns.map((column) => head(COLUMNS[column]?.[0] ?? column))], rows);
+}
+
+function weightedTable(caption, measures) {
+  // A large town's rates are small.
+  const precise = (value) => (value === null ? number(value) : value.toFixed(3));
+  const rows = measures.map(({ name, actual, low, high }) =>
+    row(name, [
+      el("td", { class: "actual" }, precise(actual)),
+      el("td", { class: "chance" }, low === null ? "" : `${precise(low)} to ${precise(high)}`),
+    ]),
+  );
+  return table(caption, [[head("score"), head("95% interval")]], rows);
 }
 
 function degreeTable({ comparison: { shock, degrees }, sides }) {

@@ -20,6 +20,7 @@ export function ties(view, side, layout) {
   return [
     legend(
       ["hit", "miss", "false_alarm", "missing"].map((state) => stateKey(state, believed)),
+      believed.some((pair) => pair.state === "unasked") && stateKey("unasked", believed),
       view.respondent && ownKey(),
       castKeys(view, cast),
     ),
@@ -43,7 +44,10 @@ export function changes(view, layout) {
   const changed = (key) =>
     after.pairs.map((pair, index) => ({
       ...pair,
-      state: change(before.pairs[index][key], pair[key]),
+      state:
+        key === "said" && [before.pairs[index].outcome, pair.outcome].includes("unasked")
+          ? "unasked"
+          : change(before.pairs[index][key], pair[key]),
     }));
   const part = (pairs, states, title, detail) =>
     network(view, layout, pairs, cast, title, detail, states);
@@ -59,7 +63,12 @@ export function changes(view, layout) {
       "div",
       { id: "changes" },
       sideBySide(
-        part(changed("said"), [...states, "missing"], `In what ${believer(view)} believes`, ""),
+        part(
+          changed("said"),
+          [...states, "missing", "unasked"],
+          `In what ${believer(view)} believes`,
+          "",
+        ),
         part(changed("is_tied"), states, "In the truth", after.truth),
       ),
     ),
@@ -75,7 +84,8 @@ function change(was, is) {
 }
 
 function network(view, layout, pairs, cast, title, detail, keyed = []) {
-  const occurs = (state) => state !== "missing" || pairs.some((pair) => pair.state === state);
+  const occurs = (state) =>
+    !["missing", "unasked"].includes(state) || pairs.some((pair) => pair.state === state);
   return panel(
     title,
     detail,

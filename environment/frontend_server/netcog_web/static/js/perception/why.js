@@ -68,7 +68,8 @@ export function why(view, { pair, sides }, go, choosePair) {
 
 function verdict(view, side) {
   const label = view.labels[side.label];
-  const answer = side.said === null ? "gave no usable answer" : `said ${side.said ? "yes" : "no"}`;
+  const silence = side.outcome === "unasked" ? "was not asked" : "gave no usable answer";
+  const answer = side.said === null ? silence : `said ${side.said ? "yes" : "no"}`;
   const truth = side.is_tied ? "they are tied" : "they are not tied";
   const outcome = MARKS[side.outcome].name;
   const isPrefixed = label && side.outcome !== "hit"; // The titles of hits say so themselves.
