@@ -1,5 +1,8 @@
 """Looking round: learning places, noticing people, and wondering whether to react."""
 
+from collections.abc import Callable
+from functools import cache
+
 from netcog.engine.interventions import may_talk
 from netcog.engine.journal import EventKind
 from netcog.engine.planning import coming_up
@@ -16,9 +19,13 @@ _MEMORIES_PER_PERSON = 5
 def perceive(world: World) -> None:
     """Let those look round who moved or changed, or can see someone who did."""
     state = world.state
+    if not state.stirred:
+        return
     stirred = set(state.stirred)
     state.stirred.clear()
     viewers = stirred.union(*(world.sightlines.viewers_of(state.agents[name]) for name in stirred))
+    # In a full room everyone sees everyone, and nobody changes while they look.
+    looks = cache(lambda name: appearance_of(world, state.agents[name]))
     for name in sorted(viewers):
         agent = state.agents[name]
         if agent.is_asleep:
@@ -29,7 +36,7 @@ def perceive(world: World) -> None:
         if world.config.settings.witnessing:
             _record_witnessing(world, agent, in_view)
         attended = in_view[: world.residents[name].faculties.attention]
-        _notice(world, agent, attended)
+        _notice(world, agent, attended, looks)
         _consider_reacting(world, agent, attended)
 
 
@@ -66,13 +73,14 @@ def _record_witnessing(world: World, agent: Agent, in_view: list[Agent]) -> None
                 world.log(EventKind.WITNESS, agent, conversation=talk.id)
 
 
-def _notice(world: World, agent: Agent, attended: list[Agent]) -> None:
+def _notice(
+    world: World, agent: Agent, attended: list[Agent], looks: Callable[[str], Happening | None]
+) -> None:
     """Store what is new. What stays in view stays noticed, however busy the room is."""
     sights = {
         sight.event: sight
         for other in attended
-        if (agent.talk is None or other.talk != agent.talk)
-        and (sight := appearance_of(world, other))
+        if (agent.talk is None or other.talk != agent.talk) and (sight := looks(other.name))
     }
     for event, sight in sights.items():
         if event not in agent.noticed:

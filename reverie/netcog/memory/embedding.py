@@ -6,7 +6,8 @@ whole numbers is exact in any order, so relevance, and with it the run, does not
 
 import logging
 from collections.abc import Iterable, Sequence
-from functools import cache
+from functools import cache, lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -40,10 +41,18 @@ class WordLlamaEmbedder:
     only_replays = False
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.floating[Any]]:
-        # Its own `embed` gives the same directions, but wakes a pool of threads for a few lines.
-        model = _load_wordllama()
-        tokens = (model.tokenizer.encode(text, add_special_tokens=False).ids for text in texts)
-        return np.array([model.embedding[ids].sum(axis=0) for ids in tokens])
+        # Its own `embed` gives the same directions, but spends most of its time on tokens.
+        table = _load_wordllama().embedding
+        tokens = ([*chain.from_iterable(map(_tokens_of, text.split()))] for text in texts)
+        return np.array(
+            [table.take(ids, axis=0).sum(axis=0) if ids else 0 * table[0] for ids in tokens]
+        )
+
+
+@lru_cache(maxsize=2**16)
+def _tokens_of(word: str) -> list[int]:
+    """No token of Llama's spans two words, and a town has few words."""
+    return list(_load_wordllama().tokenizer.encode(word, add_special_tokens=False).ids)
 
 
 @cache
