@@ -5,7 +5,6 @@ import io
 import json
 import re
 import sys
-import unicodedata
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from datetime import datetime
@@ -14,6 +13,7 @@ from typing import Any, NamedTuple
 
 from netcog_analysis.errors import NetcogError
 from netcog_analysis.reading.cells import time_readings
+from netcog_analysis.spelling import name_pattern, tidy
 from netcog_analysis.text_files import read_text
 
 _MAX_MEGABYTES = 200
@@ -142,10 +142,8 @@ def _as_typed(name: str) -> str:
 
 def _named_in(text: str, names: Iterable[str]) -> set[str]:
     by_folded = {_fold(name): name for name in names}
-    # Longest first, so that "Mary Ann Lee" uses up the "Ann Lee" inside it.
-    options = "|".join(map(re.escape, sorted(by_folded, key=len, reverse=True)))
-    return {by_folded[found] for found in re.findall(rf"(?<!\w)(?:{options})(?!\w)", _fold(text))}
+    return {by_folded[found] for found in name_pattern(by_folded).findall(_fold(text))}
 
 
 def _fold(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).replace("\u2019", "'").casefold().split())
+    return tidy(text).casefold()

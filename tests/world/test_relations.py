@@ -5,7 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from netcog.world.relations import STRONG_LABELS, BackgroundTie, background_ties, cues, named_in
+from netcog.world.cues import STRONG_LABELS, cues
+from netcog.world.names import identified_in
+from netcog.world.relations import BackgroundTie, background_ties, named_in
 from netcog.world.town import Statement
 
 ROSTER = ("Ann Lee", "Bob Ray", "Mary Ann Lee", "Seán O'Neil", "Zoë Weiß", "王明", "王明华")
@@ -26,6 +28,19 @@ ROSTER = ("Ann Lee", "Bob Ray", "Mary Ann Lee", "Seán O'Neil", "Zoë Weiß", "�
 )
 def test_whole_names_are_found_in_order(text, expected):
     assert named_in(text, ROSTER) == expected
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("Ann says that Jean-Luc will ask D'Arcy", ["Ann Lee", "Jean-Luc Roy", "D'Arcy Poe"]),
+        ("Ann Leeson met Mary Ann Lee and Will", ["Mary Ann Lee", "Will"]),
+        ("Bob and Jean saw रामा", []),
+    ],
+)
+def test_a_first_name_counts_if_it_can_be_only_one_person(text, expected):
+    others = ("Jean-Luc Roy", "D'Arcy Poe", "Will", "Bob Kay", "राम")
+    assert identified_in(text, ROSTER + others) == expected
 
 
 def test_an_empty_roster_names_nobody():

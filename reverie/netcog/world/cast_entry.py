@@ -115,5 +115,8 @@ def entry_of_row(cells: Mapping[str, str]) -> dict[str, object]:
 
 def _number(text: str) -> object:
     """With a decimal comma or a per cent sign too. Other text is left for the entry to refuse."""
-    match = re.fullmatch(r"'?(\d{0,3}[.,]?\d{1,17}) ?(%?)", text)
-    return float(match[1].replace(",", ".")) / (100 if match[2] else 1) if match else text
+    try:
+        number = float(text.strip("'% ").replace(",", "."))
+    except ValueError:
+        return text
+    return number / 100 if text.endswith("%") else number

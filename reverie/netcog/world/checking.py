@@ -57,7 +57,8 @@ def check_town(target: str, assets: Sequence[Path]) -> Check:
 
 def _located(target: str, assets: Sequence[Path]) -> tuple[Path, str | None]:
     """The town's folder, and the one base that was asked for, if any."""
-    folders, known = bases.town_folders(assets), []
+    folders = bases.town_folders(assets)
+    known: list[str] = []
     for folder in folders:
         if folder.name == target:
             return folder, None

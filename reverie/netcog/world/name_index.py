@@ -1,24 +1,18 @@
 """Finding people's names in text, at a cost that does not grow with the roster."""
 
 import re
-import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
-# Scripts that put no spaces between words (Thai, kana, Han) or join particles to names (Hangul).
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
-LETTER = rf"[^\W_{_UNSPACED}]"
+from netcog_analysis.spelling import LETTER, tidy
+
 # Combining accents and Indic vowel signs, which `\w` leaves out.
 _MARK = "[\u0300-\u036f\u0900-\u0963\u0966-\u0dff]"
 # A word with its hyphens, so that "Jo-Ann" holds no "Ann"; or any other single character.
 _TOKEN = re.compile(rf"{LETTER}++(?:-{LETTER}++|{_MARK}{LETTER}*+)*+|\S")
 _ROSTERS_KEPT = 32
-
-
-def tidy(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).replace("\u2019", "'").split())
 
 
 @dataclass(slots=True)

@@ -1,11 +1,10 @@
 """From a name as it was typed to the name on the roster."""
 
-from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
 
-from netcog.world.name_index import name_index, tidy
+from netcog.world.name_index import name_index
 from netcog_analysis.errors import NetcogError, did_you_mean
+from netcog_analysis.spelling import tidy
 
 _NAMES_LISTED = 30
 
@@ -29,10 +28,3 @@ def resolve_name(typed: str, roster: Sequence[str]) -> str:
 def identified_in(text: str, roster: Sequence[str]) -> list[str]:
     """The people whom a text names in full, or by a first name that nobody else has."""
     return name_index(roster).people_in(text, first_names=True)
-
-
-@lru_cache(maxsize=8)
-def unique_first_names(roster: tuple[str, ...]) -> dict[str, str]:
-    """The full name for each first name that only one person has."""
-    counts = Counter(name.split()[0] for name in roster)
-    return {name.split()[0]: name for name in roster if counts[name.split()[0]] == 1}

@@ -3,26 +3,22 @@
 A declaration settles a pair. Otherwise the cues do, and a doubtful pair is marked for review.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass
 from itertools import combinations
 
-from netcog.world.cues import NO_CUE, is_slight
-from netcog.world.cues import STRONG_LABELS as STRONG_LABELS
-from netcog.world.cues import cues as cues
-from netcog.world.name_index import LETTER, name_index, tidy
+from netcog.world.cues import NO_CUE, STRONG_LABELS, cues, is_slight
+from netcog.world.name_index import name_index
 from netcog.world.town import Statement
+from netcog_analysis.spelling import name_pattern as name_pattern
+from netcog_analysis.spelling import tidy
 
 EXTRACTION_METHOD = "conservative_relation_cue_rules_v1"
 DECLARED = "declared"
 
 # Where one statement has several cues, its bond takes the most telling.
 _MOST_TELLING_FIRST = ("family", "crush", "close", "friend", "housemate", "dormmate", "colleague")
-# A name is not part of a longer word or of a hyphenated name.
-_NAME_START = rf"(?:(?<!{LETTER})(?<!{LETTER}-)|(?!{LETTER}))"
-_NAME_END = rf"(?:(?!-?{LETTER})|(?<!{LETTER}))"
 
 
 @dataclass(frozen=True)
@@ -49,13 +45,6 @@ def fold(text: str) -> str:
 def named_in(text: str, roster: Sequence[str]) -> list[str]:
     """The people whose whole full name is in the text, once each, in order of appearance."""
     return name_index(roster).people_in(text)
-
-
-def name_pattern(names: Iterable[str]) -> re.Pattern[str]:
-    """Finds any of the names, whole and as spelt."""
-    # Longest first, so that "Mary Ann Lee" uses up the "Ann Lee" inside it.
-    options = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
-    return re.compile(f"{_NAME_START}(?:{options}){_NAME_END}")
 
 
 def relation_label(relation: str) -> str | None:
@@ -134,8 +123,9 @@ def _tie(
 ) -> BackgroundTie:
     sides = [list(dict.fromkeys(s.text for s in evidence if s.owner == name)) for name in pair]
     declared = [statement.declared for statement in evidence if statement.declared]
+    notes: list[str] = []
     if declared:
-        is_tied, notes = all(one.is_tied for one in declared), []
+        is_tied = all(one.is_tied for one in declared)
         labels = {relation_label(one.relation) or one.relation for one in declared} - {""}
     else:
         is_tied, labels, notes = _by_cues(sides, roster)

@@ -35,6 +35,7 @@ def read_tiled(path: Path, findings: Findings) -> TownMap:
     site.add_rooms()
     site.add_objects()
     site.lay_floors()
+    site.take_walls_out_of_rooms()
     tiles = [(x, y) for y in drawing.rows for x in drawing.columns]
     ground = "".join(site.ground.get(tile, Ground.GRASS) for tile in tiles)
     addresses = [site.addresses.get(tile, drawing.world) for tile in tiles]
@@ -67,9 +68,9 @@ class _Site:
     def add_rooms(self) -> None:
         within: dict[str, list[Area]] = defaultdict(list)
         for area in self._drawing.areas["room"]:
-            if building := self._mostly_in(area.tiles, self.addresses):
-                area.tiles = {tile for tile in area.tiles if self.addresses.get(tile) == building}
-                within[building].append(area)
+            if address := self._mostly_in(area.tiles, self.addresses):
+                area.tiles = {tile for tile in area.tiles if self.addresses.get(tile) == address}
+                within[address].append(area)
             elif not self._findings.unbuilt:
                 self._refuse(area, "lies in no building", "Draw a building around it")
         for address, building in self._buildings.items():
@@ -105,6 +106,12 @@ class _Site:
             if has_bed or not self._drawing.ground["wall"].isdisjoint(near):
                 for tile in area.tiles:
                     self.ground.setdefault(tile, Ground.FLOOR)
+
+    def take_walls_out_of_rooms(self) -> None:
+        """The site draws a blocked tile in a room as furniture, as Smallville's maps mean it."""
+        for tile, address in self.addresses.items():
+            if self.ground.get(tile) == Ground.WALL:
+                self.addresses[tile] = f"{self._drawing.world}:{building_of(address)}"
 
     def _joined(self, areas: list[Area], kind: str) -> list[Area]:
         """Shapes of one name make one area if they touch, as two rectangles make an L."""
