@@ -37,10 +37,3 @@ def planned_date(time: datetime) -> datetime:
 
 def end_of_day(time: datetime) -> datetime:
     return planned_date(time) + timedelta(days=1) + DAY_TURNS_AT
-
-
-def spoken_duration(steps: int) -> str:
-    """As in "1 hour and 40 minutes"."""
-    hours, seconds = divmod(int((steps * STEP).total_seconds()), 3600)
-    parts = {"hour": hours, "minute": seconds // 60, "second": seconds % 60}
-    return " and ".join(f"{n} {unit}{'s' * (n != 1)}" for unit, n in parts.items() if n)
