@@ -1,15 +1,18 @@
 import os
 import shutil
+from functools import cache
 
 import pytest
+import typer.main
 from hypothesis import settings
 
 from netcog.cli.main import main
 from netcog.store.creation import start_run
 from netcog.store.live import LiveRun
 from netcog.store.runfile import RunFile
-from netcog.store.storage import Storage
+from netcog.store.storage import Storage, user_assets
 from netcog.survey.runner import survey_run
+from netcog.world.bases import load_base
 from support.minds import SpyMind
 from support.mock_endpoint import KEY, MockEndpoint
 from support.runs import N15, Outcome
@@ -43,12 +46,31 @@ def no_real_endpoint():
         yield
 
 
+@pytest.fixture(autouse=True, scope="session")
+def built_once(no_real_endpoint):
+    """A user's process builds one parser and reads one bundled town. Ours would do hundreds."""
+    usual_assets = user_assets()
+    bundled = cache(lambda name: load_base(name, usual_assets))
+
+    def load(name, assets):
+        return bundled(name) if assets == usual_assets else load_base(name, assets)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(typer.main, "get_command", cache(typer.main.get_command))
+        patch.setattr("netcog.store.creation.load_base", load)
+        patch.setattr("netcog.experiment.protocols.layout.load_base", load)
+        yield
+
+
 @pytest.fixture
 def endpoint(monkeypatch):
     """A mock server on loopback, which `openai:` minds are pointed at."""
     with MockEndpoint() as server:
         monkeypatch.setenv("OPENAI_BASE_URL", server.url)
         monkeypatch.setenv("OPENAI_API_KEY", KEY)
+        # It speaks plain HTTP, and each client would otherwise read all these certificates.
+        for name in ("SSL_CERT_FILE", "SSL_CERT_DIR"):
+            monkeypatch.delenv(name, raising=False)
         monkeypatch.setattr("netcog.minds.llm.caller.FIRST_WAIT_SECONDS", 0.002)
         yield server
 

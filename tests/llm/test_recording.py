@@ -16,7 +16,7 @@ from netcog.store.live import LiveRun
 from netcog.store.status import status_of
 from netcog.world.town import Statement
 from support.mock_endpoint import MIND, Call, Response, chat
-from support.runs import N3, N15, NETCOG, contents_of, hash_of, query, read_rows, talks_of
+from support.runs import N3, N8, N15, NETCOG, contents_of, hash_of, query, read_rows, talks_of
 
 TIES = ("--mind", MIND, "--instruments", "micro_tie")
 
@@ -65,38 +65,44 @@ def test_after_kill_9_a_run_goes_on_and_repeats_only_calls_in_flight(storage, en
     assert 1 <= n_repeated(endpoint.calls[before:]) <= 4
 
 
+@pytest.fixture
+def eight(storage, cli):
+    """Storage with the run `eight`: that many agents at step 400, with the wave `pre`."""
+    cli("run", "eight", "--from", N8, "--steps", 400)
+    cli("survey", "eight", "pre", "--instruments", "micro_tie")
+    return storage
+
+
 def test_after_kill_9_a_wave_goes_on_and_repeats_only_calls_in_flight(
-    morning, endpoint, cli, tmp_path
+    eight, endpoint, cli, tmp_path
 ):
-    shutil.copytree(morning.root, tmp_path / "copy")
-    with netcog.open_run("morning", storage=tmp_path / "copy") as run:
+    shutil.copytree(eight.root, tmp_path / "copy")
+    with netcog.open_run("eight", storage=tmp_path / "copy") as run:
         whole = run.survey("w", mind=MIND, instruments=["micro_tie"])
     before = len(endpoint.calls)
-    kill_after(endpoint, 100, "survey", "morning", "w", *TIES, "--concurrency", 4)
-    assert "w" not in status_of(morning, "morning")["waves"]
+    kill_after(endpoint, 30, "survey", "eight", "w", *TIES, "--concurrency", 4)
+    assert "w" not in status_of(eight, "eight")["waves"]
 
-    cli("run", "morning", "--steps", 50)
-    assert (
-        120 <= cli("survey", "morning", "w", "--estimate", "--json").json["total"]["calls"] <= 130
-    )
-    assert "unfinished wave 'w', of step 1800" in cli("survey", "morning", "w").err
-    assert (morning.survey_dir("morning") / whole.name).read_bytes() == whole.read_bytes()
+    cli("run", "eight", "--steps", 50)
+    assert 29 <= cli("survey", "eight", "w", "--estimate", "--json").json["total"]["calls"] <= 39
+    assert "unfinished wave 'w', of step 400" in cli("survey", "eight", "w").err
+    assert (eight.survey_dir("eight") / whole.name).read_bytes() == whole.read_bytes()
     assert 1 <= n_repeated(endpoint.calls[before:]) <= 4
 
 
-def test_retry_failed_asks_only_what_is_missing(morning, endpoint, cli):
-    endpoint.respond = lambda c: chat("No.") if "You are Mei Lin" in c.prompt else c.answer()
-    assert "15 of 225 questions" in cli("survey", "morning", "w", *TIES).out
-    path = morning.survey_dir("morning") / "perception_survey_w.csv"
+def test_retry_failed_asks_only_what_is_missing(eight, endpoint, cli):
+    endpoint.respond = lambda c: chat("No.") if "You are Klaus Mueller" in c.prompt else c.answer()
+    assert "8 of 64 questions" in cli("survey", "eight", "w", *TIES).out
+    path = eight.survey_dir("eight") / "perception_survey_w.csv"
     first, before = read_rows(path), len(endpoint.calls)
 
     endpoint.respond = Call.answer
-    assert "exactly as before" in cli("survey", "morning", "w", "--retry-failed", "--no-times").err
-    assert cli("survey", "morning", "w", "--retry-failed", "--json").json["n_fail_safe"] == 0
-    assert len(endpoint.calls) - before == 15
-    kept = [row for row in first if row["respondent"] != "Mei Lin"]
-    assert [row for row in read_rows(path) if row["respondent"] != "Mei Lin"] == kept
-    assert cli("replay", "morning").code == 0
+    assert "exactly as before" in cli("survey", "eight", "w", "--retry-failed", "--no-times").err
+    assert cli("survey", "eight", "w", "--retry-failed", "--json").json["n_fail_safe"] == 0
+    assert len(endpoint.calls) - before == 8
+    kept = [row for row in first if row["respondent"] != "Klaus Mueller"]
+    assert [row for row in read_rows(path) if row["respondent"] != "Klaus Mueller"] == kept
+    assert cli("replay", "eight").code == 0
 
 
 def never_the_same(endpoint):
@@ -182,11 +188,11 @@ def test_replay_notices_a_run_that_was_changed(storage, endpoint, cli, change, m
     assert message in outcome.err
 
 
-def test_replay_notices_an_edited_wave_and_leaves_it(morning, cli):
-    path = morning.survey_dir("morning") / "perception_survey_pre.csv"
+def test_replay_notices_an_edited_wave_and_leaves_it(eight, cli):
+    path = eight.survey_dir("eight") / "perception_survey_pre.csv"
     edited = path.read_bytes().replace(b",0,0\r\n", b",1,0\r\n", 1)
     path.write_bytes(edited)
-    assert "have been changed" in cli("replay", "morning").err
+    assert "have been changed" in cli("replay", "eight").err
     assert path.read_bytes() == edited
 
 

@@ -19,6 +19,7 @@ from netcog_analysis import analyze, score_wave
 from support.minds import SpyMind
 from support.runs import N3, contents_of, hash_of, read_lines, read_rows, talks_of
 
+FEW = ["Ayesha Khan", "Klaus Mueller", "Mei Lin", "Ryan Park"]
 TIES = ["micro_tie", "micro_tie_interaction", "micro_tie_social", "micro_tie_group"]
 BLOCKS = [(name, 210) for name in TIES] + [
     ("centrality_rank", 15),
@@ -34,9 +35,9 @@ def folder(morning_storage):
     return morning_storage.survey_dir("morning")
 
 
-def wave_with(storage, mind, wave="wave", run="morning", **options):
-    access = Access(Choices(max_fallback_share=1))
-    return survey_run(storage, run, wave, WaveRequest(switches=options), access, mind=mind)
+def wave_with(storage, mind, wave="wave", run="morning", respondents=(), **options):
+    request = WaveRequest(respondents=respondents, switches=options)
+    return survey_run(storage, run, wave, request, Access(Choices(max_fallback_share=1)), mind=mind)
 
 
 def test_a_wave_has_13305_rows_in_the_reference_layout(folder, morning_file):
@@ -112,7 +113,7 @@ def test_the_truth_counts_each_conversation_once(folder, morning_storage, mornin
 def test_recent_ties_are_those_of_the_last_eight_hours(morning):
     with netcog.open_run("morning") as run:
         run.step(2700)
-        run.survey("late")
+        run.survey("late", instruments="self_position")
     edges = read_rows(run.survey_dir / "ground_truth/ground_truth_edges_4500.csv")
     lately = [talk for talk in talks_of(morning, "morning") if talk.step >= 4500 - 2880]
     assert sum(int(row["count_recent"]) for row in edges) == len(lately)
@@ -122,13 +123,14 @@ def test_recent_ties_are_those_of_the_last_eight_hours(morning):
 def test_a_wave_of_an_earlier_step_equals_one_taken_then(morning):
     start_run(morning, "then", "morning@1000")
     with netcog.open_run("then") as then, netcog.open_run("morning") as now:
-        assert then.survey("w").read_bytes() == now.survey("w", at=1000).read_bytes()
+        taken = then.survey("w", respondents=FEW), now.survey("w", at=1000, respondents=FEW)
+        assert taken[0].read_bytes() == taken[1].read_bytes()
         for name in ("retrieval_diagnostics_w.jsonl", "ground_truth/ground_truth_edges_1000.csv"):
             assert (then.survey_dir / name).read_bytes() == (now.survey_dir / name).read_bytes()
 
 
 def test_a_fork_carries_the_waves_up_to_its_step(morning):
-    netcog.open_run("morning").survey("early", at=600)
+    netcog.open_run("morning").survey("early", at=600, respondents=FEW[:2])
     assert netcog.start_run("whole", "morning").status()["waves"] == {"early": 600, "pre": 1800}
     part = netcog.start_run("part", "morning@1799")
     assert part.status()["waves"] == {"early": 600}
@@ -138,18 +140,20 @@ def test_a_fork_carries_the_waves_up_to_its_step(morning):
 
 def test_rosters_are_shuffled_for_each_question_and_each_wave(morning):
     first, second = SpyMind(), SpyMind()
-    wave_with(morning, first, "first")
-    wave_with(morning, second, "second")
+    wave_with(morning, first, "first", respondents=FEW)
+    wave_with(morning, second, "second", respondents=FEW)
     orders = [question.names for question in first.questions + second.questions]
-    assert len(set(orders)) == len(orders) == 2 * 960
+    assert len(set(orders)) == len(orders) == 2 * len(FEW) * 64
     question = first.questions[0]
     assert "\n".join(f"- {name}" for name in question.names) in question.prompt
 
 
 def test_biography_times_and_conversations_can_each_be_switched_off(morning):
+    talk = next(one for one in talks_of(morning, "morning") if "Mei Lin" in one.speakers)
+
     def shown(**options):
         spy = SpyMind()
-        wave_with(morning, spy, f"w{len(options)}{''.join(options)}", **options)
+        wave_with(morning, spy, f"w{''.join(options)}", respondents=talk.speakers, **options)
         text = "".join(question.prompt for question in spy.questions)
         return [mark in text for mark in ("About you:", "Monday 13:00", "talked with Mei Lin at")]
 
@@ -169,15 +173,15 @@ def test_failed_answers_are_empty_and_flagged_and_are_never_scored(morning):
             return dict.fromkeys(reply)
         return reply
 
-    result = wave_with(morning, SpyMind(failing))
+    result = wave_with(morning, SpyMind(failing), respondents=FEW)
     rows = read_rows(result.path)
     flagged = [row for row in rows if row["is_fail_safe"] == "1"]
-    assert len(rows) == 13_305
+    assert len(rows) == len(FEW) * 887
     assert Counter(row["respondent"] for row in flagged) == {"Mei Lin": 887, "Ryan Park": 15}
     assert {row["value"] for row in flagged} == {""}
     assert sum(row["value"] == "" for row in rows) == result.n_fail_safe + 840
 
-    analyze(result.path.parent)
+    analyze(result.path.parent, permutations=0)
     groups = read_rows(result.path.parent / "analysis_community_group_metrics.csv")
     (mei,) = (row for row in groups if (row["wave_id"], row["respondent"]) == ("wave", "Mei Lin"))
     assert mei["nmi"] == mei["ari"] == ""
@@ -191,10 +195,10 @@ def test_measuring_changes_nothing_even_when_it_fails(morning):
 
     before = contents_of(morning.root)
     with pytest.raises(MindStoppedError):
-        wave_with(morning, SpyMind(stopping))
+        wave_with(morning, SpyMind(stopping), respondents=FEW)
     assert contents_of(morning.root) == before
     with LiveRun(morning, "morning") as run:
-        wave_with(morning, SpyMind())
+        wave_with(morning, SpyMind(), respondents=FEW)
         assert run.world.state_hash() == hash_of(morning, "morning")
 
 
