@@ -7,8 +7,9 @@ from itertools import pairwise
 import pytest
 
 from netcog.world.bases import base_names, load_base
+from netcog.world.cues import STRONG_LABELS, cues
 from netcog.world.reach import neighbours, open_tiles, regions
-from netcog.world.relations import STRONG_LABELS, background_ties, cues, named_in
+from netcog.world.relations import background_ties, named_in
 from netcog.world.townmap import Ground, building_of, room_of
 
 SIZES = {
