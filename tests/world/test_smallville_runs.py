@@ -14,6 +14,7 @@ from hypothesis import strategies as st
 
 from netcog.cli.scripts.compress import compress_sim_storage
 from netcog.minds.access import Access
+from netcog.minds.llm.mind import NotRecordedError
 from netcog.store import eventlog
 from netcog.store.creation import start_run
 from netcog.store.live import LiveRun
@@ -74,7 +75,10 @@ NODES = {
     ],
     BO: [node(3001, "chat", (BO, "chat with", ANN), "conversing about friends", SAID)],
     CY: [node(3002, "event", (BO, "chat with", ANN), "Bo Chen is conversing", [])],
-    DI: [node(5, "event", (DI, "is", "asleep"), "Di Eng is sleeping", [])],
+    DI: [
+        node(5, "event", (DI, "is", "asleep"), "Di Eng is sleeping", []),
+        node(6, "event", (DI, None, None), None, []),
+    ],
 }
 
 
@@ -224,6 +228,7 @@ def test_a_folder_in_storage_is_forked_and_never_changed(cli, storage, saved, mo
     before = contents_of(saved)
     monkeypatch.setattr("sys.stdin", io.StringIO("dell-1\nrun\nrun 5\nfin\n"))
     assert "run is at step 3605" in cli("reverie").out
+    assert cli("run", "new", "--from", "dell-1", "--steps", 5, "--estimate").code == 0
     assert cli("runs", "--json").json["smallville"] == ["dell-1"]
     for command in (
         ("delete", "dell-1", "--yes"),
@@ -245,7 +250,7 @@ def test_vectors_are_bought_only_if_they_were_not_saved(cli, storage, saved):
     with RunFile.open(storage.folder_of("ada")) as file:
         embedder = Access(is_offline=True).embedder(ADA, file.book)
         assert np.array_equal(embedder.embed(["this is blank"])[0], np.array(vector) * 254)
-        with pytest.raises(Exception, match="No embedding is recorded"):
+        with pytest.raises(NotRecordedError, match="No embedding is recorded"):
             embedder.embed(["Di Eng is sleeping"])
     write(path, path.read_text()[:-20])
     assert str(path) in cli("import", saved, "cut", "--embedder", ADA).err
@@ -363,6 +368,10 @@ def test_stanfords_saved_run(cli, storage, tmp_path, outside_data):
     assert [(step, pair, len(lines)) for step, pair, lines in talks] == [
         (3575, ("Klaus Mueller", "Maria Lopez"), 2)
     ]
+    cli("import", packed, "ada", "--embedder", ADA)
+    with RunFile.open(storage.folder_of("ada")) as file:
+        texts = [memory[2] for stream in memories.values() for memory in stream]
+        assert Access(is_offline=True).embedder(ADA, file.book).embed(texts).shape == (537, 1536)
     cli("export", "july", tmp_path / "out")
     cli("import", tmp_path / "out", "back")
     assert kept_by(storage, "back") == (memories, talks)

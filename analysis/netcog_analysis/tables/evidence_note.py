@@ -14,6 +14,7 @@ from netcog_analysis.prose import (
 from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.shocks import Shock
 from netcog_analysis.reading.waves import Wave
+from netcog_analysis.sampled.wording import interval_caveat
 from netcog_analysis.scores.accuracy import ACCURACY_MEANING, accuracy, accuracy_heading
 from netcog_analysis.scores.alignment import STATUS_REASONS, Alignment, Contrast
 from netcog_analysis.scores.changes import (
@@ -25,7 +26,7 @@ from netcog_analysis.scores.changes import (
     WINDOW_DEGREE,
     Change,
 )
-from netcog_analysis.scores.uncertainty import INTERVAL_CAVEAT, Estimate, mean
+from netcog_analysis.scores.uncertainty import Estimate, mean
 from netcog_analysis.tables import wave_measures
 from netcog_analysis.tables.network_summary import graph_cells
 from netcog_analysis.tables.table import Cell, Row
@@ -100,7 +101,7 @@ def evidence_note(
         _later_shocks(folder),
         *body,
         "## Limits",
-        bullets([INTERVAL_CAVEAT, *limits]),
+        bullets([interval_caveat([folder]), *limits]),
     )
 
 

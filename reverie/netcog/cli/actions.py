@@ -90,9 +90,11 @@ def report_position(storage: Storage, run: str) -> None:
 
 
 def report_origin(storage: Storage, run: str) -> None:
-    """Says so when a fork leaves behind a shock that its parent was given at that very step."""
+    """Says so when a fork leaves behind a shock given at that very step, or is an import."""
     if left_a_shock_behind(storage, run):
         warn(f"Note: {run} starts from just before the shock that its parent had at that step.")
+    if (status := status_of(storage, run))["parent"] in storage.smallville_names():
+        warn(f"Note: {run} was imported from the Smallville folder {status['parent']}.")
 
 
 def report_status(status: Mapping[str, Any]) -> None:

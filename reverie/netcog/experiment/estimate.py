@@ -6,6 +6,7 @@ from concurrent.futures import Future
 from contextlib import ExitStack, closing
 from dataclasses import dataclass, replace
 from json import dumps
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from netcog.engine.config import Config
@@ -22,7 +23,8 @@ from netcog.minds.rules.mind import RulesMind
 from netcog.minds.settings import LOCAL_EMBEDDER, MindSettings
 from netcog.minds.town_questions import React, Reaction, Speak
 from netcog.store.choosing import chosen_config
-from netcog.store.creation import check_source, world_at
+from netcog.store.creation import check_source, smallville_source, world_at
+from netcog.store.importing import import_run
 from netcog.store.ledger import Spending, spending_of
 from netcog.store.live import check_steps
 from netcog.store.runfile import RunFile
@@ -91,8 +93,12 @@ class Rehearsal(RulesMind):
 def estimate_run(
     storage: Storage, source: str, steps: int, access: Access, seed: int | None = None
 ) -> Estimate:
-    """`source` is a base town, or the run to go on with or to fork."""
+    """`source` is a base town, a Smallville folder, or the run to go on with or to fork."""
     check_steps(steps)
+    if folder := smallville_source(storage, source):
+        with TemporaryDirectory(prefix="netcog-") as scratch:
+            import_run(Storage.at(scratch), "rehearsal", folder, Access())
+            return estimate_run(Storage.at(scratch), "rehearsal", steps, access, seed)
     parent, step = check_source(storage, source)
     with ExitStack() as stack:
         is_run = storage.has_run(parent)

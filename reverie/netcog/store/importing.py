@@ -59,7 +59,8 @@ def import_run(
         if saved.is_base:
             town = replace(saved.town, history=tuple(statements))
             found_run(storage, name, town, config, lineage, access)
-            return ImportOutcome(history)
+            is_gone = is_unpacked and history == beside_map
+            return ImportOutcome(path / beside_map.name if is_gone else history)
         family = uuid.uuid4().hex.encode()
         with (
             storage.creating(name) as draft,

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_http_methods
 from netcog.engine.journal import EventKind
 from netcog.memory.records import KIND_OF_ORIGIN, Memory
 from netcog.store import eventlog
+from netcog.store.imported import import_of
 from netcog.store.runfile import RunFile
 from netcog.world.agenda import clip
 from netcog.world.clock import Clock, end_of_day, minutes
@@ -61,9 +62,13 @@ def _at_the_moment(file: RunFile, name: str, step: int, clock: Clock) -> dict[st
     plan = clip(eventlog.plan_at(file, name, step), day_end - minutes(24 * 60), day_end)
     action = eventlog.latest(file, EventKind.ACTION, name, step)
     shocks = eventlog.events(file, EventKind.ISOLATE, EventKind.RELEASE, until=step)[-1:]
+    imported = import_of(file)
+    address = file.town.map.address_at(eventlog.tile_at(file, name, step))
+    is_placed = imported is None or step >= imported.positions_from
     return {
+        "imported": imported,
         "doing": action.data["text"] if action else "",
-        "place": where(file.town.map.address_at(eventlog.tile_at(file, name, step))),
+        "place": where(address) if is_placed else "at an unrecorded place",
         "isolated_at": next(
             (e.step for e in shocks if (e.kind, e.agent) == (EventKind.ISOLATE, name)), None
         ),

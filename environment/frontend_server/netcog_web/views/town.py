@@ -12,6 +12,7 @@ from django.views.decorators.http import require_safe
 from netcog.engine.journal import EventKind
 from netcog.store import eventlog
 from netcog.store.activity import activity_in
+from netcog.store.imported import import_of
 from netcog.store.runfile import RunFile, encode
 from netcog.store.survey_folder import wave_steps
 from netcog.world.clock import STEP, STEPS_PER_HOUR
@@ -33,8 +34,9 @@ def page(request: HttpRequest, run: str) -> HttpResponse:
         step = catalog.step_of(file, request.GET.get("step"))
         typed = request.GET.get("follow")
         followed = catalog.agent_of(file.town.roster, typed) if typed else ""
+        imported = import_of(file)
     context = {"entry": entry, "tab": "town", "first_step": step, "followed": followed}
-    return render(request, "town.html", context | {"modules": _modules()})
+    return render(request, "town.html", context | {"modules": _modules(), "imported": imported})
 
 
 @cache

@@ -122,7 +122,7 @@ def import_(
         say(f"Imported {path}, with {loaded}.")
     else:
         say(f"Imported {path}" + (f", and added {loaded}." if outcome.history else "."))
-        kept = f"{outcome.vectors_kept:,} kept; the other" if outcome.vectors_kept else "none kept;"
+        kept = f"{outcome.vectors_kept:,} kept; any other" if outcome.vectors_kept else "none kept;"
         facts = {
             "memories": f"{recovered.memories:,}",
             "conversations": f"{recovered.conversations:,}",

@@ -48,9 +48,10 @@ class Planner:
         if midnight > now:
             return []
         if scratch.act_description and scratch.act_start_time and scratch.act_duration:
-            end = scratch.act_start_time.replace(second=0) + minutes(round(scratch.act_duration))
-            action = self._block(now, end, scratch.act_description, scratch.act_address)
-            blocks = overlay(blocks, clip([action], now, start))
+            began = min(scratch.act_start_time, now).replace(second=0)
+            end = began + minutes(round(scratch.act_duration))
+            action = self._block(began, end, scratch.act_description, scratch.act_address)
+            blocks = overlay(blocks, clip([action], midnight, start))
         return blocks
 
     def night(self, start: datetime, end: datetime) -> list[Block]:
@@ -75,7 +76,8 @@ class Planner:
             return self._done_at[activity]
 
         def is_named(name: str) -> bool:
-            return bool(re.search(rf"\b{re.escape(fold(name))}\b", fold(activity)))
+            forms = {fold(name), fold(name).removesuffix("room").strip()} - {""}  # A class's room.
+            return any(re.search(rf"\b{re.escape(one)}\b", fold(activity)) for one in forms)
 
         scores = {
             room: (is_named(building_of(room)) + is_named(room.split(":")[2]), bool(place.objects))

@@ -2,11 +2,13 @@
 
 from dataclasses import asdict, replace
 from datetime import timedelta
+from itertools import groupby
 
 from netcog.engine.config import Config
 from netcog.engine.founding import found_world
 from netcog.engine.journal import EventKind
 from netcog.engine.planning import coming_up
+from netcog.engine.state import Agent
 from netcog.engine.world import World
 from netcog.memory.embedding import Vectors
 from netcog.minds.town_questions import Debrief
@@ -81,9 +83,19 @@ def _adopt_plans(saved: SavedRun, world: World) -> None:
         agent, home = world.state.agents[name], world.residents[name].persona.home
         if day:
             day += planners[name].night(day[-1].end, until)
-            world.log(EventKind.PLAN, agent, blocks=day)
+            _log_plan(world, agent, day)
         waiting = Block(now, until, "thinking about the day", agent.room or home)
         agent.agenda, agent.detailed_until = clip(day, now, until) or [waiting], now
+
+
+def _log_plan(world: World, agent: Agent, day: list[Block]) -> None:
+    """As a lived one is logged: the outline, and then the actions of each block that has them."""
+    tasks = [list(blocks) for _, blocks in groupby(day, key=lambda block: block.activity)]
+    outline = [replace(task[0], end=task[-1].end, detail="") for task in tasks]
+    world.log(EventKind.PLAN, agent, blocks=outline)
+    for whole, task in zip(outline, tasks, strict=True):
+        if task != [whole]:
+            world.log(EventKind.BREAK_DOWN, agent, whole=whole, blocks=task)
 
 
 def _wind_up_talks(past: Past, world: World) -> None:
