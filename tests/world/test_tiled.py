@@ -151,6 +151,12 @@ def test_touching_shapes_make_one_building_and_a_small_room_lies_on_a_large_one(
     }
 
 
+def test_when_no_house_has_a_door_each_is_reported(drawn):
+    huts = shapes("buildings", box("A", 0, 0, 2, 2), box("B", 6, 0, 2, 2))
+    walls = shapes("walls", box("", 1, 0, 1, 2), box("", 6, 0, 1, 2), box("", 0, 1, 8, 1))
+    assert drawn(layers=[huts, walls])[1].count("nobody can walk") == 2
+
+
 BOMB = base64.b64encode(zlib.compress(bytes(5_000_000))).decode()
 
 

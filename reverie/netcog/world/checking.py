@@ -6,7 +6,7 @@ from pathlib import Path
 
 from netcog.world import bases
 from netcog.world.cues import STRONG_LABELS, cues
-from netcog.world.findings import Findings
+from netcog.world.findings import Findings, SourceError
 from netcog.world.names import identified_in
 from netcog.world.relations import BackgroundTie, others_in, stated_ties
 from netcog.world.town import Town
@@ -27,6 +27,7 @@ class BaseSummary:
 @dataclass
 class Check:
     folder: Path
+    is_in_assets: bool
     findings: Findings = field(default_factory=Findings)
     buildings: int = 0
     rooms: int = 0
@@ -36,11 +37,15 @@ class Check:
 def check_town(target: str, assets: Sequence[Path]) -> Check:
     """`target` is a base's name, or a town's folder by name or by path, for all of its bases."""
     folder, only = _located(target, assets)
-    if folder.parent not in (*assets, bases.BUNDLED_TOWNS):
-        assets = [folder.parent]
-    check = Check(folder)
-    findings = check.findings
+    check = Check(folder, is_in_assets=folder.parent in (*assets, bases.BUNDLED_TOWNS))
+    assets, findings = assets if check.is_in_assets else [folder.parent], check.findings
     defined = _defined(folder, assets, findings)
+    if check.is_in_assets and not findings.mistakes:
+        for name in defined:
+            with findings.at(folder):
+                bases.find_base(name, assets)  # another town may have a base of this name
+    # Without a readable base, the files that would be read by default are still checked.
+    defined = defined or {folder.name: (folder, bases.Base())}
     source = bases.open_town(folder.name, assets, findings)
     if source.map:
         check.rooms = len(source.map.places)
@@ -87,14 +92,12 @@ def _defined(
         with findings.at(layer / bases.BASES_FILE):
             for name, base in bases.bases_in(layer, assets).items():
                 defined.setdefault(name, (layer, base))
-    if not findings.mistakes:
-        with findings.at(folder):
-            if not defined:
-                bases.checked_base_name(folder.name)
-            for name in defined:
-                bases.find_base(name, assets)  # another town may have taken the name
-    # Without a readable base, the files that would be read by default are still checked.
-    return defined or {folder.name: (folder, bases.Base())}
+    if not (defined or findings.mistakes):
+        try:
+            bases.checked_base_name(folder.name)
+        except SourceError as error:
+            findings.add(folder, "", f"the folder names the base, so rename it: {error}")
+    return defined
 
 
 def _summary(town: Town, source: TownFolder, findings: Findings) -> BaseSummary:

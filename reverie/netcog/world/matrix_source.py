@@ -1,5 +1,6 @@
 """Reading Smallville's `matrix` folder: layers of tile ids, and tables that name the ids."""
 
+import csv
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -128,12 +129,25 @@ def _tile_ids(matrix: Path, layer: str, meta: _MazeMeta) -> list[int]:
     return [ids[cell] for cell in cells]
 
 
+def _cells(line: str) -> list[str]:
+    """A quoted name may hold a comma."""
+    delimiter = found[0] if (found := _CELL_BREAK.search(line)) else ","
+    head = line[: csv.field_size_limit()]
+    cells = next(csv.reader([head], delimiter=delimiter, skipinitialspace=True), [])
+    # A spreadsheet that took the whole line for one cell saves it in quotes, or with empty cells.
+    return (
+        cells
+        if sum(map(bool, cells)) > 1 and '"' in line
+        else _CELL_BREAK.split(line.replace('"', ""))
+    )
+
+
 def _block_names(path: Path) -> dict[int, str]:
     """As in Smallville, only the first and last cells of a row count."""
     names = {}
     lines = read_text(path, max_megabytes=MAX_MEGABYTES).split("\n")
     for number, line in enumerate(lines, start=1):
-        cells = [text for cell in _CELL_BREAK.split(line) if (text := cell.strip().strip('"'))]
+        cells = [text for cell in _cells(line) if (text := cell.strip())]
         if not cells:
             continue
         try:

@@ -22,6 +22,7 @@ from netcog_analysis.text_files import MEGABYTE, read_text
 MAX_UNPACKED_MEGABYTES = 50
 MAX_ROWS = 50_000
 MAX_COLUMNS = 100
+_TOO_LARGE = f"a table may have {MAX_ROWS:,} rows and {MAX_COLUMNS} columns. Make it smaller"
 _ROWS_IN_EXCEL = 1_048_576
 _EMPTY_CELLS = frozenset({"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan"})
 # Western names have an accent here and there. GBK, Big5 and Shift JIS have runs of such bytes.
@@ -79,7 +80,11 @@ def csv_text_of(path: Path) -> str:
 
 def read_csv(path: Path, key_columns: Sequence[str]) -> Grid:
     """The header is the first line that has one of `key_columns`."""
-    csv_text_of(path)
+    lines = csv_text_of(path).rstrip().split("\n")
+    # Short rows are padded to the header's length, so the size is bounded before reading.
+    widest = max(line.count(mark) for line in lines[:HEADER_SEARCH_LINES] for mark in ",;\t|")
+    if len(lines) * widest > 4 * MAX_ROWS * MAX_COLUMNS:
+        raise SourceError(_TOO_LARGE)
     errors = []
     for key in key_columns:
         try:
@@ -87,7 +92,7 @@ def read_csv(path: Path, key_columns: Sequence[str]) -> Grid:
         except NetcogError as error:
             errors.append(error)
             continue
-        _check_size(len(sheet.rows), len(sheet.header))
+        _check_size(len(sheet.rows), sum(map(bool, sheet.header)))
         _check_header(sheet.header)
         columns = {name: sheet.column(name, str) for name in sheet.header if name}
         rows = (
@@ -178,6 +183,4 @@ def _check_header(header: list[str]) -> None:
 
 def _check_size(rows: int, columns: int) -> None:
     if rows > MAX_ROWS or columns > MAX_COLUMNS:
-        raise SourceError(
-            f"a table may have {MAX_ROWS:,} rows and {MAX_COLUMNS} columns. Make it smaller"
-        )
+        raise SourceError(_TOO_LARGE)

@@ -48,7 +48,8 @@ class Persona:
     @property
     def biography(self) -> str:
         subject = self.name if self.age is None else f"{self.name}, aged {self.age},"
-        traits = f"{subject} is {self.innate}." if self.innate else ""
+        age_alone = f"{self.name} is aged {self.age}." if self.age else ""
+        traits = f"{subject} is {self.innate}." if self.innate else age_alone
         return " ".join(filter(None, (traits, self.learned, self.currently)))
 
 

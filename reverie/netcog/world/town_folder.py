@@ -121,7 +121,7 @@ class TownFolder:
 
     def ties(self, path: Path | None) -> list[Statement]:
         """From the given file, or else from the cast's workbook and a file named ties."""
-        grids = [] if path else [one for one in self._cast_grids if one.title and _is_ties(one)]
+        grids = [] if path else list(filter(_is_ties, self._cast_grids))
         if path := path or self._file("ties"):
             with self._findings.at(path):
                 sheets = _grids(path, list(PAIR_COLUMNS))
@@ -140,7 +140,7 @@ def _is_cast(grid: Grid) -> bool:
 
 
 def _is_ties(grid: Grid) -> bool:
-    return grid.title.casefold() == "ties" or pair_columns(grid) is not None
+    return grid.title.casefold() == "ties" or bool(pair_columns(grid) and not _is_cast(grid))
 
 
 def _cast_among(grids: list[Grid]) -> Grid:

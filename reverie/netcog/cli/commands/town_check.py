@@ -23,7 +23,7 @@ def check(
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
 ) -> None:
     """Report all the mistakes in a town's files, and the ties to review."""
-    from netcog.store.storage import user_assets
+    from netcog.store.storage import own_assets, user_assets
     from netcog.world.checking import check_town
 
     result = check_town(name, user_assets())
@@ -31,6 +31,8 @@ def check(
         say_json(_as_json(result))
     else:
         _show(result)
+        if not result.is_in_assets:
+            say(f"To run it, put its folder in {own_assets()}")
     if result.findings.mistakes:
         raise typer.Exit(1)
 

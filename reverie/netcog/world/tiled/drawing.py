@@ -25,7 +25,7 @@ from netcog.world.townmap import Tile
 from netcog_analysis.errors import NetcogError
 
 AREAS = ("building", "room", "object")
-_GROUNDS = ("grass", "floor", "water", "path", "tree", "wall", "door")
+_GROUNDS = ("floor", "water", "path", "tree", "wall", "door")
 _ROLES = {role: role for role in (*AREAS, *_GROUNDS)} | {
     "collision": "wall",
     "road": "path",
