@@ -8,6 +8,7 @@ from netcog.minds.town_questions import Speak
 from netcog.store import eventlog
 from netcog.store.creation import start_run
 from netcog.store.live import LiveRun
+from netcog.survey.plan import WaveRequest
 from netcog.survey.runner import survey_run
 from netcog.world.town import Statement
 from support.minds import SpyMind
@@ -24,7 +25,7 @@ def live_with_secret(storage, tamper):
     with LiveRun(storage, "run", spy) as run:
         run.plant_history([Statement(KEEPER, SECRET, "test")])
         run.advance(3600)
-        survey_run(storage, "run", "wave", mind=spy)
+        survey_run(storage, "run", "wave", WaveRequest(switches={"diagnostics": False}), mind=spy)
         spoken = [
             (line.step, line.agent, set(talk.speakers))
             for talk in eventlog.conversations(run.file, 3600)

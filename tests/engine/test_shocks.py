@@ -24,7 +24,7 @@ def test_an_isolated_agent_starts_and_joins_nothing_after_a_resume_or_a_fork_too
     with netcog.start_run("fork", "morning@3000") as run:
         run.step(DAY - 1200)
         assert run.status()["isolated"] == [hub]
-        rows = read_rows(run.survey("post"))
+        rows = read_rows(run.survey("post", diagnostics=False))
 
     assert {t.speakers.index(hub) for t in later_talks(morning, "control", hub)} == {0, 1}
     assert later_talks(morning, "morning", hub) == later_talks(morning, "fork", hub) == []

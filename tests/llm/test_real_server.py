@@ -35,31 +35,53 @@ def answered(storage):
     return {purpose for (purpose,) in query(storage, "run", usable)}
 
 
-def test_a_model_plans_a_valid_day(storage, cli):
-    # One person, because this server writes about 25 tokens a second.
+@pytest.fixture
+def brief(tmp_path):
+    """The server reads about 130 tokens a second, so the wording is brief. The schemas are ours."""
+    (prompts := tmp_path / "prompts").mkdir()
+    for name, text in {
+        "speak": "You are {{ name }}. Say a few words to {{ partner }}.",
+        "character": "You are {{ name }}.",
+        "break_down": "Name two short actions.",
+    }.items():
+        (prompts / f"town_{name}.txt").write_text(text)
+    return ("--prompts", prompts)
+
+
+@pytest.fixture
+def alone(storage):
+    """One person, because this server writes about 25 tokens a second."""
     town = load_base(N3)
-    alone = replace(town, residents=town.residents[:1], history=())
-    found_run(storage, "run", alone, Config(), Lineage(N3), Access())
+    town = replace(town, residents=town.residents[:1], history=())
+    found_run(storage, "run", town, Config(), Lineage(N3), Access())
+
+
+@pytest.mark.usefixtures("alone")
+def test_a_model_plans_a_valid_day(storage, cli):
     assert cli("run", "run", "--steps", 7, *FLAGS).code == 0
     assert (answered(storage), status_of(storage, "run")["fallbacks"]) == ({"plan"}, 0)
     assert cli("replay", "run").code == 0
 
 
-def test_a_short_town_a_wave_and_a_replay(storage, cli, monkeypatch, tmp_path):
+@pytest.mark.usefixtures("alone")
+def test_a_model_breaks_an_activity_down(storage, cli, brief):
+    cli("run", "run", "--steps", 7)  # The rules plan the day.
+    assert cli("run", "run", "--steps", 7, *brief, *FLAGS).code == 0
+    assert answered(storage) == {"break_down"}
+
+
+def test_a_short_town_a_wave_and_a_replay(storage, cli, monkeypatch, brief):
     cli("run", "rules", "--from", N3, "--steps", 1800)
-    first_line = talks_of(storage, "rules")[0].step
+    # Not the first talk, which comes while everyone is also breaking down their first activity.
+    first_line = talks_of(storage, "rules")[1].step
     fork = ("run", "run", "--from", f"rules@{first_line - 1}")
-    # The server reads about 130 tokens a second, so the wording is brief. The schemas are ours.
-    (prompts := tmp_path / "prompts").mkdir()
-    (prompts / "town_speak.txt").write_text("You are {{ name }}. Say a few words to {{ partner }}.")
-    (prompts / "town_character.txt").write_text("You are {{ name }}.")
-    assert cli(*fork, "--steps", 7, "--prompts", prompts, *FLAGS).code == 0
-    assert talks_of(storage, "run")[0].utterances
+    assert cli(*fork, "--steps", 7, *brief, *FLAGS).code == 0
+    assert talks_of(storage, "run")[1].utterances
 
     one = ("--respondents", "Maria Lopez", *FLAGS)
     instruments = "micro_tie,centrality_rank,self_position,community_group"
-    brief = ("--no-memories", "--no-biography")
-    assert cli("survey", "run", "lists", "--instruments", instruments, *brief, *one).code == 0
+    bare = ("--no-memories", "--no-biography")
+    assert cli("survey", "run", "lists", "--instruments", instruments, *bare, *one).code == 0
     pairwise = ("--instruments", "micro_tie", "--pairwise", "--max-memories", 1, "--no-biography")
     assert cli("survey", "run", "pairs", *pairwise, *one).code == 0
     assert answered(storage) >= {"speak", "micro_tie", "self_position", "community_group"}
