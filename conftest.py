@@ -6,6 +6,9 @@ import os
 # Each of the two test processes has a core. Further threads would only spin.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")
+# Dask would sample every stack a hundred times a second, for a dashboard that no test opens.
+os.environ.setdefault("DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED", "False")
+os.environ.setdefault("DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL", "1s")
 
 # As the command does. With every library loaded, each full collection is slow.
 gc.set_threshold(20_000)

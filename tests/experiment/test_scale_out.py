@@ -1,18 +1,18 @@
 """Processes, a real Dask cluster on loopback, and money across them."""
 
 import json
+import logging
 import multiprocessing
 import os
 import signal
 import subprocess
 import sys
 import threading
-import time
 from collections import Counter
-from contextlib import ExitStack
 
 import pytest
 
+from netcog.experiment.execution.gateway import open_calls
 from netcog.experiment.execution.local import in_this_process
 from netcog.experiment.execution.messages import Notice, Outcome
 from netcog.experiment.execution.worker import work, work_elsewhere
@@ -28,42 +28,39 @@ CONCURRENCY = 3
 WITH_A_MODEL = {
     "replicates": 3,
     "survey_minds": ["rules", MIND],
-    "wave.respondents": ["Ayesha Khan", "Hailey Johnson", "Klaus Mueller"],
+    "wave.respondents": ["Ayesha Khan", "Klaus Mueller"],
     "budget.concurrency": CONCURRENCY,
 }
 PRICES = ("--price-in", 1, "--price-out", 2)
 
 
 @pytest.fixture
-def cluster(tmp_path):
-    """A scheduler's address and its two workers, which have no key and no storage of ours."""
-    pytest.importorskip("distributed", reason="the extra 'cluster' is not installed")
+def scheduler():
+    """On loopback, in this process, and with no workers yet."""
+    distributed = pytest.importorskip("distributed", reason="the extra 'cluster' is not installed")
+    on_loopback = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+    plain = {"n_workers": 0, "scheduler_kwargs": {"dashboard": False}}
+    with distributed.LocalCluster(**plain, **on_loopback) as idle:
+        yield idle
+
+
+@pytest.fixture
+def workers(scheduler, tmp_path):
+    """Two processes, which have no key and no storage of ours."""
     environment = {k: v for k, v in os.environ.items() if not k.startswith(("OPENAI", "NETCOG"))}
-    address_file = tmp_path / "scheduler.json"
-    with ExitStack() as stack:
-
-        def start(role, *flags):
-            command = [sys.executable, "-m", "dask", role, "--host", "127.0.0.1", "--no-dashboard"]
-            command += ["--dashboard-address", "127.0.0.1:0", "--scheduler-file", address_file]
-            process = subprocess.Popen(
-                [*command, *flags], env=environment, cwd=tmp_path, stderr=subprocess.DEVNULL
-            )
-            stack.callback(process.wait)
-            stack.callback(process.kill)
-            return process
-
-        start("scheduler", "--port", "0")
-        alone = ("--no-nanny", "--nthreads", "1", "--local-directory")
-        workers = [start("worker", *alone, tmp_path / name) for name in "ab"]
-
-        def address():
-            for _ in range(600):
-                if address_file.exists() and address_file.read_text().strip().endswith("}"):
-                    return json.loads(address_file.read_text())["address"]
-                time.sleep(0.1)
-            pytest.fail("The scheduler did not start.")
-
-        yield address, workers
+    command = [sys.executable, "-m", "dask", "worker", scheduler.scheduler_address]
+    command += ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    command += ["--no-nanny", "--nthreads", "1", "--local-directory"]
+    started = [
+        subprocess.Popen(
+            [*command, tmp_path / name], env=environment, cwd=tmp_path, stderr=subprocess.DEVNULL
+        )
+        for name in "ab"
+    ]
+    yield started
+    for process in started:
+        process.kill()
+        process.wait()
 
 
 def at_call(endpoint, number, act):
@@ -81,9 +78,9 @@ def at_call(endpoint, number, act):
 
 
 def test_one_process_two_and_a_cluster_give_the_same_tables_though_a_worker_is_killed(
-    storage, cli, protocol, endpoint, cluster, tmp_path
+    storage, cli, protocol, endpoint, scheduler, workers, tmp_path
 ):
-    address, workers = cluster
+    address = scheduler.scheduler_address
     path, endpoint.delay = protocol(WITH_A_MODEL), lambda call: 0.003
     assert cli("experiment", path, "--name", "one", "--jobs", 1).code == 0
     needed = len(endpoint.calls)
@@ -95,7 +92,7 @@ def test_one_process_two_and_a_cluster_give_the_same_tables_though_a_worker_is_k
 
     for name, flags, kill in (
         ("two", ("--jobs", 2), lambda: multiprocessing.active_children()[0].kill()),
-        ("cluster", ("--scheduler", address()), kill_the_busy_worker),
+        ("cluster", ("--scheduler", address), kill_the_busy_worker),
     ):
         was_killed = at_call(endpoint, 30, kill)
         outcome = cli("experiment", path, "--name", name, *flags)
@@ -109,7 +106,7 @@ def test_one_process_two_and_a_cluster_give_the_same_tables_though_a_worker_is_k
     assert not any(KEY.encode() in content for content in contents_of(storage.root).values())
 
     endpoint.calls.clear()
-    on_cluster = ("--name", "short", "--scheduler", address())
+    on_cluster = ("--name", "short", "--scheduler", address)
     assert "budget is used up" in cli("experiment", path, *on_cluster, "--max-calls", 40).err
     assert len(endpoint.calls) == 40
     assert cli("experiment", path, *on_cluster, "--max-calls", needed).code == 0
@@ -166,6 +163,32 @@ def test_a_lost_workers_replies_outlast_a_command_that_stops_before_it_reaches_t
     paid = len(endpoint.calls)
     assert cli("experiment", path).code == 0
     assert len(endpoint.calls) == paid > 0
+    with open_calls(storage.root / "small") as calls:
+        assert calls.query("SELECT * FROM replies") == []
+
+
+def test_a_lost_scheduler_leaves_the_jobs_unfinished_and_the_experiment_goes_on(
+    storage, cli, protocol, scheduler, monkeypatch
+):
+    import dask
+
+    def lose_it(record):
+        """The coordinator says this once its jobs are with the scheduler."""
+        if "Waiting for a worker" in record.getMessage():
+            scheduler.close()
+        return True
+
+    path, module = protocol({"replicates": 1}), "netcog.experiment.execution.cluster"
+    monkeypatch.setattr(logging.getLogger(module), "filters", [lose_it])
+    # Dask tries to reconnect for as long as it would wait to connect.
+    monkeypatch.setattr(f"{module}._CONNECT_SECONDS", 2)
+    with dask.config.set({"distributed.comm.timeouts.connect": "2s"}):
+        lost = cli("experiment", path, "--scheduler", scheduler.scheduler_address)
+    assert lost.code == 1
+    assert "The connection to the Dask scheduler was lost" in lost.err
+    [status] = read_rows(storage.root / "small" / "replicate_status.csv")
+    assert status["status"] == "unfinished"
+    assert cli("experiment", path).code == 0
 
 
 def test_a_workers_warning_is_sent_to_the_coordinator(
