@@ -41,7 +41,7 @@ def test_the_package_is_small_and_light():
 
 
 def test_the_scripts_in_any_order_write_what_analyze_does(shocked, tmp_path):
-    analyze(shocked.path)
+    analyze(shocked.path, permutations=9)
     written = []
     for number, order in enumerate(permutations(TABLE_SCRIPTS)):
         folder = study(tmp_path / str(number) / "hub")
@@ -60,7 +60,7 @@ def test_analyze_lists_what_it_wrote_and_prints_nothing(shocked, capsys):
     inputs = contents(shocked.path)
     score_wave(shocked.path, "pre")
     assert contents(shocked.path) == inputs
-    outputs = analyze(shocked.path.parent)
+    outputs = analyze(shocked.path.parent, permutations=9)
     after = contents(shocked.path)
     assert inputs.items() <= after.items()
     assert set(outputs.files) == {shocked.path / name for name in after.keys() - inputs.keys()}
@@ -77,7 +77,7 @@ def test_every_table_has_a_readme_that_names_its_columns_and_the_mind(shocked):
 
 
 def test_outputs_that_can_no_longer_be_computed_are_removed(shocked):
-    analyze(shocked.path)
+    analyze(shocked.path, permutations=9)
     formats.shock_log_path(shocked.path).unlink()
     for wave in ("pre", "post"):
         formats.wave_path(shocked.path, wave).unlink()
@@ -122,7 +122,7 @@ def test_chat_and_edge_files_that_disagree_are_pointed_out(shocked):
 def test_a_file_that_cannot_be_replaced_is_named(shocked):
     (shocked / "network_summary_over_time.csv").mkdir()
     with pytest.raises(NetcogError, match=r"Cannot use .*network_summary_over_time\.csv"):
-        analyze(shocked.path)
+        analyze(shocked.path, permutations=0)
 
 
 @pytest.mark.parametrize(
