@@ -30,7 +30,8 @@ def save(plate: style.Plate, images: Sequence[Path]) -> Outputs:
             with replacing(path) as scratch:
                 plate.figure.savefig(scratch, format=kind, metadata=_METADATA[kind])
     complaints = [
-        "The figures' font lacks some letters of the names. The CSV files have them in full."
+        "The figures' font lacks some letters of the names. Install one such as WenQuanYi Micro "
+        "Hei, and delete Matplotlib's font cache. The CSV files have the names in full."
         if "missing from font" in str(warning.message)
         else f"{plate.data.stem}: {warning.message}"
         for warning in caught

@@ -3,6 +3,7 @@
 A figure is laid out at its printed width, so its type is the same size at any width.
 """
 
+import logging
 import re
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -11,6 +12,7 @@ from typing import Any
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.font_manager import get_font_names
 from matplotlib.lines import Line2D
 
 from netcog_analysis.figures.runs import Run
@@ -22,8 +24,19 @@ SMALL_FONT_SIZE = 6.0
 GREY = "#666666"
 POINTS_PER_INCH = 72
 _CHARACTER_WIDTH = 0.57  # in ems: a little over DejaVu Sans's mean, so that wrapped lines fit
+# DejaVu Sans has no Chinese, Japanese or Korean. Matplotlib takes missing letters from these.
+_FALLBACK_FONTS = {
+    "Microsoft YaHei",
+    "Hiragino Sans GB",
+    "Arial Unicode MS",
+    "WenQuanYi Micro Hei",
+    "Noto Sans CJK JP",
+}
+# Such fonts often have no bold, which it would print.
+logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
 
 RC: dict[str, Any] = {
+    "font.family": ["DejaVu Sans", *sorted(_FALLBACK_FONTS.intersection(get_font_names()))],
     "font.size": FONT_SIZE,
     "axes.titlesize": FONT_SIZE + 0.5,
     "axes.titlepad": 4,
@@ -47,7 +60,7 @@ RC: dict[str, Any] = {
 
 ESTIMATE_COLUMNS = {
     "value": "The value that is drawn",
-    "ci_low": "Lower end of its 95% interval over respondents",
+    "ci_low": "Lower end of its 95% interval",
     "ci_high": "Upper end of that interval",
     "n_respondents": "Respondents behind it",
 }

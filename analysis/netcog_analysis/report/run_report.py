@@ -72,6 +72,7 @@ def run_report(
     for blocks, shown in ((errors, waves), (weighted, samples)):
         if blocks and any(":" in (folder.provenance[wave.id].town_mind or "") for wave in shown):
             blocks.append(_MATCHER_CAVEAT)
+    has_full = bool(waves or not samples)
     n_controls = len(folder.waves) - len(main)
     subtitle = f"Waves: {', '.join(wave.id for wave in main) or 'none'}"
     return render(
@@ -84,12 +85,10 @@ def run_report(
             Section("Ties", [*ties.ties(tables, waves), *ties.pair_by_pair(tables, folder.waves)]),
             Section("Where the errors come from", errors),
             Section("Ranks and groups", list(town.whole_town(tables, waves))),
-            Section("Beside people", list(people.beside_people(tables, waves))),
+            Section("Beside people", list(people.beside_people(tables, waves)) if has_full else []),
             Section("Biases", list(people.biases(tables, waves))),
             Section("Windows", list(town.windows(tables))),
-            Section(
-                "Controls", list(checks.controls(tables, waves)) if waves or not samples else []
-            ),
+            Section("Controls", list(checks.controls(tables, waves)) if has_full else []),
             Section("Quality of the answers", list(checks.answer_quality(tables, waves))),
             Section("What cannot be computed", [Bullets(gaps)] if gaps else []),
             Section("Record", list(_record(folder, scoring))),

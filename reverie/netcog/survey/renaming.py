@@ -17,8 +17,8 @@ from netcog.minds.interface import Mind, Question, Reply
 from netcog.minds.survey_questions import SurveyQuestion, TieQuestion
 from netcog.world.chance import Key
 from netcog.world.invented_names import invented_names
-from netcog.world.relations import name_pattern
 from netcog.world.town import Town
+from netcog_analysis.spelling import name_pattern
 
 _PERSONA_TEXTS = ("name", "innate", "learned", "currently", "lifestyle", "daily_plan_req", "home")
 
