@@ -11,7 +11,6 @@ from itertools import combinations
 from netcog.world.cues import NO_CUE, STRONG_LABELS, cues, is_slight
 from netcog.world.name_index import name_index
 from netcog.world.town import Statement
-from netcog_analysis.spelling import name_pattern as name_pattern
 from netcog_analysis.spelling import tidy
 
 EXTRACTION_METHOD = "conservative_relation_cue_rules_v1"
