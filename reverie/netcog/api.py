@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
-from netcog.experiment import shocks
+from netcog.experiment import acts, shocks
 from netcog.minds.access import Access
 from netcog.minds.settings import RULES, read_choices
 from netcog.store import creation
@@ -126,8 +126,28 @@ class Run:
         initiate_only: bool = False,
         force: bool = False,
     ) -> dict[str, Any]:
-        """`isolate-hub`, `isolate-broker`, `isolate` or `release`. Returns its log entry."""
+        """`isolate-hub`, `isolate-broker`, `isolate`, `release`, `remove`, `close` or `reopen`.
+
+        The last two take a place for `agent`. Returns a record of what was done.
+        """
         return shocks.shock(self._writer(), kind, agent, initiate_only=initiate_only, force=force)
+
+    def tell(self, text: str, to: Sequence[str] | None = None, *, label: str = "") -> str:
+        """Plant news in the named agents or groups, or else in everyone. Returns its label."""
+        run = self._writer()
+        told = acts.apply(run, acts.telling(run.file.town, text, to and _several(to), label))
+        return told.label
+
+    def gather(
+        self, host: str, what: str, *, place: str, time: str, minutes: int = 120, label: str = ""
+    ) -> str:
+        """Have an agent hold a gathering, at a time such as "day 2 17:00". Returns its label."""
+        run = self._writer()
+        town, now = run.file.town, run.world.now
+        act = acts.gathering(
+            town, now, host, what, place=place, time=time, length=minutes, label=label
+        )
+        return acts.apply(run, act).label
 
     def close(self) -> None:
         if self._live is not None:

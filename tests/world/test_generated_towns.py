@@ -138,3 +138,11 @@ def test_a_protocol_sweeps_a_traits_share_over_the_same_people(cli, storage, tmp
     shy, lively = ([one.persona.sociability for one in town.residents] for town in towns)
     assert towns[0].roster == towns[1].roster
     assert max(shy) < 0.5 < min(lively)
+
+
+def test_one_towns_broken_file_does_not_stop_another_from_running(cli, assets):
+    cli("town", "new", "sound", "--agents", 2)
+    (assets / "broken").mkdir()
+    (assets / "broken" / "bases.toml").write_text("[oops")
+    assert cli("run", "a", "--from", "sound", "--steps", 0).code == 0
+    assert "bases.toml is not valid TOML" in cli("run", "b", "--from", "oops", "--steps", 0).err

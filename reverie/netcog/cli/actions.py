@@ -4,6 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import count
 from typing import Any
 
+from netcog.cli.acting import report_upheaval
 from netcog.cli.terminal import dollars, progress_bar, say, say_table, warn
 from netcog.minds.access import Access
 from netcog.minds.interface import MindStoppedError
@@ -14,6 +15,7 @@ from netcog.store.storage import Storage
 from netcog.survey.controls import plan_controls
 from netcog.survey.plan import WavePlan, WaveRequest
 from netcog.survey.runner import WaveResult, survey_run
+from netcog.world.townmap import building_of
 
 
 def describe_mind(name: str) -> str:
@@ -104,6 +106,8 @@ def report_status(status: Mapping[str, Any]) -> None:
         "mind": describe_mind(status["mind"]),
         "cost_usd": dollars(status["cost_usd"]),
         "isolated": ", ".join(status["isolated"]) or "nobody",
+        "removed": ", ".join(status["removed"]) or "nobody",
+        "closed": ", ".join(dict.fromkeys(map(building_of, status["closed"]))) or "nothing",
         "waves": ", ".join(f"{wave} (step {at})" for wave, at in status["waves"].items()) or "none",
     }
     say_table((key, value) for key, value in readable.items() if key != "parent_step")
@@ -132,6 +136,9 @@ def report_wave(result: WaveResult) -> None:
 
 
 def report_shock(record: Mapping[str, Any]) -> None:
+    if "agents_unshocked" not in record:
+        report_upheaval(record)
+        return
     for name in record["agents_unshocked"]:
         say(f"Released {name} at step {record['step']}.")
     if "target_agent" not in record:

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from functools import partial
 from pathlib import Path
 
-from netcog.cli import actions, printouts, prompt_models
+from netcog.cli import acting, actions, printouts, prompt_models
 from netcog.cli.session import Session
 from netcog.cli.terminal import report_error, say, say_table
 from netcog.experiment import shocks
@@ -167,6 +167,14 @@ _COMMANDS = (
     Command("shock isolate", "[NAME]", partial(_shock, "isolate"), "isolate one agent, or the hub"),
     Command("unshock", "", partial(_shock, "release"), "release the isolated agent"),
     Command("shock release", "", partial(_shock, "release")),
+    Command("shock remove", "NAME", partial(_shock, "remove"), "take an agent out of the town"),
+    Command("shock close", "PLACE", partial(_shock, "close"), "close a building, or BUILDING:ROOM"),
+    Command("shock reopen", "PLACE", partial(_shock, "reopen"), "open it again"),
+    Command("tell", 'WHO "TEXT"', acting.prompt_tell, 'plant news in "NAME", several, or --all'),
+    Command(
+        "gather", 'HOST "WHAT"', acting.prompt_gather, "hold a gathering, at --place and --time"
+    ),
+    Command("news", "[LABEL]", acting.prompt_news, "show how far it has all spread"),
     Command("mind", "[MIND]", prompt_models.mind, "show the mind in use, or change it"),
     Command("estimate", "WHAT", prompt_models.estimate, "price 'run N' or 'survey [WAVE]'"),
     Command(

@@ -1,13 +1,13 @@
 """Everything beyond the town itself that decides how a run unfolds."""
 
 from dataclasses import dataclass, field
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field
 
 from netcog.minds.settings import LOCAL_EMBEDDER, MindSettings
 
-ENGINE_VERSION = 1
+ENGINE_VERSION = 2
 """Raise it when the same town, config and replies would give a different run."""
 
 _Minutes = Annotated[int, Field(ge=0, le=10**6)]
@@ -30,6 +30,21 @@ class Settings:
     max_turns: Annotated[int, Field(ge=1, le=100)] = 12
     rating_batch: Annotated[int, Field(ge=1, le=50)] = 20
     rating_wait_minutes: _Minutes = 45
+    observation: bool = True
+    """Whether people remember what they see."""
+    reflection: bool = True
+    planning: bool = True
+    """Without it people drift from place to place, and keep no appointment."""
+    opinions: Literal["auto", "mind", "deffuant", "baumann"] = "auto"
+    """What moves them. With "mind" a language model states them, and the rules use Deffuant's
+    update. "auto" is the same, but only from the announcement of a policy on."""
+    mu: Annotated[float, Field(gt=0, le=0.5)] = 0.25
+    epsilon: Annotated[float, Field(gt=0, le=10)] = 0.5
+    k: Annotated[float, Field(ge=0, le=10)] = 1.0
+    alpha: Annotated[float, Field(ge=0, le=100)] = 3.0
+    dt: Annotated[float, Field(gt=0, le=1)] = 0.1
+    protest_anger: Annotated[float, Field(gt=0, le=2)] = 0.6
+    """How far below zero a mood must be for a protest. Above 1, there is none."""
 
 
 @dataclass(frozen=True)

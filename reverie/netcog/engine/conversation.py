@@ -1,7 +1,6 @@
 """A conversation from the approach to the memory of it, spoken one turn at a time."""
 
-import re
-
+from netcog.engine import opinions, stories
 from netcog.engine.interventions import may_talk
 from netcog.engine.journal import EventKind
 from netcog.engine.perception import is_free
@@ -58,9 +57,12 @@ def ask_for_line(world: World, speaker: Agent) -> None:
     memories = world.recall(speaker, *queries, each=_MEMORIES_PER_QUERY)
     if not world.config.settings.gossip:
         memories = tuple(memory for memory in memories if not _is_gossip(world, talk, memory))
+    fresh = stories.on_mind(world, speaker, partner)
     question = Speak(
         **world.asking(speaker, "speak"),
-        memories=memories,
+        memories=tuple({memory.id: memory for memory in (*fresh, *memories)}.values()),
+        fresh=tuple(memory.id for memory in fresh),
+        view=world.view_of(speaker),
         places=world.known_places(speaker),
         agenda=coming_up(world, speaker),
         partner=partner,
@@ -132,11 +134,12 @@ def _deliver(
     talk.lines.append(Line(speaker.name, speech.text, claim_ids, speech.proposal))
     if speech.proposal and (room := room_of(speech.proposal.place)) not in listener.known_rooms:
         listener.known_rooms.append(room)
-    if speech.cites or speech.proposal:
+    if speech.cites or speech.proposal or passed_on:
         # The listener keeps the words that were spoken, never the memory behind them.
         text = f'{speaker.name} told {listener.name}: "{speech.text}"'
         triple = (speaker.name, "told", listener.name)
         world.remember(listener, "told", Happening(event, text, triple, tuple(passed_on)))
+        stories.hear(world, speaker, listener, passed_on, conversation=talk.id, utterance=event)
 
 
 def _claims_in(
@@ -148,23 +151,16 @@ def _claims_in(
     claim never travels as data: whoever is told a secret has only the words.
     """
     identified = {*talk.speakers, *identified_in(speech.text, world.roster)}
-    cited = (world.streams[speaker.name][memory_id] for memory_id in speech.cites)
-    return {
+    memories = (world.streams[speaker.name][memory_id] for memory_id in speech.cites)
+    cited = {claim: memory for memory in memories for claim in memory.claims}
+    followed = {world.state.stories[label].claim for label in speaker.heard}
+    return stories.told_in(world, speaker, speech.text, {claim.id for claim in cited}) | {
         claim: memory
-        for memory in cited
-        for claim in memory.claims
-        if not claim.private
+        for claim, memory in cited.items()
+        if not (claim.private or claim in followed)
         and identified.issuperset(claim.people)
-        and (claim.kind != "news" or _says_most_of(speech.text, claim))
+        and (claim.kind != "news" or stories.says(speech.text, claim.detail, claim.people))
     }
-
-
-def _says_most_of(line: str, news: Claim) -> bool:
-    def long_words(text: str) -> set[str]:
-        return set(re.findall(r"\w{4,}", text.casefold()))
-
-    gist = long_words(news.detail) - long_words(" ".join(news.people))
-    return 2 * len(gist & long_words(line)) >= len(gist)
 
 
 def _end(world: World, talk: Conversation) -> None:
@@ -173,6 +169,7 @@ def _end(world: World, talk: Conversation) -> None:
     del state.talks[talk.speakers[0]]
     if talk.id is not None:
         world.log(EventKind.TALK_END, speakers[0], conversation=talk.id)
+        opinions.exchange(world, speakers[0], speakers[1], talk.lines)
     cooldown = world.config.settings.talk_cooldown_minutes * STEPS_PER_MINUTE
     for agent in speakers:
         partner = talk.partner_of(agent.name)

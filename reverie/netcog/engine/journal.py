@@ -25,6 +25,24 @@ class EventKind(StrEnum):
     RELEASE = "release"
     RECOVERED = "recovered"
     IMPORT = "import"
+    TELL = "tell"
+    GATHER = "gather"
+    ANNOUNCE = "announce"
+    REMOVE = "remove"
+    CLOSE = "close"
+    REOPEN = "reopen"
+    STORY = "story"
+    HEARD = "heard"
+    RSVP = "rsvp"
+    ATTEND = "attend"
+    OPINION = "opinion"
+
+
+PLANTINGS = (EventKind.TELL, EventKind.GATHER, EventKind.ANNOUNCE)
+"""The acts that put a story into someone's memory."""
+ACTS = (*PLANTINGS, EventKind.REMOVE, EventKind.CLOSE, EventKind.REOPEN)
+INTERVENTIONS = (EventKind.ISOLATE, EventKind.RELEASE, *ACTS)
+"""What a researcher does between steps. Each has a checkpoint on either side."""
 
 
 class EventRow(NamedTuple):

@@ -4,7 +4,16 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, assert_never
 
-from netcog.engine import conversation, perception, planning, reflection, walking
+from netcog.engine import (
+    conversation,
+    gatherings,
+    opinions,
+    perception,
+    planning,
+    reflection,
+    walking,
+)
+from netcog.engine.considering import consider_stories
 from netcog.engine.journal import EventKind
 from netcog.engine.state import OpenQuestion
 from netcog.engine.world import World
@@ -41,6 +50,7 @@ class Loop:
         state.step += 1
         world.now = world.clock.time_at(state.step)
         state.open_questions.pop(state.step, None)
+        opinions.begin(world)
         planning.ask_for_day_plans(world)
         for agent in walking.move_walkers(world):
             if agent.talk is not None:
@@ -50,6 +60,8 @@ class Loop:
         for name in sorted(world.alarms.pop(state.step, ())):
             if state.agents[name].wake_at == state.step:
                 planning.follow_agenda(world, state.agents[name])
+        consider_stories(world)
+        gatherings.take_attendance(world)
         perception.perceive(world)
         reflection.take_stock(world)
         self.is_mid_step = False
@@ -100,6 +112,10 @@ class Loop:
                 reflection.reflect_on(world, agent, reply)
             case asked.Reflect():
                 reflection.keep_insights(world, agent, question, reply)
+            case asked.Invite():
+                gatherings.answer(world, agent, question.story, accepts=reply)
+            case asked.Weigh():
+                opinions.adopt(world, agent, question, reply)
             case _:
                 assert_never(question)
 

@@ -18,7 +18,7 @@ _MEMORIES_PER_PERSON = 5
 
 def perceive(world: World) -> None:
     """Let those look round who moved or changed, or can see someone who did."""
-    state = world.state
+    state, settings = world.state, world.config.settings
     if not state.stirred:
         return
     stirred = set(state.stirred)
@@ -33,10 +33,11 @@ def perceive(world: World) -> None:
         if name in stirred:
             _learn_places(world, agent)
         in_view = world.sightlines.seen_by(agent)
-        if world.config.settings.witnessing:
+        if settings.observation and settings.witnessing:
             _record_witnessing(world, agent, in_view)
         attended = in_view[: world.residents[name].faculties.attention]
-        _notice(world, agent, attended, looks)
+        if settings.observation:
+            _notice(world, agent, attended, looks)
         _consider_reacting(world, agent, attended)
 
 
@@ -91,7 +92,7 @@ def _notice(
 
 
 def is_free(agent: Agent) -> bool:
-    return agent.talk is None and agent.agenda[0].activity != SLEEPING
+    return not agent.is_gone and agent.talk is None and agent.agenda[0].activity != SLEEPING
 
 
 def _consider_reacting(world: World, agent: Agent, attended: list[Agent]) -> None:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from datetime import datetime
 
+from netcog.engine.drifting import aimless_day
 from netcog.engine.journal import EventKind
 from netcog.engine.state import Agent, Happening
 from netcog.engine.walking import set_route
@@ -17,16 +18,24 @@ _PLAN_AHEAD = minutes(60)
 _SHORTEST_TO_BREAK_DOWN = minutes(40)
 _LONGEST_TO_BREAK_DOWN = minutes(180)
 _AGENDA_SHOWN = minutes(6 * 60)
+_TIME_TO_GET_THERE = minutes(15)
 _MEMORIES_PER_QUERY = 10
 
 
 def ask_for_day_plans(world: World) -> None:
     """Ask everyone for the next day, an hour before the planned one runs out."""
-    start = world.state.planned_until
+    state, has_planning = world.state, world.config.settings.planning
+    start = state.planned_until
+    if not (has_planning or state.is_adrift):
+        _drift(world, min(start, world.now), start)  # From this step on, not from tomorrow.
+    state.is_adrift = not has_planning
     if world.now < start - _PLAN_AHEAD:
         return
-    world.state.planned_until = end = end_of_day(start)
-    for agent in world.state.agents.values():
+    state.planned_until = end = end_of_day(start)
+    if not has_planning:
+        _drift(world, start, end)
+        return
+    for agent in world.present:
         queries = (f"{agent.name}'s plans and promises", f"what {agent.name} is working on")
         question = PlanDay(
             **world.asking(agent, "plan"),
@@ -39,7 +48,20 @@ def ask_for_day_plans(world: World) -> None:
         world.ask(question)
 
 
+def _drift(world: World, start: datetime, end: datetime) -> None:
+    for agent in world.present:
+        # Just before 04:00 that spans two days.
+        turn = min(end_of_day(start), end)
+        blocks = (*aimless_day(world, agent, start, turn), *aimless_day(world, agent, turn, end))
+        if blocks:
+            world.log(EventKind.PLAN, agent, blocks=blocks)
+            agent.agenda = overlay(agent.agenda, blocks)
+            follow_agenda(world, agent)
+
+
 def adopt_day_plan(world: World, agent: Agent, blocks: tuple[Block, ...]) -> None:
+    if world.state.is_adrift:
+        return
     event = world.log(EventKind.PLAN, agent, blocks=blocks)
     agent.agenda = overlay(agent.agenda, blocks)
     outline = "; ".join(
@@ -49,7 +71,19 @@ def adopt_day_plan(world: World, agent: Agent, blocks: tuple[Block, ...]) -> Non
     )
     text = f"{agent.name}'s plan for {blocks[0].start:%A}: {outline or SLEEPING}"
     world.remember(agent, "plan", Happening(event, text, (agent.name, "plans", "the day")))
+    agent.commitments = [block for block in agent.commitments if block.end > world.now]
+    for block in clip(agent.commitments, blocks[0].start, blocks[-1].end):
+        change_plan(world, agent, block)
     follow_agenda(world, agent)
+
+
+def commit_to(world: World, agent: Agent, gathering: Block) -> None:
+    """Plan to be there: now if that time is planned already, and else along with its day."""
+    block = replace(gathering, start=gathering.start - _TIME_TO_GET_THERE)
+    agent.commitments.append(block)
+    if block.place not in agent.known_rooms:
+        agent.known_rooms.append(block.place)
+    change_plan(world, agent, block)
 
 
 def adopt_actions(world: World, agent: Agent, whole: Block, actions: tuple[Block, ...]) -> None:
@@ -60,6 +94,8 @@ def adopt_actions(world: World, agent: Agent, whole: Block, actions: tuple[Block
 
 def change_plan(world: World, agent: Agent, change: Block) -> None:
     """Lay a block over the agenda, as far as it falls in the time that is planned."""
+    if world.state.is_adrift:
+        return
     for block in clip([change], world.now, agent.agenda[-1].end):
         event = world.log(EventKind.REPLAN, agent, blocks=[block])
         agent.agenda = overlay(agent.agenda, [block])
@@ -72,16 +108,24 @@ def change_plan(world: World, agent: Agent, change: Block) -> None:
 def coming_up(world: World, agent: Agent) -> tuple[Block, ...]:
     """The part of the agenda that a mind is shown."""
     soon = (block for block in agent.agenda if block.start < world.now + _AGENDA_SHOWN)
-    return tuple(clip(soon, world.now, datetime.max))
+    return tuple(_as_it_can_be(world, agent, one) for one in clip(soon, world.now, datetime.max))
+
+
+def _as_it_can_be(world: World, agent: Agent, block: Block) -> Block:
+    """Time meant for a closed room is spent at home. The agenda stays, in case it reopens."""
+    if room_of(block.place) not in world.state.closed:
+        return block
+    activity = f"staying in while {building_of(block.place)} is closed"
+    return Block(block.start, block.end, activity, world.residents[agent.name].persona.home)
 
 
 def follow_agenda(world: World, agent: Agent) -> None:
     """Have the agent do what the agenda says now. Safe to call at any time."""
-    if agent.talk is not None:
-        return  # The end of the conversation calls this again.
+    if agent.talk is not None or agent.is_gone:
+        return  # The end of a conversation calls this again.
     while agent.agenda[0].end <= world.now:
         del agent.agenda[0]
-    block = agent.agenda[0]
+    block = _as_it_can_be(world, agent, agent.agenda[0])
     text = f"{agent.name} is {block.description} {where(block.place)}"
     if agent.action is None or agent.action.text != text:
         event = world.log(EventKind.ACTION, agent, text=block.description, address=block.place)
@@ -119,13 +163,15 @@ def _head_for_spot(world: World, agent: Agent) -> None:
 
 def _ask_for_actions(world: World, agent: Agent) -> None:
     """Have this block or the next broken down, so that the actions are ready when it starts."""
-    if world.is_thinking(agent, "break_down") or world.is_thinking(agent, "plan"):
+    is_busy = world.is_thinking(agent, "break_down") or world.is_thinking(agent, "plan")
+    if is_busy or world.state.is_adrift:
         return
     for block in agent.agenda[:2]:
         start = max(block.start, agent.detailed_until, world.now.replace(second=0))
         if (
             block.detail
             or block.activity == SLEEPING
+            or room_of(block.place) in world.state.closed
             or block.end - start < _SHORTEST_TO_BREAK_DOWN
         ):
             continue

@@ -47,7 +47,7 @@ def adopt_ratings(world: World, agent: Agent, question: Rate, ratings: tuple[int
 
 def _start_reflecting(world: World, agent: Agent) -> None:
     is_busy = world.is_thinking(agent, "focus") or world.is_thinking(agent, "reflect")
-    if agent.until_reflection > 0 or is_busy:
+    if agent.until_reflection > 0 or is_busy or not world.config.settings.reflection:
         return
     stream = world.streams[agent.name]
     recent = stream.memories[max(agent.reflected_up_to, len(stream) - _RECENT_MEMORIES) :]
@@ -57,7 +57,7 @@ def _start_reflecting(world: World, agent: Agent) -> None:
 
 
 def reflect_on(world: World, agent: Agent, topics: tuple[str, ...]) -> None:
-    if topics:
+    if topics and world.config.settings.reflection:
         memories = world.recall(agent, *topics, each=_MEMORIES_PER_TOPIC)
         world.ask(Reflect(**world.asking(agent, "reflect"), memories=memories, topics=topics))
 

@@ -27,6 +27,12 @@ class Sightlines:
         agent.tile, agent.room = tile, room
         self._cells[self._cell_of(agent)][agent.name] = agent
 
+    def remove(self, agent: Agent) -> None:
+        del self._cells[self._cell_of(agent)][agent.name]
+
+    def in_room(self, room: str) -> list[Agent]:
+        return sorted(self._cells[room].values(), key=lambda agent: agent.name)
+
     def sees(self, viewer: Agent, other: Agent) -> bool:
         radius = self._radius[viewer.name]
         return (

@@ -3,13 +3,14 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cache
-from typing import Annotated
+from typing import Annotated, Literal
 
 from pydantic import Field, TypeAdapter
 
 from netcog.memory.records import Claim
 from netcog.minds.town_questions import AnyTownQuestion, Line
 from netcog.world.agenda import SLEEPING, Block
+from netcog.world.policy import Opinion, Policy
 from netcog.world.townmap import Tile
 
 
@@ -21,6 +22,36 @@ class Happening:
     text: str
     triple: tuple[str, str, str]
     claims: tuple[Claim, ...] = ()
+
+
+StoryKind = Literal["news", "gathering", "policy", "protest"]
+
+
+@dataclass(slots=True)
+class Story:
+    """Something whose travels are followed."""
+
+    label: str
+    kind: StoryKind
+    claim: Claim
+    gist: str
+    """The words by which a line is known to tell it."""
+    block: Block | None = None
+    """The time and the room of a gathering or a protest."""
+    present: list[str] = field(default_factory=list)
+
+    def is_over(self, now: datetime) -> bool:
+        return self.block is not None and self.block.end <= now
+
+
+@dataclass(slots=True)
+class Heard:
+    """What one agent knows of a story."""
+
+    memory: int
+    source: str | None
+    """None if it was planted in them, or was their own idea."""
+    shared_with: list[str] = field(default_factory=list)
 
 
 @dataclass(slots=True)
@@ -50,6 +81,12 @@ class Agent:
     leave_alone_until: dict[str, int] = field(default_factory=dict)
     unrated: list[int] = field(default_factory=list)
     reflected_up_to: int = 0
+    heard: dict[str, Heard] = field(default_factory=dict)
+    """By the story's label, oldest first."""
+    commitments: list[Block] = field(default_factory=list)
+    """The gatherings that they mean to go to, which go on top of each day's plan."""
+    opinion: Opinion | None = None
+    is_gone: bool = False
 
     @property
     def is_asleep(self) -> bool:
@@ -103,6 +140,15 @@ class State:
     n_fallbacks: int = 0
     log_digest: str = ""
     """A hash chained over every event and memory so far."""
+    stories: dict[str, Story] = field(default_factory=dict)
+    to_consider: list[tuple[str, str]] = field(default_factory=list)
+    """Who has yet to make up their mind about which story."""
+    policy: Policy | None = None
+    has_opinions: bool = False
+    closed: list[str] = field(default_factory=list)
+    """Rooms."""
+    is_adrift: bool = False
+    """Whether the agendas are those of a town without planning."""
 
 
 @cache

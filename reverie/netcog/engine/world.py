@@ -15,7 +15,7 @@ from netcog.memory.embedding import Vectors
 from netcog.memory.records import Memory, Origin
 from netcog.memory.retrieval import retrieve_each
 from netcog.memory.stream import MemoryStream
-from netcog.minds.town_questions import AnyTownQuestion
+from netcog.minds.town_questions import AnyTownQuestion, View
 from netcog.world.chance import Key
 from netcog.world.clock import Clock
 from netcog.world.town import Persona, Town
@@ -50,15 +50,27 @@ class World:
         self.residents = {resident.persona.name: resident for resident in town.residents}
 
         # Indexes, rebuilt from the state, so that a step touches only those with something due.
-        agents = state.agents.values()
+        agents = self.present
         self.sightlines = Sightlines(town.residents, agents)
         self.walkers = {agent.name for agent in agents if agent.route}
-        self.taken_spots = Counter(agent.spot for agent in agents)
+        self.taken_spots = Counter(agent.spot for agent in state.agents.values())
         self.alarms: dict[int, set[str]] = defaultdict(set)
         for agent in agents:
             self.alarms[agent.wake_at].add(agent.name)
         self.unsent: list[AnyTownQuestion] = []
         self._thinking = {(asked.key.agent, asked.kind) for asked in self.open_questions()}
+
+    @property
+    def present(self) -> list[Agent]:
+        """Everyone who has not been removed."""
+        return [agent for agent in self.state.agents.values() if not agent.is_gone]
+
+    def view_of(self, agent: Agent) -> View | None:
+        """Where an agent stands on the policy, if they have made up their mind."""
+        opinion, policy = agent.opinion, self.state.policy
+        if policy is None or opinion is None or opinion.stance is None:
+            return None
+        return View(policy.title, opinion.stance, opinion.mood)
 
     def state_hash(self, encoded_state: bytes | None = None) -> str:
         """Equal for two runs exactly when their pasts and their presents are."""
@@ -79,10 +91,11 @@ class World:
 
     # The log
 
-    def log(self, kind: EventKind, agent: Agent, **data: object) -> int:
-        """Append an event and return its id."""
+    def log(self, kind: EventKind, agent: Agent | None, **data: object) -> int:
+        """Append an event and return its id. One of the whole town has no agent."""
+        name = agent.name if agent else ""
         self.state.n_events += 1
-        row = EventRow(self.state.n_events, self.state.step, kind.value, agent.name, _json(data))
+        row = EventRow(self.state.n_events, self.state.step, kind.value, name, _json(data))
         self.journal.events.append(row)
         self._chain(row)
         return row.id

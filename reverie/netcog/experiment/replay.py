@@ -5,9 +5,9 @@ from contextlib import closing
 from dataclasses import dataclass
 from itertools import pairwise
 
-from netcog.engine import founding, interventions
+from netcog.engine import acts, founding, interventions
 from netcog.engine.config import ENGINE_VERSION
-from netcog.engine.journal import EventKind, Journal
+from netcog.engine.journal import INTERVENTIONS, EventKind, Journal
 from netcog.engine.loop import Loop
 from netcog.engine.world import World
 from netcog.memory.embedding import Vectors
@@ -95,7 +95,7 @@ def _relive(
 
 def _apply_inputs(file: RunFile, world: World, checkpoint: Checkpoint) -> None:
     """What the researcher did between steps. Each such act is followed by a checkpoint."""
-    kinds = (EventKind.HISTORY, EventKind.ISOLATE, EventKind.RELEASE)
+    kinds = (EventKind.HISTORY, *INTERVENTIONS)
     for event in eventlog.events(file, *kinds, until=checkpoint.step):
         if not world.state.n_events < event.id <= checkpoint.last_event:
             continue
@@ -104,8 +104,10 @@ def _apply_inputs(file: RunFile, world: World, checkpoint: Checkpoint) -> None:
             founding.plant_history(world, [statement])
         elif event.kind == EventKind.ISOLATE:
             interventions.isolate(world, event.agent, initiate_only=event.data["initiate_only"])
-        else:
+        elif event.kind == EventKind.RELEASE:
             interventions.release(world, event.agent)
+        else:
+            acts.perform(world, acts.act_of(event.kind, event.data))
 
 
 def _verify(file: RunFile, world: World, checkpoint: Checkpoint) -> None:

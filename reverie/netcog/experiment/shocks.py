@@ -1,19 +1,28 @@
 """Choosing whom to isolate from the true network, and recording the choice."""
 
+from collections.abc import Callable
 from typing import Any, Literal
 
 from netcog.engine import interventions
+from netcog.engine.acts import Close, Remove, Reopen
 from netcog.engine.state import Isolation
+from netcog.experiment import acts
 from netcog.store import eventlog
 from netcog.store.live import LiveRun
 from netcog.world.clock import LONG_TIME
 from netcog.world.names import resolve_name
+from netcog.world.town import Town
 from netcog_analysis import network
 from netcog_analysis.errors import NetcogError, did_you_mean
 
 Criterion = Literal["degree", "betweenness", "manual"]
 
-SHOCKS = ("isolate-hub", "isolate-broker", "isolate", "release")
+SHOCKS = ("isolate-hub", "isolate-broker", "isolate", "release", "remove", "close", "reopen")
+_UPHEAVALS: dict[str, Callable[[Town, str], Remove | Close | Reopen]] = {
+    "remove": acts.removal,
+    "close": acts.closure,
+    "reopen": acts.reopening,
+}
 _CRITERIA: dict[str, Criterion] = {
     "isolate-hub": "degree",
     "isolate-broker": "betweenness",
@@ -38,8 +47,11 @@ def shock(
     if kind not in SHOCKS:
         raise NetcogError(
             f"There is no shock called '{kind}'.{did_you_mean(kind, SHOCKS)} "
-            "Use isolate-hub, isolate-broker, isolate NAME or release."
+            "Use isolate-hub, isolate-broker, isolate NAME, release, remove NAME, close PLACE or "
+            "reopen PLACE."
         )
+    if kind in _UPHEAVALS:
+        return _upheaval(run, kind, name, initiate_only=initiate_only)
     if kind == "isolate" and not name:
         raise NetcogError("Say whom to isolate: isolate NAME, isolate-hub or isolate-broker.")
     if kind != "isolate" and name:
@@ -71,6 +83,8 @@ def isolate(
             f"'{run.name}' has no broker yet: nobody lies between two others in the network of "
             "conversations. Run more steps, or isolate the hub or a named agent."
         )
+    if world.state.agents[target].is_gone:
+        raise NetcogError(f"{target} has been removed from the town. Name someone else to isolate.")
     if world.state.isolation == Isolation(target, initiate_only):
         raise NetcogError(f"{target} is already isolated. Release them, or choose someone else.")
 
@@ -101,6 +115,17 @@ def isolate(
         lambda world: interventions.isolate(world, target, initiate_only=initiate_only), record
     )
     return record
+
+
+def _upheaval(run: LiveRun, kind: str, name: str | None, *, initiate_only: bool) -> dict[str, Any]:
+    """These stay out of the shock log, whose format knows only of isolation."""
+    if not name or initiate_only:
+        what = "NAME" if kind == "remove" else "PLACE"
+        raise NetcogError(f"Write: shock {kind} {what}, without --initiate-only.")
+    act = _UPHEAVALS[kind](run.file.town, name)
+    acts.apply(run, act)
+    about = {"target_agent": act.name} if isinstance(act, Remove) else {"rooms": list(act.rooms)}
+    return {**_heading(run, f"shock_{kind}"), **about}
 
 
 def _release(run: LiveRun) -> dict[str, Any]:

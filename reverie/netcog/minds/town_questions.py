@@ -4,7 +4,7 @@
 t + delay however fast or slow the mind is. A fallback is always a valid choice in this world.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from itertools import pairwise
 from typing import ClassVar, Literal
@@ -12,6 +12,7 @@ from typing import ClassVar, Literal
 from netcog.minds.interface import Question, Reply
 from netcog.world.agenda import SLEEPING, Block, clip
 from netcog.world.clock import STEPS_PER_MINUTE, minutes, planned_date
+from netcog.world.policy import Opinion, Policy
 from netcog.world.townmap import Place, room_of
 
 MOST_IMPORTANT = 10
@@ -153,6 +154,15 @@ class Speech:
     ends: bool = False
 
 
+@dataclass(frozen=True)
+class View:
+    """One's own stance on the policy of that title, and one's mood."""
+
+    title: str
+    stance: float
+    mood: float
+
+
 @dataclass(frozen=True, kw_only=True)
 class Speak(PlacedQuestion[Speech]):
     kind: Literal["speak"] = "speak"
@@ -161,6 +171,9 @@ class Speak(PlacedQuestion[Speech]):
     address: str
     lines: tuple[Line, ...]
     turns_left: int
+    fresh: tuple[int, ...] = ()
+    """Those of `memories` that hold news which the two have not spoken of."""
+    view: View | None = None
 
     def fault_in(self, reply: Speech) -> str | None:
         if not reply.text.strip():
@@ -253,4 +266,48 @@ class Reflect(TownQuestion[tuple[Insight, ...]]):
         return ()
 
 
-AnyTownQuestion = PlanDay | BreakDown | React | Speak | Debrief | Rate | Focus | Reflect
+@dataclass(frozen=True, kw_only=True)
+class Invite(TownQuestion[bool]):
+    """Whether to go to a gathering."""
+
+    kind: Literal["invite"] = "invite"
+    story: str
+    text: str
+    inviter: str
+    block: Block
+    agenda: tuple[Block, ...]
+    """What is planned for that time. Nothing, if it is a later day."""
+    is_protest: bool
+    view: View | None
+
+    def fault_in(self, reply: bool) -> str | None:
+        return None
+
+    def fallback(self) -> bool:
+        return False
+
+
+@dataclass(frozen=True, kw_only=True)
+class Weigh(TownQuestion[Opinion]):
+    """Where one stands: on first hearing of the policy, or after the conversation in `lines`."""
+
+    kind: Literal["weigh"] = "weigh"
+    policy: Policy
+    stake: float | None
+    """What one's own group gains or loses, if the policy says."""
+    opinion: Opinion
+    lines: tuple[Line, ...]
+
+    def fault_in(self, reply: Opinion) -> str | None:
+        values = (reply.leaning, reply.mood, reply.stance)
+        is_valid = all(value is not None and -1 <= value <= 1 for value in values)
+        return None if is_valid else "give a leaning, a stance and a mood, each within its scale"
+
+    def fallback(self) -> Opinion:
+        """Unmoved, and so neutral if it is new to them."""
+        return replace(self.opinion, stance=self.opinion.stance or 0.0)
+
+
+AnyTownQuestion = (
+    PlanDay | BreakDown | React | Speak | Debrief | Rate | Focus | Reflect | Invite | Weigh
+)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from netcog.engine.config import ENGINE_VERSION, Config
 from netcog.engine.founding import found_world
-from netcog.engine.journal import EventKind
+from netcog.engine.journal import INTERVENTIONS
 from netcog.engine.loop import Loop
 from netcog.engine.world import World
 from netcog.memory.embedding import Vectors
@@ -19,7 +19,7 @@ from netcog.store.imported import import_of
 from netcog.store.runfile import Checkpoint, Lineage, RunFile
 from netcog.store.storage import Storage, user_assets
 from netcog.store.survey_folder import copy_waves, write_shock_log
-from netcog.world.bases import base_names, load_base
+from netcog.world.bases import base_names, bases_in, load_base, town_folders
 from netcog.world.town import Town
 from netcog_analysis.errors import NetcogError, did_you_mean
 
@@ -71,10 +71,11 @@ def smallville_source(storage: Storage, source: str) -> Path | None:
 
 def readable_bases() -> list[str]:
     """For lists and clashes, where a mistake in some town's file should not get in the way."""
-    try:
-        return base_names(user_assets())
-    except NetcogError:
-        return base_names()
+    assets, names = user_assets(), set[str]()
+    for folder in town_folders(assets):
+        with suppress(NetcogError):
+            names.update(bases_in(folder, assets))
+    return sorted(names)
 
 
 def check_source(storage: Storage, source: str) -> tuple[str, int | None]:
@@ -83,8 +84,9 @@ def check_source(storage: Storage, source: str) -> tuple[str, int | None]:
     if storage.has_run(parent):
         with RunFile.open(storage.folder_of(parent)) as file:
             _check_forkable(file, step)
-    elif parent not in (bases := base_names(user_assets())):
+    elif parent not in readable_bases():
         storage.refuse_smallville(parent)
+        bases = base_names(user_assets())
         raise NetcogError(
             f"There is no run or base town named '{parent}'."
             f"{did_you_mean(parent, [*bases, *storage.run_names(), *storage.smallville_names()])} "
@@ -199,9 +201,9 @@ def left_a_shock_behind(storage: Storage, name: str) -> bool:
 
 
 def _first_shock_at(file: RunFile, step: int) -> int | None:
-    """The id of the first isolation or release given at exactly this step."""
-    shocks = eventlog.events(file, EventKind.ISOLATE, EventKind.RELEASE, until=step)
-    return next((event.id for event in shocks if event.step == step), None)
+    """The id of the first intervention given at exactly this step."""
+    shocks = eventlog.events(file, *INTERVENTIONS, until=step, since=step)
+    return shocks[0].id if shocks else None
 
 
 def last_checkpoint_by(file: RunFile, step: int) -> Checkpoint:

@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
-from netcog.engine.journal import EventKind
+from netcog.engine.journal import PLANTINGS, EventKind
 from netcog.store.runfile import RunFile, decode
 from netcog.world.agenda import Block, overlay, refine
 from netcog.world.paths import after_moves
@@ -144,5 +144,6 @@ def plan_at(file: RunFile, name: str, step: int, *, detailed: bool = True) -> li
 
 def last_planted(file: RunFile, until: int) -> int:
     """The id of the last event by which a statement was put into memory from outside."""
-    sql = "SELECT coalesce(max(id), 0) FROM events WHERE kind IN (?, ?) AND step <= ?"
-    return int(file.query(sql, EventKind.HISTORY, EventKind.NEWS, until)[0][0])
+    sql = "SELECT coalesce(max(id), 0) FROM events WHERE kind IN ({}) AND step <= ?"
+    kinds = (EventKind.HISTORY, EventKind.NEWS, *PLANTINGS)
+    return int(file.query(sql.format(",".join("?" * len(kinds))), *kinds, until)[0][0])

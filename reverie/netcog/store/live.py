@@ -153,14 +153,17 @@ class LiveRun:
             self.file.save(self.world, keep=True)
         return planted
 
-    def intervene(self, change: Callable[[World], int], record: Mapping[str, object]) -> None:
-        """Apply a shock, with checkpoints either side so that the step can be forked without it.
+    def intervene(
+        self, change: Callable[[World], int], record: Mapping[str, object] | None = None
+    ) -> None:
+        """Make a change, with checkpoints either side so that the step can be forked without it.
 
-        `change` returns the id of the event that it logged.
+        `change` returns the id of the event that it logged. `record` is for the shock log.
         """
         with self._changing():
             self.file.save(self.world, keep=True)
-            shock = (change(self.world), json.dumps(record, ensure_ascii=False))
+            event = change(self.world)
+            shock = None if record is None else (event, json.dumps(record, ensure_ascii=False))
             self.file.save(self.world, keep=True, shock=shock)
             write_shock_log(self.file)
 

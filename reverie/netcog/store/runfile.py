@@ -56,6 +56,8 @@ class Summary:
     conversations: int
     fallbacks: int
     isolated: tuple[str, ...]
+    removed: tuple[str, ...] = ()
+    closed: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
@@ -267,6 +269,8 @@ def _summary_of(world: World, encoded_state: bytes) -> Summary:
         conversations=state.n_conversations,
         fallbacks=state.n_fallbacks,
         isolated=(state.isolation.name,) if state.isolation else (),
+        removed=tuple(name for name, agent in state.agents.items() if agent.is_gone),
+        closed=tuple(state.closed),
     )
 
 

@@ -28,6 +28,8 @@ def status_of(storage: Storage, name: str) -> dict[str, Any]:
             "agents": summary.agents,
             "conversations": summary.conversations,
             "isolated": list(summary.isolated),
+            "removed": list(summary.removed),
+            "closed": list(summary.closed),
             "waves": wave_steps(file),
             "model_calls": sum(line.calls for line in spending),
             "fallbacks": summary.fallbacks,

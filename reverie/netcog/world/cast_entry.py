@@ -79,6 +79,7 @@ class CastEntry(Table):
     daily_plan_req: _Prose = ""
     sociability: float | None = Field(default=None, ge=0, le=1)
     group: _Prose = ""
+    leaning: float | None = Field(default=None, ge=-1, le=1)
     knows: _Places | None = None
     work: _Text | None = None
     hours: _Span = (9 * 60, 8 * 60)
@@ -104,7 +105,7 @@ def entry_of_row(cells: Mapping[str, str]) -> dict[str, object]:
     """What the row would be in cast.toml."""
     texts = {_OTHER_NAMES.get(column, column): text for column, text in cells.items()}
     entry: dict[str, object] = {key: text for key, text in texts.items() if key in _KEYS}
-    for key in texts.keys() & {"age", "sociability"}:
+    for key in texts.keys() & {"age", "sociability", "leaning"}:
         entry[key] = _number(texts[key])
     if "knows" in texts:
         entry["knows"] = [name for name in _LIST_BREAK.split(texts["knows"]) if name.strip()]

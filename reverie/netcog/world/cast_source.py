@@ -149,6 +149,7 @@ class _Casting:
             routine=tuple(sorted(routine, key=lambda habit: habit.start)),
             sociability=entry.sociability,
             group=entry.group,
+            leaning=entry.leaning,
         )
         return Member(persona, None if entry.knows is None else rooms)
 

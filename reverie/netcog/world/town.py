@@ -44,6 +44,8 @@ class Persona:
     """From 0 to 1, for the `rules` mind, which reads it from `innate` when this is None."""
     group: str = ""
     """A community or stakeholder group, as free text."""
+    leaning: float | None = None
+    """From -1 (left) to 1 (right). If None, it is drawn from the run's seed."""
 
     @property
     def biography(self) -> str:

@@ -126,8 +126,12 @@ def controls(
 
 def shock(
     name: RunName,
-    kind: Annotated[str, Argument(metavar="isolate-hub|isolate-broker|isolate|release")],
-    agent: Annotated[list[str] | None, Argument(metavar="[NAME]", help="Whom to isolate.")] = None,
+    kind: Annotated[
+        str, Argument(metavar="isolate-hub|isolate-broker|isolate|release|remove|close|reopen")
+    ],
+    agent: Annotated[
+        list[str] | None, Argument(metavar="[NAME]", help="The agent, or the place.")
+    ] = None,
     initiate_only: Annotated[
         bool, Option("--initiate-only", help="Block only the conversations that they would start.")
     ] = False,
@@ -136,7 +140,7 @@ def shock(
     ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Isolate the hub, the broker or a named agent, or release them."""
+    """Isolate the hub, the broker or a named agent; remove an agent; or close a place."""
     from netcog.cli import actions
     from netcog.experiment import shocks
     from netcog.store.live import LiveRun

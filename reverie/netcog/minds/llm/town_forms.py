@@ -17,6 +17,7 @@ from netcog.minds.llm.parsing import BadReplyError, pick
 from netcog.minds.llm.schemas import exactly, one_of, whole_number
 from netcog.minds.templates import memory_line, shorten
 from netcog.world.agenda import Block
+from netcog.world.policy import Opinion, mood_in_words, stake_in_words, stance_in_words
 from netcog.world.relations import fold
 from netcog.world.townmap import room_of, where
 
@@ -24,6 +25,7 @@ _NOBODY = "nobody"
 _LONGEST_TEXT = 400
 _MOST_PLACES = 60
 _BLOCKS_SHOWN = 4
+_PROVISIONS_SHOWN = 8
 
 
 def _short(text: str, share: float) -> str:
@@ -150,6 +152,14 @@ def _react(question: asked.React, share: float) -> Form[asked.Reaction]:
     return Form(replies.Decision, read, 150, slots, limits)
 
 
+def _view(view: asked.View | None) -> str:
+    if view is None:
+        return ""
+    return (
+        f"You are {stance_in_words(view.stance)} {view.title}, and feel {mood_in_words(view.mood)}."
+    )
+
+
 def _speak(question: asked.Speak, share: float) -> Form[asked.Speech]:
     memories, menu = _kept(question, share), _menu(question, share, with_homes=False)
     del menu[schedules.HOME]  # To the listener it would mean another place.
@@ -163,6 +173,8 @@ def _speak(question: asked.Speak, share: float) -> Form[asked.Speech]:
         place=where(question.address),
         lines=_transcript(question.lines, share),
         must_end=question.turns_left == 1,
+        fresh=[at for at, memory in enumerate(memories, start=1) if memory.id in question.fresh],
+        view=_view(question.view),
     )
     said_before = {fold(line.text) for line in question.lines if line.speaker == slots["name"]}
 
@@ -225,6 +237,44 @@ def _reflect(question: asked.Reflect, share: float) -> Form[tuple[asked.Insight,
     return Form(replies.Conclusions, read, 500, slots, {"evidence": _citations(memories, 1)})
 
 
+def _invite(question: asked.Invite, share: float) -> Form[bool]:
+    slots = _slots(
+        question,
+        _kept(question, share),
+        share,
+        habits=_short(f"{question.persona.lifestyle} {question.persona.daily_plan_req}", share),
+        inviter=question.inviter,
+        invitation=question.text,
+        agenda=_outline(question.agenda, share),
+        view=_view(question.view),
+    )
+    return Form(replies.Rsvp, lambda reply: reply.going, 30, slots)
+
+
+def _weigh(question: asked.Weigh, share: float) -> Form[Opinion]:
+    policy, held, points = question.policy, question.opinion, replies.OPINION_POINTS
+    provisions = policy.provisions[: round(_PROVISIONS_SHOWN * share)]
+    slots = _slots(
+        question,
+        _kept(question, share),
+        share,
+        title=policy.title,
+        summary=_short(policy.summary, share),
+        provisions=[_short(provision, share) for provision in provisions],
+        group=question.persona.group,
+        stake="" if question.stake is None else stake_in_words(question.stake),
+        leaning=round(points * held.leaning),
+        mood=round(points * held.mood),
+        stance=None if held.stance is None else round(points * held.stance),
+        lines=_transcript(question.lines, share),
+    )
+
+    def read(reply: replies.Position) -> Opinion:
+        return Opinion(reply.leaning / points, reply.mood / points, reply.stance / points)
+
+    return Form(replies.Position, read, 50, slots)
+
+
 TOWN_FORMS: dict[str, Callable[[Any, float], Form[Any]]] = {
     "plan": _plan,
     "break_down": _break_down,
@@ -234,5 +284,7 @@ TOWN_FORMS: dict[str, Callable[[Any, float], Form[Any]]] = {
     "rate": _rate,
     "focus": _focus,
     "reflect": _reflect,
+    "invite": _invite,
+    "weigh": _weigh,
 }
 """By the question's kind, which also names its file: town_<kind>.txt."""

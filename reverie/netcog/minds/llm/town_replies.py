@@ -7,11 +7,14 @@ from pydantic import BaseModel, Field
 from netcog.minds.llm.parsing import NOT_BOOLEAN, Prose, Whole
 from netcog.minds.town_questions import MOST_IMPORTANT, MOST_TOPICS
 
+OPINION_POINTS = 10
+
 # Lengths are asked for in the schema alone: a reply that runs a little over is still good.
 _Phrase = Annotated[Prose, Field(json_schema_extra={"minLength": 3, "maxLength": 80})]
 _Sentences = Annotated[Prose, Field(json_schema_extra={"minLength": 3, "maxLength": 320})]
 _Hour = Annotated[int, Field(ge=0, le=23), NOT_BOOLEAN]
 _Minute = Annotated[int, Field(ge=0, le=59), NOT_BOOLEAN]
+_Signed = Annotated[int, Field(ge=-OPINION_POINTS, le=OPINION_POINTS), NOT_BOOLEAN]
 _Minutes = Annotated[int, Field(ge=1, le=480), NOT_BOOLEAN]
 
 
@@ -69,6 +72,16 @@ class Ratings(BaseModel):
 
 class Topics(BaseModel):
     questions: list[_Sentences] = Field(json_schema_extra={"minItems": 1, "maxItems": MOST_TOPICS})
+
+
+class Rsvp(BaseModel):
+    going: bool
+
+
+class Position(BaseModel):
+    leaning: _Signed
+    stance: _Signed
+    mood: _Signed
 
 
 class Conclusion(BaseModel):

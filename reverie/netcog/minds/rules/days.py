@@ -58,11 +58,10 @@ _ANY_STEPS = (("settling in", ""), ("absorbed in it", ""), ("pausing for a momen
 def plan_day(question: PlanDay) -> tuple[Block, ...]:
     """Keep each habit with its chance, shift it a little, and fill what is left."""
     date = planned_date(question.start)
-    kind_of_day = "weekends" if date.weekday() >= _SATURDAY else "weekdays"
     habits = [
         (f"habit {number}", habit)
         for number, habit in enumerate(routine_of(question.persona, question.places))
-        if habit.days in ("every day", kind_of_day)
+        if _is_kept_on(habit, date)
     ]
     # Later layers cover earlier ones: pastimes, then sleep, then commitments.
     habits.sort(key=lambda entry: (entry[1].fixed, entry[1].activity == SLEEPING))
@@ -76,6 +75,17 @@ def plan_day(question: PlanDay) -> tuple[Block, ...]:
             day = overlay(day, clip([block], question.start, question.end))
     haunts = _haunts([habit for _, habit in habits], question.places)
     return tuple(_free_time(block, haunts, question) for block in _close_short_gaps(day))
+
+
+def _is_kept_on(habit: Habit, date: datetime) -> bool:
+    return habit.days in ("every day", "weekends" if date.weekday() >= _SATURDAY else "weekdays")
+
+
+def usual_blocks(routine: Sequence[Habit], time: datetime, key: Key) -> list[Block]:
+    """What a routine has around the day of that time, for one that is not planned yet."""
+    date = planned_date(time)
+    habits = (habit for habit in routine if _is_kept_on(habit, date))
+    return [block for habit in habits for block in _occurrences(habit, date, key, "usual")]
 
 
 def _occurrences(habit: Habit, date: datetime, key: Key, label: str) -> list[Block]:

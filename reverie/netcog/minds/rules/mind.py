@@ -7,7 +7,7 @@ from typing import Any
 from netcog.minds import survey_questions as survey
 from netcog.minds import town_questions as town
 from netcog.minds.interface import Question, Reply
-from netcog.minds.rules import answers, days, musing, talk
+from netcog.minds.rules import answers, days, deciding, musing, talk
 from netcog.minds.settings import RULES
 from netcog.world.chance import Key
 
@@ -20,6 +20,8 @@ _RULES: dict[type, Callable[[Any], Any]] = {
     town.Rate: musing.rate,
     town.Focus: musing.focus,
     town.Reflect: musing.reflect,
+    town.Invite: deciding.invite,
+    town.Weigh: deciding.weigh,
     survey.TieQuestion: answers.ties,
     survey.RankQuestion: answers.ranking,
     survey.GroupQuestion: answers.groups,

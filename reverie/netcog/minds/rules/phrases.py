@@ -1,6 +1,8 @@
 """The templates that the `rules` mind speaks in."""
 
 from netcog.memory.records import Claim
+from netcog.minds.town_questions import View
+from netcog.world.policy import mood_in_words, stance_in_words
 
 GREETINGS = (
     "Hello, {name}. Have you got a minute?",
@@ -35,6 +37,12 @@ _BONDS = {
     "antagonism": "do not get along",
     "talks_often": "talk all the time",
 }
+
+
+def opine(view: View) -> str:
+    return (
+        f"I am {stance_in_words(view.stance)} {view.title}, and I feel {mood_in_words(view.mood)}."
+    )
 
 
 def tell(claim: Claim, speaker: str) -> str:

@@ -21,6 +21,8 @@ _SHORTEST_TALK = 4
 _CHANCE_TO_END = 0.35
 _CHANCE_TO_TELL = 0.7
 _CHANCE_TO_INVITE = 0.25
+_CHANCE_OF_FRESH_NEWS = 0.5
+_CHANCE_TO_OPINE = 0.25
 
 
 def familiarity(me: str, other: str, memories: Sequence[Memory]) -> float:
@@ -61,6 +63,20 @@ def speak(question: Speak) -> Speech:
     is_done = turn + 1 >= _SHORTEST_TALK and key.happens(_CHANCE_TO_END, "end")
     if is_done or question.turns_left == 1:
         return Speech(key.choose(phrases.FAREWELLS, "farewell").format(name=partner), ends=True)
+    fresh = [memory for memory in question.memories if memory.id in question.fresh]
+    if fresh and key.happens(_CHANCE_OF_FRESH_NEWS, "fresh"):
+        memory = key.choose(fresh, "news")
+        news = (
+            phrases.tell(claim, question.persona.name)
+            for claim in memory.claims
+            if claim.kind == "news"
+        )
+        return Speech(" ".join([key.choose(phrases.OPENERS, "opener"), *news]), cites=(memory.id,))
+    view = question.view
+    if view and key.happens(_CHANCE_TO_OPINE, "opine"):
+        opinion = phrases.opine(view)
+        if all(line.text != opinion for line in question.lines):
+            return Speech(opinion)
     if key.happens(_CHANCE_TO_INVITE, "invite") and (outing := _outing_to_share(question)):
         text = phrases.INVITATION.format(
             doing=outing.activity, where=where(room_of(outing.place)), time=f"{outing.start:%H:%M}"

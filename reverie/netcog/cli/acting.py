@@ -1,0 +1,147 @@
+"""News, gatherings, removals and closures, as the command line and the prompt both take them."""
+
+import shlex
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from typing import Any
+
+from netcog.cli.session import Session
+from netcog.cli.terminal import say, say_json, say_table
+from netcog.experiment import acts
+from netcog.store import eventlog, spread
+from netcog.store.live import LiveRun
+from netcog.store.runfile import RunFile
+from netcog.world.clock import Clock
+from netcog.world.townmap import where
+from netcog_analysis.errors import NetcogError, did_you_mean
+
+_NAMES_LISTED = 5
+_TELL_USAGE = (
+    'Write: tell "NAME" "TEXT", with more names or groups before the text, or tell --all "TEXT"'
+)
+_GATHER_USAGE = (
+    'Write: gather "HOST" "WHAT" --place "PLACE" --time "day 2 17:00", and perhaps --minutes N'
+)
+
+
+def tell(run: LiveRun, words: Sequence[str], *, everyone: bool, label: str) -> None:
+    if not words or everyone == (len(words) > 1):
+        raise NetcogError(_TELL_USAGE)
+    *names, text = words
+    done = acts.apply(run, acts.telling(run.file.town, text, None if everyone else names, label))
+    whom = ", ".join(done.to) if len(done.to) <= _NAMES_LISTED else f"{len(done.to)} people"
+    say(f"Told {whom} at step {run.world.state.step}. Its label is '{done.label}'.")
+
+
+def gather(
+    run: LiveRun, host: str, what: str, *, place: str, time: str, length: int, label: str
+) -> None:
+    act = acts.gathering(
+        run.file.town, run.world.now, host, what, place=place, time=time, length=length, label=label
+    )
+    done = acts.apply(run, act)
+    first, last = map(run.world.clock.step_at, (done.start, done.end))
+    say(run.world.state.stories[done.label].claim.detail)
+    say(f"That is steps {first} to {last}. Its label is '{done.label}'.")
+
+
+def show_news(file: RunFile, label: str | None, at: int | None, *, as_json: bool = False) -> None:
+    step = file.checkpoint().step if at is None else at
+    eventlog.check_reached(file, step)
+    stories = spread.stories(file, step)
+    if label is not None:
+        if (label := label.casefold()) not in stories:
+            known = f"The labels are {', '.join(stories)}." if stories else "It has had no news."
+            raise NetcogError(
+                f"Nothing is labelled '{label}'.{did_you_mean(label, stories)} {known}"
+            )
+        stories = {label: stories[label]}
+    if as_json:
+        say_json({"step": step, "stories": [_as_data(story) for story in stories.values()]})
+        return
+    if not stories:
+        say("Nothing is being followed yet. 'netcog tell' plants a piece of news.")
+    for story in stories.values():
+        say(f"{story.label}: {story.text}\n  {_counts(story, len(file.town.roster), step)}")
+        if label:
+            clock = Clock(file.town.start)
+            rows = (
+                (
+                    one.name,
+                    one.step,
+                    f"{clock.time_at(one.step):%a %H:%M}",
+                    one.source or "-",
+                    one.hops,
+                )
+                for one in story.hearings.values()
+            )
+            say_table([("name", "step", "time", "from", "hops"), *rows])
+
+
+def _counts(story: spread.Spread, n_agents: int, step: int) -> str:
+    known = f"Known to {len(story.hearings)} of {n_agents}, from {len(story.sources)} at the start."
+    if story.venue is None:
+        return known
+    answers = f"{known} Invited: {len(story.invited)}. Accepted: {len(story.accepted)}."
+    if step < story.venue.start:
+        return f"{answers} It begins at step {story.venue.start}."
+    return f"{answers} Present: {len(story.came)} of the invited, {len(story.present)} in all."
+
+
+def _as_data(story: spread.Spread) -> dict[str, Any]:
+    keys = ("name", "step", "source", "conversation", "hops")
+    knowers = [{key: getattr(one, key) for key in keys} for one in story.hearings.values()]
+    data = {"label": story.label, "kind": story.kind, "text": story.text, "knowers": knowers}
+    if story.venue is None:
+        return data
+    guests = {"invited": story.invited, "accepted": story.accepted, "present": list(story.present)}
+    return data | asdict(story.venue) | guests
+
+
+def report_upheaval(record: Mapping[str, Any]) -> None:
+    if record["command"] == "shock_remove":
+        say(f"Removed {record['target_agent']} at step {record['step']}, for good.")
+    else:
+        verb = "Closed" if record["command"] == "shock_close" else "Reopened"
+        rooms = "; ".join(where(room).removeprefix("at ") for room in record["rooms"])
+        say(f"{verb} {rooms} at step {record['step']}.")
+
+
+# At the prompt
+
+
+def prompt_tell(session: Session, typed: str) -> None:
+    words, flags = _split(typed, {"--all": False, "--label": True}, _TELL_USAGE)
+    tell(session.run, words, everyone="--all" in flags, label=flags.get("--label", ""))
+
+
+def prompt_gather(session: Session, typed: str) -> None:
+    known = dict.fromkeys(("--place", "--time", "--minutes", "--label"), True)
+    words, flags = _split(typed, known, _GATHER_USAGE)
+    length = flags.get("--minutes", str(acts.USUAL_MINUTES))
+    if len(words) != 2 or not ({"--place", "--time"} <= flags.keys() and length[:9].isdecimal()):
+        raise NetcogError(_GATHER_USAGE)
+    place, time, label = flags["--place"], flags["--time"], flags.get("--label", "")
+    gather(session.run, *words, place=place, time=time, length=int(length[:9]), label=label)
+
+
+def prompt_news(session: Session, label: str) -> None:
+    show_news(session.run.file, label or None, None)
+
+
+def _split(
+    typed: str, takes_value: Mapping[str, bool], usage: str
+) -> tuple[list[str], dict[str, str]]:
+    """Words and flags. Only double quotes group words, so that an apostrophe is just that."""
+    reader = shlex.shlex(typed.replace("\u201c", '"').replace("\u201d", '"'), posix=True)
+    reader.whitespace_split, reader.quotes, reader.commenters, reader.escape = True, '"', "", ""
+    words, flags = [], {}
+    try:
+        for word in reader:
+            if word.startswith("--"):
+                flags[word] = next(reader) if takes_value[word] else ""
+            else:
+                words.append(word)
+    except (ValueError, KeyError, StopIteration):
+        raise NetcogError(usage) from None
+    return words, flags

@@ -1,0 +1,94 @@
+"""Leanings, stances and moods: where they start, and how news and talk move them."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import astuple, replace
+from functools import partial
+
+from netcog.engine.gatherings import call_protest_if_angry
+from netcog.engine.journal import EventKind
+from netcog.engine.opinion_models import baumann, deffuant
+from netcog.engine.state import Agent
+from netcog.engine.world import World
+from netcog.minds.town_questions import Line, Weigh
+from netcog.world.chance import Key
+from netcog.world.policy import Opinion, within_scale
+
+_MEMORIES = 8
+
+
+def model_of(world: World) -> str | None:
+    """How opinions move, or None while the town has none."""
+    chosen = world.config.settings.opinions
+    if chosen == "auto" and world.state.policy is None:
+        return None
+    if chosen in ("auto", "mind"):
+        return "stated" if world.config.mind.model else "deffuant"
+    return chosen
+
+
+def begin(world: World) -> None:
+    """Give everyone an opinion, once the town is to have them."""
+    if world.state.has_opinions or model_of(world) is None:
+        return
+    world.state.has_opinions = True
+    for agent in world.present:
+        leaning = world.residents[agent.name].persona.leaning
+        if leaning is None:
+            # With no step or stream in the key, so that it is the same in every arm.
+            leaning = 2 * Key(world.config.seed, "", agent.name, "leaning", 0).unit("") - 1
+        _hold(world, agent, Opinion(within_scale(leaning)), "start")
+
+
+def weigh(world: World, agent: Agent, lines: Sequence[Line] = ()) -> None:
+    """Ask the mind where the agent stands: on first hearing of the policy, or after a talk."""
+    policy, persona = world.state.policy, world.residents[agent.name].persona
+    assert policy is not None
+    assert agent.opinion is not None
+    question = Weigh(
+        **world.asking(agent, "weigh"),
+        memories=world.recall(agent, policy.title, each=_MEMORIES),
+        # What others stand to gain is not for this mind to see.
+        policy=replace(policy, stakes={}),
+        stake=policy.stakes.get(persona.group),
+        opinion=agent.opinion,
+        lines=tuple(lines),
+    )
+    world.ask(question)
+
+
+def adopt(world: World, agent: Agent, question: Weigh, stated: Opinion) -> None:
+    assert agent.opinion is not None
+    if model_of(world) != "stated":  # Then the rule alone moves a leaning.
+        stated = replace(stated, leaning=agent.opinion.leaning)
+    _hold(world, agent, stated, "talk" if question.lines else "news")
+
+
+def exchange(world: World, one: Agent, other: Agent, lines: Sequence[Line]) -> None:
+    """At the end of a conversation. A stance moves only if both have one."""
+    settings, model = world.config.settings, model_of(world)
+    if model is None or one.opinion is None or other.opinion is None:
+        return
+    if model == "stated":
+        for agent in (one, other):
+            if world.view_of(agent) and not world.is_thinking(agent, "weigh"):
+                weigh(world, agent, lines)
+        return
+    rule: Callable[[float, float], tuple[float, float]] = (
+        partial(deffuant, mu=settings.mu, epsilon=settings.epsilon)
+        if model == "deffuant"
+        else partial(baumann, k=settings.k, alpha=settings.alpha, dt=settings.dt)
+    )
+    moved = [
+        pair if None in pair else tuple(map(within_scale, rule(*pair)))
+        for pair in zip(astuple(one.opinion), astuple(other.opinion), strict=True)
+    ]
+    for agent, values in zip((one, other), zip(*moved, strict=True), strict=True):
+        _hold(world, agent, Opinion(*values), "talk")
+
+
+def _hold(world: World, agent: Agent, opinion: Opinion, cause: str) -> None:
+    if opinion != agent.opinion:
+        agent.opinion = opinion
+        values = {"leaning": opinion.leaning, "stance": opinion.stance, "mood": opinion.mood}
+        world.log(EventKind.OPINION, agent, **values, cause=cause)
+        call_protest_if_angry(world, agent)

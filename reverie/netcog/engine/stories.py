@@ -1,0 +1,104 @@
+"""Stories: the news, gatherings and policies whose travels are followed.
+
+Someone comes to know one in two ways only: it is planted in them, or a line that they hear passes
+it on. Both go through `_learn`, so the log has every knower's source.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+
+from netcog.engine.journal import EventKind
+from netcog.engine.state import Agent, Happening, Heard, Story, StoryKind
+from netcog.engine.world import World
+from netcog.memory.records import Claim, Memory, Origin
+from netcog.world.agenda import Block
+
+_MOST_ON_MIND = 3
+_STEM_LENGTH = 5
+_SHARE_IF_CITED, _SHARE_IF_NOT = 0.5, 0.75
+
+
+def begin(
+    world: World, label: str, kind: StoryKind, text: str, *, gist: str, block: Block | None = None
+) -> Story:
+    """The story of that label, which is new unless it has been told before."""
+    state = world.state
+    if label not in state.stories:
+        when = {"room": block.place, "start": block.start, "end": block.end} if block else {}
+        event = world.log(EventKind.STORY, None, label=label, type=kind, text=text, **when)
+        claim = Claim(str(event), "news", (), text, state.step)
+        state.stories[label] = Story(label, kind, claim, gist, block)
+    return state.stories[label]
+
+
+def plant(
+    world: World, story: Story, names: Iterable[str], event: int, origin: Origin = "history"
+) -> None:
+    """Make sources of those who do not know it yet."""
+    for agent in (world.state.agents[name] for name in names):
+        if story.label not in agent.heard:
+            triple = (agent.name, "has news", story.label)
+            world.remember(
+                agent, origin, Happening(event, story.claim.detail, triple, (story.claim,))
+            )
+            _learn(world, agent, story, source=None)
+
+
+def hear(
+    world: World, speaker: Agent, listener: Agent, claims: Iterable[Claim], **where: int | None
+) -> None:
+    """The listener has just stored a line that made these claims."""
+    ids = {claim.id for claim in claims}
+    for label, heard in speaker.heard.items():
+        if (story := world.state.stories[label]).claim.id not in ids:
+            continue
+        if label not in listener.heard:
+            _learn(world, listener, story, source=speaker.name, **where)
+        for one, other in ((heard, listener), (listener.heard[label], speaker)):
+            if other.name not in one.shared_with:
+                one.shared_with.append(other.name)
+
+
+def _learn(world: World, agent: Agent, story: Story, source: str | None, **where: object) -> None:
+    """Its memory is the agent's latest."""
+    agent.heard[story.label] = Heard(len(world.streams[agent.name]), source)
+    world.log(EventKind.HEARD, agent, story=story.label, source=source, **where)
+    if story.kind != "news":
+        world.state.to_consider.append((agent.name, story.label))
+
+
+def on_mind(world: World, speaker: Agent, partner: str) -> tuple[Memory, ...]:
+    """The latest stories that the two have not spoken of. Retrieval alone would soon bury them."""
+    fresh = [
+        world.streams[speaker.name][heard.memory]
+        for story, heard in _known(world, speaker)
+        if partner not in heard.shared_with and not story.is_over(world.now)
+    ]
+    return tuple({memory.id: memory for memory in fresh[::-1][:_MOST_ON_MIND]}.values())
+
+
+def told_in(world: World, speaker: Agent, line: str, cited: set[str]) -> dict[Claim, Memory]:
+    """The speaker's stories that a line tells. A model may well tell one without citing it."""
+    return {
+        story.claim: world.streams[speaker.name][heard.memory]
+        for story, heard in _known(world, speaker)
+        if says(line, story.gist, [speaker.name], is_cited=story.claim.id in cited)
+    }
+
+
+def says(line: str, gist: str, implied: Iterable[str], *, is_cited: bool = True) -> bool:
+    """Whether a line has enough of the gist's long words, the `implied` names aside."""
+    wanted = _stems(gist) - _stems(" ".join(implied))
+    if not wanted:
+        return is_cited
+    return len(wanted & _stems(line)) / len(wanted) >= (
+        _SHARE_IF_CITED if is_cited else _SHARE_IF_NOT
+    )
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:_STEM_LENGTH] for word in re.findall(r"\w{4,}", text.casefold())}
+
+
+def _known(world: World, agent: Agent) -> Iterator[tuple[Story, Heard]]:
+    return ((world.state.stories[label], heard) for label, heard in agent.heard.items())

@@ -1,0 +1,120 @@
+"""What has spread through a town, read from the event log: stories, gatherings and opinions."""
+
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from netcog.engine.journal import PLANTINGS, EventKind
+from netcog.engine.state import StoryKind
+from netcog.store.eventlog import Event, events
+from netcog.store.runfile import RunFile
+from netcog.world.clock import Clock
+from netcog.world.policy import Opinion
+
+
+@dataclass(frozen=True)
+class Hearing:
+    """How someone first came to know a story."""
+
+    name: str
+    step: int
+    event: int
+    source: str | None
+    """None for a source: someone in whom it was planted, or who called the protest."""
+    conversation: int | None
+    utterance: int | None
+    """The event of the line that told them."""
+    hops: int
+    """The conversations between them and a source."""
+
+
+@dataclass(frozen=True)
+class Venue:
+    room: str
+    start: int
+    end: int
+
+
+@dataclass
+class Spread:
+    """One story's travels."""
+
+    label: str
+    kind: StoryKind
+    text: str
+    event: int
+    """As text, this is the id of the claim that memories and utterances carry."""
+    step: int
+    venue: Venue | None
+    hearings: dict[str, Hearing] = field(default_factory=dict)
+    """By name, in the order heard."""
+    answers: dict[str, bool] = field(default_factory=dict)
+    """Whether each means to go. A source of a gathering always does."""
+    present: dict[str, int] = field(default_factory=dict)
+    """The step at which each was first there."""
+
+    @property
+    def sources(self) -> list[str]:
+        return [name for name, hearing in self.hearings.items() if hearing.source is None]
+
+    @property
+    def invited(self) -> list[str]:
+        """Those who were told of a gathering before it was over."""
+        end = self.venue.end if self.venue else 0
+        return [name for name, one in self.hearings.items() if one.source and one.step < end]
+
+    @property
+    def accepted(self) -> list[str]:
+        """Of the invited."""
+        return [name for name in self.invited if self.answers.get(name)]
+
+    @property
+    def came(self) -> list[str]:
+        """Of the invited. Others in `present` are its sources, or were there by chance."""
+        return [name for name in self.invited if name in self.present]
+
+
+def stories(file: RunFile, until: int, last_planted: int | None = None) -> dict[str, Spread]:
+    """By label, oldest first. With a wave's `last_planted`, none that was planted after it."""
+    clock, found = Clock(file.town.start), dict[str, Spread]()
+    kinds = (*PLANTINGS, EventKind.STORY, EventKind.HEARD, EventKind.RSVP, EventKind.ATTEND)
+    for event in events(file, *kinds, until=until):
+        data = event.data
+        if event.kind in PLANTINGS:
+            if last_planted is not None and event.id > last_planted:
+                break
+        elif event.kind == EventKind.STORY:
+            steps = (clock.step_at(datetime.fromisoformat(data[key])) for key in ("start", "end"))
+            venue = Venue(data["room"], *steps) if "room" in data else None
+            found[data["label"]] = Spread(
+                data["label"], data["type"], data["text"], event.id, event.step, venue
+            )
+        elif event.kind == EventKind.HEARD:
+            story = found[data["story"]]
+            story.hearings[event.agent] = _hearing(event, story)
+        elif event.kind == EventKind.RSVP:
+            found[data["story"]].answers[event.agent] = data["accepts"]
+        else:
+            found[data["story"]].present[event.agent] = event.step
+    return found
+
+
+def _hearing(event: Event, story: Spread) -> Hearing:
+    source, told = event.data["source"], map(event.data.get, ("conversation", "utterance"))
+    hops = story.hearings[source].hops + 1 if source else 0
+    return Hearing(event.agent, event.step, event.id, source, next(told), next(told), hops)
+
+
+def opinion_in(event: Event) -> Opinion:
+    return Opinion(event.data["leaning"], event.data["mood"], event.data["stance"])
+
+
+def opinions_at(file: RunFile, step: int) -> dict[str, Opinion]:
+    """Of those still in the town, in roster order. Empty while the town has no opinions."""
+    latest = {event.agent: event for event in events(file, EventKind.OPINION, until=step)}
+    gone = removed(file, step)
+    return {name: opinion_in(latest[name]) for name in sorted(latest) if name not in gone}
+
+
+def removed(file: RunFile, until: int) -> dict[str, int]:
+    """Who has left the town, with the last step that they lived. A wave of that step has them."""
+    return {event.agent: event.step for event in events(file, EventKind.REMOVE, until=until - 1)}

@@ -1,0 +1,49 @@
+"""A policy as a town hears of it, and what someone thinks."""
+
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Policy:
+    title: str
+    summary: str
+    provisions: tuple[str, ...] = ()
+    stakes: dict[str, float] = field(default_factory=dict)
+    """By group, from -1 for those who lose most to 1 for those who gain most."""
+    slant: float = 0.0
+    """From -1 for a policy of the left to 1 for one of the right."""
+
+
+@dataclass(frozen=True, slots=True)
+class Opinion:
+    """Each runs from -1 to 1."""
+
+    leaning: float
+    """From left to right."""
+    mood: float = 0.0
+    """From angry to pleased."""
+    stance: float | None = None
+    """From against the policy to for it. None until they have heard of it and weighed it."""
+
+
+def within_scale(value: float) -> float:
+    """Rounded, because the last bit of a tanh differs between machines."""
+    return round(min(max(value, -1.0), 1.0), 6) + 0.0
+
+
+def stance_in_words(stance: float) -> str:
+    """Completes "I am ... the policy"."""
+    return _in_words(stance, "firmly against", "against", "undecided about", "for", "firmly for")
+
+
+def mood_in_words(mood: float) -> str:
+    return _in_words(mood, "angry", "uneasy", "calm", "hopeful", "delighted")
+
+
+def stake_in_words(stake: float) -> str:
+    """Completes "they stand to ..."."""
+    return _in_words(stake, "lose much", "lose", "gain or lose little", "gain", "gain much")
+
+
+def _in_words(value: float, *fifths: str) -> str:
+    return fifths[2 + (value >= 0.2) + (value >= 0.6) - (value <= -0.2) - (value <= -0.6)]

@@ -1,0 +1,44 @@
+"""A small town of two communities and one go-between, and what has spread in its runs."""
+
+from functools import cache
+
+from netcog.engine.config import Config
+from netcog.minds.access import Access
+from netcog.minds.settings import Choices
+from netcog.store import spread
+from netcog.store.choosing import chosen_config
+from netcog.store.creation import found_run
+from netcog.store.runfile import Lineage, RunFile
+from netcog.world.generated.districts import districts_of
+from netcog.world.generated.folder import generated_town
+from netcog.world.generated.people import populate
+from netcog.world.generated.recipe import Recipe
+
+_RECIPE = Recipe(agents=12, communities=2, mixing=0, brokers=1, conscientious=1, extraverted=1)
+_PEOPLE = populate(_RECIPE, districts_of(_RECIPE))
+BROKER = next(one.name for one in _PEOPLE if one.is_broker)
+HERE, THERE = (district.name for district in districts_of(_RECIPE))
+COMMUNITY = {one.name: one.district.name for one in _PEOPLE}
+SOURCE = next(name for name, group in COMMUNITY.items() if group == HERE and name != BROKER)
+NEWS = "The old bridge will be closed all summer"
+
+
+@cache
+def two_communities():
+    return generated_town("pair", _RECIPE)
+
+
+def start_pair(storage, name, seed=0, mind=None, **settings):
+    access = Access(Choices(mind=mind, town=settings))
+    config = chosen_config(Config(), access, seed)
+    found_run(storage, name, two_communities(), config, Lineage("pair"), access)
+
+
+def stories_of(storage, name):
+    with RunFile.open(storage.folder_of(name)) as file:
+        return spread.stories(file, file.checkpoint().step)
+
+
+def opinions_of(storage, name, step=None):
+    with RunFile.open(storage.folder_of(name)) as file:
+        return spread.opinions_at(file, file.checkpoint().step if step is None else step)
