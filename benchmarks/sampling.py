@@ -1,8 +1,8 @@
 """How often the 95% intervals of sampled scores cover the value of a full wave, and their width.
 
-One full wave is taken of a generated town of 30. Each sample is drawn by the real design, keeps
-the full wave's answers to its own questions, and is scored by the real estimator. The full wave's
-values are counted apart, by the code that scores full waves.
+A generated town of 30 takes a full wave before its hub is isolated, and one after. Each sample is
+drawn by the real design, keeps the full waves' answers to its own questions, and is scored by the
+real estimator. The full waves' values are counted apart, by the code that scores full waves.
 """
 
 import statistics
@@ -15,6 +15,7 @@ from dataclasses import replace
 import numpy as np
 
 from netcog.engine.config import Config
+from netcog.experiment.shocks import shock
 from netcog.minds.access import Access
 from netcog.store import eventlog
 from netcog.store.creation import found_run
@@ -35,16 +36,17 @@ from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.waves import Wave
 from netcog_analysis.sampled import people
 from netcog_analysis.sampled.design import Design
-from netcog_analysis.sampled.estimates import Score
+from netcog_analysis.sampled.estimates import Score, difference
 from netcog_analysis.sampled.ties import TieAnswers
 from netcog_analysis.scores.accuracy import accuracy
 from netcog_analysis.scores.groups import community_ids
 from netcog_analysis.scores.scorer import usable_answers
 from netcog_analysis.scores.standing import perceived_degrees, perceived_ranks
-from netcog_analysis.scores.uncertainty import mean
+from netcog_analysis.scores.uncertainty import Estimate, mean
 
 AGENTS, STEPS = 30, 3600
 TIE_MEASURES = ("hit_rate", "false_alarm_rate", "precision", "mcc", "d_prime")
+CHANGES = ("third_party mcc", "hub's degree", "hub's rank", "ari")
 RANKINGS = (words.CENTRALITY, words.BRIDGE)
 Name = tuple[str, str]
 """A score, and the question that it is of."""
@@ -68,6 +70,8 @@ def full_values(folder: SurveyFolder, wave: Wave, hub: str) -> Iterator[tuple[Na
         yield ("tau_b", question), accuracy(folder, wave, question).sample.estimate().value
         yield ("hub's rank", question), mean(perceived_ranks(wave, question, hub).values())
     yield ("ari", words.COMMUNITY), pooled_ari(wave)
+    own = accuracy(folder, wave, words.SELF_POSITION)
+    yield ("tau_b", words.SELF_POSITION), own.sample.estimate().value
 
 
 def pooled_ari(wave: Wave) -> float:
@@ -80,7 +84,7 @@ def pooled_ari(wave: Wave) -> float:
     return 2 * (tp * tn - fp * fn) / ((tp + fn) * (fn + tn) + (tp + fp) * (fp + tn))
 
 
-def sampled_scores(folder: SurveyFolder, wave: Wave, hub: str) -> Iterator[tuple[Name, object]]:
+def sampled_scores(folder: SurveyFolder, wave: Wave, hub: str) -> Iterator[tuple[Name, Score]]:
     for question in words.TIE_QUESTIONS:
         ties = folder.layers(wave)[words.NATURAL_LAYER[question]].ties
         answers = TieAnswers(wave, question, ties)
@@ -92,6 +96,17 @@ def sampled_scores(folder: SurveyFolder, wave: Wave, hub: str) -> Iterator[tuple
         yield ("tau_b", question), accuracy(folder, wave, question).sample
         yield ("hub's rank", question), people.standing(wave, question, hub)
     yield ("ari", words.COMMUNITY), accuracy(folder, wave, words.COMMUNITY).sample
+    yield ("tau_b", words.SELF_POSITION), accuracy(folder, wave, words.SELF_POSITION).sample
+
+
+def estimates(
+    folder: SurveyFolder, waves: list[Wave], design: Design, hub: str
+) -> Iterator[tuple[Name, Estimate]]:
+    before, after = (dict(sampled_scores(folder, cut_to(one, design), hub)) for one in waves)
+    for name, score in before.items():
+        yield name, score.estimate()
+        if name[0] in CHANGES:
+            yield (f"change in {name[0]}", name[1]), difference(score, after[name])
 
 
 def main(samples: int = 100, seed: int = 0) -> None:
@@ -103,39 +118,44 @@ def main(samples: int = 100, seed: int = 0) -> None:
             run.advance(STEPS)
             past = Past(run.file, STEPS, eventlog.last_planted(run.file, STEPS))
             network, targets = network_of(past), hub_and_broker(past)
-        survey_run(storage, "thirty", "full")
+            survey_run(storage, "thirty", "pre")
+            hub = shock(run, "isolate-hub")["target_agent"]
+            run.advance(STEPS // 2)
+        survey_run(storage, "thirty", "post")
         folder = SurveyFolder(storage.survey_dir("thirty"))
-        full, hub = folder.wave("full"), max(targets, key=lambda t: len(network.contacts_of([t])))
-        truth = {name: value for name, value in full_values(folder, full, hub) if value is not None}
-        found: dict[Name, list[tuple[float, float, float]]] = defaultdict(list)
-        shares = []
+        before, after = (dict(full_values(folder, wave, hub)) for wave in folder.waves)
+        truth = {name: value for name, value in before.items() if value is not None}
+        for name in (name for name in [*truth] if name[0] in CHANGES):
+            truth[f"change in {name[0]}", name[1]] = after[name] - truth[name]
+        found: dict[Name, list[Estimate]] = defaultdict(list)
+        sizes = []
         for sample in range(samples):
             key = Key(sample, "", "", "sample", STEPS)
             design = draw_design(network, key, *SampleRequest().sizes(AGENTS), targets)
-            shares.append(sum(len(draw.pairs) for draw in design.draws.values()))
-            for name, score in sampled_scores(folder, cut_to(full, design), hub):
-                if isinstance(score, Score) and score.value is not None and name in truth:
-                    found[name].append((score.value, *score.bounds))
+            sizes.append(sum(len(draw.pairs) for draw in design.draws.values()))
+            for name, estimate in estimates(folder, folder.waves, design, hub):
+                if estimate.value is not None and name in truth:
+                    found[name].append(estimate)
     everything = AGENTS * AGENTS * (AGENTS - 1) / 2
-    print(f"{samples} samples, each of {statistics.mean(shares) / everything:.0%} of the wave\n")
+    print(f"{samples} samples, each of {statistics.mean(sizes) / everything:.0%} of the wave\n")
     print_table(truth, found)
 
 
-def print_table(
-    truth: dict[Name, float], found: dict[Name, list[tuple[float, float, float]]]
-) -> None:
+def print_table(truth: dict[Name, float], found: dict[Name, list[Estimate]]) -> None:
     print("| Score | Question | Full wave | Mean estimate | Covered | Median width |")
     print("|---|---|---|---|---|---|")
-    covered = []
-    for name, estimates in found.items():
-        hits = [low - 1e-9 <= truth[name] <= high + 1e-9 for _, low, high in estimates]
-        # A rate of exactly 0 or 1 cannot be missed, and would flatter the total.
-        covered += hits if truth[name] not in (0, 1) else []
-        centre = statistics.mean(value for value, _, _ in estimates)
-        width = statistics.median(high - low for _, low, high in estimates)
+    covered = defaultdict(list)
+    for name, ours in found.items():
+        hits = [one.low - 1e-9 <= truth[name] <= one.high + 1e-9 for one in ours]
+        # A value of exactly 0 or 1 can hardly be missed, and would flatter the total.
+        if truth[name] not in (0, 1):
+            covered["Changes" if name[0].startswith("change") else "Scores"] += hits
+        centre = statistics.mean(one.value for one in ours)
+        width = statistics.median(one.high - one.low for one in ours)
         cells = f"{truth[name]:.3f} | {centre:.3f} | {sum(hits)} of {len(hits)} | {width:.3f}"
         print(f"| {' | '.join(name)} | {cells} |")
-    print(f"\nCovered, leaving out rates of exactly 0 or 1: {statistics.mean(covered):.1%}")
+    for kind, hits in covered.items():
+        print(f"\n{kind} covered, without values of exactly 0 or 1: {statistics.mean(hits):.1%}")
 
 
 if __name__ == "__main__":

@@ -5,7 +5,7 @@ strata, and every pair of those people is asked about. Ties among strangers woul
 up that way, so they are drawn apart, as pairs.
 """
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
 
@@ -64,17 +64,6 @@ class Draw:
     def weights(self) -> dict[str, float]:
         """How many of the town each of `people` stands for."""
         return {name: stratum.weight for stratum in self.strata for name in stratum.drawn}
-
-    def covering(self, name: str, home: str) -> "Draw":
-        """With one more person certain. What is left of their stratum `home` is still random."""
-        strata = []
-        for stratum in self.strata:
-            drawn = tuple(other for other in stratum.drawn if other != name)
-            size = stratum.size + (stratum.name == CERTAIN) - (stratum.name == home)
-            strata.append(
-                Stratum(stratum.name, size, (*drawn, *[name] * (stratum.name == CERTAIN)))
-            )
-        return replace(self, strata=tuple(stratum for stratum in strata if stratum.size))
 
 
 @dataclass(frozen=True)

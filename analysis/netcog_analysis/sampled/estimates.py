@@ -46,7 +46,9 @@ class Score:
         if self.value is None:
             return Estimate(None)
         lower, upper = self.bounds
-        return Estimate(self.value, max(low, lower), min(high, upper), len(self.frame.draws))
+        return Estimate(
+            self.value, float(max(low, lower)), float(min(high, upper)), len(self.frame.draws)
+        )
 
 
 def share(frame: Frame, part: NDArray[Any], whole: NDArray[Any]) -> Score:
@@ -105,13 +107,15 @@ def difference(before: Score, after: Score) -> Estimate:
     if before.value is None or after.value is None:
         return Estimate(None)
     frame, value = after.frame, round(after.value - before.value, _PLACES)
+    (low_before, high_before), (low_after, high_after) = before.bounds, after.bounds
+    fall = math.hypot(after.value - low_after, high_before - before.value)
+    rise = math.hypot(high_after - after.value, before.value - low_before)
     if (before.frame.strata, before.frame.draws) == (frame.strata, frame.draws):
         variance, freedom = frame.variance(after.influence - before.influence)
-    else:
-        variance = before.variance + after.variance
-        freedom = min(one.frame.variance(one.influence)[1] for one in (before, after))
-    margin = _quantile(freedom) * math.sqrt(variance)
-    return Estimate(value, value - margin, value + margin, len(frame.draws))
+        # That no sampled answer changed does not show that none did.
+        if margin := round(_quantile(freedom) * math.sqrt(variance), _PLACES):
+            fall = rise = margin
+    return Estimate(value, value - fall, value + rise, len(frame.draws))
 
 
 def _undefined(frame: Frame) -> Score:

@@ -25,6 +25,7 @@ class Frame:
             for column, stratum in enumerate(draw.strata):
                 self._member[row, [*map(draw.listed.index, stratum.drawn)], column] = 1
                 sizes[row, column], counts[row, column] = stratum.size, len(stratum.drawn)
+        self._freedom = max(int(counts.sum()) - np.count_nonzero(counts), 1)
         self._inverses = [_inverse_chance(sizes, counts, people) for people in (2, 3, 4)]
 
         self._by_people = self.of(lambda name, pair: pair not in draws[name].passed_over)
@@ -58,16 +59,15 @@ class Frame:
     def variance(self, variable: Floats) -> tuple[float, float]:
         """Of the total, with its degrees of freedom by Satterthwaite's rule."""
         totals = (self.pair_weights * variable).sum(axis=(1, 2)) / 2
-        between = [
+        parts = [
             (one.size * (one.size - n) * float(totals[rows].var(ddof=1)) / n, n - 1)
             for one, rows in zip(self.strata, self._rows, strict=True)
             if (n := len(rows)) > 1
         ]
         within = self._of_people(variable * self._by_people) + self._of_far_ties(variable)
-        variance = sum(part for part, _ in between) + max(
-            float(self._respondent_weights @ within), 0
-        )
-        spread = sum(part**2 / freedom for part, freedom in between)
+        parts.append((max(float(self._respondent_weights @ within), 0), self._freedom))
+        variance = sum(part for part, _ in parts)
+        spread = sum(part**2 / freedom for part, freedom in parts)
         return float(variance), float(variance**2 / spread) if spread else math.inf
 
     def _of_people(self, y: Floats) -> Floats:

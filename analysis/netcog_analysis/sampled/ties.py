@@ -5,7 +5,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
-from netcog_analysis.css.confusion import ALL, OWN, THIRD_PARTY, Confusion, from_margins
+from netcog_analysis.css.confusion import ALL, OWN, THIRD_PARTY, Confusion
 from netcog_analysis.css.structure import Floats, Mask
 from netcog_analysis.pairs import Pair
 from netcog_analysis.reading.evidence import Evidence
@@ -71,9 +71,10 @@ def agreement(frame: Frame, said: Mask, true: Mask, among: Mask) -> tuple[Score,
 
 
 def counts_of(hits: Floats, false_alarms: Floats, density: Floats, pairs: float) -> Confusion:
-    ties = density * pairs
-    yeses = hits * ties + false_alarms * (pairs - ties)
-    return from_margins(hits * ties, yeses, ties, np.asarray(pairs))
+    ties, others = density * pairs, (1 - density) * pairs
+    return Confusion(
+        hits * ties, false_alarms * others, (1 - hits) * ties, (1 - false_alarms) * others
+    )
 
 
 class TieAnswers:

@@ -67,14 +67,22 @@ def draw_design(
 
 def covering(design: Design, network: Network, names: Sequence[str]) -> Design:
     """The same sample, with everyone asked about `names` too. `network` is that of the draw."""
-    draws = {}
+    late, draws = (*design.late_targets, *names), {}
     for respondent, draw in design.draws.items():
         strata = network.strata_for(respondent, design.targets)
-        for name in names:
-            home = next(stratum for stratum, members in strata.items() if name in members)
-            draw = draw.covering(name, home)
-        draws[respondent] = replace(draw, passed_over=_among(draw, network.far_ties(strata)))
-    return replace(design, late_targets=(*design.late_targets, *names), draws=draws)
+        key = Key(0, "", respondent, "cover", design.step)
+        rest = _first_that_fits(strata | {words.CERTAIN: [*strata[words.CERTAIN], *late]})
+        kept = [_refilled(one, rest[one.name], key) for one in draw.strata if one.name in rest]
+        wider = replace(draw, strata=tuple(kept))
+        draws[respondent] = replace(wider, passed_over=_among(wider, network.far_ties(strata)))
+    return replace(design, late_targets=late, draws=draws)
+
+
+def _refilled(stratum: Stratum, members: Sequence[str], key: Key) -> Stratum:
+    """Whoever has left it is replaced by lot, so it is still a simple random sample."""
+    count = len(members if stratum.name == words.CERTAIN else stratum.drawn)
+    drawn_first = sorted(key.shuffled(members, "draw"), key=lambda name: name not in stratum.drawn)
+    return Stratum(stratum.name, len(members), tuple(sorted(drawn_first[:count])))
 
 
 def _respondents(
