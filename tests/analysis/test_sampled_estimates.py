@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from netcog.survey.sampling import Network, covering, draw_design
+from netcog.survey.sampling import Network, covering, draw_design, is_drawn_from
 from netcog.world.chance import Key
 from netcog_analysis import network
 from netcog_analysis.sampled.design import Draw, Stratum
@@ -81,6 +81,8 @@ def test_a_late_target_leaves_the_sample_as_it_was_and_the_weights_still_add_up(
     net = town(n, seed)
     first = draw_design(net, Key(seed, "", "", "sample", 0), 6, people, ["P000"])
     later = covering(first, net, [net.roster[-1]])
+    assert is_drawn_from(later, net)
+    assert not is_drawn_from(later, Network(net.roster, []))
     assert later.respondents == first.respondents
     assert sum(later.weights.values()) == pytest.approx(n)
     for name, draw in later.draws.items():

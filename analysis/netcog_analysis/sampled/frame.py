@@ -25,7 +25,7 @@ class Frame:
             for column, stratum in enumerate(draw.strata):
                 self._member[row, [*map(draw.listed.index, stratum.drawn)], column] = 1
                 sizes[row, column], counts[row, column] = stratum.size, len(stratum.drawn)
-        self._freedom = max(int(counts.sum()) - np.count_nonzero(counts), 1)
+        self._freedom = max(int(counts.sum() - np.count_nonzero(counts)), 1)
         self._inverses = [_inverse_chance(sizes, counts, people) for people in (2, 3, 4)]
 
         self._by_people = self.of(lambda name, pair: pair not in draws[name].passed_over)

@@ -71,11 +71,28 @@ def covering(design: Design, network: Network, names: Sequence[str]) -> Design:
     for respondent, draw in design.draws.items():
         strata = network.strata_for(respondent, design.targets)
         key = Key(0, "", respondent, "cover", design.step)
-        rest = _first_that_fits(strata | {words.CERTAIN: [*strata[words.CERTAIN], *late]})
+        rest = _with_certain(strata, late)
         kept = [_refilled(one, rest[one.name], key) for one in draw.strata if one.name in rest]
         wider = replace(draw, strata=tuple(kept))
         draws[respondent] = replace(wider, passed_over=_among(wider, network.far_ties(strata)))
     return replace(design, late_targets=late, draws=draws)
+
+
+def is_drawn_from(design: Design, network: Network) -> bool:
+    """A fork can inherit a sample from a later step of its parent, which it never lived."""
+    for respondent, draw in design.draws.items():
+        strata = network.strata_for(respondent, design.targets)
+        rest = _with_certain(strata, design.late_targets)
+        if len(network.far_ties(strata)) != draw.n_far_ties or not all(
+            len(members := rest.get(one.name, [])) == one.size and set(one.drawn) <= set(members)
+            for one in draw.strata
+        ):
+            return False
+    return True
+
+
+def _with_certain(strata: Mapping[str, list[str]], names: Sequence[str]) -> dict[str, list[str]]:
+    return _first_that_fits({**strata, words.CERTAIN: [*strata[words.CERTAIN], *names]})
 
 
 def _refilled(stratum: Stratum, members: Sequence[str], key: Key) -> Stratum:

@@ -1,5 +1,6 @@
 """Whether a wave is sampled, by which design, and whether it is too large to take."""
 
+import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -7,7 +8,13 @@ from netcog.store import eventlog
 from netcog.store.runfile import RunFile
 from netcog.survey.instruments import Instrument
 from netcog.survey.past import Past
-from netcog.survey.sampling import PEOPLE_FOR_A_FAR_TIE, Network, covering, draw_design
+from netcog.survey.sampling import (
+    PEOPLE_FOR_A_FAR_TIE,
+    Network,
+    covering,
+    draw_design,
+    is_drawn_from,
+)
 from netcog.world.chance import Key
 from netcog.world.names import resolve_name
 from netcog_analysis.errors import NetcogError
@@ -21,6 +28,7 @@ _RESPONDENTS = (6, 30, 300)
 _PEOPLE = (16, 20, 40)
 _MOST_COVERED = 10
 _USE_A_SAMPLE = "Take a sampled wave, with --sample (in a protocol, sample = true)."
+_log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -102,13 +110,16 @@ def design_for(
     roster = file.town.roster
     wanted = [*dict.fromkeys(resolve_name(name, roster) for name in request.cover)][:_MOST_COVERED]
     design = next((one for one in reversed(earlier) if _fits(one, request, named)), None)
-    if design is None:
-        targets = sorted({*wanted, *hub_and_broker(past)})
-        key, sizes = Key(seed, "", "", "sample", past.step), request.sizes(len(roster))
-        return draw_design(network_of(past), key, *sizes, targets, named, past.last_planted)
-    if late := [name for name in wanted if name not in design.covered]:
-        return covering(design, network_of(Past(file, design.step, design.last_planted)), late)
-    return design
+    if design:
+        if not (late := [name for name in wanted if name not in design.covered]):
+            return design
+        network = network_of(Past(file, design.step, design.last_planted))
+        if is_drawn_from(design, network):
+            return covering(design, network, late)
+        _log.warning("The earlier sample comes from another past, so a new one is drawn.")
+    targets = sorted({*wanted, *hub_and_broker(past)})
+    key, sizes = Key(seed, "", "", "sample", past.step), request.sizes(len(roster))
+    return draw_design(network_of(past), key, *sizes, targets, named, past.last_planted)
 
 
 def _fits(design: Design, request: SampleRequest, named: Sequence[str]) -> bool:
