@@ -83,6 +83,7 @@ def told_in(world: World, speaker: Agent, line: str, cited: set[str]) -> dict[Cl
         story.claim: world.streams[speaker.name][heard.memory]
         for story, heard in _known(world, speaker)
         if says(line, story.gist, [speaker.name], is_cited=story.claim.id in cited)
+        and (story.claim.id in cited or not story.is_over(world.now))
     }
 
 

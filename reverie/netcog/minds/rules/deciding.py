@@ -34,7 +34,10 @@ def invite(question: Invite) -> bool:
 
 
 def weigh(question: Weigh) -> Opinion:
+    """Talk moves a stance by the town's rule, not by this."""
     held, key = question.opinion, question.key
+    if held.stance is not None:
+        return held
     stance = (
         _STAKE_WEIGHT * (question.stake or 0)
         + _LEANING_WEIGHT * held.leaning * question.policy.slant
