@@ -17,7 +17,7 @@ from netcog.world.town import Town
 from netcog_analysis.output import write_csv, write_text
 
 PLANTED_FILE = "planted.csv"
-_PLANTED_COLUMNS = ("name", "community", "works_in", "role", "traits")
+_PLANTED_COLUMNS = ("name", "community", "works_in", "role", "traits", "group")
 _START = datetime(2023, 2, 13, 8)
 _HISTORY_FILE = "history.csv"
 _WORLD = "the Town"
@@ -44,7 +44,8 @@ def _write_town(folder: Path, name: str, recipe: Recipe) -> list[Person]:
     heading = f"# Made by netcog town new, and yours to edit. Its recipe:\n{options}\n"
     for file_name, document in documents.items():
         write_text(folder / file_name, heading + tomli_w.dumps(document, multiline_strings=True))
-    whispers = ((owner, "; ".join(told)) for owner, told in histories(people).items() if told)
+    pasts = histories(people, recipe.background)
+    whispers = ((owner, "; ".join(told)) for owner, told in pasts.items() if told)
     write_csv(folder / _HISTORY_FILE, ("Name", "Whisper"), whispers)
     write_csv(folder / PLANTED_FILE, _PLANTED_COLUMNS, map(_as_planted, people))
     return people
@@ -52,7 +53,7 @@ def _write_town(folder: Path, name: str, recipe: Recipe) -> list[Person]:
 
 def _as_planted(person: Person) -> tuple[str, ...]:
     places = (person.district.name, person.jobs[-1].district.name)
-    return (person.name, *places, person.role, " ".join(sorted(person.traits)))
+    return (person.name, *places, person.role, " ".join(sorted(person.traits)), person.group_name)
 
 
 def generated_town(name: str, recipe: Recipe) -> Town:

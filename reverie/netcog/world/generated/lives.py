@@ -12,6 +12,8 @@ from netcog.world.generated.recipe import TRAITS
 _HOUR = 60
 _MOST_HAUNTS = 3
 """Of each kind, where a community is large enough to have more."""
+_NO_BREAKS = str.maketrans(";\uff1b", ",,")
+"""A semicolon would end a statement of a history file."""
 
 Entry = dict[str, Any]
 
@@ -32,7 +34,8 @@ def cast_entry(person: Person) -> Entry:
     return {
         "name": name,
         "age": person.age,
-        "group": person.district.name,
+        "group": person.group_name,
+        **({} if person.leaning is None else {"leaning": person.leaning}),
         "innate": ", ".join(
             key.choose(words.traits[trait][trait not in person.traits], f"word for {trait}")
             for trait in TRAITS
@@ -40,7 +43,7 @@ def cast_entry(person: Person) -> Entry:
         "learned": (
             f"{name} is {trade} who lives in {person.district.name}. {name} "
             f"{key.choose(words.backgrounds, 'background')}, and "
-            f"{key.choose(words.hobbies, 'hobby')}."
+            f"{key.choose(words.hobbies, 'hobby')}.{_membership(person)}"
         ),
         "currently": f"{name} is {key.choose(words.projects, 'project')}.",
         "lifestyle": f"{name} wakes up around {_clock(wake)} and goes to bed around {_clock(bed)}.",
@@ -64,6 +67,12 @@ def cast_entry(person: Person) -> Entry:
             _outing(person, 14 * _HOUR, 120, "green", "cafe", "club"),
         ],
     }
+
+
+def _membership(person: Person) -> str:
+    if person.group is None:
+        return ""
+    return f' {person.name} is in the group "{person.group.name}". {person.group.description}'
 
 
 def _clock(minute: int) -> str:
@@ -121,7 +130,7 @@ def _weekdays(person: Person) -> Iterator[Entry]:
     yield _outing(person, 17 * _HOUR + 15, 60, "market", "green")
 
 
-def histories(people: Sequence[Person]) -> dict[str, list[str]]:
+def histories(people: Sequence[Person], background: Sequence[str]) -> dict[str, list[str]]:
     """What each knows of their household, their colleagues and a friend. Both sides are told."""
     circles: dict[str, list[Person]] = defaultdict(list)
     for person in people:
@@ -129,7 +138,7 @@ def histories(people: Sequence[Person]) -> dict[str, list[str]]:
             circles[place.name].append(person)
     told: dict[str, list[str]] = {}
     for person in people:
-        told[person.name] = statements = []
+        told[person.name] = statements = [one.translate(_NO_BREAKS) for one in background]
         for other in circles[person.household.house.name]:
             if other is not person:
                 statements.append(f"{other.name} is your {_kin(person, other)}")

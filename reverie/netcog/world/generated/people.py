@@ -7,8 +7,9 @@ from itertools import count, cycle
 
 from netcog.world.chance import Key
 from netcog.world.generated.districts import Building, District, Household
+from netcog.world.generated.groups import groups_of, leaning_in
 from netcog.world.generated.parts import parts
-from netcog.world.generated.recipe import TRAITS, Recipe
+from netcog.world.generated.recipe import TRAITS, Group, Recipe
 from netcog.world.generated.streets import grid_place
 from netcog.world.invented_names import invented_names
 
@@ -34,6 +35,13 @@ class Person:
     traits: set[str] = field(default_factory=set)
     jobs: list[Job] = field(default_factory=list)
     """A broker has two: one for the morning and one for the afternoon."""
+    group: Group | None = None
+    leaning: float | None = None
+
+    @property
+    def group_name(self) -> str:
+        """In a town with no stakeholder groups, the communities are the groups."""
+        return (self.group or self.district).name
 
     @property
     def is_broker(self) -> bool:
@@ -53,6 +61,11 @@ def populate(recipe: Recipe, districts: Sequence[District]) -> list[Person]:
         for person in _in_order(people, trait)[: recipe.count_of(getattr(recipe, trait))]:
             person.traits.add(trait)
     _employ(recipe, districts, people)
+    if recipe.groups:
+        groups = groups_of(recipe, [person.key for person in people])
+        for person, group in zip(people, groups, strict=True):
+            person.group = group
+            person.leaning = leaning_in(group, recipe.leaning_spread, person.key)
     return people
 
 

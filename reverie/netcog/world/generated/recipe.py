@@ -2,16 +2,40 @@
 
 from typing import Annotated, Self
 
-from pydantic import Field, model_validator
+from pydantic import AfterValidator, Field, model_validator
 
 from netcog.world.chance import Key
-from netcog.world.source_files import MAX_PEOPLE, SourceError, Table
+from netcog.world.source_files import MAX_PEOPLE, Name, SourceError, Table, refuse_repeats
 
 TRAITS = ("extraverted", "open", "conscientious", "agreeable", "anxious")
 USUAL_COMMUNITY_SIZE = 25
+MOST_GROUPS = 12
+MOST_BACKGROUND = 12
+LONGEST_DESCRIPTION = 300
 _SMALLEST_COMMUNITY = 4
 
 _Share = Annotated[float, Field(ge=0, le=1)]
+Signed = Annotated[float, Field(ge=-1, le=1, strict=True)]
+
+
+def one_line(fewest: int, most: int) -> AfterValidator:
+    """For words that go into a persona or a memory."""
+
+    def tidied(text: str) -> str:
+        text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
+        if not fewest <= len(text) <= most:
+            raise SourceError(f"this has {len(text):,} characters. Write {fewest} to {most}")
+        return text
+
+    return AfterValidator(tidied)
+
+
+class Group(Table):
+    name: Name
+    share: float = Field(gt=0, le=1e12, strict=True)
+    """Against the other groups' shares, so that fractions, per cents and counts all do."""
+    description: Annotated[str, one_line(0, LONGEST_DESCRIPTION)] = ""
+    leaning: Signed | None = None
 
 
 class Recipe(Table):
@@ -28,6 +52,15 @@ class Recipe(Table):
     conscientious: _Share = 0.5
     agreeable: _Share = 0.5
     anxious: _Share = 0.5
+    groups: list[Group] = Field(default=[], max_length=MOST_GROUPS)
+    segregation: _Share = 0.5
+    """The share of people who live in their own group's part of the town."""
+    leaning_spread: _Share = 0.4
+    """How far someone's leaning may be from their group's."""
+    background: list[Annotated[str, one_line(1, 1000)]] = Field(
+        default=[], max_length=MOST_BACKGROUND
+    )
+    """What everyone remembers from the start."""
 
     @model_validator(mode="after")
     def _can_be_built(self) -> Self:
@@ -44,6 +77,9 @@ class Recipe(Table):
                 f"{self.n_commuters} of the {self.agents} agents commute, which leaves too few "
                 f"for {self.brokers} brokers. Ask for fewer brokers, or less mixing"
             )
+        if len(self.groups) > self.agents:
+            raise SourceError(f"{len(self.groups)} groups need as many agents. Ask for more")
+        refuse_repeats([group.name for group in self.groups], "group")
         return self
 
     @property

@@ -1,0 +1,82 @@
+"""What a scenario file may say. docs/scenarios.md describes each key."""
+
+from pathlib import Path
+from typing import Annotated, Any, Self
+
+from pydantic import Field, model_validator
+
+from netcog.world.generated.recipe import MOST_BACKGROUND, MOST_GROUPS, Group, Signed, one_line
+from netcog.world.policy import Policy
+from netcog.world.source_files import Table, read_toml, refuse_repeats
+from netcog_analysis.errors import NetcogError
+
+USUAL_AGENTS = 100
+MOST_PROVISIONS = 200
+LONGEST_TITLE = 120
+LONGEST_TEXT = 400
+"""Of what agents are told: the summary, a provision or a trend."""
+
+_Text = Annotated[str, one_line(1, LONGEST_TEXT)]
+
+
+class Provision(Table):
+    text: _Text
+    passage: str = ""
+    source: str = ""
+    """The file, and the page or line."""
+
+
+class Trend(Table):
+    text: _Text
+    source: str = ""
+
+
+class Stakeholder(Group):
+    stake: Signed | None = None
+    reason: str = ""
+    passage: str = ""
+    source: str = ""
+
+
+class Scenario(Table):
+    title: Annotated[str, one_line(1, LONGEST_TITLE)]
+    summary: Annotated[str, one_line(0, LONGEST_TEXT)] = ""
+    slant: Signed = 0.0
+    group: list[Stakeholder] = Field(default=[], max_length=MOST_GROUPS)
+    provision: list[Provision] = Field(default=[], max_length=MOST_PROVISIONS)
+    trend: list[Trend] = Field(default=[], max_length=MOST_BACKGROUND)
+
+    @model_validator(mode="after")
+    def _has_no_repeats(self) -> Self:
+        refuse_repeats([group.name for group in self.group], "group")
+        return self
+
+    @property
+    def policy(self) -> Policy:
+        stakes = {group.name: group.stake for group in self.group if group.stake is not None}
+        provisions = tuple(provision.text for provision in self.provision)
+        return Policy(self.title, self.summary, provisions, stakes, self.slant)
+
+    @property
+    def town_keys(self) -> dict[str, Any]:
+        """Its part of a generated town's recipe."""
+        keys = set(Group.model_fields)
+        return {
+            "groups": [group.model_dump(include=keys, exclude_none=True) for group in self.group],
+            "background": [trend.text for trend in self.trend],
+        }
+
+
+def read_scenario(path: Path, *, needs_stakes: bool = True) -> Scenario:
+    if path.suffix.casefold() != ".toml":
+        raise NetcogError(
+            f"{path} is not a scenario, which is a .toml file. 'netcog scenario' makes one from "
+            "documents."
+        )
+    scenario = read_toml(path, Scenario)
+    if needs_stakes and not scenario.policy.stakes:
+        raise NetcogError(
+            f"{path} does not say who gains or loses. Give at least one [[group]] there a stake, "
+            "from -1 (loses most) to 1 (gains most), as in: stake = -0.5"
+        )
+    return scenario
