@@ -50,12 +50,15 @@ def main(folder: Path) -> None:
 
     start_run("small", "hundred").close()
     days, ten_days_megabytes = in_fresh_process(cpu_of_days, "small", 10)
+    start_up = command("run", "start", "--from", "hundred", "--steps", 1)
+    small_day = command("run", "day", "--from", "hundred", "--steps", DAY)
     day = command("run", "large", "--from", "thousand", "--steps", DAY)
     on_disk = sum(path.stat().st_size for path in (folder / "storage/large").rglob("*")) / 1e6
     wave = command("survey", "large", "evening")
 
     # The large town's figure has its start-up in it and the small one's has not, which is harsher.
-    small, large = 1e6 * days[0] / (100 * DAY), 1e6 * day.cpu_seconds / (1000 * DAY)
+    small = 1e6 * (small_day.cpu_seconds - start_up.cpu_seconds) / (100 * DAY)
+    large = 1e6 * day.cpu_seconds / (1000 * DAY)
     report(
         [
             Result("Generating 1,000 agents", making.seconds, "s"),
