@@ -2,12 +2,16 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any, Generic
 
 from pydantic import BaseModel
 
-from netcog.minds.interface import Reply
+from netcog.minds.interface import Question, Reply
 from netcog.minds.llm.schemas import Schema
+from netcog.world.town import Persona
+
+_NOBODY = Persona("", None, "", "", "", "", "", "")
 
 
 @dataclass(frozen=True)
@@ -19,3 +23,17 @@ class Form(Generic[Reply]):
     slots: Mapping[str, object] = field(default_factory=dict)
     limits: Mapping[str, Schema] = field(default_factory=dict)
     """What this question adds to the schema's fields: its menus and lengths."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class FormQuestion(Question[Reply]):
+    """Put to a model as itself, outside any town. Its key's purpose names it in the ledger."""
+
+    prompt: str
+    form: Form[Reply]
+    now: datetime = datetime.min
+    persona: Persona = _NOBODY
+
+    def fault_in(self, reply: Reply) -> str | None:
+        """The form has checked it."""
+        return None

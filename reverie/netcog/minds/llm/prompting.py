@@ -6,7 +6,7 @@ from typing import Any
 
 from netcog.minds.interface import Question
 from netcog.minds.llm.calls import Completion, estimate_tokens
-from netcog.minds.llm.forms import Form
+from netcog.minds.llm.forms import Form, FormQuestion
 from netcog.minds.llm.parsing import BadReplyError, check_stop, parse
 from netcog.minds.llm.schemas import Schema, sketch, strict_schema
 from netcog.minds.llm.survey_forms import survey_form
@@ -46,6 +46,8 @@ class Prompter:
         if isinstance(question, SurveyQuestion):
             return survey_task(question)
         kind = question.key.purpose
+        if isinstance(question, FormQuestion):
+            return _json_task(kind, question.prompt, question.form)
         for share in SHARES:
             form = TOWN_FORMS[kind](question, share)
             text = self._templates.render(f"town_{kind}.txt", **form.slots)
