@@ -1,13 +1,14 @@
 """News, gatherings, removals and closures, as the command line and the prompt both take them."""
 
-import shlex
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from netcog.cli.session import Session
 from netcog.cli.terminal import say, say_json, say_table
+from netcog.engine.acts import Gather, Tell, story_text
 from netcog.experiment import acts
+from netcog.experiment.typed_acts import typed_gathering, typed_telling
 from netcog.store import eventlog, spread
 from netcog.store.live import LiveRun
 from netcog.store.runfile import RunFile
@@ -16,32 +17,21 @@ from netcog.world.townmap import where
 from netcog_analysis.errors import NetcogError, did_you_mean
 
 _NAMES_LISTED = 5
-_TELL_USAGE = (
-    'Write: tell "NAME" "TEXT", with more names or groups before the text, or tell --all "TEXT"'
-)
-_GATHER_USAGE = (
-    'Write: gather "HOST" "WHAT" --place "PLACE" --time "day 2 17:00", and perhaps --minutes N'
-)
 
 
-def tell(run: LiveRun, words: Sequence[str], *, everyone: bool, label: str) -> None:
-    if not words or everyone == (len(words) > 1):
-        raise NetcogError(_TELL_USAGE)
-    *names, text = words
-    done = acts.apply(run, acts.telling(run.file.town, text, None if everyone else names, label))
-    whom = ", ".join(done.to) if len(done.to) <= _NAMES_LISTED else f"{len(done.to)} people"
-    say(f"Told {whom} at step {run.world.state.step}. Its label is '{done.label}'.")
+def whom(names: Sequence[str]) -> str:
+    return ", ".join(names) if len(names) <= _NAMES_LISTED else f"{len(names)} people"
 
 
-def gather(
-    run: LiveRun, host: str, what: str, *, place: str, time: str, length: int, label: str
-) -> None:
-    act = acts.gathering(
-        run.file.town, run.world.now, host, what, place=place, time=time, length=length, label=label
-    )
+def tell(run: LiveRun, act: Tell) -> None:
+    done = acts.apply(run, act)
+    say(f"Told {whom(done.to)} at step {run.world.state.step}. Its label is '{done.label}'.")
+
+
+def gather(run: LiveRun, act: Gather) -> None:
     done = acts.apply(run, act)
     first, last = map(run.world.clock.step_at, (done.start, done.end))
-    say(run.world.state.stories[done.label].claim.detail)
+    say(story_text(done))
     say(f"That is steps {first} to {last}. Its label is '{done.label}'.")
 
 
@@ -111,37 +101,13 @@ def report_upheaval(record: Mapping[str, Any]) -> None:
 
 
 def prompt_tell(session: Session, typed: str) -> None:
-    words, flags = _split(typed, {"--all": False, "--label": True}, _TELL_USAGE)
-    tell(session.run, words, everyone="--all" in flags, label=flags.get("--label", ""))
+    tell(session.run, typed_telling(session.run.file.town, typed))
 
 
 def prompt_gather(session: Session, typed: str) -> None:
-    known = dict.fromkeys(("--place", "--time", "--minutes", "--label"), True)
-    words, flags = _split(typed, known, _GATHER_USAGE)
-    length = flags.get("--minutes", str(acts.USUAL_MINUTES))
-    if len(words) != 2 or not ({"--place", "--time"} <= flags.keys() and length[:9].isdecimal()):
-        raise NetcogError(_GATHER_USAGE)
-    place, time, label = flags["--place"], flags["--time"], flags.get("--label", "")
-    gather(session.run, *words, place=place, time=time, length=int(length[:9]), label=label)
+    run = session.run
+    gather(run, typed_gathering(run.file.town, run.world.now, typed))
 
 
 def prompt_news(session: Session, label: str) -> None:
     show_news(session.run.file, label or None, None)
-
-
-def _split(
-    typed: str, takes_value: Mapping[str, bool], usage: str
-) -> tuple[list[str], dict[str, str]]:
-    """Words and flags. Only double quotes group words, so that an apostrophe is just that."""
-    reader = shlex.shlex(typed.replace("\u201c", '"').replace("\u201d", '"'), posix=True)
-    reader.whitespace_split, reader.quotes, reader.commenters, reader.escape = True, '"', "", ""
-    words, flags = [], {}
-    try:
-        for word in reader:
-            if word.startswith("--"):
-                flags[word] = next(reader) if takes_value[word] else ""
-            else:
-                words.append(word)
-    except (ValueError, KeyError, StopIteration):
-        raise NetcogError(usage) from None
-    return words, flags

@@ -41,6 +41,10 @@ class Gather:
     start: datetime
     end: datetime
 
+    @property
+    def block(self) -> Block:
+        return Block(self.start, self.end, f"attending {self.what}", self.room, fixed=True)
+
 
 @dataclass(frozen=True)
 class Announce:
@@ -78,23 +82,30 @@ def act_of(kind: EventKind, data: dict[str, Any]) -> Act:
     return TypeAdapter(_BY_KIND[kind]).validate_python(data)
 
 
+def story_text(act: Tell | Gather | Announce) -> str:
+    """What its sources come to know."""
+    if isinstance(act, Gather):
+        return f"{act.host} is holding {act.what} {gatherings.where_and_when(act.block)}."
+    if isinstance(act, Announce):
+        return f"{act.policy.title} has been announced. {act.policy.summary}".strip()
+    return act.text
+
+
 def perform(world: World, act: Act) -> int:
     """The act must fit the world, as `experiment.acts` makes sure. Returns its event's id."""
     agents = world.state.agents
     event = world.log(act.kind, agents[act.name] if isinstance(act, Remove) else None, **vars(act))
     match act:
         case Tell():
-            story = stories.begin(world, act.label, "news", act.text, gist=act.text)
+            story = stories.begin(world, act.label, "news", story_text(act), gist=act.text)
             stories.plant(world, story, act.to, event)
         case Gather():
-            block = Block(act.start, act.end, f"attending {act.what}", act.room, fixed=True)
-            text = f"{act.host} is holding {act.what} {gatherings.where_and_when(block)}."
+            text, block = story_text(act), act.block
             story = stories.begin(world, act.label, "gathering", text, gist=act.what, block=block)
             stories.plant(world, story, [act.host], event)
         case Announce():
             world.state.policy = policy = act.policy
-            text = f"{policy.title} has been announced. {policy.summary}".strip()
-            story = stories.begin(world, POLICY_LABEL, "policy", text, gist=policy.title)
+            story = stories.begin(world, POLICY_LABEL, "policy", story_text(act), gist=policy.title)
             stories.plant(world, story, act.to, event)
         case Remove():
             _remove(world, act.name)

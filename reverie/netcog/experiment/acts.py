@@ -41,7 +41,7 @@ LONGEST_NEWS = 400
 USUAL_MINUTES = 120
 _LONGEST_OCCASION = 80
 _MOST_MINUTES = 12 * 60
-_MOST_STORIES = 50
+MOST_STORIES = 50
 _LABEL = re.compile(r"[a-z][a-z0-9_]{0,29}")
 
 
@@ -202,9 +202,9 @@ def _new_label(stories: Mapping[str, Story], wanted: str, stem: str) -> str:
         raise NetcogError(
             f"The label '{wanted}' is taken, by \"{stories[wanted].claim.detail}\" Choose another."
         )
-    if sum(story.kind != "protest" for story in stories.values()) >= _MOST_STORIES:
+    if sum(story.kind != "protest" for story in stories.values()) >= MOST_STORIES:
         raise NetcogError(
-            f"A run can follow {_MOST_STORIES} stories. Fork an earlier step for more."
+            f"A run can follow {MOST_STORIES} stories. Fork an earlier step for more."
         )
     numbered = (f"{stem}{number if number > 1 else ''}" for number in count(1))
     return wanted or next(label for label in numbered if label not in stories)

@@ -20,10 +20,11 @@ def tell(
 ) -> None:
     """Plant a piece of news in one agent, some or all. From there it spreads by talk alone."""
     from netcog.cli import acting
+    from netcog.experiment.typed_acts import telling_of
     from netcog.store.live import LiveRun
 
     with LiveRun(default_storage(), name) as run:
-        acting.tell(run, words, everyone=everyone, label=label)
+        acting.tell(run, telling_of(run.file.town, words, everyone=everyone, label=label))
 
 
 def gather(
@@ -37,10 +38,13 @@ def gather(
 ) -> None:
     """Have an agent hold a gathering. Whoever hears of it is invited."""
     from netcog.cli import acting
+    from netcog.experiment.acts import gathering
     from netcog.store.live import LiveRun
 
     with LiveRun(default_storage(), name) as run:
-        acting.gather(run, host, what, place=place, time=time, length=minutes, label=label)
+        town, now = run.file.town, run.world.now
+        act = gathering(town, now, host, what, place=place, time=time, length=minutes, label=label)
+        acting.gather(run, act)
 
 
 def news(
