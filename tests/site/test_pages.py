@@ -19,20 +19,10 @@ from netcog_analysis import load_table
 from support.experiments import write_protocol
 from support.mock_endpoint import KEY, MIND
 from support.runs import N3, NETCOG, ROOT, hash_of, in_subprocess, talks_of
-from support.site import EVIL
+from support.site import EVIL, post, text_of
 
 TOKEN = "a-token-of-enough-length"
 MARIA = "/runs/study/agent/?name=Maria+Lopez"
-
-
-def text_of(response):
-    return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", response.text)).split())
-
-
-def post(client, address, **fields):
-    page = client.get(address)
-    token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', page.text)[1]
-    return client.post(address, {"csrfmiddlewaretoken": token, **fields})
 
 
 def test_empty_storage_says_what_to_run_and_is_not_created(client, storage):

@@ -1,5 +1,6 @@
 """The real site in a process of its own, and a real browser that notes whatever goes wrong."""
 
+import html
 import os
 import re
 import shutil
@@ -18,6 +19,16 @@ _QUIET = (
     "--disable-component-update",
     "--disable-sync",
 )
+
+
+def text_of(response):
+    return " ".join(html.unescape(re.sub(r"<[^>]+>", " ", response.text)).split())
+
+
+def post(client, address, **fields):
+    page = client.get(address)
+    token = re.search(r'name="csrfmiddlewaretoken" value="(\w+)"', page.text)[1]
+    return client.post(address, {"csrfmiddlewaretoken": token, **fields})
 
 
 def chromium_path():

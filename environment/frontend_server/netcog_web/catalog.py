@@ -78,12 +78,16 @@ def opened(name: str) -> Iterator[RunFile]:
         yield file
 
 
+def is_number(typed: str) -> bool:
+    return typed.isascii() and typed.isdecimal() and len(typed) < 16
+
+
 def step_of(file: RunFile, typed: str | None) -> int:
     """The latest, if none is given."""
     last = file.checkpoint().step
     if not typed:
         return last
-    if not (typed.isascii() and typed.isdecimal() and len(typed) < 16 and int(typed) <= last):
+    if not (is_number(typed) and int(typed) <= last):
         raise Http404(
             f"The run '{file.path.parent.name}' has no step {typed}. Choose one from 0 to {last}."
         )

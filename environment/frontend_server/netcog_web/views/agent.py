@@ -9,7 +9,7 @@ from django.views.decorators.http import require_http_methods
 
 from netcog.engine.journal import EventKind
 from netcog.memory.records import KIND_OF_ORIGIN, Memory
-from netcog.store import eventlog
+from netcog.store import eventlog, spread
 from netcog.store.imported import import_of
 from netcog.store.runfile import RunFile
 from netcog.world.agenda import clip
@@ -18,6 +18,7 @@ from netcog.world.relations import fold
 from netcog.world.townmap import where
 from netcog_analysis.errors import NetcogError
 from netcog_web import catalog, interviews
+from netcog_web.views import spreading
 
 _MEMORIES_A_PAGE = 50
 _CONVERSATIONS_A_PAGE = 20
@@ -31,7 +32,7 @@ def page(request: HttpRequest, run: str) -> HttpResponse:
         name = catalog.agent_of(town.roster, request.GET.get("name") or town.roster[0])
         clock = Clock(town.start)
         stream = _Stream(file, name, step, clock)
-        context = {
+        context: dict[str, Any] = {
             "entry": entry,
             "tab": "agent",
             "roster": town.roster,
@@ -42,13 +43,20 @@ def page(request: HttpRequest, run: str) -> HttpResponse:
             "mind": file.checkpoint(step).config.mind,
             "origins": list(KIND_OF_ORIGIN),
             **_at_the_moment(file, name, step, clock),
+            **_outlook(file, name, step),
+            "heard": _heard(file, name, step, clock),
+            "removed": {
+                one.agent: one.step for one in eventlog.events(file, EventKind.REMOVE, until=step)
+            },
             **_conversations(request, file, name, step, clock),
             **stream.page_for(request),
         }
+    context["removed_at"] = removed_at = context["removed"].get(name)
     if request.method == "POST":
         context["question"] = question = request.POST.get("question", "")
         try:
-            answer, context["answered_by"] = interviews.ask(run, name, question, step)
+            asked_at = step if removed_at is None else removed_at
+            answer, context["answered_by"] = interviews.ask(run, name, question, asked_at)
         except NetcogError as error:
             context["interview_problem"] = str(error)
         else:
@@ -77,6 +85,32 @@ def _at_the_moment(file: RunFile, name: str, step: int, clock: Clock) -> dict[st
             for block in plan
         ],
     }
+
+
+def _outlook(file: RunFile, name: str, step: int) -> dict[str, Any]:
+    held = eventlog.events(file, EventKind.OPINION, until=step, agent=name)
+    if not held:
+        return {}
+    opinion, course = spread.opinion_in(held[-1]), [{"step": one.step, **one.data} for one in held]
+    return {
+        "feels": spreading.in_words(opinion),
+        "outlook": {"calendar": spreading.calendar_of(file.town), "step": step, "course": course},
+    }
+
+
+def _heard(file: RunFile, name: str, step: int, clock: Clock) -> list[dict[str, Any]]:
+    return [
+        {
+            "story": story,
+            "hearing": hearing,
+            "time": clock.time_at(hearing.step),
+            "accepts": story.answers.get(name),
+            "came": name in story.present,
+            "told": [one for one in story.hearings.values() if one.source == name],
+        }
+        for story in spread.stories(file, step).values()
+        if (hearing := story.hearings.get(name))
+    ]
 
 
 def _conversations(

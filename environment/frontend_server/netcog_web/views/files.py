@@ -13,8 +13,10 @@ from netcog_web import catalog
 _SHOWN = {".html": "text/html", ".png": "image/png", ".md": "text/plain; charset=utf-8"}
 _OFFERED = {*_SHOWN, ".csv", ".json", ".jsonl", ".pdf", ".graphml"}
 # A page from storage may be anybody's work, so it runs nothing and reaches nothing.
+# A click may leave its frame, as a report's quotes do for the log.
 _SANDBOX = (
-    "sandbox; default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
+    "sandbox allow-top-navigation-by-user-activation; "
+    "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
 )
 
 

@@ -10,19 +10,22 @@ from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
 from netcog.engine.journal import EventKind
-from netcog.store import eventlog
+from netcog.store import eventlog, spread
 from netcog.store.activity import activity_in
 from netcog.store.imported import import_of
 from netcog.store.runfile import RunFile, encode
 from netcog.store.survey_folder import wave_steps
-from netcog.world.clock import STEP, STEPS_PER_HOUR
+from netcog.world.clock import STEPS_PER_HOUR
 from netcog_web import catalog
+from netcog_web.views import spreading
 
 SPAN_STEPS = STEPS_PER_HOUR
 _TALK_KINDS = (EventKind.TALK_START, EventKind.UTTERANCE, EventKind.TALK_END)
 _SHOCK_KINDS = (EventKind.ISOLATE, EventKind.RELEASE)
 _TOLD_KINDS = (EventKind.REPLAN, EventKind.REFLECTION, EventKind.FALLBACK)
-_PLAYED_KINDS = (EventKind.WALK, EventKind.ACTION, *_TALK_KINDS, *_SHOCK_KINDS, *_TOLD_KINDS)
+_STORY_KINDS = (EventKind.HEARD, EventKind.RSVP, EventKind.ATTEND)
+_LASTING_KINDS = (EventKind.WALK, EventKind.ACTION, EventKind.OPINION)
+_PLAYED_KINDS = (*_LASTING_KINDS, *_TALK_KINDS, *_SHOCK_KINDS, *_TOLD_KINDS, *_STORY_KINDS)
 
 
 @require_safe
@@ -43,7 +46,7 @@ def page(request: HttpRequest, run: str) -> HttpResponse:
 def _modules() -> list[str]:
     """Named in the page, so that they are fetched together and not import by import."""
     static = Path(__file__).parents[1] / "static"
-    patterns = ("js/dom.js", "js/town/*.js", "js/art/**/*.js")
+    patterns = ("js/dom.js", "js/lenses.js", "js/symbols.js", "js/town/*.js", "js/art/**/*.js")
     paths = (path for pattern in patterns for path in sorted(static.glob(pattern)))
     return [path.relative_to(static).as_posix() for path in paths]
 
@@ -62,8 +65,7 @@ def layout(request: HttpRequest, run: str) -> JsonResponse:
         {
             "map": {key: getattr(town_map, key) for key in keys},
             "agents": agents,
-            "start": town.start.isoformat(),
-            "step_seconds": STEP.total_seconds(),
+            **spreading.calendar_of(town),
             "span_steps": SPAN_STEPS,
         }
     )
@@ -85,6 +87,7 @@ def status(request: HttpRequest, run: str) -> JsonResponse:
                 "engine": {"state": activity.state, "why": activity.why},
                 "waves": [{"name": name, "step": step} for name, step in wave_steps(file).items()],
                 "shocks": list(map(_shown, shocks)),
+                **spreading.outline(file, checkpoint.step),
             }
         )
 
@@ -101,6 +104,7 @@ def span(request: HttpRequest, run: str) -> JsonResponse:
         within = eventlog.events(file, *_PLAYED_KINDS, since=start, until=end)
         events = sorted([*_in_force(file, start - 1), *within], key=lambda event: event.id)
         tiles = {one.persona.name: one.start_tile for one in file.town.residents}
+        known = spreading.known_at(file, start - 1)
     return JsonResponse(
         {
             "start": start,
@@ -109,17 +113,18 @@ def span(request: HttpRequest, run: str) -> JsonResponse:
             "head": checkpoint.step,
             "last_event": checkpoint.last_event,
             "start_tiles": tiles,
+            "known": known,
             "events": list(map(_shown, events)),
         }
     )
 
 
 def _in_force(file: RunFile, step: int) -> list[eventlog.Event]:
-    """Everyone's last walk and action, the conversations under way, and the last shock."""
+    """Everyone's last walk, action and opinion, the conversations under way, and the last shock."""
     latest = (
         eventlog.latest(file, kind, name, step)
         for name in file.town.roster
-        for kind in (EventKind.WALK, EventKind.ACTION, EventKind.TALK_START)
+        for kind in (*_LASTING_KINDS, EventKind.TALK_START)
     )
     found = list(filter(None, latest))
     # Only whoever began a conversation has its start and its end under their name.
@@ -143,4 +148,6 @@ def _in_force(file: RunFile, step: int) -> list[eventlog.Event]:
 
 def _shown(event: eventlog.Event) -> dict[str, Any]:
     data = {key: value for key, value in event.data.items() if key != "claims"}
+    if event.kind == EventKind.OPINION:
+        data = spreading.in_words(spread.opinion_in(event))
     return {"id": event.id, "step": event.step, "kind": event.kind, "agent": event.agent, **data}

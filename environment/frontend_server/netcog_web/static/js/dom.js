@@ -27,3 +27,12 @@ export async function getJson(url, options) {
   if (!response.ok) throw new Error(body.error ?? `The site answered ${response.status}.`);
   return body;
 }
+
+/** New children, unless they are the same. The focus goes back to what has the same `data-key`. */
+export function refill(node, ...children) {
+  const fresh = filled(node.cloneNode(false), {}, children);
+  if (fresh.isEqualNode(node)) return;
+  const key = node.contains(document.activeElement) && document.activeElement.dataset.key;
+  node.replaceChildren(...fresh.childNodes);
+  if (key) node.querySelector(`[data-key="${CSS.escape(key)}"]`)?.focus({ preventScroll: true });
+}

@@ -15,6 +15,7 @@ export function askedFor(data) {
     mode: query.get("step") ? fixed : "live",
     speed: speed > 0 ? Math.min(speed, FASTEST) : USUAL_SPEED,
     follow: data.follow || null,
+    show: query.get("show"),
     view: view.length === 3 && view.every(Number.isFinite) ? view : null,
   };
 }
@@ -28,11 +29,12 @@ export function linkTo(path, parameters) {
 export const momentLink = (step, follow) => linkTo(location.pathname, { step, follow });
 
 /** A link for someone else always has its step, and starts paused. */
-export function addressOf({ player, camera, followed }, { isToShare = false } = {}) {
+export function addressOf({ player, camera, followed, lenses }, { isToShare = false } = {}) {
   const view = [camera.x, camera.y, camera.zoom].map((value) => Number(value.toFixed(2)));
   return linkTo(location.pathname, {
     step: player.mode === "live" && !isToShare ? null : player.step,
     follow: followed,
+    show: lenses.asked,
     play: player.mode === "playing" && !isToShare ? 1 : null,
     speed: player.speed === USUAL_SPEED ? null : player.speed,
     view: camera.isFitted ? null : view,

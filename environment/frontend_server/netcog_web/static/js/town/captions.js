@@ -24,13 +24,13 @@ export class Captions {
     this.shortNames = shortened(names);
   }
 
-  /** `controls` are the boxes of the page's own, which lie over the map. */
-  draw(pen, figures, { camera, followed, controls, signs, snap }) {
+  /** `clear` are boxes that should not be covered, such as the page's own controls. */
+  draw(pen, figures, { camera, followed, clear, signs, snap }) {
     const isClose = camera.zoom >= CLOSE_ZOOM;
     const sizes = isClose ? NEAR : FAR;
     const room = new Room(camera, this.#room);
     this.#room = room;
-    for (const box of [...controls, ...figures.map((figure) => figure.box)]) room.take(box);
+    for (const box of [...clear, ...figures.map((figure) => figure.box)]) room.take(box);
     for (const { box } of signs) room.take(box, SIGN_WORTH);
 
     const weight = (one) =>

@@ -1,7 +1,7 @@
 // Asks what the engine is doing, and says so.
 
 import { getJson } from "../dom.js";
-import { say } from "./words.js";
+import { mindOf, say } from "./words.js";
 
 const POLL_MS = { running: 1000, waiting: 1000, stopped: 2000, lost: 3000 };
 const PATIENCE_MS = 10_000;
@@ -17,7 +17,7 @@ function show(state, title, why) {
 
 export function showStatus({ engine, mind, step }) {
   show(engine.state, TITLES[engine.state], engine.why || `Saved up to step ${step}.`);
-  say(part("mind"), mind === "rules" ? "Mind: rules, not a language model" : `Mind: ${mind}`);
+  say(part("mind"), mindOf(mind));
   part("trouble").hidden = true;
 }
 
@@ -28,6 +28,17 @@ export function showTrouble(error) {
   show("lost", "Unknown", isRefusal ? "The run cannot be read." : "The site does not answer.");
   say(part("trouble"), `${text} Trying again…`);
   part("trouble").hidden = false;
+}
+
+export async function untilLoaded(load) {
+  for (;;) {
+    try {
+      return await load();
+    } catch (error) {
+      showTrouble(error);
+      await new Promise((resolve) => setTimeout(resolve, POLL_MS.lost));
+    }
+  }
 }
 
 /** One request at a time, and none from a hidden tab. */

@@ -59,11 +59,14 @@ export function inView(people, camera) {
     .sort((one, other) => one.y - other.y);
 }
 
-export function drawFigures(pen, figures, { cast, followed, stride, snap }) {
+export function drawRings(pen, figures, { followed }) {
   for (const figure of figures) {
     if (figure.name === followed) ring(pen, figure, FOLLOWED, figure.isIsolated ? 1.35 : 1);
     if (figure.isIsolated) ring(pen, figure, ISOLATED, 1);
   }
+}
+
+export function drawFigures(pen, figures, { cast, stride, snap }) {
   for (const { name, box, scale, facing, isAsleep, isWalking } of figures) {
     const sprite = isAsleep ? cast.asleep(name) : cast.frame(name, facing, isWalking ? stride : 0);
     const [width, height] = [sprite.width * scale, sprite.height * scale];

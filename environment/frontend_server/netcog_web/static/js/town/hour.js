@@ -10,12 +10,16 @@ export class Hour {
   shocks = [];
   /** Reflections, changes of plan and fallbacks. */
   notes = [];
+  /** First hearings, answers to invitations and arrivals. */
+  ripples = [];
   #tracks = new Map();
 
-  constructor({ start, end, head, last_event, start_tiles, events }) {
+  constructor({ start, end, head, last_event, start_tiles, known, events }) {
     Object.assign(this, { start, end, head, lastEvent: last_event });
     for (const [name, tile] of Object.entries(start_tiles)) {
-      this.#tracks.set(name, { walks: [{ step: 0, moves: "", tiles: [tile] }], actions: [] });
+      const walks = [{ step: 0, moves: "", tiles: [tile] }];
+      const knowledge = [{ step: 0, labels: known[name] ?? [] }];
+      this.#tracks.set(name, { walks, knowledge, actions: [], opinions: [] });
     }
     for (const event of events) this.#file(event);
   }
@@ -26,6 +30,8 @@ export class Hour {
     const talk = this.talks.get(event.conversation);
     if (kind === "walk") track.walks.push({ step, moves: event.moves, tiles: tilesOf(event) });
     else if (kind === "action") track.actions.push(event);
+    else if (kind === "opinion") track.opinions.push(event);
+    else if (event.story) this.#ripple(event, track);
     else if (kind === "talk_start") {
       this.talks.set(event.conversation, { ...event, lines: [], end: Infinity });
     } else if (kind === "utterance") talk.lines.push(event);
@@ -34,19 +40,29 @@ export class Hour {
     else this.notes.push(event);
   }
 
-  /** Everyone at a step, by name: where they are and will be next, and what they do and say. */
-  peopleAt(step) {
+  #ripple(event, { knowledge }) {
+    this.ripples.push(event);
+    if (event.kind !== "heard") return;
+    knowledge.push({ step: event.step, labels: [...knowledge.at(-1).labels, event.story] });
+  }
+
+  /** All but the `removed`, by name: where they are and will be next, what they do, say and think. */
+  peopleAt(step, removed) {
     const shock = latest(this.shocks, step);
     const people = new Map();
     for (const [name, track] of this.#tracks) {
       const action = latest(track.actions, step);
-      const stance = stanceOf(latest(track.walks, step), step);
+      const pose = poseOf(latest(track.walks, step), step);
+      const { mood, stance } = latest(track.opinions, step) ?? {};
       people.set(name, {
         name,
-        ...stance,
+        ...pose,
+        mood,
+        stance,
+        know: latest(track.knowledge, step).labels,
         doing: action?.text ?? "",
         goal: action?.address ?? "",
-        isAsleep: !stance.isWalking && /^sleeping\b/.test(action?.text),
+        isAsleep: !pose.isWalking && /^sleeping\b/.test(action?.text),
         isIsolated: shock?.kind === "isolate" && shock.agent === name,
         partner: null,
         saying: null,
@@ -55,6 +71,7 @@ export class Hour {
     for (const talk of this.talks.values()) {
       if (talk.step <= step && step < talk.end + LAST_LINE_STEPS) join(people, talk, step);
     }
+    for (const name of removed) people.delete(name);
     return people;
   }
 }
@@ -70,7 +87,7 @@ function tilesOf({ start, moves }) {
   return tiles;
 }
 
-function stanceOf({ step: began, moves, tiles }, step) {
+function poseOf({ step: began, moves, tiles }, step) {
   const taken = Math.min(step - began, moves.length);
   const isWalking = taken < moves.length;
   return {

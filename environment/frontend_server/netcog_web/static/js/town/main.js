@@ -2,31 +2,18 @@
 
 import { getJson } from "../dom.js";
 import { addressOf, askedFor, catchMomentLinks } from "./address.js";
-import { showTrouble, watchEngine } from "./engine.js";
+import { untilLoaded, watchEngine } from "./engine.js";
 import { listenToPointers } from "./gestures.js";
 import { listenToKeys } from "./keys.js";
 import { copyLink, savePicture } from "./sharing.js";
 import { Viewer } from "./viewer.js";
 
-const RETRY_MS = 3000;
-
 const root = document.getElementById("town");
 const data = root.dataset;
 
-async function load() {
-  for (;;) {
-    try {
-      const urls = [data.layout, data.status, `${data.span}?step=${data.step}`];
-      return await Promise.all(urls.map((url) => getJson(url)));
-    } catch (error) {
-      showTrouble(error);
-      await new Promise((resolve) => setTimeout(resolve, RETRY_MS));
-    }
-  }
-}
-
-function connect(viewer, stepsAnHour) {
+function connect(viewer) {
   const { canvas, camera, player, stage, names } = viewer;
+  const { stepsAnHour } = viewer.words;
   const follow = (name) => viewer.follow(name);
   function pan(across, down, { isPinch = false } = {}) {
     if (isPinch && viewer.followed) return;
@@ -63,9 +50,11 @@ function connect(viewer, stepsAnHour) {
   }
 }
 
-const [layout, status, span] = await load();
+const urls = [data.layout, data.status, `${data.span}?step=${data.step}`];
+const loading = () => Promise.all(urls.map((url) => getJson(url)));
+const [layout, status, span] = await untilLoaded(loading);
 const viewer = new Viewer(layout, askedFor(data), data);
 viewer.recording.add(span);
 viewer.learn(status);
-connect(viewer, 3600 / layout.step_seconds);
+connect(viewer);
 watchEngine(data.status, status, (news) => viewer.learn(news));

@@ -2,7 +2,9 @@
 
 import { el } from "../dom.js";
 import { linkTo } from "./address.js";
-import { doingOf, say } from "./words.js";
+import { doingOf, say, someOf } from "./words.js";
+
+const REMOVED = "Removed from the town";
 
 const part = (id) => document.getElementById(id);
 
@@ -29,22 +31,32 @@ export class People {
     });
   }
 
-  show(people, followed, step) {
+  show(people, followed, { step, mode }, lens) {
+    const isLive = mode === "live";
     for (const [name, { item, button, doing }] of this.#rows) {
       const person = people.get(name);
-      const mark = person.isIsolated ? "Isolated. " : "";
-      say(doing, `${mark}${doingOf(person)} · ${this.words.whereIs(person)}`);
-      item.classList.toggle("isolated", person.isIsolated);
-      item.dataset.tile = person.tile;
+      say(doing, person ? this.#summary(person, lens) : REMOVED);
+      item.classList.toggle("isolated", Boolean(person?.isIsolated));
+      item.classList.toggle("removed", !person);
+      item.dataset.tile = person?.tile ?? "";
       button.setAttribute("aria-pressed", name === followed);
     }
     const href = linkTo(this.agentUrl, { name: followed, step });
     part("agents-tab").href = href;
     const beliefs = part("perception-tab");
     beliefs.href = linkTo(beliefs.pathname, { respondent: followed, step });
+    part("dashboard-tab").href = linkTo(part("dashboard-tab").pathname, {
+      step: isLive ? null : step,
+    });
     part("card-link").href = href;
     if (followed !== this.#portrayed) this.#portray(followed);
     if (followed) this.#describe(people.get(followed));
+  }
+
+  #summary(person, lens) {
+    const mark = person.isIsolated ? "Isolated. " : "";
+    const parts = [lens?.of(person)?.word, doingOf(person), this.words.whereIs(person)];
+    return mark + parts.filter(Boolean).join(" · ");
   }
 
   #portray(name) {
@@ -60,8 +72,11 @@ export class People {
   }
 
   #describe(person) {
-    say(part("card-doing"), doingOf(person));
-    say(part("card-place"), this.words.whereIs(person));
-    part("card-isolated").hidden = !person.isIsolated;
+    const { mood, stance, know = [], isIsolated } = person ?? {};
+    const thoughts = [mood, stance && `${stance} the policy`, know[0] && `knows ${someOf(know)}`];
+    say(part("card-doing"), person ? doingOf(person) : REMOVED);
+    say(part("card-place"), person ? this.words.whereIs(person) : "");
+    say(part("card-thoughts"), thoughts.filter(Boolean).join(" · "));
+    part("card-isolated").hidden = !isIsolated;
   }
 }

@@ -1,14 +1,19 @@
 // The canvas: its size in device pixels, the order of what is painted, and who is under a point.
 
 import { makeTerrain } from "../art/terrain.js";
+import { badgesFor, drawBadge, drawKey, isOverview } from "./badges.js";
 import { Captions } from "./captions.js";
-import { drawFigures, inView } from "./figures.js";
+import { drawFigures, drawRings, inView } from "./figures.js";
 import { overlap } from "./geometry.js";
 import { drawGround, needsSmoothing } from "./ground.js";
+import { drawArea, drawLabel, Places } from "./places.js";
 import { drawSign, signsOf } from "./signs.js";
 
 const SAVED_WIDTH = 3600;
 const FINGER = 8;
+const VEIL = "#ffffff99";
+
+const snapper = (ratio) => (value) => Math.round(value * ratio) / ratio;
 
 export class Stage {
   #ground = document.createElement("canvas").getContext("2d", { alpha: false });
@@ -22,6 +27,7 @@ export class Stage {
     const beds = camera.map.addresses.filter((address) => address.endsWith(":bed"));
     this.homes = new Set(beds.map((address) => address.split(":")[1]));
     this.captions = new Captions(names);
+    this.places = new Places(camera);
     this.#measure();
     new ResizeObserver(() => this.#measure()).observe(canvas);
     this.#watchRatio();
@@ -42,7 +48,10 @@ export class Stage {
     query.addEventListener("change", changed, { once: true });
   }
 
-  /** `scene` has the `people`, who is `followed`, and the walkers' `stride`. */
+  /**
+   * `scene` has the `people`, who is `followed`, the walkers' `stride`, the `lens`, the rooms that
+   * are `closed`, the gatherings being `held`, and the `mind` in words.
+   */
   draw(scene) {
     const { camera, pen } = this;
     const view = [camera.x, camera.y, camera.zoom, camera.width, camera.height, devicePixelRatio];
@@ -66,6 +75,7 @@ export class Stage {
     this.#size(pen.canvas, ratio);
     drawGround(pen, this.terrain, this.camera, ratio);
     if (this.#scene) this.#drawOver(pen, ratio, []);
+    if (this.#scene?.lens) drawKey(pen, this.#scene, ratio, snapper(ratio));
     return new Promise((resolve) => pen.canvas.toBlob(resolve, "image/png"));
   }
 
@@ -85,16 +95,26 @@ export class Stage {
 
   #drawOver(pen, ratio, controls) {
     const { camera, cast } = this;
-    const snap = (value) => Math.round(value * ratio) / ratio;
+    const snap = snapper(ratio);
+    const marks = this.places.marksFor(this.#scene);
+    const isPlain = isOverview(this.#figures, this.#scene.lens, camera);
+    const badges = badgesFor(this.#figures, this.#scene.lens, !isPlain);
+    const clear = [...controls, ...[...marks, ...badges].map(({ box }) => box)];
     const signs = signsOf(this.terrain.labels, camera, this.#figures, this.homes);
-    const setting = { ...this.#scene, camera, cast, controls, signs, snap };
+    const setting = { ...this.#scene, camera, cast, clear, signs, snap };
     pen.setTransform(ratio, 0, 0, ratio, 0, 0);
     Object.assign(pen, { textBaseline: "middle", lineJoin: "round" });
     for (const sign of signs) drawSign(pen, sign);
+    pen.fillStyle = VEIL;
+    if (isPlain) pen.fillRect(0, 0, camera.width, camera.height);
+    for (const mark of marks) drawArea(pen, mark);
+    drawRings(pen, this.#figures, setting);
     pen.imageSmoothingEnabled = needsSmoothing((this.#figures[0]?.scale ?? 1) * ratio);
-    drawFigures(pen, this.#figures, setting);
+    if (!isPlain) drawFigures(pen, this.#figures, setting);
+    for (const badge of badges) drawBadge(pen, badge, ratio, snap);
     pen.imageSmoothingEnabled = needsSmoothing(ratio);
     this.captions.draw(pen, this.#figures, setting);
+    for (const mark of marks) drawLabel(pen, mark);
   }
 
   #controls() {

@@ -1,8 +1,8 @@
-// The controls under the map, and the marks of waves and shocks.
+// The controls under the map, and the marks of waves, shocks, acts and gatherings.
 
-import { el } from "../dom.js";
+import { el, refill, svg } from "../dom.js";
 import { linkTo, momentLink } from "./address.js";
-import { say, shockOf } from "./words.js";
+import { say, turnOf, whoseIs } from "./words.js";
 
 const SPEEDS = [1, 2, 4, 8, 15, 30, 60, 180, 360];
 const GAP = 4;
@@ -46,17 +46,36 @@ export class Timeline {
     part("jump-step").max = head;
   }
 
-  learn({ waves, shocks }) {
+  learn({ waves, shocks, buzz, step: head }, turns) {
+    const past = [...shocks, ...turns].filter((turn) => turn.step <= head);
     // Made anew only when they change, or each poll would take the focus from them.
-    const shows = JSON.stringify([waves, shocks]);
+    const shows = JSON.stringify([waves, past]);
     if (shows !== this.#marksShow) {
       this.#marksShow = shows;
-      this.#marks = [...waves.map((wave) => this.#wave(wave)), ...shocks.map(this.#shock, this)];
+      this.#marks = [...waves.map((wave) => this.#wave(wave)), ...past.map(this.#turn, this)];
       this.#marks.sort((one, other) => one.step - other.step);
       part("marks").replaceChildren(...this.#marks.map((mark) => mark.chip));
       part("ticks").replaceChildren(...this.#marks.map((mark) => mark.tick));
     }
     this.#arrange();
+    this.#showBuzz(buzz, head);
+  }
+
+  /** A bar for each quarter hour, where a mark for each hearing would bury the others. */
+  #showBuzz(buzz, head) {
+    const width = this.words.stepsAnHour / 4;
+    const most = Math.max(...buzz.flatMap(({ heard, accepted }) => [heard, accepted]));
+    const bar = (kind, x, count) =>
+      svg("rect", { class: kind, x, y: most - count, width: width / 2, height: count });
+    const pair = ({ step, heard, accepted }) => {
+      const title = `${this.words.clock(step)}: ${heard} first hearings, ${accepted} acceptances`;
+      const bars = [bar("heard", step, heard), bar("rsvp", step + width / 2, accepted)];
+      return svg("g", {}, svg("title", {}, title), bars);
+    };
+    part("buzz").hidden = !buzz.length;
+    if (!buzz.length) return;
+    part("buzz-bars").setAttribute("viewBox", `0 0 ${head || 1} ${most}`);
+    refill(part("buzz-bars"), buzz.map(pair));
   }
 
   #wave({ name, step }) {
@@ -66,9 +85,8 @@ export class Timeline {
     return this.#mark("wave", step, name, `Wave ${name}`, null, onward);
   }
 
-  #shock(shock) {
-    const text = shock.kind === "isolate" ? "isolation" : "release";
-    return this.#mark(shock.kind, shock.step, text, shockOf(shock), shock.agent);
+  #turn(turn) {
+    return this.#mark(turn.kind, turn.step, ...turnOf(turn), whoseIs(turn));
   }
 
   #mark(kind, step, text, meaning, agent, ...more) {

@@ -1,7 +1,10 @@
 // Joins the run, the clock and the camera, and draws a frame whenever one of them has changed.
 
 import { makeCast } from "../art/characters.js";
+import { el, refill } from "../dom.js";
+import { Lenses } from "../lenses.js";
 import { addressOf, keepInAddress } from "./address.js";
+import { Affairs } from "./affairs.js";
 import { Camera } from "./camera.js";
 import { showStatus, showTrouble } from "./engine.js";
 import { Feed } from "./feed.js";
@@ -11,7 +14,7 @@ import { Player } from "./player.js";
 import { Recording } from "./recording.js";
 import { Stage } from "./stage.js";
 import { Timeline } from "./timeline.js";
-import { makeWords } from "./words.js";
+import { makeWords, mindOf, placeOf } from "./words.js";
 
 const FOLLOWING_ZOOM = 2;
 const CHEST = 0.7;
@@ -21,6 +24,8 @@ const STRIDE_MS = 130;
 // Time in a hidden tab is not played.
 const LONGEST_FRAME_MS = 500;
 const calm = matchMedia("(prefers-reduced-motion: reduce)");
+
+const part = (id) => document.getElementById(id);
 
 export class Viewer {
   followed = null;
@@ -35,16 +40,20 @@ export class Viewer {
   constructor(layout, asked, data) {
     const changed = () => this.redraw();
     const words = makeWords(layout);
+    this.words = words;
+    this.affairs = new Affairs(words);
+    const choice = { asked: asked.show, usual: "mood", canBeOff: true, onChange: changed };
+    this.lenses = new Lenses(part("lens"), part("lens-key"), choice);
     this.names = layout.agents.map((agent) => agent.name).sort();
     const cast = makeCast(layout.agents.map((agent) => agent.name));
-    this.canvas = document.getElementById("map");
+    this.canvas = part("map");
     this.player = new Player(asked, changed);
     this.camera = new Camera(layout.map, changed);
     this.stage = new Stage(this.canvas, this.camera, cast, this.names);
     const handlers = { onLoad: changed, onError: showTrouble };
     this.recording = new Recording(data.span, layout.span_steps, handlers);
     this.timeline = new Timeline(this.player, words, data.perception);
-    this.feed = new Feed(document.getElementById("feed"), words);
+    this.feed = new Feed(part("feed"), words, changed);
     const follow = (name) => this.follow(name);
     this.people = new People(this.names, { cast, words, agentUrl: data.agent, follow });
     this.writeAddress = keepInAddress(() => addressOf(this));
@@ -58,7 +67,11 @@ export class Viewer {
     const news = String([status.step, status.last_event, status.engine.state]);
     if (news !== this.#news || this.recording.hasFailed) this.redraw();
     this.#news = news;
-    for (const part of [this.recording, this.player, this.timeline]) part.learn(status);
+    this.mind = mindOf(status.mind);
+    for (const one of [this.recording, this.player, this.affairs, this.lenses]) one.learn(status);
+    this.timeline.learn(status, this.affairs.events);
+    part("legend").hidden = !this.lenses.hasAny;
+    part("only-news").parentElement.hidden = !this.affairs.events.length;
   }
 
   follow(name) {
@@ -110,29 +123,48 @@ export class Viewer {
   }
 
   #tell(hour, step) {
-    const { recording, player } = this;
+    const { recording, player, affairs, lenses } = this;
     if (player.isMoving)
       recording.hourAt(Math.min(step + 2 * Math.ceil(player.speed), player.head));
-    this.people.show(hour.peopleAt(step), this.followed, step);
-    this.feed.show([recording.hourAt(hour.start - 1), hour].filter(Boolean), step);
+    const people = hour.peopleAt(step, affairs.removedBy(step));
+    this.people.show(people, this.followed, player, lenses.chosen);
+    lenses.showKey([...people.values()]);
+    const hours = [recording.hourAt(hour.start - 1), hour].filter(Boolean);
+    this.feed.show(hours, affairs.events, step);
+    const held = ({ label, room, end }) =>
+      `Now: ${label} at ${placeOf(room)}, until ${this.words.time(end)}`;
+    const notices = [
+      ...affairs.heldAt(step).map((venue) => el("li", { class: "held" }, held(venue))),
+      ...affairs.closedAt(step).map((room) => el("li", {}, `Closed: ${placeOf(room)}`)),
+    ];
+    refill(part("notices"), notices);
   }
 
   #draw(hour, now) {
-    const { player, followed } = this;
+    const { player, followed, affairs } = this;
     const { step } = player;
     const before = this.#drawn;
     const isSameStep = before.hour === hour && before.step === step;
-    const people = isSameStep ? before.people : hour.peopleAt(step);
+    const isKept = isSameStep && !this.#isChanged;
+    const people = isKept ? before.people : hour.peopleAt(step, affairs.removedBy(step));
     const glides = !calm.matches && [...people.values()].some((person) => person.isWalking);
     const time = glides ? player.time : step;
     this.#drawn = { hour, step, people, time };
-    if (isSameStep && time === before.time && !this.#isChanged) return;
+    if (isKept && time === before.time) return;
 
     const everyone = placed(people, time - step, this.camera.zoom);
     const target = everyone.find((person) => person.name === followed);
     if (target) this.camera.show(target.x, target.y - CHEST);
     const beat = player.isMoving ? Math.floor(now / STRIDE_MS) : step;
-    this.stage.draw({ people: everyone, followed, stride: calm.matches ? 0 : 1 + (beat % 4) });
+    this.stage.draw({
+      people: everyone,
+      followed,
+      stride: calm.matches ? 0 : 1 + (beat % 4),
+      lens: this.lenses.chosen,
+      closed: affairs.closedAt(step),
+      held: affairs.heldAt(step),
+      mind: this.mind,
+    });
     this.canvas.dataset.step = step;
   }
 }

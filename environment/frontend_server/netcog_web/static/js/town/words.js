@@ -1,14 +1,18 @@
 // Times, places and doings as they are said.
 
+/** Without a `map`, only the times can be said. */
 export function makeWords({ map, start, step_seconds }) {
   // Simulated time has no zone. Reading it as UTC keeps the viewer's own from shifting it.
-  const began = Date.parse(`${start.slice(0, 19)}Z`);
+  const parsed = (text) => Date.parse(`${text.slice(0, 19)}Z`);
+  const began = parsed(start);
+  const stepAt = (text) => Math.ceil((parsed(text) - began) / (step_seconds * 1000));
   const dateAt = (step) => new Date(began + step * step_seconds * 1000);
+  const midnight = stepAt(`${start.slice(0, 10)}T00:00:00`);
   const day = (step) => dateAt(step).toUTCString().slice(0, 11).replace(/, 0?/, " ");
   const time = (step) => dateAt(step).toISOString().slice(11, 16);
   const clock = (step) => `${day(step)}, ${time(step)}`;
   const whereIs = ({ tile: [x, y] }) => placeOf(map.addresses[map.address_ids[y * map.width + x]]);
-  return { time, clock, whereIs };
+  return { day, time, clock, stepAt, midnight, whereIs, stepsAnHour: 3600 / step_seconds };
 }
 
 export function placeOf(address) {
@@ -24,10 +28,37 @@ export function doingOf({ partner, isWalking, doing, goal }) {
   return doing || "starting the day";
 }
 
-export function shockOf({ kind, agent, initiate_only }) {
-  if (kind === "release") return `${agent} is released`;
-  return `${agent} is isolated${initiate_only ? ", but can still be approached" : ""}`;
+/** The first few, and how many more there are. */
+export function someOf(names, total = names.length) {
+  const named = names.slice(0, total > 3 ? 2 : 3);
+  const rest = total > named.length ? [`${total - named.length} others`] : [];
+  return new Intl.ListFormat("en-GB").format([...named, ...rest]);
 }
+
+const closed = ({ rooms }) => (rooms.length > 1 ? rooms[0].split(":")[1] : placeOf(rooms[0]));
+const TURNS = {
+  isolate: ({ agent, initiate_only }) => [
+    "isolation",
+    `${agent} is isolated${initiate_only ? ", but can still be approached" : ""}`,
+  ],
+  release: ({ agent }) => ["release", `${agent} is released`],
+  remove: ({ agent }) => ["removal", `${agent} is removed from the town`],
+  close: (act) => ["closure", `${closed(act)} is closed`],
+  reopen: (act) => ["reopening", `${closed(act)} is reopened`],
+  tell: ({ label, to, n_told }) => [label, `‘${label}’ is told to ${someOf(to, n_told)}`],
+  announce: ({ title, to, n_told }) => ["policy", `Announced to ${someOf(to, n_told)}: ${title}`],
+  gather: ({ label, host, what }) => [`${label} planned`, `${host} plans ${what}`],
+  protest: ({ label }) => [`${label} called`, "A protest is called"],
+  held: ({ label, room }) => [`${label} held`, `‘${label}’ begins at ${placeOf(room)}`],
+};
+
+/** A shock, an act, or the call or start of a gathering: in a word or two, and in a sentence. */
+export const turnOf = (event) => TURNS[event.kind](event);
+
+/** Whom to follow at an event. There is no following someone who has just been removed. */
+export const whoseIs = ({ kind, agent, host }) => (kind === "remove" ? null : agent || host);
+
+export const mindOf = (mind) => `Mind: ${mind}${mind === "rules" ? ", not a language model" : ""}`;
 
 /** Leaves the node alone if it says so already, which keeps a selection and a screen reader calm. */
 export function say(node, text) {

@@ -1,0 +1,46 @@
+// What the acts and stories of a run mean for any step: who is gone, what is closed or being held.
+
+export class Affairs {
+  #acts = [];
+  #venues = [];
+  /** The acts, and the protests that were called, as events for the feed and the timeline. */
+  events = [];
+
+  constructor(words) {
+    this.words = words;
+  }
+
+  learn({ acts, stories }) {
+    this.#acts = acts;
+    this.#venues = stories
+      .filter((story) => story.room)
+      .map((story) => {
+        const [start, end] = [story.start, story.end].map(this.words.stepAt);
+        return { ...story, start, end };
+      });
+    const calls = this.#venues.filter((venue) => venue.type === "protest");
+    this.events = [
+      ...acts,
+      ...calls.map((venue) => ({ ...venue, kind: "protest" })),
+      // An id of its own, that sorts after any of the log's in its step.
+      ...this.#venues.map((one) => ({ ...one, kind: "held", step: one.start, id: 1e12 + one.id })),
+    ];
+  }
+
+  removedBy(step) {
+    const removals = this.#acts.filter((act) => act.kind === "remove" && act.step <= step);
+    return new Set(removals.map((act) => act.agent));
+  }
+
+  closedAt(step) {
+    const closed = new Set();
+    for (const { kind, rooms = [] } of this.#acts.filter((act) => act.step <= step)) {
+      for (const room of rooms) closed[kind === "close" ? "add" : "delete"](room);
+    }
+    return [...closed];
+  }
+
+  heldAt(step) {
+    return this.#venues.filter(({ start, end }) => start <= step && step < end);
+  }
+}

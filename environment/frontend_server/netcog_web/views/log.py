@@ -1,0 +1,90 @@
+"""One event of the log, in its conversation if it has one. Reports link their quotes here."""
+
+import json
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.views.decorators.http import require_safe
+
+from netcog.engine.journal import EventKind
+from netcog.store import eventlog, spread
+from netcog.store.eventlog import Event
+from netcog.store.runfile import RunFile
+from netcog.world.clock import Clock
+from netcog.world.townmap import where
+from netcog_web import catalog
+
+_OF_A_TALK = (EventKind.TALK_START, EventKind.UTTERANCE, EventKind.WITNESS)
+
+
+@require_safe
+def page(request: HttpRequest, run: str) -> HttpResponse:
+    with catalog.opened(run) as file:
+        event = _event_of(file, request.GET.get("event", ""))
+        clock, number = Clock(file.town.start), event.data.get("conversation")
+        context = {
+            "entry": catalog.find(run, "run"),
+            "event": event,
+            "step": event.step,
+            "now": clock.time_at(event.step),
+            "mind": file.checkpoint(event.step).config.mind,
+        }
+        if number is None:
+            context["fields"] = {key: _as_text(value) for key, value in event.data.items()}
+        else:
+            context |= _conversation(file, number, event.data.get("utterance", event.id), clock)
+    return render(request, "log.html", context)
+
+
+def _event_of(file: RunFile, typed: str) -> Event:
+    found = catalog.is_number(typed) and file.query(
+        "SELECT kind, step FROM events WHERE id = ?", int(typed)
+    )
+    if not found:
+        missing = f"has no event {typed}" if typed else "has a page for each event"
+        raise Http404(
+            f"The log of '{file.path.parent.name}' {missing}. "
+            f"Choose one from 1 to {file.checkpoint().last_event}, as in ?event=1."
+        )
+    kind, step = found[0]
+    at_the_step = eventlog.events(file, EventKind(kind), since=step, until=step)
+    return next(event for event in at_the_step if event.id == int(typed))
+
+
+def _as_text(value: object) -> str:
+    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+
+
+def _conversation(file: RunFile, number: int, marked: int, clock: Clock) -> dict[str, Any]:
+    ((first, last),) = file.query(
+        "SELECT min(step), max(step) FROM events WHERE kind IN (?, ?, ?) "
+        "AND json_extract(data, '$.conversation') = ?",
+        *_OF_A_TALK,
+        number,
+    )
+    around = eventlog.events(file, *_OF_A_TALK, since=first, until=last)
+    start, *later = (event for event in around if event.data["conversation"] == number)
+    stories = spread.stories(file, last).values()
+    lines = [
+        {
+            "line": line,
+            "time": clock.time_at(line.step),
+            "is_marked": line.id == marked,
+            "told": [
+                {"story": story, "hearing": hearing, "before": story.hearings[line.agent]}
+                for story in stories
+                for hearing in story.hearings.values()
+                if hearing.utterance == line.id
+            ],
+        }
+        for line in later
+        if line.kind == EventKind.UTTERANCE
+    ]
+    personas = {one.persona.name: one.persona for one in file.town.residents}
+    return {
+        "speakers": [personas[start.agent], personas[start.data["partner"]]],
+        "place": where(start.data["address"]),
+        "lines": lines,
+        "witnesses": [event.agent for event in later if event.kind == EventKind.WITNESS],
+    }
