@@ -61,6 +61,7 @@ OPEN_ANSWER_COLUMNS = ("wave_id", "step", "respondent", "question_type", "answer
 _FACT_COLUMNS = ("wave_id", "step", "respondent", "node_a", "node_b", "fact", "talk_step")
 EXPOSURE_COLUMNS = (*_FACT_COLUMNS, "route", "exposed_step", "event", "method")
 TIE_MEMORY_COLUMNS = (*_FACT_COLUMNS, "memory", "retrieved_for")
+KNOWN_OF_COLUMNS = ("wave_id", "step", "respondent", "target", "route", "exposed_step", "event")
 AFFILIATION_COLUMNS = ("agent_name", "home", "workplace")
 
 SECONDS_PER_STEP = 10
@@ -144,6 +145,14 @@ def affiliations_path(survey_dir: Path, step: int) -> Path:
     return ground_truth_dir(survey_dir) / f"affiliations_{step}.csv"
 
 
+def known_of_path(survey_dir: Path, wave: str) -> Path:
+    return ground_truth_dir(survey_dir) / f"known_of_{wave}.csv"
+
+
+def spread_dir(survey_dir: Path) -> Path:
+    return survey_dir / "spread"
+
+
 def files_of_wave(survey_dir: Path, wave: str, step: int) -> list[Path]:
     """Every input that a wave may have, with its truth."""
     by_wave = (
@@ -157,6 +166,7 @@ def files_of_wave(survey_dir: Path, wave: str, step: int) -> list[Path]:
         wave_background_path,
         exposure_path,
         tie_memories_path,
+        known_of_path,
     )
     truth = [
         chats_path(survey_dir, step),

@@ -26,6 +26,9 @@ BRIDGE = "bridge_rank"
 SELF_POSITION = "self_position"
 COMMUNITY = "community_group"
 COMMUNITY_COUNT = "community_group_n_groups"  # derived from COMMUNITY, so not an instrument
+NEWS = "news"
+NEWS_PREFIX = f"{NEWS}:"  # with a statement's label, the question type of its rows
+ACQUAINTANCE = "acquaintance"
 
 CONSTRUCTS = (INTERACTION_TIE, SOCIAL_TIE, GROUP_TIE)
 TIE_QUESTIONS = (ANY_TIE, *CONSTRUCTS)

@@ -14,6 +14,7 @@ from netcog_analysis.reading.diagnostics import Retrievals, read_retrievals
 from netcog_analysis.reading.evidence import Evidence, read_exposures, read_tie_memories
 from netcog_analysis.reading.provenance import Provenance, import_caveats, read_provenance
 from netcog_analysis.reading.shocks import Shock, read_shocks
+from netcog_analysis.reading.spread import read_acts, read_history
 from netcog_analysis.reading.truth import (
     Background,
     ChatLog,
@@ -24,6 +25,8 @@ from netcog_analysis.reading.truth import (
     read_edges,
 )
 from netcog_analysis.reading.waves import Wave, read_wave
+from netcog_analysis.spread import rows as spread_rows
+from netcog_analysis.spread.history import History
 from netcog_analysis.vocabulary import (
     BACKGROUND,
     CUMULATIVE,
@@ -60,7 +63,8 @@ class SurveyFolder:
             problem = "is a file" if given.exists() else "does not exist"
             raise NetcogError(f"{given} {problem}. Give a run's folder or its survey folder.")
         self.path = given / "survey" if (given / "survey").is_dir() else given
-        if not (self.wave_ids or self._steps(formats.edges_path)):
+        has_spread = spread_rows.heading_path(self.path).exists()
+        if not (self.wave_ids or has_spread or self._steps(formats.edges_path)):
             raise NetcogError(
                 f"{self.path} holds no perception_survey_*.csv and no ground_truth_edges_*.csv "
                 "under ground_truth/. Survey the run first, or give another folder."
@@ -155,12 +159,27 @@ class SurveyFolder:
 
     @cached_property
     def shocks(self) -> list[Shock]:
+        """The isolations and removals, by step."""
         path = formats.shock_log_path(self.path)
-        return read_shocks(path) if path.exists() else []
+        removals = (
+            Shock.removal(a.step, a.target) for a in self.acts if a.act == spread_rows.REMOVE
+        )
+        return sorted(
+            [*(read_shocks(path) if path.exists() else ()), *removals], key=lambda one: one.step
+        )
+
+    @cached_property
+    def acts(self) -> list[spread_rows.Act]:
+        return read_acts(self.path)
+
+    @cached_property
+    def history(self) -> History | None:
+        """What has spread. None for a run with no story, opinion or act."""
+        return read_history(self.path)
 
     @property
     def shock(self) -> Shock | None:
-        """The first isolation, which is the one that waves are compared across."""
+        """The first, which is the one that waves are compared across."""
         return next(iter(self.shocks), None)
 
     def latest_shock_before(self, step: int) -> Shock | None:

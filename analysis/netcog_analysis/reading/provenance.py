@@ -8,6 +8,8 @@ from typing import Any
 from netcog_analysis.errors import NetcogError
 from netcog_analysis.reading.json_files import read_object
 
+_ONLY_WRITTEN = ("diagnostics", "retrieval_log")
+
 
 @dataclass(frozen=True)
 class Provenance:
@@ -27,13 +29,17 @@ class Provenance:
     """The step at which the run came from Smallville, which keeps no event log."""
     unlogged_pairs: frozenset[tuple[str, str]] = frozenset()
     """Those tied by then, so that some occasions to learn of them are not on record."""
+    last_planted: int | None = None
+    """The last event by which something had been put into memory from outside."""
+    stories_asked: Mapping[str, str] = field(default_factory=dict)
+    """By the label of each statement of `news`, the story that it is. Empty if it is none."""
 
     @property
     def options(self) -> dict[str, object]:
         """Those that bear on the answers, which writing diagnostics does not."""
         options = self.record.get("options")
         given = options if isinstance(options, dict) else {}
-        return {name: value for name, value in given.items() if name != "diagnostics"}
+        return {name: value for name, value in given.items() if name not in _ONLY_WRITTEN}
 
     def options_unlike(self, other: "Provenance") -> list[str]:
         """The names of the options that differ. None do if either wave does not record them."""
@@ -52,7 +58,17 @@ def read_provenance(path: Path) -> Provenance:
         return str(record[key]) if record.get(key) else None
 
     texts = text("mind"), text("town_mind"), text("control"), text("control_of")
-    return Provenance(*texts, window, record, *_read_import(path, record.get("imported")))
+    imported = _read_import(path, record.get("imported"))
+    return Provenance(*texts, window, record, *imported, *_read_stories(path, record))
+
+
+def _read_stories(path: Path, record: Mapping[str, Any]) -> tuple[int | None, dict[str, str]]:
+    planted, statements = record.get("last_planted"), record.get("statements", [])
+    try:
+        stories = {str(one["label"]): str(one["story"]) for one in statements}
+        return None if planted is None else int(planted), stories
+    except (LookupError, TypeError, ValueError):
+        raise NetcogError(f"{path}: last_planted or statements is damaged. Restore it.") from None
 
 
 def _read_import(path: Path, imported: Any) -> tuple[int | None, frozenset[tuple[str, str]]]:

@@ -1,4 +1,4 @@
-"""The log of isolations and releases."""
+"""The log of isolations and releases, and the removals that are compared like them."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -13,11 +13,12 @@ _TREATMENTS = {
     "shock_isolate_hub": "hub_removal",
     "shock_isolate_broker": "broker_removal",
 }
+_REMOVAL = "agent_removal"
 
 
 @dataclass(frozen=True)
 class Shock:
-    """One isolation. `ended` is the step of the release or shock that replaced it."""
+    """One isolation or removal. `ended` is the step of the release or shock that replaced it."""
 
     step: int
     target: str
@@ -28,6 +29,14 @@ class Shock:
     ended: int | None
     is_released: bool
     """Whether it was ended by a release, and not by the next isolation."""
+
+    @classmethod
+    def removal(cls, step: int, target: str) -> "Shock":
+        return cls(step, target, _REMOVAL, None, False, (), None, False)
+
+    @property
+    def is_removal(self) -> bool:
+        return self.treatment == _REMOVAL
 
     def is_in_force(self, step: int) -> bool:
         """Whether the steps just before `step` were lived in isolation."""

@@ -16,12 +16,14 @@ from netcog_analysis.reading.sheet import Sheet, read_sheet
 from netcog_analysis.reading.truth import Edges, Pair, pair_of, unknown_name
 from netcog_analysis.sampled.design import Design
 from netcog_analysis.vocabulary import (
+    ACQUAINTANCE,
     ALL_INSTRUMENT_LABELS,
     ALL_TIE_QUESTIONS,
     BRIDGE,
     CENTRALITY,
     COMMUNITY,
     COMMUNITY_COUNT,
+    NEWS_PREFIX,
     SELF_POSITION,
 )
 
@@ -112,7 +114,9 @@ def read_wave(
     notes += [
         f"the question type {question} is not one that is scored"
         for question in sorted({answer.question_type for answer in answers})
-        if question not in ALL_INSTRUMENT_LABELS and question != COMMUNITY_COUNT
+        if question not in ALL_INSTRUMENT_LABELS
+        and question != COMMUNITY_COUNT
+        and not _is_yes_or_no(question)
     ]
     distinct = _without_repeats(sheet, answers)
     sample = read_design(survey_dir, wave_id, edges.roster if edges else None)
@@ -121,10 +125,18 @@ def read_wave(
     return Wave(wave_id, step, times[0], roster, distinct, edges, tuple(notes), sample)
 
 
+def _is_yes_or_no(question: str) -> bool:
+    return question == ACQUAINTANCE or question.startswith(NEWS_PREFIX)
+
+
 def _check_against(sample: Design, sheet: Sheet, answers: Sequence[Answer]) -> None:
     listed = {name: {"", *draw.listed} for name, draw in sample.draws.items()}
     for row, answer in enumerate(answers):
-        if not listed.get(answer.respondent, set()).issuperset((answer.target_j, answer.target)):
+        if answer.question_type == ACQUAINTANCE:
+            is_drawn = answer.respondent in listed and answer.target in listed
+        else:
+            is_drawn = listed.get(answer.respondent, set()) >= {answer.target_j, answer.target}
+        if not is_drawn:
             problem = "the wave's sample file does not have this question. Restore both files"
             raise sheet.error(row, problem)
 
@@ -177,6 +189,8 @@ def _check_values(sheet: Sheet, answers: Sequence[Answer], n: int, is_old: bool)
                 raise sheet.error(row, f"a {question} row needs target_j and target. Fill them in")
             if answer.value not in (0, 1) and not cells.is_missing(text):
                 odd_ties.append(row)
+        elif _is_yes_or_no(question) and answer.value not in (0, 1) and not cells.is_missing(text):
+            raise sheet.error(row, f"value is '{text[:60]}', but it must be 0, 1 or empty")
         elif question in ALL_INSTRUMENT_LABELS and not cells.is_missing(text):
             if question != SELF_POSITION and not answer.target:
                 raise sheet.error(row, f"a {question} row needs a target. Fill it in")

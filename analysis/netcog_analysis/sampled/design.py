@@ -5,7 +5,8 @@ strata, and every pair of those people is asked about. Ties among strangers woul
 up that way, so they are drawn apart, as pairs.
 """
 
-from dataclasses import dataclass
+from collections.abc import Collection
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import combinations
 
@@ -90,6 +91,16 @@ class Design:
     def is_named(self) -> bool:
         """Whether the user chose the respondents, who then stand for nobody else."""
         return self.respondents[0].name == NAMED
+
+    def asking(self, names: Collection[str]) -> "Design":
+        """Without the respondents who have left the town. They are still asked about."""
+        strata = (
+            Stratum(one.name, one.size - len(one.drawn) + len(kept), kept)
+            for one in self.respondents
+            if (kept := tuple(name for name in one.drawn if name in names))
+        )
+        draws = {name: draw for name, draw in self.draws.items() if name in names}
+        return replace(self, respondents=tuple(strata), draws=draws)
 
     @cached_property
     def weights(self) -> dict[str, float]:

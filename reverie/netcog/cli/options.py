@@ -99,6 +99,9 @@ def wave_flags(
         list[str] | None, _in("Wave", "Only these, with commas.", "NAMES")
     ] = None,
     instrument_file: Annotated[Path | None, _in("Wave", "Your own instruments.", "FILE")] = None,
+    statement: Annotated[
+        list[str] | None, _in("Wave", "Also ask who has heard this, such as a foil.", "LABEL=TEXT")
+    ] = None,
     respondents: Annotated[
         list[str] | None, _in("Wave", "Only these, with commas.", "NAMES")
     ] = None,
@@ -153,10 +156,12 @@ def wave_flags(
     flags = locals()
     from netcog.survey.plan import SWITCHES, WaveRequest
     from netcog.survey.sizing import SampleRequest
+    from netcog.survey.statements import typed_statements
 
+    asks_news = bool(statement and instruments)
     return WaveRequest(
         at=at,
-        instruments=listed(instruments),
+        instruments=[*listed(instruments), *["news"] * asks_news],
         instrument_file=instrument_file,
         respondents=listed(respondents),
         switches={name: flags[name] for name in SWITCHES if flags[name] is not None},
@@ -164,6 +169,7 @@ def wave_flags(
         window=window,
         max_memories=max_memories,
         sample=SampleRequest(sample, sample_respondents, sample_people, listed(cover)),
+        statements=typed_statements(statement or ()),
     )
 
 

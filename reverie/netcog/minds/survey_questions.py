@@ -18,6 +18,8 @@ class SurveyQuestion(Question[Reply]):
     """The step after which a talk counts, if the prompt names a window."""
     town_size: int | None = None
     """Given if `names` are only some of the town."""
+    is_by_probability: bool = False
+    """Whether a model answers its one yes or no by the likelier first word, and not in JSON."""
 
     def among_names(self, groups: Iterable[Iterable[str]]) -> list[tuple[str, ...]]:
         """The groups without those who are not asked about."""
@@ -43,6 +45,25 @@ class TieQuestion(SurveyQuestion[dict[str, bool | None]]):
 
     def fault_in(self, reply: dict[str, bool | None]) -> str | None:
         return self.fault_in_roster(reply)
+
+
+@dataclass(frozen=True, kw_only=True)
+class AcquaintanceQuestion(SurveyQuestion[dict[str, bool]]):
+    """Does the respondent know of each of `names`?"""
+
+    def fault_in(self, reply: dict[str, bool]) -> str | None:
+        return self.fault_in_roster(reply)
+
+
+@dataclass(frozen=True, kw_only=True)
+class NewsQuestion(SurveyQuestion[bool]):
+    """Had the respondent heard `statement` before being asked?"""
+
+    label: str
+    statement: str
+
+    def fault_in(self, reply: bool) -> str | None:
+        return None
 
 
 @dataclass(frozen=True, kw_only=True)

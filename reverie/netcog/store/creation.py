@@ -17,8 +17,9 @@ from netcog.store import eventlog
 from netcog.store.choosing import chosen_config
 from netcog.store.imported import import_of
 from netcog.store.runfile import Checkpoint, Lineage, RunFile
+from netcog.store.spread_files import write_spread
 from netcog.store.storage import Storage, user_assets
-from netcog.store.survey_folder import copy_waves, write_shock_log
+from netcog.store.survey_folder import copy_waves, wave_steps, write_shock_log
 from netcog.world.bases import base_names, bases_in, load_base, town_folders
 from netcog.world.town import Town
 from netcog_analysis.errors import NetcogError, did_you_mean
@@ -188,6 +189,8 @@ def fork_run(
             write_shock_log(file)
             if with_waves:
                 copy_waves(parent, file, until=world.state.step)
+                if wave_steps(file):
+                    write_spread(file)  # Its own, since the parent's go on past the fork.
 
 
 def left_a_shock_behind(storage: Storage, name: str) -> bool:

@@ -11,6 +11,7 @@ from tempfile import TemporaryDirectory
 
 from netcog.store.runfile import RunFile
 from netcog.store.storage import RUN_FILE, Storage
+from netcog_analysis.formats import spread_dir
 
 
 def pack(storage: Storage, runs: Iterable[str]) -> bytes:
@@ -58,7 +59,8 @@ def _swap_in(storage: Storage, run: str, arrived: Path) -> None:
     folder = storage.root / run
     if storage.has_run(run):
         storage.lock(run).release()
-        # Whatever else the user has put in the folder stays.
+        # Whatever else the user has put in the folder stays, but not its older self's spread.
+        shutil.rmtree(spread_dir(storage.survey_dir(run)), ignore_errors=True)
         for path in folder.rglob("[!.]*"):
             kept = arrived / path.relative_to(folder)
             if path.is_file() and not (kept.exists() or path.name.startswith(RUN_FILE)):

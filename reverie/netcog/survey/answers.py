@@ -10,7 +10,9 @@ from itertools import groupby
 from typing import Any, NamedTuple
 
 from netcog.minds.survey_questions import (
+    AcquaintanceQuestion,
     GroupQuestion,
+    NewsQuestion,
     OpenQuestion,
     PairQuestion,
     RankQuestion,
@@ -18,6 +20,7 @@ from netcog.minds.survey_questions import (
     TieQuestion,
 )
 from netcog.survey.instruments import INSTRUMENTS, Instrument
+from netcog_analysis.vocabulary import ACQUAINTANCE, NEWS_PREFIX
 
 _GROUP_COUNT_SUFFIX = "_n_groups"
 
@@ -54,6 +57,11 @@ class Answers:
             self.probabilities.append((who, kind, a, b, reply, failed))
             value = None if reply is None else int(reply > 0.5)
             self._rows += [AnswerRow(who, kind, *ends, value, failed) for ends in ((a, b), (b, a))]
+        elif isinstance(question, NewsQuestion):
+            value = None if reply is None else int(reply)
+            self._rows.append(
+                AnswerRow(who, NEWS_PREFIX + question.label, None, None, value, failed)
+            )
         else:
             self._rows += _rows_for(question, reply)
 
@@ -61,14 +69,14 @@ class Answers:
     def rows(self) -> list[AnswerRow]:
         """Tie rows go by j and then by k, however they were asked. Read once all are added."""
         blocks = groupby(self._rows, lambda row: (row.respondent, row.question_type))
-        return [
-            row
-            for _, block in blocks
-            for row in sorted(block, key=lambda r: (r.target_j, r.target) if r.target_j else ())
-        ]
+        return [row for _, block in blocks for row in sorted(block, key=_place_in_block)]
 
     def digest(self) -> str:
         return sha256(json.dumps([self.rows, self.probabilities, self.texts]).encode()).hexdigest()
+
+
+def _place_in_block(row: AnswerRow) -> tuple[str | None, ...]:
+    return (row.target_j, row.target) if row.target_j or row.question_type == ACQUAINTANCE else ()
 
 
 def _rows_for(question: SurveyQuestion[Any], reply: Any | None) -> Iterator[AnswerRow]:
@@ -77,11 +85,11 @@ def _rows_for(question: SurveyQuestion[Any], reply: Any | None) -> Iterator[Answ
         kind = question.instrument + suffix
         return AnswerRow(question.persona.name, kind, about, target, value, int(reply is None))
 
-    if not isinstance(question, TieQuestion | RankQuestion | GroupQuestion):
+    if not isinstance(question, TieQuestion | AcquaintanceQuestion | RankQuestion | GroupQuestion):
         yield row(None, reply)
     elif reply is None:
         yield from (row(name, None) for name in sorted(question.names))
-    elif isinstance(question, TieQuestion):
+    elif isinstance(question, TieQuestion | AcquaintanceQuestion):
         for name in sorted(question.names):
             yield row(name, None if reply[name] is None else int(reply[name]))
     elif isinstance(question, RankQuestion):
@@ -95,7 +103,7 @@ def _rows_for(question: SurveyQuestion[Any], reply: Any | None) -> Iterator[Answ
 
 def row_counts(rows: Sequence[AnswerRow], instruments: Sequence[Instrument]) -> dict[str, int]:
     """The counts of the meta file, in its order. It names all eight types, asked or not."""
-    by_type = Counter(row.question_type for row in rows)
+    by_type = Counter(row.question_type.partition(":")[0] for row in rows)
     types = [
         instrument.name + suffix
         for instrument in (*INSTRUMENTS, *instruments)

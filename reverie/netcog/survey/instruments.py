@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from netcog_analysis import vocabulary
+
 OVERVIEW_QUERY = "who is talking with whom, who are friends, and who lives or works together"
 """Retrieves the one set of memories that the built-in whole-town questions share."""
 
@@ -13,7 +15,8 @@ Form = Literal["tie", "rank", "scale", "group", "open"]
 class Instrument:
     name: str
     """Its `question_type` in the files."""
-    form: Form
+    form: Form | Literal["heard", "known"]
+    """A user's own instrument cannot have the last two."""
     prompt_file: str
     query: str = OVERVIEW_QUERY
     """What memories are retrieved for. A tie instrument asks once for each `{person}`."""
@@ -45,4 +48,14 @@ INSTRUMENTS = (
 )
 RECENT_TALK = _tie("micro_tie_recent", "recent", "{person} talking with")
 """Names a window, so that a shock can show. It is asked only on request."""
-BUILT_IN = (*INSTRUMENTS, RECENT_TALK)
+NEWS = Instrument(vocabulary.NEWS, "heard", "news_v1.txt", "", "news_v1.txt")
+"""One question for each statement, which is its own query. Without any, it is not asked."""
+ACQUAINTANCE = Instrument(
+    vocabulary.ACQUAINTANCE,
+    "known",
+    "acquaintance_batch_v1.txt",
+    "{person}",
+    "acquaintance_pair_v1.txt",
+)
+"""It is asked only by name, so that "all" costs a run without stories no more than the nine."""
+BUILT_IN = (*INSTRUMENTS, RECENT_TALK, NEWS, ACQUAINTANCE)

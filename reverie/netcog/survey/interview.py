@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from netcog.memory.records import Memory
 from netcog.minds.access import Access
@@ -62,6 +62,6 @@ def interviewing(
 ) -> Iterator[Interviewer]:
     with RunFile.open(storage.folder_of(run)) as file:
         name = resolve_name(name, file.town.roster)
-        plan = replace(plan_at(file, _OCCASION, at, access), respondents=(name,))
+        plan = plan_at(file, _OCCASION, at, access, [name])
         with closing(access.mind(plan.mind, file.book)) as mind:
             yield Interviewer(QuestionWriter(Snapshot(file, plan, access), plan), name, mind)

@@ -7,14 +7,16 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
 from concurrent.futures import Future
 from dataclasses import replace
-from functools import cached_property, lru_cache
+from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from netcog.minds import survey_questions as asked
 from netcog.minds.interface import Question, Reply
+from netcog.survey.acquaintance import ways_to_know
 from netcog.survey.exposure import exposures
-from netcog.survey.past import Fact, Past
+from netcog.survey.past import Fact
 from netcog.survey.plan import WavePlan
+from netcog.survey.snapshot import Snapshot
 from netcog.world.chance import Key
 from netcog_analysis import vocabulary as words
 from netcog_analysis.pairs import Pair, pair_of
@@ -30,8 +32,9 @@ _NO_VIEW = "I have no views of my own."
 
 
 class KnownAnswers:
-    def __init__(self, plan: WavePlan, past: Past) -> None:
-        self.name, self._plan, self._past = plan.mind.name, plan, past
+    def __init__(self, plan: WavePlan, snapshot: Snapshot) -> None:
+        self.name, self._plan, self._past = plan.mind.name, plan, snapshot.past
+        self._ways_to_know = lru_cache(maxsize=1)(partial(ways_to_know, snapshot))
         self._pictures: dict[tuple[str, str], Counter[Pair]] = {}
 
     def ask(self, question: Question[Reply]) -> Future[Reply]:
@@ -54,6 +57,15 @@ class KnownAnswers:
         """Nothing is ever recorded."""
 
     def _from_the_truth(self, question: Asked) -> Any:
+        me = question.persona.name
+        if isinstance(question, asked.NewsQuestion):
+            story = next(one.story for one in self._plan.statements if one.label == question.label)
+            return bool(story) and me in self._past.stories[story].hearings
+        if isinstance(question, asked.AcquaintanceQuestion):
+            if self.name != "ego":
+                return {name: name in self._ways_to_know(me) for name in question.names}
+            tied = self._picture(question, words.UNION)
+            return {name: pair_of(me, name) in tied for name in question.names}
         if isinstance(question, asked.TieQuestion | asked.PairQuestion):
             tied = self._picture(
                 question, words.NATURAL_LAYER.get(question.instrument, words.UNION)
@@ -133,6 +145,10 @@ def _by_chance(question: Asked, arm: str) -> Any:
     key = replace(question.key, purpose=f"{question.instrument}/{arm}")
     if isinstance(question, asked.TieQuestion):
         return {n: key.happens(0.5, str(pair_of(question.person, n))) for n in question.names}
+    if isinstance(question, asked.AcquaintanceQuestion):
+        return {name: key.happens(0.5, name) for name in question.names}
+    if isinstance(question, asked.NewsQuestion):
+        return key.happens(0.5, question.label)
     if isinstance(question, asked.PairQuestion):
         return key.unit(str(pair_of(*question.names)))
     if isinstance(question, asked.ScaleQuestion):
@@ -142,7 +158,9 @@ def _by_chance(question: Asked, arm: str) -> Any:
 
 def _by_order(question: Asked, names: tuple[str, ...]) -> Any:
     """The first half is tied, the first are on top, and neighbours on the list are a group."""
-    if isinstance(question, asked.TieQuestion):
+    if isinstance(question, asked.NewsQuestion):
+        return True
+    if isinstance(question, asked.TieQuestion | asked.AcquaintanceQuestion):
         return {name: 2 * place < len(names) for place, name in enumerate(names)}
     if isinstance(question, asked.PairQuestion):
         return 1.0

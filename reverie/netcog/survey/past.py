@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from netcog.engine.journal import EventKind
+from netcog.engine.journal import PLANTINGS, EventKind
 from netcog.memory.records import Claim, Memory
-from netcog.store import eventlog
+from netcog.store import eventlog, spread
 from netcog.store.eventlog import Event, Talk
 from netcog.store.imported import import_of
 from netcog.store.runfile import RunFile
@@ -49,6 +49,10 @@ class Past:
         return eventlog.conversations(self._file, until=self.step)
 
     @cached_property
+    def stories(self) -> dict[str, spread.Spread]:
+        return spread.stories(self._file, self.step, self.last_planted)
+
+    @cached_property
     def history(self) -> list[Statement]:
         return eventlog.statements(self._file, self.step, self.last_planted)
 
@@ -60,9 +64,9 @@ class Past:
     @cached_property
     def planted(self) -> list[Event]:
         """What each agent was given to know, rather than lived through."""
-        kinds = (EventKind.HISTORY, EventKind.NEWS)
+        kinds = (EventKind.HISTORY, EventKind.NEWS, *PLANTINGS)
         given = eventlog.events(self._file, *kinds, until=self.step)
-        return [event for event in given if event.id <= self.last_planted]
+        return [one for event in given if event.id <= self.last_planted for one in _to_each(event)]
 
     def saying(self, event_id: int) -> Saying:
         """Of an utterance or a planted statement. A sampled wave needs few of them."""
@@ -150,6 +154,14 @@ class Past:
         if imported := import_of(self._file):
             return [*(mind for mind in minds if mind[0] >= imported.step), (-1, True)]
         return minds
+
+
+def _to_each(event: Event) -> list[Event]:
+    """An act, as the news that it gave each person. Only the words of a `tell` can state a tie."""
+    if event.kind not in PLANTINGS:
+        return [event]
+    names, said = event.data.get("to") or [event.data["host"]], event.data.get("text", "")
+    return [Event(event.id, event.step, EventKind.NEWS, name, {"text": said}) for name in names]
 
 
 def _fact(people: Iterable[str], kind: str, talk_step: int | None = None) -> Fact:

@@ -1,21 +1,29 @@
 """All that decides a wave. It is saved, so that the wave can be resumed, retried and replayed."""
 
 import logging
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 
 from netcog.engine.journal import EventKind
 from netcog.minds.access import Access
 from netcog.minds.settings import MindSettings
-from netcog.store import eventlog, schema
+from netcog.store import eventlog, schema, spread
 from netcog.store.runfile import RunFile, decode, encode
 from netcog.store.storage import check_name
 from netcog.store.survey_folder import survey_dir_of, wave_steps
 from netcog.survey.instrument_file import read_instruments
-from netcog.survey.instruments import BUILT_IN, INSTRUMENTS, RECENT_TALK, Instrument
+from netcog.survey.instruments import (
+    ACQUAINTANCE,
+    BUILT_IN,
+    INSTRUMENTS,
+    NEWS,
+    RECENT_TALK,
+    Instrument,
+)
 from netcog.survey.past import Past
 from netcog.survey.sizing import SampleRequest, check_size, design_for
+from netcog.survey.statements import Statement, statements_for
 from netcog.world.clock import STEPS_PER_HOUR
 from netcog.world.names import resolve_name
 from netcog_analysis import formats
@@ -24,6 +32,7 @@ from netcog_analysis.sampled.design import Design
 
 _LONGEST_DEFAULT_WINDOW = 8 * STEPS_PER_HOUR
 _MOST_MEMORIES = 1000
+_SHOCKS = (EventKind.ISOLATE, EventKind.REMOVE)
 _log = logging.getLogger(__name__)
 
 
@@ -81,7 +90,9 @@ class WavePlan:
     control: tuple[str, str] | None = None
     """Which control this wave was taken as, and of which wave."""
     sample: Design | None = None
-    """None for a full wave."""
+    """None for a full wave. It keeps any respondent who has been removed, for earlier steps."""
+    statements: tuple[Statement, ...] = ()
+    """What `news` asks about."""
 
 
 @dataclass(frozen=True)
@@ -100,18 +111,32 @@ class WaveRequest:
     own_instruments: tuple[Instrument, ...] = ()
     """In place of `instrument_file`, for a process that cannot see it."""
     sample: SampleRequest = field(default_factory=SampleRequest)
+    statements: Mapping[str, str] = field(default_factory=dict)
+    """By label, more for `news` to ask about. The run's own story of a label takes its place."""
 
 
-def plan_at(file: RunFile, wave: str, step: int | None, access: Access) -> WavePlan:
+def plan_at(
+    file: RunFile, wave: str, step: int | None, access: Access, named: Sequence[str] = ()
+) -> WavePlan:
     """The whole survey, by the mind in force at that step unless the user chose another."""
     with file.frozen():
         step = file.checkpoint().step if step is None else step
         eventlog.check_reached(file, step)
         config, planted = file.checkpoint(step).config, eventlog.last_planted(file, step)
     mind, embedder = access.settings_over(config.mind), access.embedder_over(config.embedder)
-    roster, arm = file.town.roster, file.path.parent.name
+    roster, arm = _still_there(named or file.town.roster, file, step), file.path.parent.name
     return WavePlan(
         wave, step, planted, config.seed, config.stream, mind, embedder, roster, arm=arm
+    )
+
+
+def _still_there(names: Sequence[str], file: RunFile, step: int) -> tuple[str, ...]:
+    gone = spread.removed(file, step)
+    if there := tuple(name for name in names if name not in gone):
+        return there
+    raise NetcogError(
+        f"{', '.join(names)} has been removed from the town, and cannot be asked. Ask someone "
+        f"else, or go back with --at {min(gone[name] for name in names)}."
     )
 
 
@@ -148,15 +173,28 @@ def _as_requested(
 ) -> WavePlan:
     mind, roster = access.settings_over(plan.mind), file.town.roster
     named = tuple(sorted({resolve_name(name, roster) for name in request.respondents}))
-    instruments, options = questions_for(request, mind, plan.instruments, plan.options)
+    usual_questions = (*plan.instruments, NEWS) if is_new else plan.instruments
+    instruments, options = questions_for(request, mind, usual_questions, plan.options)
+    statements = (
+        statements_for(file, plan.step, plan.last_planted, request.statements, plan.statements)
+        if NEWS in instruments
+        else ()
+    )
+    instruments = tuple(one for one in instruments if statements or one != NEWS)
+    if not instruments:
+        raise NetcogError(
+            f"There is no news to ask about at step {plan.step}. Plant some with 'netcog tell', "
+            "or give a statement of your own with --statement LABEL=TEXT."
+        )
     sample = _chosen_sample(plan, request.sample, named, instruments, file, is_new)
     usual = roster if plan.sample else plan.respondents
     return replace(
         plan,
         mind=mind,
         embedder=access.embedder_over(plan.embedder),
-        respondents=tuple(sample.draws) if sample else named or usual,
+        respondents=_still_there([*sample.draws] if sample else named or usual, file, plan.step),
         sample=sample,
+        statements=statements,
         instruments=instruments,
         options=options,
         window=_chosen_window(plan, request, RECENT_TALK in instruments, file),
@@ -181,8 +219,8 @@ def _chosen_sample(
     if not is_sampled:
         return None
     if plan.sample and plan.sample.is_named and not request.respondents:
-        named = named or plan.respondents
-    shocks = eventlog.events(file, EventKind.ISOLATE, until=file.checkpoint().step)
+        named = named or tuple(plan.sample.draws)
+    shocks = eventlog.events(file, *_SHOCKS, until=file.checkpoint().step)
     cover = [*request.cover, *(shock.agent for shock in shocks if is_new)]
     designs = [one.sample for one in earlier if one.sample]
     past = Past(file, plan.step, plan.last_planted)
@@ -252,8 +290,8 @@ def _chosen_window(
 
 
 def _default_window(plan: WavePlan, file: RunFile) -> int:
-    """The time since the last isolation; else since the last wave; else the last hours."""
-    shocks = [one.step for one in eventlog.events(file, EventKind.ISOLATE, until=plan.step - 1)]
+    """The time since the last shock; else since the last wave; else the last hours."""
+    shocks = [one.step for one in eventlog.events(file, *_SHOCKS, until=plan.step - 1)]
     waves = [step for step in wave_steps(file).values() if step < plan.step]
     start = max(shocks or waves or [0, plan.step - _LONGEST_DEFAULT_WINDOW])
     return max(plan.step - start, 1)
@@ -266,7 +304,7 @@ def _chosen_instruments(
     file = request.instrument_file
     own = read_instruments(file) if file else request.own_instruments
     if not request.instruments:
-        return own or otherwise
+        return (*own, *[NEWS] * bool(request.statements)) if own else otherwise
     known = {instrument.name: instrument for instrument in (*BUILT_IN, *otherwise, *own)}
     wanted = [name.strip().casefold() for name in request.instruments]
     for name in wanted:
@@ -275,7 +313,11 @@ def _chosen_instruments(
                 f"There is no instrument '{name}'.{did_you_mean(name, known)} "
                 f"Choose from {', '.join(known)}, or all."
             )
-    return tuple(one for name, one in known.items() if name in wanted or "all" in wanted)
+    return tuple(
+        one
+        for name, one in known.items()
+        if name in wanted or ("all" in wanted and one != ACQUAINTANCE)
+    )
 
 
 def saved_plans(file: RunFile) -> dict[str, tuple[WavePlan, str | None]]:

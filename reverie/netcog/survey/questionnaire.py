@@ -10,8 +10,9 @@ from netcog.memory.retrieval import Recall
 from netcog.minds import survey_questions as asked
 from netcog.minds.llm.prompting import SHARES, survey_task, too_long
 from netcog.minds.templates import Templates, memory_line, shorten
-from netcog.survey.instruments import RECENT_TALK, Instrument
-from netcog.survey.plan import WavePlan
+from netcog.survey import acquaintance
+from netcog.survey.instruments import ACQUAINTANCE, NEWS, RECENT_TALK, Instrument
+from netcog.survey.plan import WaveOptions, WavePlan
 from netcog.survey.renaming import Aliases
 from netcog.survey.snapshot import Snapshot
 from netcog.survey.tie_memories import relevant_first
@@ -27,6 +28,7 @@ _LONGEST_MEMORY = 400
 _LONGEST_BIOGRAPHY = 2000
 LONGEST_LIST = 35
 """The most names in one tie prompt."""
+_WITH_SUBJECTS = ("tie", "heard", "known")
 
 
 @dataclass(frozen=True)
@@ -34,7 +36,7 @@ class Item:
     """One retrieval, as far as it reached the prompts, and the questions that share it."""
 
     about: tuple[str, ...]
-    """A pair, one person or nobody."""
+    """A pair, one person or nobody. Only a tie question is about anyone."""
     recall: Recall
     questions: Sequence[Question]
 
@@ -52,18 +54,21 @@ class QuestionWriter:
         """In the order of the wave's file. Made as they are needed, to overlap with the waiting."""
         if self._retrieves:
             self.snapshot.vectors.expect(
-                _query(instrument, about)
+                query
                 for instrument in self.plan.instruments
                 for about in dict.fromkeys(
                     one
                     for name in self.plan.respondents
                     for one in self._subjects(instrument, name)
                 )
+                for query in (
+                    about if instrument == ACQUAINTANCE else [self._query(instrument, about)]
+                )
             )
         for name in self.plan.respondents:
             resident = self.snapshot.resident(name)
             for _, run in groupby(
-                self.plan.instruments, lambda i: (i.form == "tie" and i.name) or i.query
+                self.plan.instruments, lambda i: i.name if i.form in _WITH_SUBJECTS else i.query
             ):
                 instruments = list(run)
                 for about in self._subjects(instruments[0], name):
@@ -78,7 +83,11 @@ class QuestionWriter:
         )
 
     def _subjects(self, instrument: Instrument, respondent: str) -> list[tuple[str, ...]]:
-        """Whom each of an instrument's questions is about: a pair, one person or nobody."""
+        """What each question is about: a pair, a person, nobody, a list, or a story's label."""
+        if instrument == NEWS:
+            return [(statement.label,) for statement in self.plan.statements]
+        if instrument == ACQUAINTANCE:
+            return acquaintance.lists_for(self.plan, self.snapshot.town.roster, respondent)
         if instrument.form != "tie":
             return [()]
         people, sample = self._people(instrument, respondent), self.plan.sample
@@ -96,7 +105,9 @@ class QuestionWriter:
         self, instrument: Instrument, respondent: str, about: tuple[str, ...]
     ) -> list[Sequence[str]]:
         """The names of each prompt. A ranking cannot be split, and a tie question's list can."""
-        if len(about) == 2:
+        if instrument == NEWS:
+            return [()]
+        if instrument == ACQUAINTANCE or len(about) == 2:
             return [about]
         names = [name for name in self._people(instrument, respondent) if name not in about]
         parts = -(-len(names) // LONGEST_LIST) if about else 1
@@ -111,7 +122,7 @@ class QuestionWriter:
     ) -> Item:
         """The least relevant memories are dropped until every prompt fits the model's context."""
         context = self.plan.mind.context_tokens
-        found = self._recall(resident, _query(instruments[0], about), about)
+        found = self._recall(resident, instruments[0], about)
         for share in SHARES:
             recall = found.only(range(round(len(found.memories) * share)))
             questions = [
@@ -121,16 +132,28 @@ class QuestionWriter:
             ]
             sent = map(self.as_shown, questions if self.plan.mind.model else ())
             if not (overlong := [t for t in map(survey_task, sent) if t.tokens_needed > context]):
-                return Item(about, recall, questions)
+                return Item(about if instruments[0].form == "tie" else (), recall, questions)
         raise too_long(overlong[0], context)
 
     def as_shown(self, question: Question) -> Question:
         return self.aliases.disguise(question) if self.aliases else question
 
-    def _recall(self, resident: Resident, query: str, about: tuple[str, ...]) -> Recall:
+    def _query(self, instrument: Instrument, about: tuple[str, ...]) -> str:
+        if instrument == NEWS:
+            return next(one.text for one in self.plan.statements if (one.label,) == about)
+        return (
+            instrument.query.replace("{person}", " and ".join(about)) if about else instrument.query
+        )
+
+    def _recall(self, resident: Resident, instrument: Instrument, about: tuple[str, ...]) -> Recall:
+        query = self._query(instrument, about)
         if not self._retrieves:
             return Recall(query, 0)
         options, snapshot, name = self.plan.options, self.snapshot, resident.persona.name
+        if instrument == ACQUAINTANCE:
+            return acquaintance.recall_of(snapshot, resident, about, query, options)
+        if instrument == NEWS:
+            return _recall_of_news(snapshot, resident, query, options)
         limit = (
             options.memories_for_overview,
             options.memories_per_person,
@@ -157,12 +180,16 @@ class QuestionWriter:
         # Each wave draws from a stream of its own, so a repeated wave shares no reply.
         purpose = ":".join((instrument.name, *about, *([str(part + 1)] if part else [])))
         key = Key(plan.seed, f"{plan.stream}/wave:{plan.wave}", persona.name, purpose, plan.step)
-        is_pair = len(about) == 2
+        is_pair = (
+            len(about) == 2 if instrument.form == "tie" else plan.options.pairwise and bool(about)
+        )
         town_size = len(snapshot.town.roster) if plan.sample else None
         # A fresh order for each question, so that echoing the list scores at chance.
         names = key.shuffled(others, "order")
         people = dict(zip(("person", "other"), names if is_pair else about, strict=False))
         wording = instrument.pair_question if is_pair else instrument.question
+        if instrument == NEWS:
+            people, wording = {}, recall.query
         for slot, name in people.items():
             wording = wording.replace(f"{{{slot}}}", name)
         since = plan.step - plan.window if plan.window and instrument == RECENT_TALK else None
@@ -174,7 +201,7 @@ class QuestionWriter:
         }
         slots |= people | extra_slots | ({} if since is None else {"window": self._window(since)})
         file = instrument.file_for(is_pair=is_pair, is_paraphrase=plan.options.paraphrase)
-        return _question_type(instrument, about)(
+        return _question_type(instrument, about, wording)(
             key=key,
             now=snapshot.now,
             persona=persona,
@@ -184,6 +211,7 @@ class QuestionWriter:
             names=names,
             since=since,
             town_size=town_size,
+            is_by_probability=is_pair,
         )
 
     def _prompt(self, file: str, persona: Persona, recall: Recall, slots: Mapping[str, Any]) -> str:
@@ -208,11 +236,27 @@ class QuestionWriter:
         return f"in the last {spoken_duration(self.plan.step - since)}{when}"
 
 
-def _query(instrument: Instrument, about: tuple[str, ...]) -> str:
-    return instrument.query.replace("{person}", " and ".join(about)) if about else instrument.query
+def _recall_of_news(
+    snapshot: Snapshot, resident: Resident, statement: str, options: WaveOptions
+) -> Recall:
+    """With `all_relevant`, the memories that carry the story come first."""
+    limit = options.memories_per_pair
+    searched = len(snapshot.streams[resident.persona.name]) if options.all_relevant else limit
+    found = snapshot.recall(resident, statement, searched, chats=options.conversations)
+    lacks_it = [all(one.detail != statement for one in memory.claims) for memory in found.memories]
+    places = range(len(lacks_it))
+    return (
+        found.only(sorted(places, key=lacks_it.__getitem__)[:limit])
+        if options.all_relevant
+        else found
+    )
 
 
-def _question_type(instrument: Instrument, about: tuple[str, ...]) -> Callable[..., Question]:
+def _question_type(
+    instrument: Instrument, about: tuple[str, ...], wording: str
+) -> Callable[..., Question]:
+    if instrument == NEWS:
+        return partial(asked.NewsQuestion, label=about[0], statement=wording)
     if instrument.form == "tie":
         return (
             asked.PairQuestion if len(about) == 2 else partial(asked.TieQuestion, person=about[0])
@@ -221,6 +265,7 @@ def _question_type(instrument: Instrument, about: tuple[str, ...]) -> Callable[.
         "rank": asked.RankQuestion,
         "scale": partial(asked.ScaleQuestion, points=instrument.points),
         "group": asked.GroupQuestion,
+        "known": asked.AcquaintanceQuestion,
         "open": asked.OpenQuestion,
     }
     return types[instrument.form]

@@ -14,7 +14,7 @@ from typing import Any
 
 from netcog.memory.records import Memory
 from netcog.minds.interface import Mind, Question, Reply
-from netcog.minds.survey_questions import SurveyQuestion, TieQuestion
+from netcog.minds.survey_questions import NewsQuestion, SurveyQuestion, TieQuestion
 from netcog.world.chance import Key
 from netcog.world.invented_names import invented_names
 from netcog.world.town import Town
@@ -59,6 +59,8 @@ class Aliases:
         texts: dict[str, Any] = {key: rename(getattr(persona, key)) for key in _PERSONA_TEXTS}
         if isinstance(question, TieQuestion):
             question = replace(question, person=rename(question.person))
+        elif isinstance(question, NewsQuestion):
+            question = replace(question, statement=rename(question.statement))
         return replace(
             question,
             persona=replace(persona, routine=(), **texts),

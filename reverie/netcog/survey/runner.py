@@ -17,8 +17,10 @@ from netcog.minds.replies import FaultWatch, checked_reply
 from netcog.minds.settings import RULES
 from netcog.store.interrupts import deferred_interrupt
 from netcog.store.runfile import RunFile
+from netcog.store.spread_files import write_spread
 from netcog.store.storage import Storage, check_name, take_lock
 from netcog.store.survey_folder import survey_dir_of
+from netcog.survey.acquaintance import write_known_of
 from netcog.survey.answers import Answers
 from netcog.survey.diagnostics import Diagnostics
 from netcog.survey.ground_truth import ground_truth_of, write_ground_truth
@@ -103,7 +105,7 @@ def survey_run(
 def respondent_mind(file: RunFile, writer: QuestionWriter, access: Access) -> Mind:
     plan = writer.plan
     if plan.mind.name in KNOWN_ANSWER_MINDS:
-        return KnownAnswers(plan, writer.snapshot.past)
+        return KnownAnswers(plan, writer.snapshot)
     mind = access.mind(plan.mind, file.book, rounds=plan.rounds)
     return Renamed(mind, writer.aliases) if writer.aliases else mind
 
@@ -131,7 +133,9 @@ def take_wave(
         if should_write(answers):
             with deferred_interrupt():
                 write_ground_truth(file, plan, truth())
+                write_spread(file)
                 lengths = diagnostics.write(survey_dir_of(file))
+                lengths |= write_known_of(survey_dir_of(file), writer.snapshot, plan)
                 write_wave(file, writer, answers, diagnostics.n_retrievals, lengths)
                 save_plan(file, plan, answers.digest())
     return answers

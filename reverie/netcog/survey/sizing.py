@@ -84,6 +84,7 @@ def check_size(
         respondents = n_named or min(drawn + certain, n_agents)
         listed = min(1 + certain + people + 2 * (people // PEOPLE_FOR_A_FAR_TIE), n_agents)
     rows_of = {"tie": listed * (listed - 1), "rank": listed, "group": listed + 1, "scale": 1}
+    rows_of["known"] = respondents if is_sampled else n_agents
     rows = respondents * sum(rows_of.get(one.form, 0) for one in instruments)
     if not is_sampled and n_agents > LARGEST_FULL_TOWN:
         raise NetcogError(

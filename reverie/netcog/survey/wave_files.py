@@ -3,12 +3,12 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 from importlib.metadata import version
-from itertools import pairwise
 from pathlib import Path
 
 from netcog.store.creation import last_checkpoint_by
 from netcog.store.imported import import_provenance
 from netcog.store.runfile import RunFile
+from netcog.store.spread_files import lived_by, minds_named
 from netcog.store.survey_folder import survey_dir_of
 from netcog.survey.answers import Answers, row_counts
 from netcog.survey.plan import WavePlan
@@ -46,7 +46,7 @@ def write_wave(
     }
     design = formats.sample_path(folder, wave)
     if plan.sample:
-        write_json(design, asdict(plan.sample))
+        write_json(design, asdict(plan.sample.asking(plan.respondents)))
         meta["sample_path"] = design.name
     else:
         design.unlink(missing_ok=True)  # Left by a deleted wave of this name.
@@ -86,20 +86,20 @@ def _answer_files(file: RunFile, plan: WavePlan, answers: Answers) -> dict[Path,
 
 def _provenance(file: RunFile, writer: QuestionWriter) -> dict[str, object]:
     plan = writer.plan
-    past = [checkpoint for checkpoint in file.checkpoints() if checkpoint.step <= plan.step]
-    spans = pairwise([*(checkpoint.step for checkpoint in past), plan.step])
-    lived = [one for one, (start, end) in zip(past, spans, strict=True) if start < end] or past[-1:]
+    lived = lived_by(file, plan.step)
     sampling = ("temperature", "top_p", "reasoning_effort", "context_tokens")
     control, control_of = _control_of(plan)
     return {
         "mind": plan.mind.name,
-        "town_mind": ", then ".join(dict.fromkeys(one.config.mind.name for one in lived)),
+        "town_mind": minds_named(lived),
         "seed": plan.seed,
         "state_hash": _state_hash(file, plan),
         "embedder": plan.embedder,
         "sampling": {key: getattr(plan.mind, key) for key in sampling} if plan.mind.model else None,
         "respondents": plan.respondents,
         "instruments": [asdict(instrument) for instrument in plan.instruments],
+        "statements": [asdict(statement) for statement in plan.statements],
+        "last_planted": plan.last_planted,
         "options": asdict(plan.options),
         "window_steps": plan.window,
         "control": control,

@@ -142,9 +142,20 @@ def css(
 
 
 def _survey_folder(given: Path) -> Path:
+    """If the run is at hand, the files of what has spread are first brought up to date."""
+    from netcog.store.runfile import RunFile
+    from netcog.store.spread_files import write_spread
+    from netcog.store.storage import RUN_FILE
+    from netcog_analysis.api import file_errors
+
     storage = default_storage()
     is_run = not given.exists() and str(given) in storage.run_names()
-    return storage.survey_dir(str(given)) if is_run else given
+    folder = storage.survey_dir(str(given)) if is_run else given.expanduser()
+    run = folder.resolve().parent if folder.resolve().name == "survey" else folder
+    if (run / RUN_FILE).is_file():
+        with file_errors(), RunFile.open(run) as file:
+            write_spread(file)
+    return folder
 
 
 def _report_notes(outputs: "Outputs") -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 from netcog.minds.interface import Question
@@ -12,7 +13,7 @@ from netcog.minds.llm.schemas import Schema, sketch, strict_schema
 from netcog.minds.llm.survey_forms import survey_form
 from netcog.minds.llm.town_forms import TOWN_FORMS
 from netcog.minds.settings import MindSettings
-from netcog.minds.survey_questions import PairQuestion, SurveyQuestion
+from netcog.minds.survey_questions import NewsQuestion, PairQuestion, SurveyQuestion
 from netcog.minds.templates import Templates
 from netcog_analysis.errors import NetcogError
 
@@ -60,6 +61,8 @@ class Prompter:
 def survey_task(question: SurveyQuestion[Any]) -> Task:
     if isinstance(question, PairQuestion):
         return Task(question.instrument, question.prompt, None, 1, _probability)
+    if question.is_by_probability:
+        return Task(question.instrument, question.prompt, None, 1, partial(_yes_or_no, question))
     return _json_task(question.instrument, question.prompt, survey_form(question))
 
 
@@ -79,6 +82,11 @@ def _json_task(purpose: str, text: str, form: Form[Any]) -> Task:
         return form.read(parse(completion, text, form.reply_type))
 
     return Task(purpose, text, schema, form.max_tokens, read)
+
+
+def _yes_or_no(question: SurveyQuestion[Any], completion: Completion) -> bool | dict[str, bool]:
+    is_yes = _probability(completion) > 0.5
+    return is_yes if isinstance(question, NewsQuestion) else dict.fromkeys(question.names, is_yes)
 
 
 def _probability(completion: Completion) -> float:

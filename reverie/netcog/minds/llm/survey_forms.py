@@ -1,6 +1,7 @@
 """The typed replies to survey questions, whose prompts the instruments have already filled in."""
 
 from collections.abc import Mapping
+from functools import partial
 from typing import Annotated, Any, TypeVar
 
 from pydantic import BaseModel, Field
@@ -13,11 +14,20 @@ from netcog.minds.llm.schemas import exactly, one_of, record, whole_number
 
 T = TypeVar("T")
 
-_TIE_WORDS = {"yes": True, "no": False, "unsure": None}
+_YES_NO = {"yes": True, "no": False}
+_TIE_WORDS = {**_YES_NO, "unsure": None}
 
 
 class Ties(BaseModel):
     answers: dict[str, str | bool]
+
+
+class Known(Ties):
+    pass
+
+
+class Heard(BaseModel):
+    answer: str | bool
 
 
 class Ranking(BaseModel):
@@ -43,7 +53,18 @@ def survey_form(question: asked.SurveyQuestion[Any]) -> Form[Any]:
     match question:
         case asked.TieQuestion():
             fields = record(dict.fromkeys(names, one_of(list(_TIE_WORDS))))
-            return Form(Ties, lambda r: _ties(r, names), room_for_names, limits={"answers": fields})
+            return Form(
+                Ties,
+                partial(_said_of, names, _TIE_WORDS),
+                room_for_names,
+                limits={"answers": fields},
+            )
+        case asked.AcquaintanceQuestion():
+            limits = {"answers": record(dict.fromkeys(names, one_of(list(_YES_NO))))}
+            return Form(Known, partial(_said_of, names, _YES_NO), room_for_names, limits=limits)
+        case asked.NewsQuestion():
+            limits = {"answer": one_of(list(_YES_NO))}
+            return Form(Heard, lambda reply: _meaning(reply.answer, _YES_NO), 30, limits=limits)
         case asked.RankQuestion():
             limits = {"ranking": {"items": one_of(names), **exactly(len(names))}}
             return Form(Ranking, lambda r: _ranking(r, names), room_for_names, limits=limits)
@@ -64,11 +85,14 @@ def _by_name(answers: Mapping[str, T], names: tuple[str, ...]) -> dict[str, T]:
     return matched
 
 
-def _ties(reply: Ties, names: tuple[str, ...]) -> dict[str, bool | None]:
-    return {
-        name: said if isinstance(said, bool) else _TIE_WORDS[pick(said, _TIE_WORDS)]
-        for name, said in _by_name(reply.answers, names).items()
-    }
+def _said_of(
+    names: tuple[str, ...], words: Mapping[str, bool | None], reply: Ties
+) -> dict[str, bool | None]:
+    return {name: _meaning(said, words) for name, said in _by_name(reply.answers, names).items()}
+
+
+def _meaning(said: str | bool, words: Mapping[str, bool | None]) -> bool | None:
+    return said if isinstance(said, bool) else words[pick(said, words)]
 
 
 def _ranking(reply: Ranking, names: tuple[str, ...]) -> tuple[str, ...]:

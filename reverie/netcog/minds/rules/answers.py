@@ -8,7 +8,9 @@ from typing import TYPE_CHECKING, Any
 
 from netcog.memory.records import Memory
 from netcog.minds.survey_questions import (
+    AcquaintanceQuestion,
     GroupQuestion,
+    NewsQuestion,
     OpenQuestion,
     PairQuestion,
     RankQuestion,
@@ -16,6 +18,7 @@ from netcog.minds.survey_questions import (
     SurveyQuestion,
     TieQuestion,
 )
+from netcog_analysis.spelling import name_pattern
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -133,6 +136,17 @@ def _pictured_network(question: SurveyQuestion[Any]) -> "nx.Graph[str]":
     roster = sorted(people)
     pairs = (pair for pair in combinations(roster, 2) if evidence.are_connected(Pair(pair)))
     return network.tie_graph(roster, dict.fromkeys(pairs, 1))
+
+
+def has_heard(question: NewsQuestion) -> bool:
+    claims = (claim for memory in question.memories for claim in memory.claims)
+    return any(claim.kind == "news" and claim.detail == question.statement for claim in claims)
+
+
+def knows_of(question: AcquaintanceQuestion) -> dict[str, bool]:
+    recalled = "\n".join(memory.text for memory in question.memories)
+    named = set(name_pattern(question.names).findall(recalled))
+    return {name: name in named for name in question.names}
 
 
 def interview(question: OpenQuestion) -> str:

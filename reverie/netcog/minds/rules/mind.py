@@ -27,6 +27,8 @@ _RULES: dict[type, Callable[[Any], Any]] = {
     survey.GroupQuestion: answers.groups,
     survey.ScaleQuestion: answers.own_position,
     survey.PairQuestion: answers.pair,
+    survey.NewsQuestion: answers.has_heard,
+    survey.AcquaintanceQuestion: answers.knows_of,
     survey.OpenQuestion: answers.interview,
 }
 

@@ -1,0 +1,1 @@
+"""News, gatherings and opinions: what has spread through a run, and its measures."""

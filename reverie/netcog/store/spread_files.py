@@ -1,0 +1,101 @@
+"""Writing what has spread into the survey folder, where the analysis can read it."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import astuple
+from itertools import pairwise
+
+from netcog.engine.acts import POLICY_LABEL
+from netcog.engine.journal import ACTS, EventKind
+from netcog.store import eventlog, spread
+from netcog.store.eventlog import Event, Talk, events
+from netcog.store.runfile import Checkpoint, RunFile
+from netcog.store.survey_folder import survey_dir_of
+from netcog_analysis.output import write_csv, write_json
+from netcog_analysis.spread import rows
+
+
+def write_spread(file: RunFile) -> None:
+    """The whole run as last saved, whichever step a wave is of. Nothing, if nothing is followed."""
+    with file.frozen():
+        step = file.checkpoint().step
+        acts = events(file, *ACTS, until=step)
+        opinions = events(file, EventKind.OPINION, until=step)
+        if not (acts or opinions):
+            return
+        stories, talks = spread.stories(file, step), eventlog.conversations(file, step)
+        replies = events(file, EventKind.RSVP, EventKind.ATTEND, until=step)
+        mind = minds_named(lived_by(file, step))
+    groups = {one.persona.name: one.persona.group for one in file.town.residents}
+    tables: dict[type[rows.AnyRow], Sequence[rows.AnyRow]] = {
+        rows.Agent: [rows.Agent(*one) for one in groups.items()],
+        rows.Act: [rows.Act(one.step, one.id, one.kind, _target_of(one)) for one in acts],
+        rows.Story: [*map(_story, stories.values())],
+        rows.Hearing: sorted(row for story in stories.values() for row in _hearings(story)),
+        rows.Guest: sorted(_guests(stories, replies)),
+        rows.Opinion: [_opinion(one, groups[one.agent]) for one in opinions],
+        rows.Tie: sorted(
+            {t.pair: rows.Tie(t.step, t.event, *t.pair) for t in talks[::-1]}.values()
+        ),
+        rows.Quote: sorted(_quotes(stories, talks, groups)),
+    }
+    folder = survey_dir_of(file)
+    for kind, table in tables.items():
+        write_csv(rows.rows_path(folder, kind), kind._fields, table)
+    heading = {"step": step, "start": str(file.town.start), "town_mind": mind}
+    counts = {f"n_{rows.STEMS[kind]}": len(table) for kind, table in tables.items()}
+    write_json(rows.heading_path(folder), heading | counts)
+
+
+def lived_by(file: RunFile, step: int) -> list[Checkpoint]:
+    """The checkpoints under whose settings some step up to this one was lived."""
+    past = [checkpoint for checkpoint in file.checkpoints() if checkpoint.step <= step]
+    spans = pairwise([*(checkpoint.step for checkpoint in past), step])
+    return [one for one, (start, end) in zip(past, spans, strict=True) if start < end] or past[-1:]
+
+
+def minds_named(lived: Sequence[Checkpoint]) -> str:
+    return ", then ".join(dict.fromkeys(one.config.mind.name for one in lived))
+
+
+def _target_of(act: Event) -> str:
+    if act.kind == EventKind.ANNOUNCE:
+        return POLICY_LABEL
+    return act.agent or act.data.get("label") or "; ".join(act.data["rooms"])
+
+
+def _story(story: spread.Spread) -> rows.Story:
+    venue = astuple(story.venue) if story.venue else ("", None, None)
+    return rows.Story(story.step, story.event, story.label, story.kind, story.text, *venue)
+
+
+def _hearings(story: spread.Spread) -> Iterator[rows.Hearing]:
+    for one in story.hearings.values():
+        how = (one.source or "", one.hops, one.conversation, one.utterance)
+        yield rows.Hearing(one.step, one.event, story.label, one.name, *how)
+
+
+def _guests(stories: Mapping[str, spread.Spread], replies: Sequence[Event]) -> Iterator[rows.Guest]:
+    for label, story in stories.items():
+        for one in map(story.hearings.__getitem__, story.invited):
+            yield rows.Guest(one.step, one.event, label, one.name, rows.INVITED)
+    statuses = {True: rows.ACCEPTED, False: rows.DECLINED, None: rows.PRESENT}
+    for event in replies:
+        status = statuses[event.data.get("accepts")]
+        yield rows.Guest(event.step, event.id, event.data["story"], event.agent, status)
+
+
+def _opinion(event: Event, group: str) -> rows.Opinion:
+    values = (event.data[key] for key in ("leaning", "stance", "mood", "cause"))
+    return rows.Opinion(event.step, event.id, event.agent, group, *values)
+
+
+def _quotes(
+    stories: Mapping[str, spread.Spread], talks: Sequence[Talk], groups: Mapping[str, str]
+) -> Iterator[rows.Quote]:
+    labels = {str(story.event): label for label, story in stories.items()}
+    for talk in talks:
+        for line in talk.utterances:
+            for cited in line.data["claims"]:
+                if label := labels.get(cited["claim"]["id"]):
+                    people = (line.agent, groups[line.agent], talk.partner_of(line.agent))
+                    yield rows.Quote(line.step, line.id, label, talk.id, *people, line.data["text"])

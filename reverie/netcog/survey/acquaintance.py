@@ -1,0 +1,99 @@
+"""The instrument `acquaintance`: whom it asks about, with which memories, and what is true."""
+
+from collections.abc import Iterator, Sequence
+from itertools import islice, zip_longest
+from pathlib import Path
+from typing import NamedTuple
+
+from netcog.memory.retrieval import Recall
+from netcog.survey.instruments import ACQUAINTANCE
+from netcog.survey.plan import WaveOptions, WavePlan
+from netcog.survey.snapshot import Snapshot
+from netcog.world.names import identified_in
+from netcog.world.town import Resident
+from netcog_analysis import formats
+from netcog_analysis.output import write_csv
+from netcog_analysis.vocabulary import BIOGRAPHY, SAW, TOLD, TOOK_PART
+
+_LONGEST_LIST = 12
+_MEMORIES_PER_NAME = 3
+
+
+class Occasion(NamedTuple):
+    route: str
+    step: int
+    event: int | None
+    """None for the persona's own text."""
+
+
+def lists_for(plan: WavePlan, roster: Sequence[str], respondent: str) -> list[tuple[str, ...]]:
+    """A sample's respondents are asked about each other, since a mutual tie needs both answers."""
+    others = [name for name in (plan.respondents if plan.sample else roster) if name != respondent]
+    parts = len(others) if plan.options.pairwise else -(-len(others) // _LONGEST_LIST)
+    return [tuple(others[part::parts]) for part in range(parts)]
+
+
+def recall_of(
+    snapshot: Snapshot, resident: Resident, names: Sequence[str], query: str, options: WaveOptions
+) -> Recall:
+    """Of what each name retrieves, the best few that name that person.
+
+    Everyone's best comes before anyone's second, so a prompt that is cut to fit loses the least.
+    """
+    n_memories = len(snapshot.streams[resident.persona.name])
+    limit = n_memories if options.all_relevant else options.memories_per_person
+    found, n_candidates = [], 0
+    for name in names:
+        recall = snapshot.recall(resident, name, limit, chats=options.conversations)
+        scored = zip(recall.memories, recall.scores, strict=True)
+        naming = (one for one in scored if name in identified_in(one[0].text, snapshot.town.roster))
+        found.append(list(islice(naming, _MEMORIES_PER_NAME)))
+        n_candidates = recall.n_candidates
+    kept = dict(one for ones in zip_longest(*found) for one in ones if one)
+    return Recall(query, n_candidates, tuple(kept), tuple(kept.values()))
+
+
+def ways_to_know(snapshot: Snapshot, respondent: str) -> dict[str, Occasion]:
+    """For each person, the first occasion on which the respondent met, saw or heard of them."""
+    first: dict[str, Occasion] = {}
+    for names, occasion in sorted(_occasions(snapshot, respondent), key=lambda one: one[1].step):
+        for name in names:
+            first.setdefault(name, occasion)
+    return first
+
+
+def _occasions(snapshot: Snapshot, me: str) -> Iterator[tuple[Sequence[str], Occasion]]:
+    """What someone thought up, in a plan or a reflection, is no occasion."""
+    roster = snapshot.town.roster
+    biography = snapshot.resident(me).persona.biography
+    yield identified_in(biography, roster), Occasion(BIOGRAPHY, 0, None)
+    for talk in snapshot.past.talks:
+        if me in talk.speakers:
+            yield talk.speakers, Occasion(TOOK_PART, talk.step, talk.event)
+            for line in (one for one in talk.utterances if one.agent != me):
+                yield identified_in(line.data["text"], roster), Occasion(TOLD, line.step, line.id)
+        for sighting in (one for one in talk.sightings if one.agent == me):
+            yield talk.speakers, Occasion(SAW, sighting.step, sighting.id)
+    # The log has what everyone did, but only a memory shows who noticed it.
+    routes = {"saw": SAW, "history": BIOGRAPHY}
+    given = (one for one in reversed(snapshot.streams[me].memories) if one.origin in routes)
+    for text, memory in {one.text: one for one in given}.items():
+        occasion = Occasion(routes[memory.origin], memory.step, memory.event)
+        yield identified_in(text, roster), occasion
+
+
+def write_known_of(survey_dir: Path, snapshot: Snapshot, plan: WavePlan) -> dict[str, int]:
+    """Returns the file's length, by which a reader can tell that it was cut off."""
+    path = formats.known_of_path(survey_dir, plan.wave)
+    if ACQUAINTANCE not in plan.instruments:
+        path.unlink(missing_ok=True)  # Left by a deleted wave of this name.
+        return {}
+    rows = []
+    for me in plan.respondents:
+        ways = ways_to_know(snapshot, me)
+        asked = sorted(
+            name for names in lists_for(plan, snapshot.town.roster, me) for name in names
+        )
+        rows += [(plan.wave, plan.step, me, name, *ways[name]) for name in asked if name in ways]
+    write_csv(path, formats.KNOWN_OF_COLUMNS, rows)
+    return {"n_known_of_rows": len(rows)}
