@@ -8,6 +8,7 @@ from typing import Any, Self
 from netcog.experiment import acts, shocks
 from netcog.minds.access import Access
 from netcog.minds.settings import RULES, read_choices
+from netcog.scenario.schema import read_scenario
 from netcog.store import creation
 from netcog.store.live import LiveRun
 from netcog.store.status import status_of
@@ -148,6 +149,11 @@ class Run:
             town, now, host, what, place=place, time=time, length=minutes, label=label
         )
         return acts.apply(run, act).label
+
+    def announce(self, scenario: StrPath, to: Sequence[str] | None = None) -> None:
+        """Announce a scenario file's policy to the named agents or groups, or else to everyone."""
+        run, policy = self._writer(), read_scenario(Path(scenario)).policy
+        acts.apply(run, acts.announcement(run.file.town, policy, to and _several(to)))
 
     def close(self) -> None:
         if self._live is not None:

@@ -6,7 +6,7 @@ from difflib import SequenceMatcher
 from functools import partial
 from pathlib import Path
 
-from netcog.cli import acting, actions, printouts, prompt_models
+from netcog.cli import acting, actions, announcing, printouts, prompt_models
 from netcog.cli.session import Session
 from netcog.cli.terminal import report_error, say, say_table
 from netcog.experiment import shocks
@@ -173,6 +173,12 @@ _COMMANDS = (
     Command("tell", 'WHO "TEXT"', acting.prompt_tell, 'plant news in "NAME", several, or --all'),
     Command(
         "gather", 'HOST "WHAT"', acting.prompt_gather, "hold a gathering, at --place and --time"
+    ),
+    Command(
+        "announce",
+        "SCENARIO",
+        announcing.prompt_announce,
+        "announce its policy to all, or to those named",
     ),
     Command("news", "[LABEL]", acting.prompt_news, "show how far it has all spread"),
     Command("mind", "[MIND]", prompt_models.mind, "show the mind in use, or change it"),

@@ -1,5 +1,7 @@
 """The `netcog town` commands."""
 
+from collections import Counter
+from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -17,7 +19,16 @@ _BROKERS_NAMED = 10
 
 def new(
     name: Annotated[str, Argument(metavar="NAME", show_default=False)],
-    agents: Annotated[int, Option(metavar="N", help="How many people.", show_default=False)],
+    agents: Annotated[
+        int | None, Option(metavar="N", help="How many people. With --scenario, 100.")
+    ] = None,
+    scenario: Annotated[
+        Path | None, Option(metavar="FILE", help="Gives people its groups and its trends.")
+    ] = None,
+    segregation: Annotated[
+        float | None,
+        Option(metavar="SHARE", help="How far its groups live apart, from 0 to 1. Default: 0.5."),
+    ] = None,
     communities: Annotated[
         int | None, Option(metavar="N", help="Default: one for every 25 people.")
     ] = None,
@@ -46,7 +57,7 @@ def new(
 
     recipe = _recipe(
         trait or [],
-        agents=agents,
+        **_population(agents, scenario, segregation),
         communities=communities,
         mixing=mixing,
         brokers=brokers,
@@ -57,12 +68,32 @@ def new(
     people = new_town(own_assets(), name, recipe)
     say(f"Made {own_assets() / name}")
     say(
-        f"People: {agents}. Communities: {recipe.n_communities}. Commuters: {recipe.n_commuters}. "
-        f"{PLANTED_FILE} there says who is who."
+        f"People: {recipe.agents}. Communities: {recipe.n_communities}. "
+        f"Commuters: {recipe.n_commuters}. {PLANTED_FILE} there says who is who."
     )
+    if recipe.groups:
+        counts = Counter(person.group_name for person in people)
+        say(f"Groups: {', '.join(f'{one.name} {counts[one.name]}' for one in recipe.groups)}.")
     if 0 < brokers <= _BROKERS_NAMED:
         say(f"Brokers: {', '.join(person.name for person in people if person.is_broker)}.")
     say(f"To run it: netcog run {name}-1 --from {name} --steps 1800")
+
+
+def _population(
+    agents: int | None, scenario: Path | None, segregation: float | None
+) -> dict[str, object]:
+    from netcog.scenario.schema import USUAL_AGENTS, read_scenario
+
+    given = {"agents": agents, "segregation": segregation}
+    keys: dict[str, object] = {key: value for key, value in given.items() if value is not None}
+    if scenario is not None:
+        read = read_scenario(scenario.expanduser(), needs_stakes=False)
+        return {"agents": USUAL_AGENTS, **read.town_keys, **keys}
+    if agents is None:
+        raise typer.BadParameter("Give --agents, or a --scenario.")
+    if segregation is not None:
+        raise typer.BadParameter("--segregation is of a scenario's groups. Give --scenario too.")
+    return keys
 
 
 def _recipe(traits: list[str], **options: object) -> "Recipe":

@@ -1,0 +1,33 @@
+"""Announcing a scenario's policy, as the command line and the prompt both take it."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from netcog.cli.acting import whom
+from netcog.cli.session import Session
+from netcog.cli.terminal import say, warn
+from netcog.experiment import acts
+from netcog.experiment.typed_acts import split
+from netcog.scenario.schema import read_scenario
+from netcog.store.live import LiveRun
+from netcog.world.relations import fold
+from netcog_analysis.errors import NetcogError
+
+_USAGE = 'Write: announce "SCENARIO.toml", and then any names or groups, each in quotes'
+
+
+def announce(run: LiveRun, scenario: Path, to: Sequence[str]) -> None:
+    policy = read_scenario(scenario.expanduser()).policy
+    done = acts.apply(run, acts.announcement(run.file.town, policy, to or None))
+    present = set(map(fold, done.policy.stakes))
+    if absent := [group for group in policy.stakes if fold(group) not in present]:
+        warn(f"Note: nobody in this town is in these groups: {', '.join(absent)}.")
+    step = run.world.state.step
+    say(f"Announced '{policy.title}' to {whom(done.to)} at step {step}. Its label is 'policy'.")
+
+
+def prompt_announce(session: Session, typed: str) -> None:
+    words, _ = split(typed, {}, _USAGE)
+    if not words:
+        raise NetcogError(_USAGE)
+    announce(session.run, Path(words[0]), words[1:])

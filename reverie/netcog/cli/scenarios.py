@@ -1,0 +1,181 @@
+"""The steps of `netcog scenario`: draft the scenario, show it, write its protocol and run that."""
+
+import re
+import shlex
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from netcog.cli import experimenting, money
+from netcog.cli.options import default_storage
+from netcog.cli.terminal import dollars, progress_bar, say, say_table, warn
+from netcog.experiment.coordinator import prepare
+from netcog.experiment.estimate import Pricing, Rehearsal
+from netcog.experiment.protocols.reading import read_source
+from netcog.minds.access import Access
+from netcog.minds.settings import LOCAL_EMBEDDER, RULES, Choices, MindSettings
+from netcog.scenario import by_model, writing
+from netcog.scenario.reading import Reading, is_table, read_material
+from netcog.scenario.schema import USUAL_AGENTS, read_scenario
+from netcog.store.storage import Storage, check_name
+from netcog.world.policy import stake_in_words
+from netcog.world.source_files import checked_name
+from netcog_analysis.errors import NetcogError
+
+_USUAL_REPLICATES = 6
+_ENDING = ".scenario"
+
+
+@dataclass(frozen=True)
+class Project:
+    name: str
+    """Of the experiment."""
+    scenario: Path
+
+    @classmethod
+    def of_documents(cls, paths: Sequence[Path], name: str | None, folder: Path) -> "Project":
+        first = next((path for path in paths if not is_table(path)), None)
+        if first is None:
+            raise NetcogError("Tables give only trends. Add the policy, as a .pdf, .txt or .md.")
+        name = _checked_name(name, first.stem)
+        return cls(name, folder.expanduser() / f"{name}{_ENDING}.toml")
+
+    @classmethod
+    def of_scenario(cls, path: Path, name: str | None) -> "Project":
+        return cls(_checked_name(name, path.stem.removesuffix(_ENDING)), path)
+
+    @property
+    def protocol(self) -> Path:
+        return self.scenario.with_name(f"{self.scenario.stem.removesuffix(_ENDING)}.protocol.toml")
+
+
+def _checked_name(given: str | None, stem: str) -> str:
+    return check_name(given or "-".join(re.findall(r"\w+", stem[:40])) or "policy", "scenario")
+
+
+def names_a_model(access: Access) -> bool:
+    settings = access.settings_over(MindSettings())
+    if settings.provider not in (RULES, "openai"):
+        raise NetcogError(f"{settings.name} cannot read documents. Use --mind openai:MODEL.")
+    return bool(settings.model)
+
+
+def draft(project: Project, paths: Sequence[Path], typed: Sequence[str], access: Access) -> None:
+    stakes = dict(map(_stake, typed))
+    _refuse_if_edited(project)  # Before anything is paid for.
+    reading = _read(paths, access).with_stakes(stakes)
+    _refuse_if_edited(project)
+    writing.write_scenario(project.scenario, reading)
+    say(f"Read {', '.join(map(str, paths))}")
+    for note in reading.notes:
+        warn(f"Note: {note}")
+    say(f"Wrote {project.scenario}")
+
+
+def _refuse_if_edited(project: Project) -> None:
+    if writing.is_edited(project.scenario):
+        raise NetcogError(
+            f"{project.scenario} has been edited, and is left as it is. To run it: "
+            f"{_to_run(project)}\nTo read the documents afresh, give another --name, or delete it."
+        )
+
+
+def _stake(typed: str) -> tuple[str, float]:
+    group, _, value = typed.rpartition("=")
+    try:
+        stake = float(value.replace(",", ".").replace("\u2212", "-"))
+        if -1 <= stake <= 1:
+            return checked_name(group), stake
+    except ValueError:
+        pass
+    raise NetcogError(
+        f"Cannot read --stake {typed}. Give a group and a number from -1 (loses most) to 1 (gains "
+        'most), as in --stake "bus passengers=0.8".'
+    )
+
+
+def _read(paths: Sequence[Path], access: Access) -> Reading:
+    has_model, material = names_a_model(access), read_material(paths)
+    if not has_model:
+        return material.read_plainly()
+    try:
+        with by_model.reply_book(default_storage()) as book, progress_bar("Reading") as show:
+            return by_model.read_by_model(material, access, book, show)
+    finally:
+        access.close()
+        cost = None if access.budget.unpriced_calls else access.budget.cost
+        say(f"Model calls: {access.budget.calls:,}. Cost: {dollars(cost)}.")
+
+
+def estimate(paths: Sequence[Path], access: Access) -> None:
+    has_model, material = names_a_model(access), read_material(paths)
+    if not has_model:
+        say("With no --mind, reading costs nothing. Nothing was changed.")
+        return
+    settings, storage = access.settings_over(MindSettings()), default_storage()
+    rehearsal, has_replies = Rehearsal(settings), (storage.root / by_model.REPLIES_FILE).exists()
+    with (
+        TemporaryDirectory() as scratch,
+        by_model.reply_book(storage if has_replies else Storage.at(scratch)) as book,
+    ):
+        for question in by_model.unanswered(material, settings, book):
+            rehearsal.measure(question)
+        pricing = Pricing(settings.name, access.price_of(settings.name, book), {}, 1)
+    money.report_estimate(pricing.estimate(rehearsal.sizes, rehearsal.sizes, LOCAL_EMBEDDER, []))
+
+
+def show(project: Project) -> None:
+    scenario = read_scenario(project.scenario, needs_stakes=False)
+    counts = f"Provisions: {len(scenario.provision)}. Trends: {len(scenario.trend)}."
+    say(f"\n{scenario.title}\n{scenario.summary}\n{counts}\n")
+    total = sum(group.share for group in scenario.group)
+    rows = [
+        (
+            group.name,
+            f"{group.share / total:.0%}",
+            "not given"
+            if group.stake is None
+            else f"{group.stake:+} ({stake_in_words(group.stake)})",
+        )
+        for group in scenario.group
+    ]
+    say_table([("group", "share", "stake"), *rows] if rows else [["It has no groups yet."]])
+    say()
+
+
+def plan(project: Project, agents: int | None, replicates: int | None) -> None:
+    """A protocol that is there stays, unless it is unedited and a flag asks for another."""
+    if project.protocol.exists() and not (agents or replicates):
+        return
+    if writing.is_edited(project.protocol):
+        raise NetcogError(
+            f"{project.protocol} has been edited, and is left as it is. Set agents and replicates "
+            "there, and leave out their flags."
+        )
+    sizes = {"agents": agents or USUAL_AGENTS, "replicates": replicates or _USUAL_REPLICATES}
+    writing.write_protocol(project.protocol, project.scenario, **sizes)
+    say(f"Wrote {project.protocol}")
+
+
+def say_what_next(project: Project) -> None:
+    has_stakes = read_scenario(project.scenario, needs_stakes=False).policy.stakes
+    step = "Check" if has_stakes else "Give the groups their stakes, with --stake or in"
+    say(f"{step} {project.scenario}, and then: {_to_run(project)}")
+
+
+def _to_run(project: Project) -> str:
+    return f"netcog scenario {shlex.quote(str(project.scenario))} --run"
+
+
+def run(project: Project, jobs: int | None) -> None:
+    """With the protocol's mind. The model that read a few pages is never set to live a town."""
+    if not read_scenario(project.scenario, needs_stakes=False).policy.stakes:
+        raise NetcogError(
+            f"{project.scenario} does not say who gains or loses, so nothing was run. Give a group "
+            "a stake from -1 (loses most) to 1 (gains most): in that file, or with the documents, "
+            'as in --stake "tenants=0.8". Or have a model judge, with --mind.'
+        )
+    source = read_source(str(project.protocol))
+    experiment = prepare(default_storage(), project.name, source, Choices())
+    experimenting.run(experiment, jobs, None, as_json=False)

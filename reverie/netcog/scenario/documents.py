@@ -1,0 +1,77 @@
+"""Reading a policy document: PDF, Markdown or plain text."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from netcog.scenario.passages import MOST_CHARACTERS, Document, Line, passages_in, tidy
+from netcog.scenario.pdf import is_pdf, read_pdf
+from netcog_analysis.errors import NetcogError
+from netcog_analysis.text_files import read_text
+
+_MOST_MEGABYTES = 4
+_MARKDOWN, _TEXT = (".md", ".markdown"), (".txt", ".text", "")
+_FRONT_MATTER = re.compile(r"\A---\n\w+:.*?\n---\n", re.DOTALL)
+_RULE = re.compile(r"[-=_*~]{3,}")
+_WIDEST_WRAP = 100
+
+
+def read_document(path: Path) -> Document:
+    suffix = path.suffix.casefold()
+    if suffix == ".pdf" or is_pdf(path):
+        return read_pdf(path)
+    if suffix not in (*_MARKDOWN, *_TEXT):
+        raise NetcogError(
+            f"{path} is not a kind of file that netcog reads. Save a document as .pdf, .txt or "
+            ".md, and a table of trends as .csv."
+        )
+    text = read_text(path, max_megabytes=_MOST_MEGABYTES)
+    if len(text) > MOST_CHARACTERS:
+        raise NetcogError(
+            f"{path} has {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}. Give only "
+            "the part that states the policy."
+        )
+    lines = _markdown_lines(text) if suffix in _MARKDOWN else _plain_lines(text)
+    if passages := passages_in([line for line in lines if line.text]):
+        return Document(path, "line", passages)
+    raise NetcogError(f"{path} has no text. Check that it is the right file.")
+
+
+def _plain_lines(text: str) -> Iterator[Line]:
+    lines = ["" if _RULE.fullmatch(line) else line for line in map(tidy, text.split("\n"))]
+    width = min(max(map(len, lines)), _WIDEST_WRAP)
+    for number, (before, line) in enumerate(zip(["", *lines], lines, strict=False), start=1):
+        yield Line(line, number, is_apart=not before, is_short=len(line) < 0.7 * width)
+
+
+def _markdown_lines(text: str) -> Iterator[Line]:
+    """Without markup, code or comments. A table's row is a line."""
+    from markdown_it import MarkdownIt
+
+    text = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)
+    marker, opened = "", ""
+    row: list[str] = []
+    first = 0
+    for token in MarkdownIt().enable(["table", "strikethrough"]).parse(text):
+        if token.type == "list_item_open":
+            marker = f"{token.info}{token.markup} "
+        elif token.type == "tr_close":
+            yield Line(tidy("; ".join(row)), first, is_apart=True)
+            row = []
+        elif token.type == "inline":
+            first = token.map[0] + 1 if token.map else first
+            words, is_struck = "", False
+            for child in token.children or ():
+                is_struck = child.type == "s_open" or (is_struck and child.type != "s_close")
+                if child.type.endswith("break"):
+                    words += "\n"
+                elif child.type in ("text", "code_inline") and not is_struck:
+                    words += child.content
+            if opened in ("th_open", "td_open"):
+                row.append(words)
+                continue
+            for offset, line in enumerate((marker + words).split("\n")):
+                is_heading = opened == "heading_open"
+                yield Line(tidy(line), first + offset, is_apart=not offset, is_heading=is_heading)
+            marker = ""
+        opened = token.type

@@ -1,0 +1,90 @@
+"""Periods and amounts, as tables of statistics write them."""
+
+import re
+import unicodedata
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+
+from netcog_analysis.reading import cells
+
+Moment = tuple[int, ...]
+"""Orders periods: a year, and then perhaps a month and a day."""
+
+_NO_VALUE = frozenset({"-", "..", "...", ".", ":", "\u2013", "\u2014", "x", "[x]", "n.a."})
+_YEAR = r"(?P<year>(?:1[89]|2[01])\d\d)"
+_PERIODS = tuple(
+    map(
+        re.compile,
+        (
+            rf"{_YEAR}[-/. ]?m?(?P<month>0[1-9]|1[0-2])",
+            rf"{_YEAR}[-/ m](?P<month>[1-9])",
+            rf"(?P<month>0?[1-9]|1[0-2])[-/.]{_YEAR}",
+            rf"(?:fy ?|x)?{_YEAR}(?:[.,]0+| ?[-/\u2013] ?\d\d(?:\d\d)?| \[yr\d+\]| ?\(?[a-z*]\)?)?",
+            rf"{_YEAR}[-. ]?q(?P<quarter>[1-4])",
+            rf"q(?P<quarter>[1-4])[-/ ]?{_YEAR}",
+            rf"{_YEAR}[- ]?w(?P<month>\d\d?)",
+            r"(?:day|week|month|quarter|year|wave|period) ?(?P<year>\d{1,4})",
+        ),
+    )
+)
+_MONTHS = ("%b %Y", "%B %Y", "%Y %b", "%Y %B", "%b %y")
+_AMOUNT = re.compile(
+    r"(?P<sign>[-+(]?) ?(?P<before>(?:[A-Z]{0,2}[$\xa3\u20ac\xa5\u20b9])?) ?(?P<inner>-?)"
+    r"(?P<digits>[.,]?\d[\d.,' ]{0,30}?)(?P<power>[eE][-+]?\d\d?)?"
+    r" ?(?P<after>[%$\xa3\u20ac\xa5\u20b9]?)\)?"
+)
+_WITH_POINT = re.compile(r"(?:[1-9]\d{0,2}(?:[,' ]\d{2,3})*[,' ]\d{3}|\d*)(?:\.\d+)?")
+_TYPESET = str.maketrans("\u2212\u2019", "-'")
+_SWAPPED = str.maketrans(",.", ".,")
+
+
+def is_empty(text: str) -> bool:
+    return cells.is_missing(text) or text in _NO_VALUE
+
+
+def moments(text: str) -> tuple[Moment | None, Moment | None]:
+    """The period if days come before months, and if months come first. None where it is not one."""
+    folded = text.casefold().removeprefix("'")
+    if len(folded) > 40 or not any(map(str.isdigit, folded)):
+        return None, None
+    for pattern in _PERIODS:
+        if found := pattern.fullmatch(folded):
+            parts = found.groupdict()
+            month = int(parts.get("month", 0)) or 3 * int(parts.get("quarter", 0))
+            return ((int(parts["year"]), month),) * 2
+    for layout in _MONTHS:
+        with suppress(ValueError):
+            return (datetime.strptime(re.sub(r"[-/ ]+", " ", folded), layout).timetuple()[:2],) * 2
+    if len(re.findall(r"\d+|[a-z]+", folded)) >= 3:
+        with suppress(ValueError):
+            day_first, month_first = cells.time_readings(text if ":" in text else f"{text} 00:00")
+            return _moment(day_first), _moment(month_first)
+    return None, None
+
+
+def _moment(time: datetime | None) -> Moment | None:
+    return time.timetuple()[:6] if time else None
+
+
+@dataclass(frozen=True)
+class Amount:
+    readings: dict[str, float]
+    """Its value, by what the decimal mark could be. 1,234 has two."""
+    before: str
+    after: str
+
+
+def amount(text: str) -> Amount | None:
+    found = _AMOUNT.fullmatch(
+        unicodedata.normalize("NFKC", text).removeprefix("'").translate(_TYPESET)
+    )
+    if found is None:
+        return None
+    sign = "-" if found["inner"] or found["sign"] in ("-", "(") else ""
+    readings = {
+        mark: float(sign + re.sub(r"[,' ]", "", digits) + (found["power"] or ""))
+        for mark, digits in ((".", found["digits"]), (",", found["digits"].translate(_SWAPPED)))
+        if _WITH_POINT.fullmatch(digits)
+    }
+    return Amount(readings, found["before"], found["after"]) if readings else None

@@ -1,0 +1,115 @@
+"""A scenario and its protocol as commented files, which are never written over once edited."""
+
+from collections.abc import Iterator, Mapping
+from hashlib import sha256
+from pathlib import Path
+from textwrap import wrap
+
+import tomli_w
+
+from netcog.scenario.passages import tidy
+from netcog.scenario.reading import Reading
+from netcog.scenario.schema import Stakeholder
+from netcog_analysis.output import write_text
+
+_SEAL = "# netcog replaces this file only while it is unedited, which it sees from this checksum: "
+_GROUPS = """\
+The town is made of these groups. Add, remove or rename them freely.
+  share: its size against the others' (fractions, per cents or counts)
+  description: goes into each member's biography, as in "They rent their homes."
+  leaning: from -1 (left) to 1 (right). Without it, each member's is drawn at random
+  stake: from -1 (loses most) to 1 (gains most). Running needs at least one
+  reason, passage and source: for you alone"""
+
+_PROTOCOL = """\
+# A what-if protocol, yours to edit: the scenario's town with and without the announcement.
+
+scenario = {scenario}  # gives the town its groups and its trends
+mind = "rules"  # an agent-based model, and no language model. Price another with --estimate
+replicates = {replicates}
+burn_in = 0
+post_waves = ["2 days"]
+primary_outcome = "mean_mood"  # the control has no policy, and so no stances to compare
+
+[generate]
+agents = {agents}
+segregation = 0.5  # from 0, where the groups are mixed, to 1, where each lives apart
+
+[town_settings]
+opinions = "mind"  # so that the control has moods too
+
+[[arm.announced.event]]
+at = "day 1 09:00"
+announce = {scenario}
+to = "all"  # or some groups or people, from whom it then spreads by talk
+"""
+
+
+def is_edited(path: Path) -> bool:
+    """True too of a file that netcog never wrote."""
+    if not path.exists():
+        return False
+    text = path.read_bytes().decode(errors="replace")
+    return text != _sealed(text.rpartition(f"\n{_SEAL}")[0])
+
+
+def _sealed(text: str) -> str:
+    return f"{text}\n{_SEAL}{sha256(text.encode()).hexdigest()[:8]}\n"
+
+
+def write_protocol(path: Path, scenario: Path, *, agents: int, replicates: int) -> None:
+    quoted = _keys({"name": scenario.name}).removeprefix("name = ")
+    write_text(
+        path, _sealed(_PROTOCOL.format(scenario=quoted, agents=agents, replicates=replicates))
+    )
+
+
+def write_scenario(path: Path, reading: Reading) -> None:
+    write_text(path, _sealed("\n\n".join(_paragraphs(reading)) + "\n"))
+
+
+def _paragraphs(reading: Reading) -> Iterator[str]:
+    scenario = reading.scenario
+    how = (
+        f"by {reading.model}. Each passage was found in the documents. The wording, groups, "
+        "shares, leanings and stakes are the model's judgement: check them."
+        if reading.model
+        else "with no model. The provisions were picked by their wording, and the groups are "
+        "suggestions with equal shares: check them. The stakes are for you to give."
+    )
+    opening = f"A netcog scenario, yours to edit. Read from {', '.join(reading.files)} {how}"
+    yield "\n".join(_comment(tidy(text)) for text in (opening, *reading.notes))
+    told = _keys({"title": scenario.title, "summary": scenario.summary})
+    slant = (
+        f"slant = {scenario.slant}  # from -1 for a policy of the left to 1 for one of the right"
+    )
+    yield f"{_comment('What the town is told, and passes on.')}\n{told}\n{slant}"
+    yield _comment(_GROUPS)
+    yield from map(_group, scenario.group)
+    if not scenario.group:
+        yield _comment('[[group]]\nname = "Tenants"\nshare = 0.4\nstake = 0.5')
+    for kind, entries, about in (
+        ("provision", scenario.provision, "A language model is shown the first few of these."),
+        ("trend", scenario.trend, "Everyone in the town remembers these from the start."),
+    ):
+        if entries:
+            yield _comment(about)
+        yield from (f"[[{kind}]]\n{_keys(entry.model_dump())}" for entry in entries)
+
+
+def _group(group: Stakeholder) -> str:
+    """What is not known is a comment to fill in, which will not pass for a value as it is."""
+    lines = (
+        f"# {key} = " if value is None else _keys({key: value})
+        for key, value in group.model_dump().items()
+        if value != "" or key == "description"
+    )
+    return "\n".join(("[[group]]", *lines))
+
+
+def _keys(values: Mapping[str, object]) -> str:
+    return tomli_w.dumps(values).rstrip("\n")
+
+
+def _comment(text: str) -> str:
+    return "\n".join(f"# {part}" for line in text.split("\n") for part in wrap(line, 98))
