@@ -142,7 +142,7 @@ def draw_figures(
     output_dir: StrPath | None = None,
     width: float = DEFAULT_WIDTH,
 ) -> Outputs:
-    """Draw the five figures of one or more runs, each with its data and its caption.
+    """Draw the figures of one or more runs, each with its data and its caption.
 
     They go to `output_dir`, or else to `figures/` in the first survey folder. `width` is in inches.
     """

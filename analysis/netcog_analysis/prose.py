@@ -7,10 +7,18 @@ from netcog_analysis.formats import SECONDS_PER_STEP
 from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.provenance import Provenance
 from netcog_analysis.reading.shocks import Shock
+from netcog_analysis.spread.rows import Act
 from netcog_analysis.vocabulary import KNOWN_ANSWER_MINDS
 
 # An underscore between two letters or digits is never emphasis, and column names are full of them.
 _MARKUP = re.compile(r"[\\`*\[\]<>|$~&#]|(?<![^\W_])_|_(?![^\W_])")
+_ACTS = {
+    "tell": "the news '{}' was planted",
+    "gather": "the gathering '{}' was called",
+    "announce": "the {} was announced",
+    "close": "{} was closed",
+    "reopen": "{} was reopened",
+}
 
 
 def escape(text: str) -> str:
@@ -48,10 +56,13 @@ def _time_in(steps: int, units: tuple[str, str, str]) -> list[tuple[int, str]]:
 
 
 def shock_history(shocks: Iterable[Shock]) -> list[str]:
-    """A sentence for each isolation and release. A new isolation ends the one before it."""
+    """A sentence for each isolation, release and removal. An isolation ends any before it."""
     sentences = []
     replaced = ""
     for shock in shocks:
+        if shock.is_removal:
+            sentences.append(f"At step {shock.step}, {shock.target} was removed from the town.")
+            continue
         sentences.append(f"At step {shock.step}, {shock.target} was isolated{replaced}.")
         replaced = "" if shock.is_released else f" in place of {shock.target}"
         if shock.is_released:
@@ -59,19 +70,30 @@ def shock_history(shocks: Iterable[Shock]) -> list[str]:
     return sentences
 
 
+def act_history(acts: Iterable[Act]) -> list[str]:
+    """A sentence for each act but a removal, which is told of among the shocks."""
+    return [
+        f"At step {act.step}, {_ACTS[act.act].format(act.target)}."
+        for act in acts
+        if act.act in _ACTS
+    ]
+
+
 def minds_statement(folders: Iterable[SurveyFolder], *, with_controls: bool = True) -> str:
     """Who answered and who lived the runs. Empty when the folders do not record it."""
+    folders = list(folders)
     records = [
         folder.provenance[wave]
         for folder in folders
         for wave in (folder.wave_ids if with_controls else [one.id for one in folder.main_waves])
     ]
-    return minds_of(records)
+    lived = (one.history.town_mind for one in folders if one.history)
+    return minds_of(records, lived)
 
 
-def minds_of(records: Sequence[Provenance]) -> str:
+def minds_of(records: Sequence[Provenance], also_lived: Iterable[str] = ()) -> str:
     answered = sorted({one.mind for one in records if one.mind})
-    lived = sorted({one.town_mind for one in records if one.town_mind})
+    lived = sorted({one.town_mind for one in records if one.town_mind}.union(also_lived))
     sentences = []
     if answered and answered == lived:
         sentences.append(f"Mind: {', '.join(answered)}.")
@@ -80,7 +102,7 @@ def minds_of(records: Sequence[Provenance]) -> str:
         sentences += [f"Mind that {role}: {', '.join(who)}." for role, who in roles.items() if who]
     if answered and any(one.mind is None for one in records):
         sentences.append("Some waves do not record their mind.")
-    if "rules" in answered + lived:
+    if any("rules" in minds.split(", then ") for minds in answered + lived):
         sentences.append(
             "The rules mind is an agent-based model and shows nothing about language models."
         )

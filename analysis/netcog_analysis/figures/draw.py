@@ -1,5 +1,8 @@
 """Drawing every figure that the runs allow, and writing it with its data and caption."""
 
+import base64
+import io
+import warnings
 from collections.abc import Sequence
 from os import PathLike
 from pathlib import Path
@@ -15,15 +18,27 @@ from netcog_analysis.figures import (
     style,
     tie_accuracy,
 )
-from netcog_analysis.figures.runs import open_runs
+from netcog_analysis.figures.runs import COLOURS, MARKERS, Run, open_runs
 from netcog_analysis.figures.saving import image_paths, save
+from netcog_analysis.figures.spread import cascade, curve, funnel, stance_network, stances
 from netcog_analysis.prose import minds_statement
+from netcog_analysis.reading.folder import SurveyFolder
+from netcog_analysis.report.page import Picture
 from netcog_analysis.results import Outputs, combine
 from netcog_analysis.tables.table import skip, table_paths
 
 MIN_WIDTH, MAX_WIDTH = 3.0, 20.0
 
 _FIGURES = (network_over_time, tie_accuracy, rank_accuracy, shock_changes, retrieval_scores)
+_SPREAD_FIGURES = {
+    curve: "News",
+    cascade: "News",
+    funnel: "Gatherings",
+    stances: "Opinions",
+    stance_network: "Opinions",
+}
+"""Each with its section of a run's report."""
+_PAGE_WIDTH, _PAGE_DPI = 7.0, 170
 
 
 def draw_all(
@@ -45,12 +60,29 @@ def draw_all(
     ]
     # "default" sets aside the user's matplotlibrc, whose sizes would not fit these layouts.
     with matplotlib.style.context(["default", style.RC]):
-        plates = [module.draw(runs, width, minds) for module in _FIGURES]
-        for module, plate in zip(_FIGURES, plates, strict=True):
+        plates = {one: one.draw(runs, width, minds) for one in (*_FIGURES, *_SPREAD_FIGURES)}
+        for module, plate in plates.items():
             images = image_paths(directory, module.STEM)
             if plate is None:
                 stale = [*images, *table_paths(directory, module.STEM)]
-                parts.append(skip(module.STEM, module.NEEDS, stale))
+                is_missed = module in _FIGURES or any(run.folder.history for run in runs)
+                parts.append(skip(module.STEM, module.NEEDS if is_missed else "", stale))
             else:
                 parts += [save(plate, images), plate.data.write(directory, sources, minds)]
     return combine(parts)
+
+
+def spread_pictures(folder: SurveyFolder) -> dict[str, list[Picture]]:
+    """For a run's report, by section. Nothing is written."""
+    runs = [Run(folder, folder.run_name, COLOURS[0], MARKERS[0])]
+    minds = minds_statement([folder], with_controls=False)
+    pictures: dict[str, list[Picture]] = {}
+    # Missing letters are reported when the figures are saved as files.
+    with matplotlib.style.context(["default", style.RC]), warnings.catch_warnings(action="ignore"):
+        for module, section in _SPREAD_FIGURES.items():
+            if plate := module.draw(runs, _PAGE_WIDTH, minds):
+                plate.figure.savefig(png := io.BytesIO(), format="png", dpi=_PAGE_DPI)
+                caption = " ".join([plate.data.about, *plate.notes])
+                picture = Picture(caption, base64.b64encode(png.getvalue()).decode())
+                pictures.setdefault(section, []).append(picture)
+    return pictures

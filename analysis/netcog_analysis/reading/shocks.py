@@ -38,6 +38,10 @@ class Shock:
     def is_removal(self) -> bool:
         return self.treatment == _REMOVAL
 
+    @property
+    def kind(self) -> str:
+        return "removal" if self.is_removal else "isolation"
+
     def is_in_force(self, step: int) -> bool:
         """Whether the steps just before `step` were lived in isolation."""
         return self.step < step and (self.ended is None or step <= self.ended)

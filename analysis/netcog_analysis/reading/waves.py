@@ -116,7 +116,7 @@ def read_wave(
         for question in sorted({answer.question_type for answer in answers})
         if question not in ALL_INSTRUMENT_LABELS
         and question != COMMUNITY_COUNT
-        and not _is_yes_or_no(question)
+        and not is_yes_or_no(question)
     ]
     distinct = _without_repeats(sheet, answers)
     sample = read_design(survey_dir, wave_id, edges.roster if edges else None)
@@ -125,7 +125,8 @@ def read_wave(
     return Wave(wave_id, step, times[0], roster, distinct, edges, tuple(notes), sample)
 
 
-def _is_yes_or_no(question: str) -> bool:
+def is_yes_or_no(question: str) -> bool:
+    """Whether it asks what the respondent has heard of, and not about the network."""
     return question == ACQUAINTANCE or question.startswith(NEWS_PREFIX)
 
 
@@ -189,7 +190,7 @@ def _check_values(sheet: Sheet, answers: Sequence[Answer], n: int, is_old: bool)
                 raise sheet.error(row, f"a {question} row needs target_j and target. Fill them in")
             if answer.value not in (0, 1) and not cells.is_missing(text):
                 odd_ties.append(row)
-        elif _is_yes_or_no(question) and answer.value not in (0, 1) and not cells.is_missing(text):
+        elif is_yes_or_no(question) and answer.value not in (0, 1) and not cells.is_missing(text):
             raise sheet.error(row, f"value is '{text[:60]}', but it must be 0, 1 or empty")
         elif question in ALL_INSTRUMENT_LABELS and not cells.is_missing(text):
             if question != SELF_POSITION and not answer.target:

@@ -4,14 +4,14 @@ import platform
 from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import version
 
-from netcog_analysis.prose import minds_statement
+from netcog_analysis.prose import act_history, minds_statement
 from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.provenance import import_caveats
-from netcog_analysis.reading.waves import Wave
+from netcog_analysis.reading.waves import Wave, is_yes_or_no
 from netcog_analysis.report.cells import Tables
 from netcog_analysis.report.findings import wave_findings
 from netcog_analysis.report.page import Block, Bullets, Grid, Section, render
-from netcog_analysis.report.sections import checks, people, sampled, ties, town
+from netcog_analysis.report.sections import checks, people, sampled, spread, ties, town
 from netcog_analysis.report.shock_findings import shock_findings
 from netcog_analysis.sampled.estimates import SAMPLE_CAVEAT
 from netcog_analysis.scores.alignment import align
@@ -52,8 +52,11 @@ def run_report(
     waves, samples = ([w for w in main if bool(w.sample) == kind] for kind in (False, True))
     alignment, in_words = align(folder), _waves_in_words(folder)
     findings: list[Block] = [
-        (sampled.findings if wave.sample else wave_findings)(tables, wave) for wave in in_words
+        (sampled.findings if wave.sample else wave_findings)(tables, wave)
+        for wave in in_words
+        if not all(map(is_yes_or_no, wave.question_types))
     ]
+    findings += spread.findings(folder.history, tables)
     if others := [wave.id for wave in main if wave not in in_words]:
         findings.append(f"The other waves of these steps are scored below: {', '.join(others)}.")
     findings += shock_findings(alignment, tables)
@@ -72,15 +75,23 @@ def run_report(
     for blocks, shown in ((errors, waves), (weighted, samples)):
         if blocks and any(":" in (folder.provenance[wave.id].town_mind or "") for wave in shown):
             blocks.append(_MATCHER_CAVEAT)
-    has_full = bool(waves or not samples)
+    has_full = bool(waves or not (samples or folder.history))
+    done = act_history(folder.acts)
+    topic = (
+        "what has spread"
+        if folder.history and not main
+        else "what the agents know of their network"
+    )
     n_controls = len(folder.waves) - len(main)
     subtitle = f"Waves: {', '.join(wave.id for wave in main) or 'none'}"
     return render(
-        f"{folder.run_name}: what the agents know of their network",
+        f"{folder.run_name}: {topic}",
         f"{subtitle}, and {n_controls} as controls." if n_controls else f"{subtitle}.",
         minds_statement([folder], with_controls=False),
         [
             Section("Findings", findings),
+            Section("What was done", [Bullets(done)] if done else []),
+            *spread.sections(folder, tables),
             Section("Sampled waves", weighted),
             Section("Ties", [*ties.ties(tables, waves), *ties.pair_by_pair(tables, folder.waves)]),
             Section("Where the errors come from", errors),

@@ -41,7 +41,7 @@ def shock_findings(alignment: Alignment, tables: Tables) -> Iterator[Findings]:
         findings.append(Finding(lead, " ".join([reason, *history])))
     else:
         if len(history) > 1:
-            lead = f"Only the first isolation, of {shock.target}, is compared."
+            lead = f"Only the first {shock.kind}, of {shock.target}, is compared."
             findings.append(Finding(lead, " ".join(history)))
         findings += [*_comparison(contrast, tables), _ONE_RUN]
     yield Findings(f"The shock at step {shock.step}", findings)

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from netcog_analysis import network
+from netcog_analysis.prose import act_history
 from netcog_analysis.reading.waves import Wave
 from netcog_analysis.sampled.estimates import Score, difference
 from netcog_analysis.sampled.people import standing
@@ -125,6 +126,9 @@ def caveats(contrast: Contrast) -> list[str]:
     for question in ALL_INSTRUMENT_LABELS:
         if asked_by_all(_waves(contrast.asking(question)), [question]):
             found += confounds(contrast, question)
+    between = range(contrast.pre.step, contrast.post.step)
+    if acts := act_history(act for act in contrast.folder.acts if act.step in between):
+        found.append(f"The shock is not all that was done between the waves. {' '.join(acts)}")
     chats = contrast.folder.chats_through(contrast.post.step)
     if chats is not None and chats.lost_seconds:
         found.append(

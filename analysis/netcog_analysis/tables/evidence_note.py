@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 
 from netcog_analysis.prose import (
+    act_history,
     bullets,
     document,
     duration,
@@ -99,6 +100,7 @@ def evidence_note(
         escape(minds or "The folder does not record which mind answered."),
         escape(_shock_statement(alignment.shock)) if alignment.shock else "",
         _later_shocks(folder),
+        escape(" ".join(act_history(folder.acts))),
         *body,
         "## Limits",
         bullets([interval_caveat([folder]), *limits]),
@@ -106,6 +108,8 @@ def evidence_note(
 
 
 def _shock_statement(shock: Shock) -> str:
+    if shock.is_removal:
+        return f"{shock_history([shock])[0]} The others were still asked about them."
     reasons = {
         "degree": ", for having the most ties",
         "betweenness": ", for having the highest betweenness",
@@ -127,7 +131,8 @@ def _shock_statement(shock: Shock) -> str:
 
 def _later_shocks(folder: SurveyFolder) -> str:
     later = shock_history(folder.shocks)[1:]
-    return escape(f"{' '.join(later)} This note is about the first isolation.") if later else ""
+    kind = folder.shock and folder.shock.kind
+    return escape(f"{' '.join(later)} This note is about the first {kind}.") if later else ""
 
 
 def _contrast_sections(

@@ -26,8 +26,8 @@ Measure = Callable[[Wave], Row]
 ALIGNMENT_COLUMNS = {
     "survey_dir": "The run's name",
     "treatment_type": "The kind of shock",
-    "target_agent": "The agent of the run's first isolation",
-    "shock_step": "The step of that isolation",
+    "target_agent": "The agent of the run's first isolation or removal",
+    "shock_step": "The step of that shock",
     "alignment_status": f"ok, or what is lacking: {', '.join(STATUS_REASONS)}",
     "pre_wave": "The wave compared, of the last surveyed step at or before the shock",
     "pre_step": "Its step",
@@ -131,7 +131,7 @@ def _graph_diagnostics(alignment: Alignment) -> Table:
         alignment,
         "broker_graph_diagnostics",
         "The true graph as it was, and as it would be without the shocked agent. The agent is "
-        "taken out only in this table: in the town, they stay.",
+        "taken out only in this table: in the town they stay, unless they were removed.",
         {
             **_PHASE,
             "graph_scope": "All conversations (cumulative) or the last 8 hours (recent_8h)",

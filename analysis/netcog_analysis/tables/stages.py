@@ -19,6 +19,7 @@ from netcog_analysis.scores.changes import accuracy_changes, caveats, target_cha
 from netcog_analysis.scores.controls import control_notes
 from netcog_analysis.scores.scorer import Scorer
 from netcog_analysis.scores.truths import Scoring
+from netcog_analysis.spread.tables import spread_notes, spread_tables
 from netcog_analysis.tables.accuracy import accuracy_tables
 from netcog_analysis.tables.aggregations import aggregation_tables, write_graphs
 from netcog_analysis.tables.communities import write_communities
@@ -108,6 +109,7 @@ def run_stages(folder: SurveyFolder, stages: Iterable[Stage]) -> Outputs:
 def run_everything(folder: SurveyFolder, scoring: Scoring) -> Outputs:
     """Every stage, and the report on them all."""
     drafts = [*(stage(folder) for stage in STAGES.values()), score_against_chance(folder, scoring)]
+    drafts.append(Draft(spread_tables(folder), spread_notes(folder)))
     tables = {table.stem: table for draft in drafts for table in draft.tables}
     notes = list(dict.fromkeys(note for draft in drafts for note in draft.notes))
     page = run_report(folder, tables, notes, scoring)
@@ -121,8 +123,8 @@ def _write(folder: SurveyFolder, drafts: Sequence[Draft]) -> Outputs:
     parts = [write_communities(folder)] if any(one.with_communities for one in drafts) else []
     for draft in drafts:
         parts.append(Outputs(notes=draft.notes))
-        # Where all waves are sampled, one note says why so many tables are not written.
-        is_said = folder.sampled_waves and not folder.full_waves
+        # One note says why so many tables are not written: the waves are sampled, or lacking.
+        is_said = (folder.sampled_waves or folder.history) and not folder.full_waves
         tables = (replace(table, needs="") if is_said else table for table in draft.tables)
         parts += [table.write(folder.path, minds) for table in tables]
         if draft.evidence_note:
