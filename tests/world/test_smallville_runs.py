@@ -1,11 +1,13 @@
 """Saved runs, in and out. The small one is written by hand, so that every answer is known."""
 
+import gzip
 import io
 import json
 import shutil
 import tarfile
 import zipfile
 from datetime import datetime, timedelta
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -15,7 +17,7 @@ from hypothesis import strategies as st
 from netcog.cli.scripts.compress import compress_sim_storage
 from netcog.minds.access import Access
 from netcog.minds.llm.mind import NotRecordedError
-from netcog.store import eventlog
+from netcog.store import eventlog, spread
 from netcog.store.creation import start_run
 from netcog.store.live import LiveRun
 from netcog.store.runfile import RunFile
@@ -315,6 +317,60 @@ def test_an_archive_past_a_limit_is_refused(cli, tmp_path, monkeypatch, limit, m
         zipped.writestr("a.json", "{}")
     monkeypatch.setattr(archive, limit, 0)
     assert message in cli("import", tmp_path / "big.zip", "run").err
+
+
+@pytest.mark.parametrize("damage", ["cut", "garbled", "checksum"])
+def test_a_tar_that_seems_to_end_well_is_refused(cli, storage, saved, damage):
+    packed = Path(shutil.make_archive(storage.root / "packed", "tar", storage.root, "dell-1"))
+    with tarfile.open(packed) as tar:
+        last = tar.getmembers()[-1].offset
+    whole = packed.read_bytes()
+    damaged = {
+        "cut": whole[: last + 100],
+        "garbled": whole[:last] + b"?" * 200 + whole[last + 200 :],
+        "checksum": gzip.compress(whole, compresslevel=0).replace(b"busy", b"bust", 1),
+    }
+    packed.write_bytes(damaged[damage])
+    assert f"Cannot unpack {packed}" in cli("import", packed, "run").err
+
+
+def test_a_damaged_step_can_be_done_without(cli, saved):
+    write(path := saved / "movement/3599.json", "")
+    assert "Or delete it" in cli("import", saved, "run").err
+    path.unlink()
+    write(saved / "environment/3600.json", "")
+    assert "delete" not in cli("import", saved, "run").err
+
+
+def test_signs_of_loss_are_noted(cli, saved):
+    assert not cli("import", saved, "whole").err
+    change(saved / "reverie/meta.json", persona_names=[ANN, BO, CY])
+    change(memory_file(saved, BO, "scratch.json"), curr_time="March 1, 2024, 09:00:00")
+    write(memory_file(saved, CY, "associative_memory/nodes.json"), {})
+    nodes = memory_file(saved, ANN, "associative_memory/nodes.json")
+    write(nodes, {"node_5": json.loads(nodes.read_text())["node_5"]})
+    notes = cli("run", "fork", "--from", "dell-1", "--steps", 0).err
+    assert f"personas/{DI} is left out" in notes
+    assert "lacks 4 of its 5" in notes
+    assert f"{CY} remembers nothing" in notes
+    assert f"{BO} was saved at March 01, 2024, 09:00:00" in notes
+
+
+@pytest.mark.parametrize("steps_since", [0, 6])
+def test_someone_removed_stays_so_after_an_export(cli, storage, saved, tmp_path, steps_since):
+    change(memory_file(saved, ANN, "scratch.json"), leaning=-0.5)
+    cli("import", saved, "run")
+    cli("shock", "run", "remove", DI)
+    cli("shock", "run", "isolate", CY)
+    cli("run", "run", "--steps", steps_since)
+    assert "cannot hold the isolation." in cli("export", "run", tmp_path / "out").err
+    cli("import", tmp_path / "out", "back")
+    cli("run", "back", "--steps", 6)
+    assert world_of(storage, "back").residents[ANN].persona.leaning == -0.5
+    assert [agent.name for agent in world_of(storage, "back").present] == [ANN, BO, CY]
+    with RunFile.open(storage.folder_of("back")) as file:
+        assert spread.removed(file, STEP + 6) == {DI: STEP}
+    assert cli("replay", "back").code == 0
 
 
 @given(st.lists(st.tuples(st.integers(1, 3), st.integers(0, 2), st.integers(0, 2)), min_size=1))

@@ -9,7 +9,9 @@ from netcog.cli.terminal import dollars, progress_bar, say, say_table, warn
 from netcog.minds.access import Access
 from netcog.minds.interface import MindStoppedError
 from netcog.store.creation import left_a_shock_behind
+from netcog.store.imported import import_of
 from netcog.store.live import LiveRun
+from netcog.store.runfile import RunFile
 from netcog.store.status import status_of
 from netcog.store.storage import Storage
 from netcog.survey.controls import plan_controls
@@ -97,6 +99,14 @@ def report_origin(storage: Storage, run: str) -> None:
         warn(f"Note: {run} starts from just before the shock that its parent had at that step.")
     if (status := status_of(storage, run))["parent"] in storage.smallville_names():
         warn(f"Note: {run} was imported from the Smallville folder {status['parent']}.")
+        report_doubts(storage, run)
+
+
+def report_doubts(storage: Storage, run: str) -> None:
+    with RunFile.open(storage.folder_of(run)) as file:
+        imported = import_of(file)
+    for doubt in imported.doubts if imported else ():
+        warn(f"Note: {doubt}")
 
 
 def report_status(status: Mapping[str, Any]) -> None:

@@ -53,6 +53,8 @@ def _choose_run(storage: Storage, reader: LineReader, seed: int | None, access: 
             if can_go_on and not name:
                 check_same_seed(storage, source, seed)
                 return LiveRun(storage, source, access=access)
+            if not name:
+                raise NetcogError(f"'{source}' is copied and never changed, so name the new run.")
             start_run(storage, name, source, seed=seed, access=access)
             actions.report_origin(storage, name)
             return LiveRun(storage, name, access=access)

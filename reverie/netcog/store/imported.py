@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 
 from netcog.engine.journal import EventKind
 from netcog.store.runfile import Checkpoint, RunFile
@@ -24,6 +24,8 @@ class Imported:
     """The first step at which anyone's position is known."""
     pairs: list[list[str]]
     """Those who had talked, or of whom the history says a bond."""
+    doubts: list[str] = field(default_factory=list)
+    """Signs that the folder had lost something."""
 
 
 def import_of(file: RunFile) -> Imported | None:

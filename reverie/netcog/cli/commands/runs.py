@@ -132,6 +132,7 @@ def import_(
             "any that left no memory are lost",
         }
         say_table((f"  {key}", value) for key, value in facts.items())
+        actions.report_doubts(storage, name)
     actions.report_position(storage, name)
 
 
@@ -145,5 +146,10 @@ def export(
     from netcog.store.smallville.export import export_run
 
     with closing(access), progress_bar(f"Exporting {name}") as show:
-        export_run(default_storage(), name, path, access, show)
+        left_behind = export_run(default_storage(), name, path, access, show)
     say(f"Exported {name} to {path}.")
+    if left_behind:
+        warn(
+            f"Note: Smallville's layout cannot hold {'; '.join(left_behind)}. "
+            "To keep everything, copy the run's own folder."
+        )

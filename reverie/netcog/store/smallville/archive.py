@@ -24,6 +24,7 @@ MAX_FILES = 200_000
 _DEEPEST_NESTING = 5
 _DEEPEST_PATH = 32
 _RUNS_NAMED = 5
+_MOST_PADDING = 16 * MEGABYTE
 _UNPACK_IT = "If it is the right one, unpack it yourself and give the run's folder."
 _DAMAGE = (tarfile.TarError, zipfile.BadZipFile, zlib.error, lzma.LZMAError, EOFError, OSError)
 
@@ -79,11 +80,7 @@ def _unpack(archive: Path, target: Path) -> None:
     try:
         if tarfile.is_tarfile(archive):
             with tarfile.open(archive) as tar:
-                members = (
-                    _Member(i.name, i.size, i.isdir(), i.isfile(), partial(tar.extractfile, i))
-                    for i in tar
-                )
-                _write_all(archive, members, target)
+                _write_all(archive, _tarred(tar), target)
         elif zipfile.is_zipfile(archive):
             with zipfile.ZipFile(archive) as zipped:
                 _write_all(archive, (_zipped(zipped, one) for one in zipped.infolist()), target)
@@ -94,7 +91,20 @@ def _unpack(archive: Path, target: Path) -> None:
             )
     # A zip that is encrypted, or packed by a rare method, gives a RuntimeError.
     except (*_DAMAGE, RuntimeError, ValueError) as error:
-        raise NetcogError(f"Cannot unpack {archive}: {error}. {_UNPACK_IT}") from error
+        raise NetcogError(
+            f"Cannot unpack {archive}: {error}. "
+            "Copy it again, or unpack it yourself and give the run's folder."
+        ) from error
+
+
+def _tarred(tar: tarfile.TarFile) -> Iterator[_Member]:
+    """`tarfile` takes a cut or garbled header for the end, and stops short of the checksum."""
+    for one in tar:
+        yield _Member(one.name, one.size, one.isdir(), one.isfile(), partial(tar.extractfile, one))
+    is_cut = tar.fileobj.tell() < tar.offset + tarfile.BLOCKSIZE
+    padding = tar.fileobj.read(_MOST_PADDING)
+    if is_cut or any(padding[: tarfile.BLOCKSIZE]):
+        raise tarfile.ReadError("it is damaged or cut short")
 
 
 def _zipped(zipped: zipfile.ZipFile, info: zipfile.ZipInfo) -> _Member:

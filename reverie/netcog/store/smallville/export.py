@@ -54,6 +54,17 @@ class _Export:
             "embedder": self.world.vectors.embedder.name,
         }
 
+    def left_behind(self) -> list[str]:
+        """What is in force now, and has no place in Smallville's files."""
+        state = self.world.state
+        in_force = {
+            "the isolation": state.isolation,
+            "the closing of places": state.closed,
+            "the following of news and gatherings": state.stories,
+            "opinions": any(agent.opinion for agent in state.agents.values()),
+        }
+        return [what for what, is_so in in_force.items() if is_so]
+
     def write_personas(self, folder: Path) -> None:
         writer = PersonaWriter(self.file, self.world, self.talks)
         for name in self.world.roster:
@@ -81,13 +92,15 @@ def export_run(
     target: Path,
     access: Access,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
-) -> None:
+) -> list[str]:
+    """Returns what the export cannot hold."""
     with RunFile.open(storage.folder_of(name)) as file, _new_folder(target) as draft:
         export = _Export(file, access)
         write_plain_json(draft / SMALLVILLE_META, export.meta())
         write_matrix(draft / "assets" / export.maze_name / "matrix", file.town.map)
         export.write_personas(draft)
         export.write_steps(draft, on_progress)
+        return export.left_behind()
 
 
 def compress_run(storage: Storage, name: str, target: Path, access: Access) -> int:

@@ -134,6 +134,8 @@ class Scratch(BaseModel):
     routine: tuple[Habit, ...] = ()
     group: _Text = ""
     sociability: float | None = Field(default=None, ge=0, le=1)
+    leaning: float | None = Field(default=None, ge=-1, le=1)
+    removed_at_step: int | None = Field(default=None, ge=0)
 
 
 class Node(BaseModel):

@@ -1,6 +1,8 @@
 """Walks, actions and spells of talk, from whichever environment and movement files there are."""
 
 from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import NamedTuple
@@ -81,7 +83,8 @@ def read_frames(folder: Path, meta: Meta, town_map: TownMap) -> Frames:
             path = files.step_file(folder, "movement", theirs - 1)
             tiles = {name: move.movement for name, move in moves.items()}
         elif theirs in with_positions or theirs == meta.step:
-            tiles = files.read_positions(folder, theirs, roster)
+            with _dispensable(theirs < meta.step or theirs - 1 in with_moves):
+                tiles = files.read_positions(folder, theirs, roster)
         for name, tile in tiles.items():
             if not town_map.contains(tile):
                 raise NetcogError(
@@ -92,16 +95,28 @@ def read_frames(folder: Path, meta: Meta, town_map: TownMap) -> Frames:
         if tiles and frames.first_step is None:
             frames.first_step = step
         if theirs in with_moves:
-            moves = _read_moves(files.step_file(folder, "movement", theirs), roster)
+            with _dispensable(theirs + 1 < meta.step or meta.step in with_positions):
+                moves = _read_moves(files.step_file(folder, "movement", theirs), roster)
             _note_actions(frames, step, moves)
             going_on = _note_talk(frames, step, moves, going_on)
     return frames
 
 
+@contextmanager
+def _dispensable(is_so: bool) -> Iterator[None]:
+    """One bad file among thousands need not cost the run."""
+    try:
+        yield
+    except NetcogError as error:
+        if not is_so:
+            raise
+        raise NetcogError(f"{error} Or delete it: the run imports without that step.") from error
+
+
 def _read_moves(path: Path, roster: list[str]) -> dict[str, Move]:
     found = read_json(path, files.Movement).persona
     if missing := [name for name in roster if name not in found]:
-        raise NetcogError(f"{path} has no move for {missing[0]}. Restore the file, or delete it.")
+        raise NetcogError(f"{path} has no move for {missing[0]}. Restore the file.")
     return {name: found[name] for name in roster}
 
 

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import accumulate
 
+from netcog.engine.acts import Remove, perform
 from netcog.engine.founding import claims_of_statement
 from netcog.engine.journal import EventKind
 from netcog.engine.reflection import inherited_claims
@@ -57,6 +58,10 @@ class Past:
             yield step, partial(self._remember, agents[name], key)
         for chat in self.talks.chats:
             yield chat.end, partial(self._end, chat)
+        for name, scratch in self._saved.scratches.items():
+            if scratch.removed_at_step is not None:
+                step = min(scratch.removed_at_step, self._saved.meta.last_step)
+                yield step, partial(perform, self._world, Remove(name))
 
     def _walk(self, agent: Agent, walk: Walk) -> None:
         agent.walk_event = self._world.log(

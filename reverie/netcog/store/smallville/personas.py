@@ -25,6 +25,7 @@ from netcog.world.townmap import where
 _THOUGHTS_LAST = timedelta(days=30)
 _UNRATED_IMPORTANCE = 5
 _DECIMALS = 5
+_OUR_OWN = ("routine", "sociability", "group", "leaning")
 # Smallville will not load without these, and never reads them again.
 _UNUSED = {
     "concept_forget": 100,
@@ -55,6 +56,10 @@ class PersonaWriter:
                 self._talks_of[name].append(talk)
         history = eventlog.events(file, EventKind.HISTORY, until=world.state.step)
         self._declared = {one.id: one.data["declared"] for one in history if "declared" in one.data}
+        removals = eventlog.events(file, EventKind.REMOVE, until=world.state.step)
+        self._removed = {
+            one.agent: one.step for one in removals if world.state.agents[one.agent].is_gone
+        }
 
     def write(self, folder: Path, name: str) -> None:
         agent, memory = self._world.state.agents[name], files.memory_folder(folder, name)
@@ -147,7 +152,8 @@ class PersonaWriter:
             "first_name": first_name,
             "last_name": last_name,
             "age": persona.age or 0,
-            **{key: getattr(persona, key) for key in (*texts, "routine", "sociability", "group")},
+            **{key: getattr(persona, key) for key in (*texts, *_OUR_OWN)},
+            "removed_at_step": self._removed.get(name),
             "living_area": persona.home,
             # With no time, Smallville begins by planning the day.
             "curr_time": f"{world.now:{LONG_TIME}}" if detailed else None,

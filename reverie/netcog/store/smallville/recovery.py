@@ -13,6 +13,7 @@ from netcog.engine.world import World
 from netcog.memory.embedding import Vectors
 from netcog.minds.town_questions import Debrief
 from netcog.store.imported import Imported
+from netcog.store.smallville.doubts import doubts_about
 from netcog.store.smallville.past import Past
 from netcog.store.smallville.plans import Planner
 from netcog.store.smallville.saved import SavedRun
@@ -63,6 +64,7 @@ def recover(saved: SavedRun, blank: World, source: str) -> World:
         sightings=len(past.sightings),
         positions_from=saved.frames.first_step or 0,
         pairs=sorted(map(list, past.tied)),
+        doubts=doubts_about(saved),
     )
     world.log(EventKind.IMPORT, state.agents[world.roster[0]], **asdict(record))
     return world

@@ -134,6 +134,7 @@ def _resident(
             routine=scratch.routine if routine_fits else (),
             sociability=scratch.sociability,
             group=scratch.group,
+            leaning=scratch.leaning,
         ),
         start_tile=start_tile,
         known_rooms=tuple(sorted((remembered | {home}) & town_map.places.keys())),
