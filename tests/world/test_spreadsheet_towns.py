@@ -13,6 +13,7 @@ from openpyxl import Workbook
 from netcog.store.live import LiveRun
 from netcog.world.bases import base_names, load_base
 from netcog.world.checking import check_town
+from netcog.world.names import resolve_names
 from netcog.world.relations import stated_ties
 from netcog.world.town import Habit
 from netcog_analysis.errors import NetcogError
@@ -87,6 +88,8 @@ def test_a_household_takes_the_bedrooms_in_turn(brook, edit):
     ("content", "message"),
     [
         ("Name,Home\n王明华,Cottage".encode("gbk"), "Save it as 'CSV UTF-8'"),
+        ("Name,Home\n王明丂,Cottage".encode("gbk"), "such as GBK"),
+        ("Full name,Home\nAl,Cottage", "columns Name and Home"),
         ("Name,Home\n??,Cottage", "line 2, name: .* no letter"),
         ("Name,Home,Works\nAl,Cottage,Green", "Did you mean 'work'"),
         ("Name,Home,Hours\nAl,Cottage,9-17", "'hours' is given, but no 'work'"),
@@ -94,7 +97,7 @@ def test_a_household_takes_the_bedrooms_in_turn(brook, edit):
         ("Name,House\nAl,Cottage", "columns Name and Home"),
         ("Name,Home\n" + "Al,Cottage\n" * 2001, "1 to 2,000 people"),
     ],
-    ids=range(7),
+    ids=range(9),
 )
 def test_a_cast_that_cannot_be_used(brook, content, message):
     with pytest.raises(NetcogError, match=rf"cast\.csv.*{message}"):
@@ -204,6 +207,18 @@ def test_all_mistakes_are_reported_at_once(brook, cli, edit):
         "4 more mistakes. 'netcog town check brook'"
         in cli("run", "r", "--from", "brook", "--steps", 1).err
     )
+
+
+def test_a_misnamed_file_is_not_passed_over_in_silence(brook):
+    (brook / "ties.csv").rename(brook / "ties.csv.csv")
+    (brook / "~$cast.xlsx").touch()
+    notes = check_town("brook", [brook.parent]).findings.notes
+    assert [one.file.name for one in notes if "name it map" in one.problem] == ["ties.csv.csv"]
+
+
+def test_a_listed_name_may_have_a_comma():
+    roster, typed = ("Al King", "Al King, Jr.", "Cher"), "al king, jr.,Cher, Al King"
+    assert resolve_names(typed.split(","), roster) == ["Al King, Jr.", "Cher", "Al King"]
 
 
 def test_one_towns_mistake_is_not_blamed_on_another(brook):

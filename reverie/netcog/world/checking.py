@@ -10,9 +10,14 @@ from netcog.world.findings import Findings, SourceError
 from netcog.world.names import identified_in
 from netcog.world.relations import BackgroundTie, others_in, stated_ties
 from netcog.world.town import Town
-from netcog.world.town_folder import TownFolder
+from netcog.world.town_folder import TownFolder, stray_files
 from netcog.world.townmap import building_of
 from netcog_analysis.errors import NetcogError, did_you_mean
+
+_STRAY = (
+    "this is not read. If it should be, name it map.tmx or map.tmj, "
+    "or cast, history or ties with .csv or .xlsx"
+)
 
 
 @dataclass(frozen=True)
@@ -47,6 +52,12 @@ def check_town(target: str, assets: Sequence[Path]) -> Check:
     # Without a readable base, the files that would be read by default are still checked.
     defined = defined or {folder.name: (folder, bases.Base())}
     source = bases.open_town(folder.name, assets, findings)
+    if (
+        not (folder / bases.BASES_FILE).exists()
+        and not (bases.BUNDLED_TOWNS / folder.name).is_dir()
+    ):
+        for path in stray_files(folder):  # a base may name files of its own
+            findings.note(path, "", _STRAY)
     if source.map:
         check.rooms = len(source.map.places)
         check.buildings = len(set(map(building_of, source.map.places)))

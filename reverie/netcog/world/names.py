@@ -25,6 +25,18 @@ def resolve_name(typed: str, roster: Sequence[str]) -> str:
     raise NetcogError(f"Nobody in this town is named '{typed}'.{hint} The agents are {listed}")
 
 
+def resolve_names(parts: Sequence[str], roster: Sequence[str]) -> list[str]:
+    """From a list that was split at commas, though a name such as "King, Jr." may have one."""
+    index, names, start = name_index(roster), [], 0
+    most = 1 + max((name.count(",") for name in roster), default=0)
+    while start < len(parts):
+        longer = range(min(start + most, len(parts)), start + 1, -1)
+        end = next((end for end in longer if index.spelt(",".join(parts[start:end]))), start + 1)
+        names.append(resolve_name(",".join(parts[start:end]), roster))
+        start = end
+    return names
+
+
 def identified_in(text: str, roster: Sequence[str]) -> list[str]:
     """The people whom a text names in full, or by a first name that nobody else has."""
     return name_index(roster).people_in(text, first_names=True)

@@ -5,7 +5,7 @@ import re
 import warnings
 import zipfile
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from difflib import get_close_matches
 from itertools import islice
@@ -67,15 +67,17 @@ def is_workbook(path: Path) -> bool:
 
 
 def csv_text_of(path: Path) -> str:
-    text = read_text(path, max_megabytes=MAX_MEGABYTES)
-    raw = path.read_bytes()
+    raw = b""
+    with suppress(OSError), path.open("rb") as file:  # `read_text` says what is wrong
+        raw = file.read(MAX_MEGABYTES * MEGABYTE + 1)
     is_utf16 = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    if not is_utf16 and _NOT_WESTERN.search(raw) and "\ufffd" in raw.decode(errors="replace"):
+    may_be_local = not is_utf16 and b"\0" not in raw and len(raw) <= MAX_MEGABYTES * MEGABYTE
+    if may_be_local and _NOT_WESTERN.search(raw) and "\ufffd" in raw.decode(errors="replace"):
         raise NetcogError(
             f"{path} is in a local encoding, such as GBK, that the file does not name. "
             "Save it as 'CSV UTF-8' or as .xlsx."
         )
-    return text
+    return read_text(path, max_megabytes=MAX_MEGABYTES)
 
 
 def read_csv(path: Path, key_columns: Sequence[str]) -> Grid:

@@ -27,10 +27,21 @@ _TELLING_SUFFIXES = {"map": (".tmx", ".tmj"), "cast": (".xlsx",)}
 _UNREAD_WORKBOOKS = (".xls", ".ods", ".numbers")
 
 
+def _files_in(folder: Path) -> list[Path]:
+    # Office programs keep a lock file, such as ~$cast.xlsx, beside an open one.
+    return [path for path in sorted(folder.glob("[!.~]*.*")) if path.is_file()]
+
+
+def stray_files(folder: Path) -> list[Path]:
+    """Tables and maps that their names keep from being read, such as ties.csv.csv."""
+    kinds = {*_TABLES, *_UNREAD_WORKBOOKS, ".tmx", ".tmj", ".json"}
+    read = {path for part in _SUFFIXES for path in files_for(part, folder)}
+    return [one for one in _files_in(folder) if one.suffix.casefold() in kinds and one not in read]
+
+
 def files_for(part: str, folder: Path) -> list[Path]:
     """The files that could be the folder's map, cast, history or ties."""
-    # Office programs keep a lock file, such as ~$cast.xlsx, beside an open one.
-    files = [path for path in sorted(folder.glob("[!.~]*.*")) if path.is_file()]
+    files = _files_in(folder)
     named = [
         path
         for path in files
@@ -91,7 +102,7 @@ class TownFolder:
         with findings.at(path):
             if path.suffix.casefold() == ".toml":
                 return read_cast(path, entries_in_toml(path), self.map, findings)
-            self._cast_grids = _grids(path)
+            self._cast_grids = _grids(path, ("name", "home"))
             grid = _cast_among(self._cast_grids)
             self._note_unread(one for one in self._cast_grids if one is not grid)
             self._cast_grids = [one for one in self._cast_grids if one is grid or not _is_cast(one)]

@@ -34,6 +34,9 @@ _ROLES = {role: role for role in (*AREAS, *_GROUNDS)} | {
     "arena": "room",
 }
 _LAYER_NAME = re.compile(rf"({'|'.join(_ROLES)})s?[ _-]?\d*")
+_UNKNOWN_LAYER = (
+    "it is not named buildings, rooms, objects, walls, doors, floors, paths, trees or water"
+)
 _TOO_LARGE = f"A map may have {MAX_MAP_SIDE:,} tiles a side"
 
 
@@ -105,7 +108,7 @@ class _Reader:
             for inner in layer.layers:
                 self.read(inner, role, offset)
         elif not role or (role in AREAS and layer.type != "objectgroup"):
-            why = f"{role}s need an object layer" if role else "its name is not one that is read"
+            why = f"{role}s need an object layer" if role else _UNKNOWN_LAYER
             self._findings.note(self._path, place, f"this is taken for decoration, as {why}")
         elif layer.type == "tilelayer":
             with self._findings.at(self._path, place):
