@@ -198,3 +198,14 @@ def test_the_report_leads_with_the_answer_and_names_stay_text(tmp_path, folders,
     assert [(row["condition"], float(row["d"])) for row in drawn] == [(f"'{odd}", -1)] * 12
     write(tmp_path / "out", replicates[-1:], design, with_report=True)
     assert not any((tmp_path / "out/figures").iterdir())
+
+
+def test_an_imported_burn_in_brings_its_caveat_on_exposure(tmp_path, replicate):
+    measured = measure(DESIGN, replicate)
+    imported = replace(measured, minds=[replace(measured.minds[0], imported_at=90)])
+    plain, warned = (
+        " ".join(write_results(tmp_path, DESIGN, [replicate], [one], with_report=False).findings)
+        for one in (measured, imported)
+    )
+    assert "imported from Smallville at step 90" in warned
+    assert "Smallville" not in plain

@@ -1,16 +1,20 @@
 """Every outcome of an experiment. One that is added here reaches the tables and the report."""
 
-from collections.abc import Callable, Iterator
+import re
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
 from netcog_analysis import vocabulary as words
-from netcog_analysis.experiment.design import PERCEIVED_OUTCOMES
+from netcog_analysis.experiment.design import PERCEIVED_OUTCOMES, TOWN_TIES
 from netcog_analysis.experiment.snapshot import Reading, Snapshot
 from netcog_analysis.scores.ranks import self_ratings
 from netcog_analysis.scores.standing import perceived_degrees, perceived_ranks
+from netcog_analysis.spread.measures import Measure
 
 TRUE_RECENT_DEGREE = "true_recent_degree"
 TIES, PLACES = "ties", "places"
+# One replicate's second protest is not another's, so they are only counted together.
+_OF_ONE_PROTEST = re.compile(r"(?!stance_)[a-z]+_protest\d*")
 
 
 @dataclass(frozen=True)
@@ -24,6 +28,8 @@ class Outcome:
     needs_target: bool = True
     beside: str | None = None
     """The true outcome to show beside a perceived one."""
+    absent: float | None = None
+    """Its value where the story that it is about has not been told."""
 
 
 def _perceived(name: str, label: str, beside: str) -> Outcome:
@@ -96,9 +102,7 @@ _DECLARED = (
     _true_rank(
         "true_recent_bridge_rank", "True bridge rank (recent talk)", words.BRIDGE, recent=True
     ),
-    Outcome(
-        "true_recent_ties", "The town's ties (recent talk)", TIES, _town_ties, needs_target=False
-    ),
+    Outcome(TOWN_TIES, "The town's ties (recent talk)", TIES, _town_ties, needs_target=False),
     Outcome(
         "own_rating",
         "The target's own rating",
@@ -118,3 +122,27 @@ _DECLARED = (
 )
 OUTCOMES = {outcome.name: outcome for outcome in _DECLARED}
 """In the order of the tables."""
+
+
+def spread_outcomes(waves: Iterable[Snapshot]) -> dict[str, Outcome]:
+    """Those of the stories and opinions that any of the waves has."""
+    measures = {name: one for wave in waves for name, one in wave.measures.items()}
+    return {
+        name: _of_spread(name, one)
+        for name, one in measures.items()
+        if not _OF_ONE_PROTEST.fullmatch(name)
+    }
+
+
+def _of_spread(name: str, measure: Measure) -> Outcome:
+    def read(seen: Snapshot, _target: str) -> float | None:
+        return seen.measures[name].value if name in seen.measures else measure.absent
+
+    return Outcome(
+        name, measure.label, measure.unit, read, needs_target=False, absent=measure.absent
+    )
+
+
+def unmeasured(name: str) -> Outcome:
+    """Stands in for a primary outcome that no wave has."""
+    return Outcome(name, name, "", lambda *_: None, needs_target=False)

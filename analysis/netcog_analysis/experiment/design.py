@@ -17,14 +17,20 @@ PERCEIVED_OUTCOMES = {
     "perceived_centrality_rank": words.CENTRALITY,
     "perceived_bridge_rank": words.BRIDGE,
 }
-"""The outcomes that can be primary, each with the instrument that it needs."""
+"""The outcomes about a target that can be primary, each with the instrument that it needs."""
+ACCURACY_OUTCOMES = {
+    f"{about}_{score}": question
+    for about, question in (("recent", words.RECENT_TIE), ("talk", words.INTERACTION_TIE))
+    for score in ("d_prime", "criterion", "mcc")
+}
+TOWN_TIES = "true_recent_ties"
 
 Status = Literal["done", "unfinished", "failed"]
 
 
 @dataclass(frozen=True)
 class Contrast:
-    """Both arms are asked about the target of the first."""
+    """Both arms are asked about the target of the first, if it has one."""
 
     arm: str
     against: str
@@ -50,6 +56,7 @@ class Arm:
     target: str | None
     """Whom it is about. None in a control."""
     is_isolated: bool
+    """Whether the target is, from the parting of the arms on."""
 
 
 @dataclass(frozen=True)
@@ -77,6 +84,19 @@ class Design:
     panels: Sequence[Panel]
     record: Mapping[str, Any]
     """Plain data: `protocol`, `amendments`, `versions`, `model_calls` and `cost_usd`."""
+    treatments: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """Sentences on what is done in each arm, and under "" in all of them."""
+
+    @property
+    def is_what_if(self) -> bool:
+        """Whether it is about the whole town, rather than about how a target is perceived."""
+        return self.primary_outcome not in PERCEIVED_OUTCOMES
+
+    @property
+    def arms(self) -> list[str]:
+        """Those that others are compared against come first."""
+        pairs = [(one.against, one.arm) for one in self.contrasts]
+        return list(dict.fromkeys(arm for pair in pairs for arm in pair))
 
 
 def smallest_p(n_replicates: int) -> float:

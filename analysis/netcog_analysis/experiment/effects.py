@@ -4,10 +4,10 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import product
 
-from netcog_analysis.experiment.catalogue import OUTCOMES
+from netcog_analysis.experiment.catalogue import Outcome, unmeasured
 from netcog_analysis.experiment.design import Design, Replicate
 from netcog_analysis.experiment.inference import MOST_REPLICATES, holm, replicates_for_power
-from netcog_analysis.experiment.outcomes import Measurements
+from netcog_analysis.experiment.outcomes import Measurements, in_order
 from netcog_analysis.experiment.sign_flip import DRAWS, FEWEST_TO_REJECT, MOST_EXACT, infer
 from netcog_analysis.report.cells import value
 from netcog_analysis.scores.uncertainty import mean
@@ -27,7 +27,7 @@ COLUMNS = {
     "mind": "Who answered",
     "wave": "The post-wave",
     "steps_after": "Steps from the parting of the arms to the post-wave",
-    "target": "The first arm's target, whom both arms are asked about",
+    "target": "The first arm's target, whom both arms are asked about, if it has one",
 }
 _PLACE = pick(COLUMNS, "condition", "mind", "wave", "steps_after")
 _REPLICATE_COLUMNS = {
@@ -84,6 +84,13 @@ def grouped(rows: Iterable[Row], *keys: str) -> dict[tuple[Cell, ...], list[Row]
 
 def defined_values(rows: Iterable[Row], column: str) -> list[float]:
     return [found for row in rows if (found := value(row, column)) is not None]
+
+
+def outcomes_of(design: Design, measured: Measured) -> dict[str, Outcome]:
+    """In the order of the tables."""
+    known = in_order(design, {k: v for _, one in measured for k, v in one.spread.items()})
+    known.setdefault(design.primary_outcome, unmeasured(design.primary_outcome))
+    return known
 
 
 def replicates_table(design: Design, measured: Measured) -> Table:
@@ -148,7 +155,7 @@ def _places(
     for condition, (index, panel) in product(conditions, enumerate(design.panels)):
         minds = {one.minds[index].mind for of, one in measured if of.condition == condition}
         for (steps, wave), contrast, outcome in product(
-            panel.post.items(), design.contrasts, OUTCOMES
+            panel.post.items(), design.contrasts, outcomes_of(design, measured)
         ):
             is_primary_outcome = outcome == design.primary_outcome
             if is_primary_outcome or (wave, outcome) in asked:

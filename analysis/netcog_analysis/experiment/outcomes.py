@@ -1,15 +1,20 @@
 """Measuring one replicate: each outcome in both arms of each contrast, and the shock's bite."""
 
-from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cache
+from itertools import product
 
-from netcog_analysis.experiment.catalogue import OUTCOMES, Outcome
+from netcog_analysis.experiment.catalogue import OUTCOMES, Outcome, spread_outcomes
 from netcog_analysis.experiment.design import Contrast, Design, Replicate
 from netcog_analysis.experiment.snapshot import Reading, Snapshot
 from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.provenance import Provenance
 from netcog_analysis.scores.standing import over_respondents
+from netcog_analysis.spread.measures import courses
+
+Course = Sequence[tuple[int, float | None]]
+"""Values in order of step. Each holds until the next."""
 
 
 @dataclass(frozen=True)
@@ -55,12 +60,30 @@ class Comparison:
 
 
 @dataclass(frozen=True)
+class ArmLevel:
+    """One outcome of the whole town, in one arm at one wave."""
+
+    arm: str
+    panel: int
+    steps_after: int
+    """0 for the pre-wave."""
+    outcome: str
+    value: float | None
+
+
+@dataclass(frozen=True)
 class Measurements:
     comparisons: Sequence[Comparison]
     """A contrast that lacks an arm has none."""
     minds: Sequence[Provenance]
     """For each panel, who answered and who lived the run."""
     is_sampled: bool = False
+    spread: Mapping[str, Outcome] = field(default_factory=dict)
+    """The outcomes that its stories and opinions give."""
+    parting: int = 0
+    arm_levels: Sequence[ArmLevel] = ()
+    courses: Mapping[str, Mapping[str, Course]] = field(default_factory=dict)
+    """By arm and outcome. These two are only taken in a what-if experiment."""
 
 
 def measure(design: Design, replicate: Replicate) -> Measurements:
@@ -76,20 +99,64 @@ def measure(design: Design, replicate: Replicate) -> Measurements:
     if not arms:
         return Measurements([], [Provenance() for _ in design.panels])
     comparisons: list[Comparison] = []
+    levels: list[ArmLevel] = []
+    spread: dict[str, Outcome] = {}
     minds, is_sampled = [], False
     for place, panel in enumerate(design.panels):
         pre = Snapshot(folder(min(compared or arms)), panel.pre, replicate.window)
         minds.append(replace(pre.provenance, record={}))
         is_sampled |= pre.wave.sample is not None
-        for steps_after, wave in panel.post.items():
+        # The last wave first, because it has every story that the earlier ones will come to have.
+        for steps_after, wave in reversed(list(panel.post.items())):
             posts = {arm: Snapshot(folder(arm), wave, replicate.window) for arm in compared}
+            spread |= spread_outcomes(posts.values())
+            outcomes = _asked(design, spread, posts.values())
             for contrast in contrasts:
                 waves = _Waves(replicate, contrast, pre, posts)
-                levels = dict(waves.levels(design.primary_outcome))
+                both = dict(waves.levels(outcomes, design.primary_outcome))
                 comparisons.append(
-                    Comparison(contrast, place, steps_after, waves.target, levels, waves.check())
+                    Comparison(contrast, place, steps_after, waves.target, both, waves.check())
                 )
-    return Measurements(comparisons, minds, is_sampled)
+            if design.is_what_if:
+                levels += _arm_levels(place, steps_after, posts, outcomes)
+        if design.is_what_if:
+            levels += _arm_levels(place, 0, dict.fromkeys(compared, pre), outcomes)
+    return Measurements(
+        sorted(comparisons, key=lambda one: (one.panel, one.steps_after)),
+        minds,
+        is_sampled,
+        spread,
+        pre.wave.step,
+        sorted(levels, key=lambda one: (one.panel, one.steps_after)),
+        {arm: courses(folder(arm)) for arm in compared if design.is_what_if},
+    )
+
+
+def _asked(
+    design: Design, spread: Mapping[str, Outcome], waves: Collection[Snapshot]
+) -> list[Outcome]:
+    return [
+        outcome
+        for outcome in in_order(design, spread).values()
+        if outcome.name == design.primary_outcome or any(map(outcome.applies, waves))
+    ]
+
+
+def in_order(design: Design, spread: Mapping[str, Outcome]) -> dict[str, Outcome]:
+    """All outcomes, with those first that the experiment is about."""
+    return {**spread, **OUTCOMES} if design.is_what_if else {**OUTCOMES, **spread}
+
+
+def _arm_levels(
+    panel: int, steps_after: int, waves: Mapping[str, Snapshot], outcomes: Sequence[Outcome]
+) -> Iterator[ArmLevel]:
+    for (arm, seen), outcome in product(waves.items(), outcomes):
+        if not outcome.needs_target:
+            reading = outcome.read(seen, "")
+            level = (
+                over_respondents(seen.wave, reading) if isinstance(reading, Mapping) else reading
+            )
+            yield ArmLevel(arm, panel, steps_after, outcome.name, level)
 
 
 class _Waves:
@@ -105,10 +172,10 @@ class _Waves:
         in_both = self._arm.respondents & self._against.respondents
         self._respondents = sorted(in_both - {first.target, second.target})
 
-    def levels(self, primary: str) -> Iterator[tuple[str, Levels]]:
-        for name, outcome in OUTCOMES.items():
-            if name == primary or outcome.applies(self._arm) or outcome.applies(self._against):
-                yield name, self._levels(outcome)
+    def levels(self, outcomes: Sequence[Outcome], primary: str) -> Iterator[tuple[str, Levels]]:
+        for outcome in outcomes:
+            if self.target or outcome.name == primary or not outcome.needs_target:
+                yield outcome.name, self._levels(outcome)
 
     def _levels(self, outcome: Outcome) -> Levels:
         if outcome.needs_target and self.target is None:

@@ -37,7 +37,9 @@ def every_replicate(study: Study) -> style.Plate | None:
     if not any(test["n_replicates"] for test in study.primary_tests):
         return None
     tests = [test for same in grouped(study.primary_tests, "contrast").values() for test in same]
-    series = list(zip((study.outcome, study.true_outcome), COLOURS, MARKERS, strict=False))
+    outcomes = [study.outcome] if study.is_what_if else [study.outcome, study.true_outcome]
+    series = list(zip(outcomes, COLOURS, MARKERS, strict=False))
+    offsets = (-0.1,) if study.is_what_if else (-0.28, 0.18)
     legend: dict[str, Artist] = {
         outcome.label: style.key_line(colour, marker=marker, linestyle="")
         for outcome, colour, marker in series
@@ -49,7 +51,8 @@ def every_replicate(study: Study) -> style.Plate | None:
     for band, primary in enumerate(tests):
         if band % 2 == 0:
             axes.axhspan(band - 0.5, band + 0.5, color="#f4f6f8", linewidth=0, zorder=0)
-        for (outcome, colour, marker), at in zip(series, (band - 0.28, band + 0.18), strict=True):
+        for (outcome, colour, marker), offset in zip(series, offsets, strict=True):
+            at = band + offset
             test = study.beside(primary, outcome.name)
             each = [row for row in study.replicates_of(test) if row["d"] is not None]
             _swarm(axes, defined_values(each, "d"), at, colour, marker)
@@ -68,8 +71,9 @@ def every_replicate(study: Study) -> style.Plate | None:
     axes.tick_params(axis="y", length=0)
     axes.spines["left"].set_visible(False)
     axes.axvline(0, color=style.GREY, linewidth=0.6, zorder=1)
-    axes.set_xlabel(f"Effect of the shock, d ({study.outcome.unit})")
-    caption = f"Each coloured point is one replicate. {meaning(study)} {_intervals(rows)}"
+    effect = "Difference between the arms" if study.is_what_if else "Effect of the shock"
+    axes.set_xlabel(f"{effect}, d ({study.outcome.unit})".removesuffix(" ()"))
+    caption = f"Each coloured point is one replicate. {meaning(study)} {intervals(rows)}"
     columns = {**pick(COLUMNS, "replicate"), **_PLACE, "d": "The replicate's effect", **_MEAN}
     return style.Plate(figure, Table(EVERY_REPLICATE, caption, columns, rows))
 
@@ -100,7 +104,7 @@ def _swarm(axes: Axes, ds: Sequence[float], at: float, colour: str, marker: str)
 def over_time(study: Study) -> style.Plate | None:
     """A plot for each contrast, with a line for each condition and mind."""
     tests = [test for test in study.primary_tests if test["n_replicates"]]
-    if not any(len(study.course_of(test)) > 1 for test in tests):
+    if study.is_what_if or not any(len(study.course_of(test)) > 1 for test in tests):
         return None
     settings = dict.fromkeys(map(study.setting, tests))
     looks = dict(zip(settings, zip(cycle(COLOURS), cycle(MARKERS)), strict=False))
@@ -137,7 +141,7 @@ def over_time(study: Study) -> style.Plate | None:
     caption = (
         f"The mean effect on the target's {in_sentence(study.outcome)} at each post-wave, and "
         f"dashed, on the {in_sentence(study.true_outcome)}. The arms are one town at step 0. Only "
-        f"the last wave is a primary test. {_intervals(rows)}"
+        f"the last wave is a primary test. {intervals(rows)}"
     )
     return style.Plate(figure, Table(OVER_TIME, caption, {**_PLACE, **_MEAN}, rows))
 
@@ -160,7 +164,7 @@ def _mean(test: Row) -> Estimate:
     return Estimate(value(test, "estimate"), value(test, "ci_low"), value(test, "ci_high"))
 
 
-def _intervals(rows: Sequence[Row]) -> str:
+def intervals(rows: Sequence[Row]) -> str:
     methods = {row.get("interval_method") for row in rows} - {None}
     if not methods:
         return "One replicate gives no interval."

@@ -8,7 +8,7 @@ from typing import Any
 
 import matplotlib.style
 
-from netcog_analysis.experiment import findings, plots, sections
+from netcog_analysis.experiment import caveats, curves, findings, plots, sections, what_if
 from netcog_analysis.experiment.checks import absent_arms
 from netcog_analysis.experiment.findings import counted
 from netcog_analysis.experiment.study import Study
@@ -20,30 +20,50 @@ from netcog_analysis.report.page import Block, Bullets, Findings, Grid, Picture,
 from netcog_analysis.results import Outputs, combine
 from netcog_analysis.tables.table import skip, table_paths
 
-_PLOTS = {plots.EVERY_REPLICATE: plots.every_replicate, plots.OVER_TIME: plots.over_time}
+_PLOTS = {
+    plots.EVERY_REPLICATE: plots.every_replicate,
+    plots.OVER_TIME: plots.over_time,
+    curves.STEM: curves.arms_over_time,
+}
 _MOST_UNFOLDED_REPLICATES = 16
 
 
-def write_report(path: Path, study: Study) -> Outputs:
+def write_report(path: Path, study: Study, additions: what_if.Additions | None) -> Outputs:
     directory = path.parent / "figures"
     pictures, figures = _draw(directory, study)
-    answer: list[Block] = [Findings("", [findings.answer(study), *findings.gaps(study)])]
+    answer: list[Block] = [Findings("", [findings.answer(study), *caveats.gaps(study)])]
     answer += [*pictures[plots.EVERY_REPLICATE], *sections.primary(study)]
-    if cautions := list(findings.cautions(study)):
+    if cautions := list(caveats.cautions(study)):
         answer.insert(1, Findings("Before you trust it", cautions))
+    title, outcome = (
+        "did perceptions update?",
+        f"the target's {findings.in_sentence(study.outcome)}",
+    )
+    notice = study.minds
+    arms: list[Block] = []
+    quotes, log = what_if.quoted(study, additions) if additions else ([], [])
+    if study.is_what_if:
+        title, outcome = "how do the scenarios compare?", findings.with_unit(study.outcome)
+        notice = f"{findings.NOT_A_FORECAST} {notice}".strip()
+        arms = [*what_if.treatments(study), *what_if.levels(study)]
+    over_time = [*pictures[curves.STEM], *pictures[plots.OVER_TIME], *sections.over_time(study)]
     page = render(
-        f"{study.design.name}: did perceptions update?",
+        f"{study.design.name}: {title}",
         f"{len(study.done)} of {counted(len(study.replicates), 'replicate')} done. Primary "
-        f"outcome: the target's {findings.in_sentence(study.outcome)}.",
-        study.minds,
+        f"outcome: {outcome}.",
+        notice,
         [
             Section("Answer", answer),
-            Section("Over time", [*pictures[plots.OVER_TIME], *sections.over_time(study)]),
+            Section("Summary", list(what_if.summary(additions.narrative if additions else None))),
+            Section("Arms", arms),
+            Section("Over time", over_time),
+            Section("In their words", quotes),
             Section("Conditions", list(sections.conditions(study))),
             Section("Manipulation check", list(sections.manipulation(study))),
             Section("Secondary outcomes", list(sections.secondary(study))),
             Section("Power", list(sections.power(study))),
             Section("Replicates", list(_replicates(study))),
+            Section("From the log", log),
             Section("Amendments", list(_amendments(study))),
             Section("Record", [*_files(directory, figures), *_record(study.design.record)]),
         ],
@@ -91,7 +111,7 @@ def _amendments(study: Study) -> Iterator[Block]:
     ]
     if rows:
         yield Grid(("When", "Setting", "From", "To"), rows, "Changes after the start", 4)
-    yield from (f"{one.lead} {one.detail}" for one in findings.added_replicates(study))
+    yield from (f"{one.lead} {one.detail}" for one in caveats.added_replicates(study))
 
 
 def _files(directory: Path, figures: Outputs) -> Iterator[Block]:
@@ -124,7 +144,9 @@ def _record(record: Mapping[str, Any]) -> Iterator[Block]:
 
 def _flattened(settings: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, str]]:
     for key, setting in settings.items():
-        if isinstance(setting, Mapping) and setting:
+        if isinstance(setting, list) and setting and isinstance(setting[0], Mapping):
+            yield from ((f"{prefix}{key} {n}", _text(one)) for n, one in enumerate(setting, 1))
+        elif isinstance(setting, Mapping) and setting:
             yield from _flattened(setting, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", _text(setting)

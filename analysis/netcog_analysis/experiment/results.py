@@ -4,10 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+from netcog_analysis.experiment.caveats import sentences
 from netcog_analysis.experiment.design import Design, Replicate
-from netcog_analysis.experiment.findings import sentences
 from netcog_analysis.experiment.outcomes import Measurements
 from netcog_analysis.experiment.study import Study
+from netcog_analysis.experiment.what_if import Additions
 from netcog_analysis.report.page import REPORT_NAME
 from netcog_analysis.results import combine
 
@@ -27,6 +28,7 @@ def write_results(
     measurements: Sequence[Measurements],
     *,
     with_report: bool = True,
+    additions: Additions | None = None,
 ) -> Results:
     """`replicates` are all that were planned, and `measurements` those of the done ones."""
     study = Study(design, replicates, measurements)
@@ -37,4 +39,5 @@ def write_results(
     from netcog_analysis.experiment.report import write_report
 
     report = folder / REPORT_NAME
-    return Results(sentences(study), report, tables.files + write_report(report, study).files)
+    drawn = write_report(report, study, additions)
+    return Results(sentences(study), report, tables.files + drawn.files)

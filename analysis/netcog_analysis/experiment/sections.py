@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from netcog_analysis.experiment.catalogue import OUTCOMES
+from netcog_analysis.experiment.catalogue import PLACES
+from netcog_analysis.experiment.design import ACCURACY_OUTCOMES
 from netcog_analysis.experiment.effects import grouped
-from netcog_analysis.experiment.findings import interval, signed, verdict
+from netcog_analysis.experiment.findings import interval, no_effect, signed, verdict, with_unit
 from netcog_analysis.experiment.inference import POWER
 from netcog_analysis.experiment.sign_flip import ALPHA, DRAWS, MONTE_CARLO
 from netcog_analysis.experiment.study import Study
@@ -12,11 +13,11 @@ from netcog_analysis.report.cells import UNDEFINED, count, number, p_value
 from netcog_analysis.report.page import Block, Grid
 from netcog_analysis.tables.table import Row
 
-_TEST_HEADER = ("Effect", "95% interval", "p", "Holm's p", "Replicates")
+TEST_HEADER = ("Effect", "95% interval", "p", "Holm's p", "Replicates")
 _MOST_UNFOLDED = 2
 
 
-def _test_cells(test: Row) -> list[str]:
+def cells_of(test: Row) -> list[str]:
     n, missing = count(test, "n_replicates"), count(test, "n_missing")
     return [
         signed(test, "estimate"),
@@ -27,24 +28,31 @@ def _test_cells(test: Row) -> list[str]:
     ]
 
 
-def _true_effect(study: Study, test: Row) -> str:
-    return signed(study.beside(test, study.true_outcome.name), "estimate")
+def _true_effect(study: Study, test: Row) -> list[str]:
+    """No cell in a what-if experiment, whose outcome stands beside no other."""
+    return [signed(study.beside(test, study.true_outcome.name), "estimate")] * (
+        not study.is_what_if
+    )
+
+
+def _effect_header(study: Study) -> tuple[str, ...]:
+    return TEST_HEADER if study.is_what_if else (*TEST_HEADER, "True effect")
 
 
 def primary(study: Study) -> Iterator[Block]:
     if not study.primary_tests:
         return
     rows = [
-        [study.label(test), verdict(study, test), *_test_cells(test), _true_effect(study, test)]
+        [study.label(test), verdict(study, test), *cells_of(test), *_true_effect(study, test)]
         for test in study.primary_tests
     ]
-    yield Grid(("Contrast", "Finding", *_TEST_HEADER, "True effect"), rows, "The primary tests", 2)
+    yield Grid(("Contrast", "Finding", *_effect_header(study)), rows, "The primary tests", 2)
     is_sampled = any(test["p_method"] == MONTE_CARLO for test in study.primary_tests)
     kind = f"from {DRAWS:,} seeded draws where there are many" if is_sampled else "exact"
     yield (
         f"The unit is the replicate, and p is from the two-sided sign-flip test of the replicates "
         f"({kind}). Holm's correction is over all contrasts, conditions and minds. A large p does "
-        "not show that agents fail to update."
+        f"not show that {no_effect(study)}."
     )
 
 
@@ -53,14 +61,14 @@ def over_time(study: Study) -> Iterator[Block]:
         [
             study.label(test),
             number(one, "steps_after", 0),
-            *_test_cells(one),
-            _true_effect(study, one),
+            *cells_of(one),
+            *_true_effect(study, one),
         ]
         for test in study.primary_tests
         for one in study.course_of(test)
     ]
     if len(rows) > len(study.primary_tests):
-        header = ("Contrast", "Steps after", *_TEST_HEADER, "True effect")
+        header = ("Contrast", "Steps after", *_effect_header(study))
         yield Grid(header, rows, "The figures at each post-wave", is_folded=True)
 
 
@@ -77,8 +85,8 @@ def conditions(study: Study) -> Iterator[Block]:
         [
             str(tests[0]["condition"]),
             *(
-                f"{signed(test, 'estimate')} ({interval(test)}), "
-                f"true\u00a0{_true_effect(study, test)}"
+                f"{signed(test, 'estimate')} ({interval(test)})"
+                + "".join(f", true\u00a0{true}" for true in _true_effect(study, test))
                 if test["n_replicates"]
                 else UNDEFINED
                 for test in tests
@@ -86,7 +94,7 @@ def conditions(study: Study) -> Iterator[Block]:
         ]
         for tests in zip(*columns, strict=True)
     ]
-    caption = f"{study.outcome.label}: the effect and its 95% interval, in {study.outcome.unit}"
+    caption = f"{with_unit(study.outcome)}: the effect and its 95% interval"
     yield Grid(("Condition", *header), rows, caption, 1 + len(header))
     yield (
         "Conditions are not tested against each other. An effect that is shown in one and not in "
@@ -136,21 +144,30 @@ def secondary(study: Study) -> Iterator[Block]:
     tests = [test for test in study.primary_tests if test["n_replicates"]] or study.primary_tests
     if not tests:
         return
+    shown = [study.outcomes[str(name)] for (name,) in grouped(study.tests, "outcome")]
     yield (
         "These are exploratory: Holm's correction is within each outcome, and not across them. "
-        "Rank 1 is the top. d', c and MCC are over third-party pairs, against each arm's own "
-        "truth; a rise in c is more reluctance to say yes, and a rise in d' is sharper perception."
+        + "Rank 1 is the top. " * any(outcome.unit == PLACES for outcome in shown)
+        + (
+            "d', c and MCC are over third-party pairs, against each arm's own truth; a rise in c "
+            "is more reluctance to say yes, and a rise in d' is sharper perception."
+        )
+        * any(outcome.name in ACCURACY_OUTCOMES for outcome in shown)
     )
-    header = ("Outcome", "Before", "First arm", "Second arm", *_TEST_HEADER)
+    header = ("Outcome", "Before", "First arm", "Second arm", *TEST_HEADER)
     for place, test in enumerate(tests):
-        others = (study.beside(test, name) for name in OUTCOMES if name != study.outcome.name)
-        rows = [_secondary_cells(one) for one in others if one]
+        others = (study.beside(test, name) for name in study.outcomes if name != study.outcome.name)
+        rows = [
+            _secondary_cells(study, one)
+            for one in others
+            if one and (one["n_replicates"] or not study.is_what_if)
+        ]
         yield Grid(header, rows, study.label(test), is_folded=place >= _MOST_UNFOLDED)
 
 
-def _secondary_cells(test: Row) -> Sequence[str]:
+def _secondary_cells(study: Study, test: Row) -> Sequence[str]:
     levels = (number(test, f"mean_{level}") for level in ("pre", "arm", "against"))
-    return [OUTCOMES[str(test["outcome"])].label, *levels, *_test_cells(test)]
+    return [study.outcomes[str(test["outcome"])].label, *levels, *cells_of(test)]
 
 
 def power(study: Study) -> Iterator[Block]:

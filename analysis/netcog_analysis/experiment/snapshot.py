@@ -14,6 +14,7 @@ from netcog_analysis.reading.truth import Pair
 from netcog_analysis.sampled.ties import TieAnswers
 from netcog_analysis.scores.ranks import shared_ranks, true_scores
 from netcog_analysis.scores.wave_ties import by_perceiver
+from netcog_analysis.spread.measures import Measure, measures_of
 from netcog_analysis.vocabulary import CUMULATIVE, RECENT_TIE, TALK
 
 Reading = Mapping[str, float | None] | float | None
@@ -77,6 +78,10 @@ class Snapshot:
         css = css_of_wave(self.wave, question)
         scores = confusion(css, tie_matrix(css.roster, talks), THIRD_PARTY).scores()
         return {name: by_perceiver(css, values) for name, values in scores.items()}
+
+    @cached_property
+    def measures(self) -> Mapping[str, Measure]:
+        return measures_of(self._folder, self.wave)
 
     @cached_property
     def respondents(self) -> frozenset[str]:

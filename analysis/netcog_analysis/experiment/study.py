@@ -3,15 +3,17 @@
 from collections.abc import Sequence
 from functools import cached_property
 
-from netcog_analysis.experiment.catalogue import OUTCOMES, TRUE_RECENT_DEGREE
+from netcog_analysis.experiment.catalogue import TRUE_RECENT_DEGREE
 from netcog_analysis.experiment.checks import CHECK, manipulation_tables, status_table
-from netcog_analysis.experiment.design import Design, Replicate
+from netcog_analysis.experiment.design import Contrast, Design, Replicate
 from netcog_analysis.experiment.effects import (
     TEST_KEYS,
     contrasts_table,
     grouped,
+    outcomes_of,
     replicates_table,
 )
+from netcog_analysis.experiment.levels import level_tables
 from netcog_analysis.experiment.outcomes import Measurements
 from netcog_analysis.prose import minds_of
 from netcog_analysis.tables.table import Row
@@ -23,16 +25,24 @@ class Study:
     ) -> None:
         self.design, self.replicates = design, replicates
         self.done = [one for one in replicates if one.status == "done"]
-        measured = list(zip(self.done, measurements, strict=True))
+        self.measured = measured = list(zip(self.done, measurements, strict=True))
         ds = replicates_table(design, measured)
         tests = contrasts_table(design, replicates, measured, ds.rows)
         self.tables = [ds, tests, *manipulation_tables(measured), status_table(design, replicates)]
         self.tests = tests.rows
         self.checks = next(table.rows for table in self.tables if table.stem == CHECK)
         self.primary_tests = [row for row in self.tests if row["is_primary"]]
-        self.outcome = OUTCOMES[design.primary_outcome]
-        self.true_outcome = OUTCOMES[self.outcome.beside or TRUE_RECENT_DEGREE]
-        self.minds = minds_of([mind for one in measurements for mind in one.minds])
+        self.outcomes = outcomes_of(design, measured)
+        self.outcome = self.outcomes[design.primary_outcome]
+        self.true_outcome = self.outcomes[self.outcome.beside or TRUE_RECENT_DEGREE]
+        self.is_what_if = design.is_what_if
+        self.levels: Sequence[Row] = []
+        if self.is_what_if:
+            means, each = level_tables(design, measured)
+            self.tables += [means, each]
+            self.levels = means.rows
+        self.provenances = [mind for one in measurements for mind in one.minds]
+        self.minds = minds_of(self.provenances)
         if any(one.is_sampled for one in measurements):
             self.minds += (
                 " The waves were sampled, with one sample for all arms of a replicate. Perceived "
@@ -42,6 +52,7 @@ class Study:
         self.is_swept = len({one.condition for one in replicates}) > 1
         self._ds = grouped(ds.rows, *TEST_KEYS)
         self._tests = grouped(self.tests, *TEST_KEYS)
+        self._levels = grouped(self.levels, "arm", "outcome", "condition", "wave")
 
     def replicates_of(self, test: Row) -> Sequence[Row]:
         return self._ds.get(tuple(test.get(key) for key in TEST_KEYS), [])
@@ -50,6 +61,14 @@ class Study:
         """The same contrast and wave, on another outcome. Empty if there is none."""
         key = tuple({**test, "outcome": outcome}[key] for key in TEST_KEYS)
         return self._tests.get(key, [{}])[0]
+
+    def level(self, place: Row, arm: str, wave: str | None = None) -> Row:
+        """An arm's own level on a test's outcome, in its condition. Empty if it has none."""
+        key = (arm, place["outcome"], place["condition"], wave or place["wave"])
+        return self._levels.get(key, [{}])[0]
+
+    def pre_wave(self, test: Row) -> str:
+        return self.design.panels[self._panel_of(test)].pre
 
     def course_of(self, test: Row) -> list[Row]:
         """The same contrast and outcome, at each post-wave of the panel."""
@@ -68,8 +87,11 @@ class Study:
         """The mind; or the panel's last wave, where the minds do not tell the panels apart."""
         return self._panel_names[self._panel_of(test)]
 
+    def contrast_of(self, row: Row) -> Contrast:
+        return next(one for one in self.design.contrasts if one.name == row["contrast"])
+
     def contrast_label(self, row: Row) -> str:
-        contrast = next(one for one in self.design.contrasts if one.name == row["contrast"])
+        contrast = self.contrast_of(row)
         return f"{contrast.arm} against {contrast.against}"
 
     def label(self, test: Row) -> str:

@@ -84,7 +84,22 @@ class Bullets:
     sentences: Sequence[str]
 
 
-Block = str | Findings | Grid | DotPlot | Shares | Picture | Bullets
+@dataclass(frozen=True)
+class Quotation:
+    text: str
+    source: str
+    links: Sequence[tuple[str, str]]
+    """The words and the address of each. An address is made by us, never by a user or a model."""
+
+
+@dataclass(frozen=True)
+class Transcript:
+    caption: str
+    lines: Sequence[tuple[str, str, str]]
+    """Each has an anchor (or none, if nothing links to it), a heading and the words."""
+
+
+Block = str | Findings | Grid | DotPlot | Shares | Picture | Bullets | Quotation | Transcript
 
 
 @dataclass(frozen=True)

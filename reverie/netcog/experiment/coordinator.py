@@ -11,8 +11,9 @@ from netcog.experiment.execution.gateway import Gateway
 from netcog.experiment.execution.jobs import is_done
 from netcog.experiment.execution.messages import Order, Outcome
 from netcog.experiment.protocols import record as records
-from netcog.experiment.protocols.layout import Layout, Slot, replicated_layout
+from netcog.experiment.protocols.layout import Layout, Slot
 from netcog.experiment.protocols.reading import Source, checked, with_prices
+from netcog.experiment.protocols.replicated import replicated_layout
 from netcog.experiment.protocols.schema import Protocol, Replicated, Scripted
 from netcog.experiment.protocols.scripted import scripted_layout
 from netcog.experiment.results import Summary, results_for
@@ -54,6 +55,14 @@ class Experiment:
 
     def pending(self) -> list[Slot]:
         return [slot for slot in self.layout.slots if not is_done(self.storage, slot.job)]
+
+    def gateway(
+        self,
+        on_progress: Callable[[messages.Progress], None] = lambda progress: None,
+        is_interrupted: Callable[[], bool] = lambda: False,
+    ) -> Gateway:
+        choices = Choices(base_url=self.base_url, **self.protocol.budget)
+        return Gateway(self.folder, choices, self.prices, on_progress, is_interrupted)
 
 
 @dataclass(frozen=True)
@@ -181,9 +190,8 @@ def _outcomes(
     orders = [Order(slot.job, for_workers, prices, versions) for slot in slots.values()]
     if not orders:
         return
-    choices = Choices(base_url=experiment.base_url, **limits)
     with (
-        Gateway(experiment.folder, choices, prices, watcher.on_progress, is_interrupted) as gateway,
+        experiment.gateway(watcher.on_progress, is_interrupted) as gateway,
         closing(execute(storage, orders, gateway)) as finished,
     ):
         for order, outcome in finished:

@@ -18,6 +18,7 @@ from netcog.experiment.protocols.schema import Replicated
 from netcog.memory.embedding import Embedder, WordLlamaEmbedder
 from netcog.minds.interface import Mind
 from netcog.minds.llm.calls import ReplyBook, estimate_tokens
+from netcog.minds.llm.mind import TRIES
 from netcog.minds.rules.mind import RulesMind
 from netcog.minds.settings import LOCAL_EMBEDDER, MindSettings
 from netcog.store.ledger import total_cost
@@ -82,6 +83,8 @@ def forecast(experiment: Experiment) -> Forecast:
         "The rules mind stood in for the model, which may talk more or less.",
         "Every question is counted, even one whose reply is on record or is shared by the arms.",
     ]
+    if isinstance(protocol, Replicated) and protocol.is_what_if:
+        notes.append(f"The report's written summary adds a call, or up to {TRIES} if it is faulty.")
     minds = [
         Pricing(name, experiment.prices.get(name), {}, 1).estimate(
             usual[name], high[name], LOCAL_EMBEDDER, notes

@@ -6,19 +6,28 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import netcog_analysis
+from netcog.engine.journal import EventKind
 from netcog.experiment.execution.gateway import spending_in
-from netcog.experiment.execution.jobs import Shock
 from netcog.experiment.execution.messages import Outcome
+from netcog.experiment.protocols.describing import treatments_of
 from netcog.experiment.protocols.layout import Slot
 from netcog.experiment.protocols.schema import Replicated, Scripted
+from netcog.store import eventlog
 from netcog.store.ledger import total_cost
+from netcog.store.runfile import RunFile
+from netcog.world.clock import STEPS_PER_HOUR
 from netcog_analysis.errors import NetcogError
 from netcog_analysis.experiment import design
 
 if TYPE_CHECKING:
     from netcog.experiment.coordinator import Experiment
+    from netcog_analysis.experiment.narrative import Narrative
+    from netcog_analysis.experiment.outcomes import Measurements
+    from netcog_analysis.experiment.what_if import Line
+    from netcog_analysis.spread.rows import Quote
 
 _MOST_ARMS_DRAWN = 6
+_LONGEST_TALK = 2 * STEPS_PER_HOUR
 
 
 @dataclass(frozen=True)
@@ -56,9 +65,7 @@ class Results(ABC):
         for slot in experiment.layout.slots:
             if slot.job.root.run not in self.outcomes:
                 self.take(slot, Outcome("done"))  # By an earlier command.
-        spending = spending_in(experiment.folder)
-        calls, cost = sum(one.calls for one in spending), total_cost(spending)
-        findings, read = self._write({"model_calls": calls, "cost_usd": cost})
+        findings, read = self._write()
 
         def problems(status: str) -> dict[str, str]:
             return {
@@ -71,17 +78,20 @@ class Results(ABC):
             n_jobs=len(self.outcomes),
             failed=problems("failed"),
             unfinished=problems("unfinished"),
-            model_calls=calls,
-            cost_usd=cost,
             findings=findings,
             read=read,
+            **self._money(),
         )
+
+    def _money(self) -> dict[str, Any]:
+        spending = spending_in(self.experiment.folder)
+        return {"model_calls": sum(one.calls for one in spending), "cost_usd": total_cost(spending)}
 
     @abstractmethod
     def _analyse(self, slot: Slot) -> None: ...
 
     @abstractmethod
-    def _write(self, money: dict[str, Any]) -> tuple[list[str], list[Path]]:
+    def _write(self) -> tuple[list[str], list[Path]]:
         """Returns the findings, and what to read."""
 
     def _draw(self, runs: list[str], subfolder: str = "") -> Path:
@@ -105,13 +115,14 @@ class _OfReplicates(Results):
     ) -> None:
         super().__init__(experiment, with_report=with_report)
         self._protocol = protocol
-        self._done: dict[str, tuple[design.Replicate, Any]] = {}
+        self._done: dict[str, tuple[design.Replicate, Measurements]] = {}
         self._example: list[Path] = []
 
     def _design(self, record: dict[str, Any]) -> design.Design:
         experiment, protocol = self.experiment, self._protocol
         contrasts, panels = protocol.chosen_contrasts, experiment.layout.panels
-        return design.Design(experiment.name, protocol.primary_outcome, contrasts, panels, record)
+        outcome, treatments = protocol.primary_outcome, treatments_of(protocol)
+        return design.Design(experiment.name, outcome, contrasts, panels, record, treatments)
 
     def _analyse(self, slot: Slot) -> None:
         from netcog_analysis.experiment.outcomes import measure
@@ -123,16 +134,23 @@ class _OfReplicates(Results):
                 script.run,
                 storage.survey_dir(script.run),
                 script.target and targets.resolve(script.target),
-                any(isinstance(action, Shock) for action in script.actions),
+                script.isolates_its_target,
             )
             for script in scripts
-            if script.target is None or targets.resolve(script.target)
+            if not targets.unfilled(script.people())
         }
-        roles = {script.target for script in scripts}
-        notes = [note for role, note in targets.notes.items() if role in roles]
+        people, targeted = slot.job.people, {script.target for script in scripts}
+        notes = [note for role, note in targets.notes.items() if role in people]
+        notes += (
+            f"'{role}' was {name}."
+            for role, name in targets.by_role.items()
+            if name and role in people - targeted
+        )
         replicate = _replicate(slot, Outcome("done"), arms=arms, notes=notes)
         self._done[slot.job.root.run] = (replicate, measure(self._design({}), replicate))
-        if self.with_report and slot is self.experiment.layout.slots[0]:
+        # Those figures are of perception and isolation, and are slow to draw for a large town.
+        is_drawn = self.with_report and not self._protocol.is_what_if
+        if is_drawn and slot is self.experiment.layout.slots[0]:
             self._draw_example(list(arms.values())[:_MOST_ARMS_DRAWN])
 
     def _draw_example(self, arms: list[design.Arm]) -> None:
@@ -141,8 +159,9 @@ class _OfReplicates(Results):
         self._example = [_report_on(shocked[0].survey_dir)]
         self._draw([arm.run for arm in arms])
 
-    def _write(self, money: dict[str, Any]) -> tuple[list[str], list[Path]]:
+    def _write(self) -> tuple[list[str], list[Path]]:
         from netcog_analysis.experiment.results import write_results
+        from netcog_analysis.experiment.what_if import Additions
 
         experiment = self.experiment
         replicates, measurements = [], []
@@ -154,17 +173,44 @@ class _OfReplicates(Results):
             else:
                 replicate = _replicate(slot, outcome)
             replicates.append(replicate)
-        record = (
-            experiment.record.model_dump(include={"protocol", "amendments", "versions"}) | money
-        )
+        additions = None
+        if self.with_report and self._protocol.is_what_if:
+            additions = Additions(self._conversation, self._narrative(replicates, measurements))
+        record = experiment.record.model_dump(include={"protocol", "amendments", "versions"})
         written = write_results(
             experiment.folder,
-            self._design(record),
+            self._design(record | self._money()),
             replicates,
             measurements,
             with_report=self.with_report,
+            additions=additions,
         )
-        return list(written.findings), [*filter(None, [written.report]), *self._example]
+        findings = list(written.findings)
+        if additions and additions.narrative and additions.narrative.problem:
+            findings.append(f"The report has no written summary. {additions.narrative.problem}")
+        return findings, [*filter(None, [written.report]), *self._example]
+
+    def _narrative(
+        self, replicates: list[design.Replicate], measurements: list["Measurements"]
+    ) -> "Narrative | None":
+        if (mind := self.experiment.layout.narrator) is None:
+            return None
+        from netcog.experiment.narration import narrate
+        from netcog_analysis.experiment.study import Study
+
+        study = Study(self._design({}), replicates, measurements)
+        return narrate(study, mind, self.experiment.gateway)
+
+    def _conversation(self, run: str, quote: "Quote") -> list["Line"]:
+        from netcog_analysis.experiment.what_if import Line
+
+        with RunFile.open(self.experiment.storage.folder_of(run)) as file:
+            since, until = quote.step - _LONGEST_TALK, quote.step + _LONGEST_TALK
+            return [
+                Line(one.id, one.step, one.agent, one.data["text"])
+                for one in eventlog.events(file, EventKind.UTTERANCE, since=since, until=until)
+                if one.data["conversation"] == quote.conversation
+            ]
 
 
 def _replicate(slot: Slot, outcome: Outcome, **found: Any) -> design.Replicate:
@@ -195,7 +241,7 @@ class _OfScripts(Results):
                 if run in self._preflights:
                     self._written[run].append(write_preflight_note(folder))
 
-    def _write(self, money: dict[str, Any]) -> tuple[list[str], list[Path]]:
+    def _write(self) -> tuple[list[str], list[Path]]:
         # Towns of different people share neither a layout nor a chance level.
         by_roster: dict[tuple[str, ...], list[str]] = {}
         for slot in self.experiment.layout.slots:

@@ -18,7 +18,7 @@ from netcog_analysis.errors import NetcogError, did_you_mean
 Criterion = Literal["degree", "betweenness", "manual"]
 
 SHOCKS = ("isolate-hub", "isolate-broker", "isolate", "release", "remove", "close", "reopen")
-_UPHEAVALS: dict[str, Callable[[Town, str], Remove | Close | Reopen]] = {
+UPHEAVALS: dict[str, Callable[[Town, str], Remove | Close | Reopen]] = {
     "remove": acts.removal,
     "close": acts.closure,
     "reopen": acts.reopening,
@@ -50,7 +50,7 @@ def shock(
             "Use isolate-hub, isolate-broker, isolate NAME, release, remove NAME, close PLACE or "
             "reopen PLACE."
         )
-    if kind in _UPHEAVALS:
+    if kind in UPHEAVALS:
         return _upheaval(run, kind, name, initiate_only=initiate_only)
     if kind == "isolate" and not name:
         raise NetcogError("Say whom to isolate: isolate NAME, isolate-hub or isolate-broker.")
@@ -122,7 +122,7 @@ def _upheaval(run: LiveRun, kind: str, name: str | None, *, initiate_only: bool)
     if not name or initiate_only:
         what = "NAME" if kind == "remove" else "PLACE"
         raise NetcogError(f"Write: shock {kind} {what}, without --initiate-only.")
-    act = _UPHEAVALS[kind](run.file.town, name)
+    act = UPHEAVALS[kind](run.file.town, name)
     acts.apply(run, act)
     about = {"target_agent": act.name} if isinstance(act, Remove) else {"rooms": list(act.rooms)}
     return {**_heading(run, f"shock_{kind}"), **about}

@@ -1,11 +1,11 @@
 """Whom each arm is about, by the protocol's rule, from the burn-in's conversations."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import median
 
 from netcog.experiment.protocols.schema import BROKER, HUB, PLACEBO, TargetRule
-from netcog.store import eventlog
+from netcog.store import eventlog, spread
 from netcog.store.runfile import RunFile
 from netcog.world.chance import Key
 
@@ -21,18 +21,39 @@ class Targets:
     def resolve(self, target: str) -> str | None:
         return self.by_role.get(target, target)
 
+    def unfilled(self, people: Iterable[str]) -> list[str]:
+        return [one for one in people if self.resolve(one) is None]
 
-def targets_at(file: RunFile, step: int, rule: TargetRule) -> Targets:
+
+def targets_at(
+    file: RunFile,
+    step: int,
+    rule: TargetRule,
+    lots: Mapping[str, Sequence[str]],
+    used: Iterable[str],
+) -> Targets:
+    """A lot goes to its first candidate who is in town, and has none of the roles `used`."""
     from netcog_analysis import network
 
     config, talks = file.checkpoint(step).config, eventlog.conversations(file, until=step)
     graph = network.tie_graph(file.town.roster, eventlog.count_by_pair(talks))
     key = Key(config.seed, config.stream, "", "targets", step)
-    return choose_targets(network.degrees(graph), network.betweenness(graph), rule, key)
+    gone = spread.removed(file, step)
+    degrees, betweenness = (
+        {name: score for name, score in scores.items() if name not in gone}
+        for scores in (network.degrees(graph), network.betweenness(graph))
+    )
+    targets = choose_targets(degrees, betweenness, rule, key)
+    busy = {*gone, *(targets.by_role.get(role) for role in used)}
+    for phrase, candidates in lots.items():
+        targets.by_role[phrase] = next((name for name in candidates if name not in busy), None)
+        if targets.by_role[phrase] is None:
+            targets.notes[phrase] = f"Nobody is left to be '{phrase}'."
+    return targets
 
 
 def choose_targets(
-    degrees: Mapping[str, int], betweenness: Mapping[str, float], rule: TargetRule, key: Key
+    degrees: Mapping[str, float], betweenness: Mapping[str, float], rule: TargetRule, key: Key
 ) -> Targets:
     targets = Targets()
 

@@ -3,6 +3,7 @@
 import shlex
 from collections.abc import Mapping, Sequence
 from datetime import datetime
+from pathlib import Path
 
 from netcog.engine.acts import Gather, Tell
 from netcog.experiment import acts
@@ -15,6 +16,7 @@ _TELL_USAGE = (
 _GATHER_USAGE = (
     'Write: gather "HOST" "WHAT" --place "PLACE" --time "day 2 17:00", and perhaps --minutes N'
 )
+_ANNOUNCE_USAGE = 'Write: announce "SCENARIO.toml", and then any names or groups, each in quotes'
 
 
 def telling_of(town: Town, words: Sequence[str], *, everyone: bool, label: str) -> Tell:
@@ -41,6 +43,14 @@ def typed_gathering(town: Town, now: datetime, typed: str) -> Gather:
     return acts.gathering(
         town, now, host, what, place=place, time=time, length=int(length[:9]), label=label
     )
+
+
+def announce_arguments(typed: str) -> tuple[Path, list[str]]:
+    """The scenario file, and whom to tell."""
+    words, _ = split(typed, {}, _ANNOUNCE_USAGE)
+    if not words:
+        raise NetcogError(_ANNOUNCE_USAGE)
+    return Path(words[0]), words[1:]
 
 
 def split(

@@ -37,7 +37,7 @@ def demo(
     jobs: Jobs = None,
 ) -> None:
     """Run the whole study, with no key: ten towns, four arms each, scores and a report."""
-    _one_thread_each()
+    one_thread_each()
     from netcog.cli import experimenting
     from netcog.experiment.coordinator import prepare
     from netcog.experiment.protocols.reading import read_source
@@ -57,7 +57,8 @@ def experiment(
         str | None,
         Argument(
             metavar="[PROTOCOL]",
-            help="A TOML file, or 'reference'. Default: the experiment's own, or else the demo's.",
+            help="A TOML file, or 'paper', 'crossing' or 'reference'. Default: the experiment's "
+            "own, or else the demo's.",
         ),
     ] = None,
     name: Annotated[str | None, Option(help="Default: the protocol file's name.")] = None,
@@ -72,7 +73,7 @@ def experiment(
     as_json: AsJson = False,
 ) -> None:
     """Run replicates of paired forks, or finish those that are missing, and write the report."""
-    _one_thread_each()
+    one_thread_each()
     from netcog.cli import experimenting
     from netcog.experiment.coordinator import prepare
     from netcog.experiment.protocols.reading import read_source
@@ -108,7 +109,7 @@ def calibrate(
     as_json: AsJson = False,
 ) -> None:
     """Check that experiments find an effect when there is one, and none when there is not."""
-    _one_thread_each()
+    one_thread_each()
     from netcog.experiment import calibration
     from netcog.experiment.execution.local import usable_cores
     from netcog.experiment.protocols.reading import read_source
@@ -141,7 +142,7 @@ def calibrate(
     raise typer.Exit(0 if passed else 1)
 
 
-def _one_thread_each() -> None:
+def one_thread_each() -> None:
     """Each process has a core of its own. The libraries read these as they load, in workers too."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")

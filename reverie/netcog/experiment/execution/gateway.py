@@ -7,6 +7,7 @@ died is simply done again, and gets the same replies for nothing.
 import logging
 import threading
 from collections.abc import Callable, Collection, Mapping
+from contextlib import closing, suppress
 from dataclasses import asdict
 from hashlib import sha256
 from pathlib import Path
@@ -14,7 +15,7 @@ from typing import Any, Self
 
 from netcog.experiment.execution import messages
 from netcog.minds.access import Access
-from netcog.minds.interface import MindStoppedError
+from netcog.minds.interface import MindStoppedError, Question, Reply
 from netcog.minds.llm.budget import BudgetReachedError
 from netcog.minds.llm.calls import Completion, Price, Usage
 from netcog.minds.llm.chat import Completer
@@ -109,6 +110,17 @@ class Gateway:
         except Exception as error:  # noqa: BLE001 - a worker is waiting, and must get a reply
             self.stop(str(error) if isinstance(error, NetcogError) else repr(error))
         return messages.Stop(self._stopped or INTERRUPTED)
+
+    def ask(self, settings: MindSettings, question: Question[Reply]) -> Reply:
+        """A question of the experiment's own. Once it is on record, it needs no key or budget."""
+        book = self._calls.book
+        with (
+            suppress(MindStoppedError),
+            closing(Access(is_offline=True).mind(settings, book)) as mind,
+        ):
+            return mind.ask(question).result()
+        with closing(self._access.mind(settings, book)) as mind:
+            return mind.ask(question).result()
 
     def release(self, receipts: Collection[str]) -> None:
         """A run has these replies now, and may choose to ask the bad ones afresh."""

@@ -6,10 +6,11 @@ Progress is read from the runs themselves, so there is no other state to fall ou
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from functools import partial
-from typing import Any
+from itertools import count
 
-from netcog.engine.journal import EventKind
-from netcog.experiment import shocks
+from netcog.engine.journal import INTERVENTIONS
+from netcog.experiment import acts, shocks
+from netcog.experiment.execution.scripts import Action, Deed, Script, Shock, Survey, with_names
 from netcog.experiment.protocols.schema import BROKER, HUB, TargetRule
 from netcog.experiment.targets import Targets, targets_at
 from netcog.minds.access import Access
@@ -20,7 +21,7 @@ from netcog.store.live import LiveRun
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage
 from netcog.store.survey_folder import wave_steps
-from netcog.survey.plan import WaveRequest, plan_wave
+from netcog.survey.plan import plan_wave
 from netcog.survey.runner import survey_run
 from netcog_analysis.errors import NetcogError
 
@@ -31,43 +32,11 @@ _CRITERIA: dict[str, shocks.Criterion] = {HUB: "degree", BROKER: "betweenness"}
 
 
 @dataclass(frozen=True)
-class Survey:
-    step: int
-    wave: str
-    mind: MindSettings
-    request: WaveRequest
-
-
-@dataclass(frozen=True)
-class Shock:
-    step: int
-    kind: str
-    """One of `shocks.SHOCKS`. Without a name, "isolate" means the script's target."""
-    name: str | None = None
-    initiate_only: bool = False
-
-
-@dataclass(frozen=True)
-class Script:
-    run: str
-    start: int
-    end: int
-    actions: tuple[Survey | Shock, ...]
-    parent: str | None = None
-    """None for a job's first run, which is there before the job begins."""
-    after_shocks: bool = False
-    """Whether it has the shocks that its parent was given at the very step of the fork."""
-    arm: str = ""
-    target: str | None = None
-    """A role or a name. If the rule fills the role with nobody, the run is not made."""
-    stream: str = ""
-    town_settings: Mapping[str, Any] = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
 class Job:
     scripts: tuple[Script, ...]
     rule: TargetRule | None = None
+    lots: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """For each "someone" in its scripts, the candidates in the order drawn."""
 
     @property
     def root(self) -> Script:
@@ -77,12 +46,16 @@ class Job:
     def runs(self) -> list[str]:
         return [script.run for script in self.scripts]
 
+    @property
+    def people(self) -> set[str]:
+        return {one for script in self.scripts for one in script.people()}
+
     def targets(self, storage: Storage) -> Targets:
         """Known once the first run has reached its end."""
         if self.rule is None:
             return Targets()
         with RunFile.open(storage.folder_of(self.root.run)) as file:
-            return targets_at(file, self.root.end, self.rule)
+            return targets_at(file, self.root.end, self.rule, self.lots, self.people)
 
 
 class SettledAccess(Access):
@@ -103,7 +76,7 @@ def is_done(storage: Storage, job: Job) -> bool:
 
 
 def perform(storage: Storage, job: Job, access: SettledAccess, report: Report) -> None:
-    for place, (script, target) in enumerate(_with_targets(storage, job)):
+    for place, (script, targets) in enumerate(_with_targets(storage, job)):
 
         def tell(stage: str, share: float, place: int = place, run: str = script.run) -> None:
             report(f"{run}, {stage}", (place + share) / len(job.scripts))
@@ -121,19 +94,18 @@ def perform(storage: Storage, job: Job, access: SettledAccess, report: Report) -
                 after_shocks=script.after_shocks,
             )
         if not _is_finished(storage, script):
-            _follow(storage, job, script, target, access, tell)
+            _follow(storage, job, script, targets, access, tell)
 
 
-def _with_targets(storage: Storage, job: Job) -> Iterator[tuple[Script, str | None]]:
+def _with_targets(storage: Storage, job: Job) -> Iterator[tuple[Script, Targets]]:
     """Lazy, because the targets are chosen only when the first run is finished."""
-    yield job.root, None
+    yield job.root, Targets()
     targets = job.targets(storage)
     for script in job.scripts[1:]:
-        target = script.target and targets.resolve(script.target)
-        if script.target is None or target is not None:
-            yield script, target
+        if not (unfilled := targets.unfilled(script.people())):
+            yield script, targets
         elif job.rule and job.rule.no_target == "fail":
-            raise NetcogError(targets.notes[script.target])
+            raise NetcogError(targets.notes[unfilled[0]])
 
 
 def _is_finished(storage: Storage, script: Script) -> bool:
@@ -143,26 +115,26 @@ def _is_finished(storage: Storage, script: Script) -> bool:
         return file.checkpoint().step >= script.end and not _missing(file, script)
 
 
-def _missing(file: RunFile, script: Script) -> list[Survey | Shock]:
-    planned = [action for action in script.actions if isinstance(action, Shock)]
-    logged = eventlog.events(file, EventKind.ISOLATE, EventKind.RELEASE, until=script.end)
+def _missing(file: RunFile, script: Script) -> list[Action]:
+    planned = [action for action in script.actions if not isinstance(action, Survey)]
+    logged = eventlog.events(file, *INTERVENTIONS, until=script.end)
     # A shock at the very end that the protocol does not have comes after all that is measured.
-    ends_in_one = any(shock.step == script.end for shock in planned)
+    ends_in_one = any(one.step == script.end for one in planned)
     own = (event for event in logged if event.id > file.lineage.parent_event)
-    given = [event.step for event in own if event.step < script.end + ends_in_one]
+    given = [(event.step, event.kind) for event in own if event.step < script.end + ends_in_one]
     to_give, reached = planned[len(given) :], file.checkpoint().step
-    if given != [shock.step for shock in planned[: len(given)]] or any(
-        shock.step < reached for shock in to_give
+    if given != [(one.step, one.logged_as) for one in planned[: len(given)]] or any(
+        one.step < reached for one in to_give
     ):
         raise NetcogError(
             f"The run '{script.run}' was stepped or shocked by hand, against the protocol. Fork it "
             f"if you want to keep it; after 'netcog delete {script.run}' it will be made again."
         )
-    taken = wave_steps(file)
+    taken, places = wave_steps(file), count()
     return [
         action
         for action in script.actions
-        if (action in to_give if isinstance(action, Shock) else action.wave not in taken)
+        if (action.wave not in taken if isinstance(action, Survey) else next(places) >= len(given))
     ]
 
 
@@ -170,7 +142,7 @@ def _follow(
     storage: Storage,
     job: Job,
     script: Script,
-    target: str | None,
+    targets: Targets,
     access: SettledAccess,
     tell: Report,
 ) -> None:
@@ -192,7 +164,7 @@ def _follow(
                     _survey(run, script, survey, access, partial(show, f"wave {action.wave}"))
                 else:
                     show("shock", 0, 1)
-                    _shock(run, action, script.target, target)
+                    _intervene(run, action, targets)
                 done += 1
 
 
@@ -202,9 +174,10 @@ def _covering(storage: Storage, job: Job, survey: Survey) -> Survey:
         if not survey.request.sample.applies(len(file.town.roster)):
             return survey
     targets = job.targets(storage)
-    names = [targets.resolve(script.target) for script in job.scripts if script.target]
+    names = [script.target for script in job.scripts]
     names += [one.name for s in job.scripts for one in s.actions if isinstance(one, Shock)]
-    sample = replace(survey.request.sample, cover=sorted(set(filter(None, names))))
+    cover = {targets.resolve(name) for name in names if name}
+    sample = replace(survey.request.sample, cover=sorted(filter(None, cover)))
     return replace(survey, request=replace(survey.request, sample=sample))
 
 
@@ -239,9 +212,11 @@ def _survey(
         access.answering = None
 
 
-def _shock(run: LiveRun, shock: Shock, role: str | None, target: str | None) -> None:
-    if target is None:
-        shocks.shock(run, shock.kind, shock.name, initiate_only=shock.initiate_only, force=True)
+def _intervene(run: LiveRun, action: Shock | Deed, targets: Targets) -> None:
+    if isinstance(action, Deed):
+        acts.apply(run, with_names(action.act, lambda one: targets.resolve(one) or one))
+    elif action.name is None:
+        shocks.shock(run, action.kind, initiate_only=action.initiate_only, force=True)
     else:
-        criterion = _CRITERIA.get(role or "", "manual")
-        shocks.isolate(run, criterion, target, initiate_only=shock.initiate_only, force=True)
+        criterion, name = _CRITERIA.get(action.name, "manual"), targets.resolve(action.name)
+        shocks.isolate(run, criterion, name, initiate_only=action.initiate_only, force=True)

@@ -1,6 +1,7 @@
 """From a file, a bundled name or a saved experiment, with the user's flags, to a protocol."""
 
-from collections.abc import Iterator, Mapping
+import re
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from itertools import product
 from math import prod
@@ -21,8 +22,11 @@ from netcog.world.source_files import mistakes_in, read_toml, validated
 from netcog_analysis.errors import NetcogError, did_you_mean
 
 BUNDLED = Path(__file__).parent / "bundled"
-PATH_KEYS = ("model.prompts", "wave.instrument_file")
+PATH_KEYS = ("model.prompts", "wave.instrument_file", "scenario")
 _MOST_CONDITIONS = 32
+_ANNOUNCE_LINE = re.compile(
+    r'\s*announce\s+(?:["\u201c]([^"\u201d]+)["\u201d]|([^\s"]+))', re.IGNORECASE
+)
 _SWEPT_KEYS = ("town", "mind", "burn_in", "window")
 _SWEPT_TABLES = ("generate", "model", "town_settings", "wave", "targets")
 
@@ -62,7 +66,30 @@ def read_source(given: str, *, bundled_only: bool = False) -> Source:
     for key, value in flattened(document).items():
         if key in PATH_KEYS:
             _put(document, key, beside_the_file(value))
+    for event in announcements_in(document):
+        event["announce"] = beside_the_file(event["announce"])
+    for run in document["run"] if isinstance(document.get("run"), list) else ():
+        if isinstance(run, dict) and "do" in run:
+            run["do"] = _with_whole_paths(run["do"], beside_the_file)
     return Source(path, document)
+
+
+def _with_whole_paths(do: Any, whole: Callable[[str], str]) -> Any:
+    if isinstance(do, list):
+        return [_with_whole_paths(line, whole) for line in do]
+    if not (isinstance(do, str) and (match := _ANNOUNCE_LINE.match(do))):
+        return do
+    return f'announce "{whole(match[1] or match[2])}"{do[match.end() :]}'
+
+
+def announcements_in(document: Document) -> Iterator[Document]:
+    """The events that point to a file. The document need not be valid."""
+    arms = document.get("arm")
+    for table in (document, *(arms.values() if isinstance(arms, dict) else ())):
+        events = table.get("event") if isinstance(table, dict) else None
+        for event in events if isinstance(events, list) else [events]:
+            if isinstance(event, dict) and event.get("announce"):
+                yield event
 
 
 def checked(source: Source, flags: Choices, **top_level: int | None) -> Protocol:

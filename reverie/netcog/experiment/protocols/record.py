@@ -9,7 +9,7 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
-from netcog.experiment.protocols.reading import PATH_KEYS, Source, flattened
+from netcog.experiment.protocols.reading import PATH_KEYS, Source, announcements_in, flattened
 from netcog.experiment.protocols.schema import Protocol, Replicated
 from netcog.store.storage import EXPERIMENT_FILE, Storage, check_name, take_lock
 from netcog_analysis.errors import NetcogError
@@ -95,8 +95,11 @@ def amendments_to(record: Record, protocol: Protocol, name: str) -> list[dict[st
         if is_same_kind
         else record.protocol
     )
-    old, new = flattened(saved), flattened(spelt_out(protocol))
+    documents = (saved, spelt_out(protocol))
     # A file may move. What it says is held to by its digest.
+    for event in (event for document in documents for event in announcements_in(document)):
+        event["announce"] = Path(event["announce"]).name
+    old, new = map(flattened, documents)
     changed = [
         key
         for key in {**old, **new}

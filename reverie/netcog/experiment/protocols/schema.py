@@ -1,18 +1,31 @@
 """What a protocol file may say. docs/experiments.md describes each key."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 
 from netcog.engine.config import Settings
+from netcog.experiment.protocols.events import Events
+from netcog.experiment.protocols.fields import (
+    MOST_STEPS,
+    Folded,
+    Length,
+    Texts,
+    Whole,
+    Words,
+    as_list,
+    as_mistake,
+    check_known,
+    not_a_flag,
+)
+from netcog.experiment.protocols.outcomes import least_to_ask
 from netcog.minds.access import checked_mind_name
 from netcog.minds.settings import Choices
 from netcog.store.choosing import LARGEST_SEED, settings_over
 from netcog.survey.plan import SWITCHES
 from netcog.world.generated.recipe import Recipe
 from netcog.world.source_files import SourceError, Table, refuse_repeats
-from netcog_analysis.errors import NetcogError, did_you_mean
 from netcog_analysis.experiment.design import PERCEIVED_OUTCOMES, Contrast
 
 MODEL_KEYS = ("temperature", "top_p", "reasoning_effort", "context_tokens", "prompts", "embedder")
@@ -26,33 +39,13 @@ BUDGET_KEYS = (
 )
 CONTROL, PLACEBO, HUB, BROKER = "control", "placebo", "hub", "broker"
 MOST_REPLICATES = 1000
-_MOST_STEPS = 10**6
-
-
-def as_mistake(check: Callable[[Any], Any]) -> AfterValidator:
-    """Lets the reader put the file and the key before the error of a check made elsewhere."""
-
-    def validate(value: Any) -> Any:
-        try:
-            return check(value)
-        except NetcogError as error:
-            raise SourceError(str(error).removesuffix(".")) from None
-
-    return AfterValidator(validate)
-
-
-def check_known(typed: str, known: Iterable[str], what: str) -> None:
-    if typed not in (known := list(known)):
-        raise SourceError(
-            f"unknown {what} '{typed}'.{did_you_mean(typed, known)} Choose from {', '.join(known)}"
-        )
 
 
 def _choices(keys: tuple[str, ...]) -> AfterValidator:
     def validate(values: dict[str, Any]) -> dict[str, Any]:
         for key, value in values.items():
             check_known(key, keys, "key")
-            _not_a_flag(value)
+            not_a_flag(value)
         try:
             return Choices.model_validate(values).model_dump(mode="json", exclude_unset=True)
         except ValidationError as error:
@@ -68,21 +61,7 @@ def _town_changes(changes: dict[str, Any]) -> dict[str, Any]:
     return {key: getattr(checked, key) for key in keys}
 
 
-def _not_a_flag(value: object) -> object:
-    if isinstance(value, bool):
-        raise SourceError("give a number or text, not true or false")
-    return value
-
-
-def _as_list(value: object) -> object:
-    return value if isinstance(value, list) else [value]
-
-
-_Whole = Annotated[int, BeforeValidator(_not_a_flag)]
-_Steps = Annotated[_Whole, Field(ge=1, le=_MOST_STEPS)]
-_Folded = Annotated[str, AfterValidator(lambda text: text.strip().casefold())]
-_Words = Annotated[list[_Folded], BeforeValidator(_as_list)]
-_Texts = Annotated[list[str], BeforeValidator(_as_list)]
+_Steps = Annotated[Length, Field(ge=1, le=MOST_STEPS)]
 _Mind = Annotated[str, as_mistake(checked_mind_name)]
 _TownChanges = Annotated[dict[str, Any], as_mistake(_town_changes)]
 _Dollars = Annotated[float, Field(ge=0, le=1e6)]
@@ -95,12 +74,12 @@ class Prices(Table):
 
 
 class Wave(Table):
-    respondents: _Texts = Field(default=[])
+    respondents: Texts = Field(default=[])
     instrument_file: str | None = None
-    max_memories: _Whole | None = None
+    max_memories: Whole | None = None
     sample: bool | None = None
-    sample_respondents: _Whole | None = None
-    sample_people: _Whole | None = None
+    sample_respondents: Whole | None = None
+    sample_people: Whole | None = None
     pairwise: bool | None = None
     biography: bool | None = None
     times: bool | None = None
@@ -121,7 +100,7 @@ class Protocol(Table):
     """What both kinds have."""
 
     mind: _Mind | None = None
-    seed: Annotated[_Whole, Field(ge=0, le=LARGEST_SEED)] = 0
+    seed: Annotated[Whole, Field(ge=0, le=LARGEST_SEED)] = 0
     model: Annotated[dict[str, Any], _choices(MODEL_KEYS)] = Field(default={})
     budget: Annotated[dict[str, Any], _choices(BUDGET_KEYS)] = Field(default={})
     prices: dict[_Mind, Prices] = Field(default={})
@@ -132,7 +111,7 @@ class Protocol(Table):
 class ScriptedRun(Table):
     name: str
     source: str
-    do: _Texts = Field(default=[])
+    do: Texts = Field(default=[])
     preflight: bool = False
 
 
@@ -154,6 +133,7 @@ class Arm(Table):
     initiate_only: bool = False
     new_stream: bool = False
     town_settings: _TownChanges = Field(default={})
+    event: Events = Field(default=[])
 
 
 BUILT_IN_ARMS = {
@@ -172,27 +152,42 @@ class TargetRule(Table):
 class Replicated(Protocol):
     town: str | None = None
     generate: Recipe | None = None
-    from_runs: _Texts = Field(default=[])
-    survey_minds: Annotated[list[_Mind], BeforeValidator(_as_list), Field(max_length=8)] = Field(
+    scenario: str | None = None
+    """A file whose groups the generated town is made of."""
+    from_runs: Texts = Field(default=[])
+    survey_minds: Annotated[list[_Mind], BeforeValidator(as_list), Field(max_length=8)] = Field(
         default=[]
     )
-    replicates: Annotated[_Whole, Field(ge=1, le=MOST_REPLICATES)] | None = None
-    burn_in: Annotated[_Whole, Field(ge=0, le=_MOST_STEPS)] | None = None
-    post_waves: Annotated[list[_Steps], BeforeValidator(_as_list), Field(max_length=24)] = Field(
+    replicates: Annotated[Whole, Field(ge=1, le=MOST_REPLICATES)] | None = None
+    burn_in: Annotated[Length, Field(ge=0, le=MOST_STEPS)] | None = None
+    post_waves: Annotated[list[_Steps], BeforeValidator(as_list), Field(max_length=24)] = Field(
         default=[]
     )
     window: _Steps | None = None
-    instruments: _Words = Field(default=["all"])
-    arms: _Words = Field(default=[CONTROL, PLACEBO, HUB, BROKER])
+    instruments: Words = Field(default=["all"])
+    arms: Words = Field(default=[CONTROL, PLACEBO, HUB, BROKER])
     arm: dict[Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,29}$")], Arm] = Field(default={})
     targets: TargetRule = TargetRule()
-    contrasts: _Words = Field(default=[])
-    primary_outcome: _Folded = "perceived_recent_degree"
+    contrasts: Words = Field(default=[])
+    primary_outcome: Folded = "perceived_recent_degree"
+    event: Events = Field(default=[])
     sweep: dict[str, Any] = Field(default={})
+
+    @model_validator(mode="before")
+    @classmethod
+    def _with_defaults_that_fit(cls, table: object) -> object:
+        """A question about the whole town should not pay for isolations, or for every tie."""
+        if not isinstance(table, dict) or not isinstance(table.get("primary_outcome"), str):
+            return table
+        if (outcome := table["primary_outcome"].strip().casefold()) in PERCEIVED_OUTCOMES:
+            return table
+        return {"arms": [CONTROL], "instruments": [least_to_ask(outcome)]} | table
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
         sources = [key for key in ("town", "generate", "from_runs") if getattr(self, key)]
+        if self.scenario and sources != ["generate"]:
+            sources.append("scenario")
         if len(sources) > 1:
             raise SourceError(f"give {sources[0]} or {sources[1]}, not both")
         if self.from_runs and self.n_replicates > len(self.from_runs):
@@ -200,8 +195,11 @@ class Replicated(Protocol):
                 f"replicates is {self.replicates}, but each needs a burn-in of its own and "
                 f"from_runs has {len(self.from_runs)}. Add runs, or leave replicates out"
             )
-        if not (self.from_runs or self.burn_in_steps):
-            raise SourceError("burn_in must be 1 or more, so that there is a network to shock")
+        if not (self.from_runs or self.burn_in_steps or self.is_what_if):
+            raise SourceError(
+                "burn_in must be 1 or more, so that there is a network to shock. Or choose a "
+                "primary_outcome of the whole town, such as knows_news or talk_d_prime"
+            )
         if self.post_waves != sorted(set(self.post_waves)):
             raise SourceError("post_waves must rise, as in [600, 1200, 1800]")
         if self.window_steps > self.waves_after[-1]:
@@ -219,22 +217,31 @@ class Replicated(Protocol):
             (self.contrasts, "contrast"),
         ):
             refuse_repeats(names, kind)
-        check_known(self.primary_outcome, PERCEIVED_OUTCOMES, "primary_outcome")
         for name in self.contrasts:
             check_known(name, self._possible_contrasts(), "contrast")
         if not self.chosen_contrasts:
             raise SourceError(
-                "there is nothing to compare. Have a control and an arm with a target in arms, "
-                "or name the contrasts"
+                "there is nothing to compare. Have a control and another arm, or name the "
+                f"contrasts{self._about_targets()}"
             )
         compared = {arm for one in self.chosen_contrasts for arm in (one.arm, one.against)}
         if idle := [arm for arm in self.chosen_arms if arm not in compared]:
             raise SourceError(
                 f"the arm '{idle[0]}' is in no contrast, so it would be run for nothing. Remove "
-                "it, or compare it. An arm that isolates nobody still needs a target to be asked "
-                'about, as in target = "hub" with isolate = false'
+                f"it, or compare it{self._about_targets()}"
             )
         return self
+
+    def _about_targets(self) -> str:
+        return (
+            f'. For {self.primary_outcome} an arm needs a target, as in target = "hub", perhaps '
+            "with isolate = false. Or choose a primary_outcome of the whole town, such as "
+            "knows_news or talk_d_prime"
+        ) * (not self.is_what_if)
+
+    @property
+    def is_what_if(self) -> bool:
+        return self.primary_outcome not in PERCEIVED_OUTCOMES
 
     @property
     def n_replicates(self) -> int:
@@ -262,11 +269,12 @@ class Replicated(Protocol):
         possible = self._possible_contrasts()
         if self.contrasts:
             return [possible[name] for name in self.contrasts]
-        treated = [name for name in self.chosen_arms if name != PLACEBO]
+        treated = [name for name in self.chosen_arms if name not in (CONTROL, PLACEBO)]
         usual = [f"{name}-{base}" for base in (CONTROL, PLACEBO) for name in treated]
         return [possible[name] for name in usual if name in possible]
 
     def _possible_contrasts(self) -> dict[str, Contrast]:
         arms = self.chosen_arms
-        pairs = (Contrast(a, b) for a in arms for b in arms if a != b and arms[a].target)
+        firsts = [name for name, arm in arms.items() if arm.target or self.is_what_if]
+        pairs = (Contrast(a, b) for a in firsts for b in arms if a != b)
         return {contrast.name: contrast for contrast in pairs}

@@ -2,20 +2,27 @@
 
 from dataclasses import replace
 
-from netcog.experiment.execution.jobs import Job, Script, Shock, Survey
-from netcog.experiment.protocols.layout import Layout, Origin, Slot, origin_of, request_for
+from netcog.experiment import acts, shocks
+from netcog.experiment.execution.jobs import Job
+from netcog.experiment.execution.scripts import Action, Deed, Script, Shock, Survey
+from netcog.experiment.protocols.dry_run import DryRun
+from netcog.experiment.protocols.layout import Layout, Origin, Slot, origin_of, past_of, request_for
 from netcog.experiment.protocols.schema import Scripted, ScriptedRun
+from netcog.experiment.typed_acts import announce_arguments, typed_gathering, typed_telling
+from netcog.scenario.schema import read_scenario
 from netcog.store.live import check_steps
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage, check_name
 from netcog.store.survey_folder import wave_steps
 from netcog.survey.plan import questions_for
+from netcog.world.clock import Clock
 from netcog.world.names import resolve_name
 from netcog_analysis.errors import NetcogError
 
 _USAGE = (
     "Write: run N; survey WAVE, or survey WAVE --instruments A,B; shock isolate-hub, shock "
-    "isolate-broker or shock isolate NAME, with or without --initiate-only; unshock."
+    "isolate-broker or shock isolate NAME, with or without --initiate-only; unshock; shock remove "
+    "NAME; shock close PLACE or shock reopen PLACE; tell, gather or announce, as at the prompt."
 )
 
 
@@ -24,17 +31,22 @@ def scripted_layout(storage: Storage, protocol: Scripted) -> Layout:
     origins: dict[str, Origin] = {}
     families: dict[str, list[Script]] = {}
     earlier: dict[str, tuple[str, Script, dict[str, int]]] = {}
+    histories: dict[str, list[Action]] = {}
     for run in protocol.run:
         parent, _, step = run.source.partition("@")
         try:
             if parent in earlier:
                 root, source, waves = earlier[parent]
                 start = _fork_step(source, step)
+                past = [one for one in histories[parent] if one.step < start or not step]
             else:
                 root, origin = run.name, origin_of(storage, run.source, protocol, run.name)
                 origins[root] = replace(origin, with_waves=True, after_shocks=not step)
                 start, waves = origin.step or 0, _waves_of(storage, origin, run.name)
+                past = list(past_of(storage, origins[root]))
             script = _script(run, start, protocol, origins[root])
+            histories[run.name] = [*past, *script.actions]
+            DryRun(len(origins[root].town.roster)).through(histories[run.name])
             waves = _with_own_waves(script, {wave: at for wave, at in waves.items() if at <= start})
         except NetcogError as error:
             raise NetcogError(f"run '{run.name}': {error}") from None
@@ -74,10 +86,13 @@ def _fork_step(source: Script, step: str) -> int:
 
 
 def _script(run: ScriptedRun, start: int, protocol: Scripted, origin: Origin) -> Script:
-    step, actions = start, list[Survey | Shock]()
+    step, actions = start, list[Action]()
     for line in run.do:
-        words = [word for word in line.split() if word != "--initiate-only"]
+        words = [word for word in line.split() if word not in ("--initiate-only", "--force")]
+        argument = "".join(line.split(maxsplit=1)[1:])
         initiate_only = "--initiate-only" in line.split()
+        n_keywords = 2 if line.casefold().split()[:1] == ["shock"] else 1
+        words[:n_keywords] = map(str.casefold, words[:n_keywords])
         match words:
             case ["run", steps] if steps.isdecimal() and len(steps) < 16:
                 check_steps(int(steps))
@@ -90,11 +105,24 @@ def _script(run: ScriptedRun, start: int, protocol: Scripted, origin: Origin) ->
                 actions.append(Survey(step, check_name(wave, "wave"), origin.config.mind, request))
             case ["shock", "isolate-hub" | "isolate-broker" as kind]:
                 actions.append(Shock(step, kind, None, initiate_only))
-            case ["shock", "isolate", *name] if name:
+            case ["shock", "isolate"]:
+                actions.append(Shock(step, "isolate-hub", None, initiate_only))
+            case ["shock", "isolate", *name]:
                 target = resolve_name(" ".join(name), origin.town.roster)
                 actions.append(Shock(step, "isolate", target, initiate_only))
             case ["unshock"] | ["shock", "release"]:
                 actions.append(Shock(step, "release"))
+            case ["shock", kind, *name] if kind in shocks.UPHEAVALS and name and not initiate_only:
+                actions.append(Deed(step, shocks.UPHEAVALS[kind](origin.town, " ".join(name))))
+            case ["tell", *_]:
+                actions.append(Deed(step, typed_telling(origin.town, argument)))
+            case ["gather", *_]:
+                now = Clock(origin.town.start).time_at(step)
+                actions.append(Deed(step, typed_gathering(origin.town, now, argument)))
+            case ["announce", *_]:
+                file, to = announce_arguments(argument)
+                policy = read_scenario(file).policy
+                actions.append(Deed(step, acts.announcement(origin.town, policy, to or None)))
             case _:
                 raise NetcogError(f"cannot read '{line}'. {_USAGE}")
     return Script(check_name(run.name, "run"), start, step, tuple(actions), arm=run.name)

@@ -1,0 +1,133 @@
+"""One replicate's job: a burn-in, and a fork of it for each arm with that arm's events."""
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from netcog.engine.acts import Announce, Gather, Tell, story_text
+from netcog.experiment.execution.jobs import Job
+from netcog.experiment.execution.scripts import Action, Deed, Script, Shock, Survey
+from netcog.experiment.protocols.dry_run import DryRun
+from netcog.experiment.protocols.layout import Origin, request_for
+from netcog.experiment.protocols.outcomes import (
+    ON_PERCEIVED_TIES,
+    instrument_for,
+    possible_outcomes,
+)
+from netcog.experiment.protocols.schema import Replicated
+from netcog.experiment.protocols.timeline import Timeline, groups_of
+from netcog.minds.settings import MindSettings
+from netcog.store.storage import check_name
+from netcog.survey.instruments import RECENT_TALK
+from netcog.survey.plan import WaveRequest, questions_for
+from netcog.world.policy import Policy
+from netcog_analysis.errors import NetcogError, did_you_mean
+from netcog_analysis.experiment.design import Panel
+from netcog_analysis.vocabulary import ALL_TIE_QUESTIONS, NEWS
+
+_Stories = Mapping[str, Tell | Gather | Announce]
+
+
+def replicate_job(
+    stem: str,
+    protocol: Replicated,
+    origin: Origin,
+    past: Sequence[Shock | Deed],
+    panels: Sequence[Panel],
+    policy_in: Callable[[Path], Policy],
+    *,
+    is_first: bool,
+) -> Job:
+    town, start, arms = origin.town, origin.step or 0, protocol.chosen_arms
+    parting = start + protocol.burn_in_steps
+    end = parting + protocol.waves_after[-1]
+
+    timeline = Timeline(town, origin.config.seed, range(start, end), parting, policy_in)
+    timeline.reserve_labels(
+        [*protocol.event, *(event for arm in arms.values() for event in arm.event)],
+        DryRun(len(town.roster)).through(past).stories,
+    )
+    common = timeline.placed(protocol.event)
+    early = [one for one in common if one.step < parting]
+    scripts: list[Script] = []
+    stories = DryRun(len(town.roster)).through([*past, *common]).stories
+    for name, arm in arms.items():
+        target = arm.target and timeline.person(arm.target, parting)
+        own = [Shock(parting, "isolate", target, arm.initiate_only)] * bool(target and arm.isolate)
+        done = _in_order(*common[len(early) :], *own, *timeline.placed(arm.event, name))
+        try:
+            told = DryRun(len(town.roster)).through([*past, *early, *done]).stories
+        except NetcogError as error:
+            raise NetcogError(f"arm {name}: {error}") from None
+        stories |= {label: act for label, act in told.items() if label not in stories}
+        scripts.append(
+            Script(
+                check_name(f"{stem}-{name}", "run"),
+                parting,
+                end,
+                done,
+                parent=f"{stem}-burn-in",
+                arm=name,
+                target=target,
+                stream=name if arm.new_stream else "",
+                town_settings=arm.town_settings,
+            )
+        )
+
+    lived = origin.config.mind
+    minds = [replace(lived, name=name) for name in protocol.survey_minds] or [lived]
+    request = _request(protocol, origin, minds, stories, parting)
+    # At 10 MB a wave, one replicate's retrieval scores are enough to draw them.
+    is_drawn = is_first and not protocol.is_what_if
+    request = replace(request, switches={"retrieval_log": is_drawn} | request.switches)
+
+    def waves(step: int, after: int | None) -> Iterator[Survey]:
+        for panel, mind in zip(panels, minds, strict=True):
+            yield Survey(step, panel.pre if after is None else panel.post[after], mind, request)
+
+    later = [wave for after in protocol.waves_after for wave in waves(parting + after, after)]
+    root = check_name(f"{stem}-burn-in", "run")
+    burn_in = Script(root, start, parting, (*early, *waves(parting, None)))
+    forks = (replace(one, actions=_in_order(*later, *one.actions)) for one in scripts)
+    return Job((burn_in, *forks), protocol.targets, timeline.lots)
+
+
+def _in_order(*actions: Action) -> tuple[Action, ...]:
+    """Those of one step stay as they were given."""
+    return tuple(sorted(actions, key=lambda action: action.step))
+
+
+def _request(
+    protocol: Replicated, origin: Origin, minds: list[MindSettings], stories: _Stories, parting: int
+) -> WaveRequest:
+    primary, window = protocol.primary_outcome, protocol.window_steps
+    if primary not in (known := possible_outcomes(stories, groups_of(origin.town))):
+        raise NetcogError(
+            f"unknown primary_outcome '{primary}'.{did_you_mean(primary, known)} With this "
+            f"protocol's town and events, choose from {', '.join(known)}."
+        )
+    request = request_for(protocol, origin, protocol.instruments)
+    for mind in minds:
+        asked, _ = questions_for(request, mind)
+    names, needed = {instrument.name for instrument in asked}, instrument_for(primary)
+    if needed and names.isdisjoint(ALL_TIE_QUESTIONS if primary in ON_PERCEIVED_TIES else [needed]):
+        raise NetcogError(
+            f"the primary outcome {primary} needs the instrument {needed}. Add it "
+            "to instruments, or choose another primary_outcome."
+        )
+    if names == {NEWS} and not stories:
+        raise NetcogError(
+            f"the instrument {NEWS} has nothing to ask about, because no event tells, gathers or "
+            "announces. Add such an event, or another instrument."
+        )
+    if window > parting and (RECENT_TALK in asked or not protocol.is_what_if):
+        raise NetcogError(
+            f"the window of {window} steps is longer than the {parting} before the shock, so the "
+            "first wave could not ask the same. Give a shorter window or a longer burn_in"
+            f"{f', or leave out {RECENT_TALK.name}' * protocol.is_what_if}."
+        )
+    return replace(
+        request,
+        window=window if RECENT_TALK in asked else None,
+        statements={label: story_text(act) for label, act in stories.items()},
+    )

@@ -1,0 +1,54 @@
+"""Which outcomes a protocol can have as its primary one, and what each needs."""
+
+from collections.abc import Iterable, Mapping
+
+from netcog.engine.acts import POLICY_LABEL, Act, Gather
+from netcog_analysis.experiment.design import ACCURACY_OUTCOMES, PERCEIVED_OUTCOMES, TOWN_TIES
+from netcog_analysis.vocabulary import ACQUAINTANCE, INTERACTION_TIE, NEWS, SELF_POSITION
+
+ON_PERCEIVED_TIES = ("assortativity_perceived", "assortativity_leaning_perceived")
+_ACQUAINTANCE = ("mutual_acquaintance", "invented_acquaintance")
+_OF_STORIES = ("knows", "crossed", "claims", "invented", "denied")
+_OF_GATHERINGS = ("invited", "accepted", "present")
+_OF_POLICIES = (
+    "mean_stance",
+    "polarisation",
+    "bimodality",
+    "between_groups",
+    "extremity",
+    "mean_mood",
+    "protesters",
+    "assortativity_true",
+    "assortativity_leaning",
+    *ON_PERCEIVED_TIES,
+)
+_INSTRUMENTS = {
+    **PERCEIVED_OUTCOMES,
+    **ACCURACY_OUTCOMES,
+    **dict.fromkeys(_ACQUAINTANCE, ACQUAINTANCE),
+    **dict.fromkeys(ON_PERCEIVED_TIES, INTERACTION_TIE),
+}
+
+
+def instrument_for(outcome: str) -> str | None:
+    """None for one that is read from the log."""
+    is_claimed = outcome.startswith(("claims_", "invented_", "denied_"))
+    return _INSTRUMENTS.get(outcome, NEWS if is_claimed else None)
+
+
+def least_to_ask(outcome: str) -> str:
+    """A wave has to ask something, even if the log gives the outcome."""
+    return instrument_for(outcome) or (SELF_POSITION if outcome == TOWN_TIES else NEWS)
+
+
+def possible_outcomes(stories: Mapping[str, Act], groups: Iterable[str]) -> list[str]:
+    """Given the stories of all arms, by label."""
+    from netcog_analysis.spread.measures import stance_names
+
+    groups, names = list(groups), list[str]()
+    for label, act in stories.items():
+        kinds = (*_OF_STORIES, *(_OF_GATHERINGS if isinstance(act, Gather) else ()))
+        names += (f"{kind}_{label}" for kind in kinds if groups or kind != "crossed")
+    if POLICY_LABEL in stories:
+        names += (*_OF_POLICIES, *stance_names(groups).values())
+    return [*names, *_ACQUAINTANCE, *PERCEIVED_OUTCOMES, *ACCURACY_OUTCOMES, TOWN_TIES]

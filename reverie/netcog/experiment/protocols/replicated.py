@@ -1,0 +1,125 @@
+"""Laying out a protocol of replicates: its conditions, its seeds and where each starts."""
+
+import re
+from dataclasses import replace
+from functools import cache
+from pathlib import Path
+
+from netcog.engine.config import Config
+from netcog.engine.journal import EventKind
+from netcog.experiment.protocols.arms import replicate_job
+from netcog.experiment.protocols.layout import Layout, Origin, Slot, access_for, origin_of, past_of
+from netcog.experiment.protocols.reading import conditions_of
+from netcog.experiment.protocols.schema import Replicated
+from netcog.scenario.schema import read_scenario
+from netcog.store import eventlog
+from netcog.store.choosing import chosen_config
+from netcog.store.runfile import RunFile
+from netcog.store.storage import Storage, check_name
+from netcog.world.chance import Key
+from netcog.world.generated.folder import generated_town
+from netcog.world.generated.recipe import Recipe
+from netcog.world.source_files import validated
+from netcog_analysis.errors import NetcogError
+from netcog_analysis.experiment.design import Panel
+
+DEFAULT_TOWN = "base_the_ville_n15"
+_GENERATED = "generated"
+_AGENTS_IN_A_SCENARIO = 100
+_MOST_RUNS = 10_000
+
+
+def replicated_layout(storage: Storage, name: str, protocol: Replicated, path: Path) -> Layout:
+    conditions = conditions_of(protocol, path)
+    n_runs = len(conditions) * protocol.n_replicates * (1 + len(protocol.chosen_arms))
+    if n_runs > _MOST_RUNS:
+        raise NetcogError(
+            f"that makes {n_runs:,} runs, and the limit is {_MOST_RUNS:,}. Split the experiment."
+        )
+    if len({tuple(one.waves_after) for one in conditions.values()}) > 1:
+        raise NetcogError("post_waves follows burn_in unless it is given. To sweep that, give it.")
+    layout = Layout(panels=_panels(protocol))
+    policy_in = cache(lambda file: read_scenario(file).policy)
+    for place, (label, condition) in enumerate(conditions.items(), start=1):
+        prefix = f"{name}-c{place}" if label else name
+        stems = [f"{prefix}-r{number:02}" for number in range(1, protocol.n_replicates + 1)]
+        origins = _origins(storage, condition, [f"{stem}-burn-in" for stem in stems])
+        for number, (stem, origin) in enumerate(zip(stems, origins, strict=True), start=1):
+            past = past_of(storage, origin)
+            job = replicate_job(
+                stem, condition, origin, past, layout.panels, policy_in, is_first=number == 1
+            )
+            layout.slots.append(Slot(job, origin, number, label, condition.window_steps))
+    return layout
+
+
+def _panels(protocol: Replicated) -> list[Panel]:
+    """The first mind's waves are "pre" and "post". A later one's have its name after theirs."""
+    endings = ["", *(f"-{re.sub(r'[^a-zA-Z0-9]+', '_', m)}" for m in protocol.survey_minds[1:])]
+    if len(set(endings)) < len(endings):
+        raise NetcogError("two of survey_minds differ only in punctuation. Remove one.")
+    after = protocol.waves_after
+    names = {steps: "post" if len(after) == 1 else f"post{steps}" for steps in after}
+    return [
+        Panel(
+            check_name(f"pre{end}", "wave"),
+            {k: check_name(v + end, "wave") for k, v in names.items()},
+        )
+        for end in endings
+    ]
+
+
+def _recipe(protocol: Replicated) -> Recipe | None:
+    if protocol.scenario is None:
+        return protocol.generate
+    path, given = Path(protocol.scenario), protocol.generate
+    # A saved protocol has every default spelt out, and those must not hide the scenario's keys.
+    own = given.model_dump(exclude_defaults=True) if given else {"agents": _AGENTS_IN_A_SCENARIO}
+    return validated(path, read_scenario(path).town_keys | own, Recipe)
+
+
+def _origins(storage: Storage, protocol: Replicated, roots: list[str]) -> list[Origin]:
+    if not protocol.from_runs:
+        if recipe := _recipe(protocol):
+            town, access = generated_town(_GENERATED, recipe), access_for(protocol)
+            base = Origin(town, chosen_config(Config(), access, protocol.seed), access, _GENERATED)
+        else:
+            base = origin_of(storage, protocol.town or DEFAULT_TOWN, protocol, roots[0])
+        if base.step is not None:
+            raise NetcogError(f"'{protocol.town}' is a run, not a base town. List it in from_runs.")
+        # The same in every condition, so that conditions differ only by what is swept.
+        keys = (Key(protocol.seed, "", "", "replicate", number) for number in range(len(roots)))
+        seeds = (key.between(0, 2**40, "seed") for key in keys)
+        return [replace(base, config=replace(base.config, seed=seed)) for seed in seeds]
+    origins = [
+        origin_of(storage, source, protocol, root)
+        for source, root in zip(protocol.from_runs, roots, strict=False)
+    ]
+    _check_independent(storage, dict(zip(protocol.from_runs, origins, strict=False)), len(origins))
+    return origins
+
+
+def _check_independent(storage: Storage, origins: dict[str, Origin], wanted: int) -> None:
+    if len(origins) < wanted:
+        raise NetcogError("from_runs has a run twice. Each replicate needs a burn-in of its own.")
+    seen: dict[object, str] = {}
+    for source, origin in origins.items():
+        if origin.step is None:
+            raise NetcogError(f"'{source}' in from_runs is a base town. Give it as town instead.")
+        with RunFile.open(storage.folder_of(origin.source)) as file:
+            kinds = (EventKind.ISOLATE, EventKind.RELEASE)
+            if eventlog.events(file, *kinds, until=origin.step - 1):
+                raise NetcogError(
+                    f"'{source}' was shocked before step {origin.step}. Start from the step of its "
+                    "first shock, or an earlier one, as in RUN@1800."
+                )
+            talks = eventlog.conversations(file, until=origin.step)
+            opening = talks and (file.family, talks[0].event, talks[0].step, talks[0].speakers)
+        for mark in filter(None, ((origin.town.name, origin.config.seed), opening)):
+            if (twin := seen.setdefault(mark, source)) != source:
+                raise NetcogError(
+                    f"'{twin}' and '{source}' share their seed or their past, so they are one "
+                    "replicate, not two. Keep one, and add runs that began with other seeds."
+                )
+    if len({origin.config.mind.name for origin in origins.values()}) > 1:
+        raise NetcogError("from_runs were lived by different minds. Say which goes on, with mind.")

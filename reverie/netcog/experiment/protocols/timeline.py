@@ -1,0 +1,182 @@
+"""From a protocol's events to what is done to each run, and to whom."""
+
+import re
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
+from itertools import count
+from pathlib import Path
+
+from netcog.engine.acts import Act, Remove
+from netcog.experiment import acts
+from netcog.experiment.execution.scripts import Deed, Shock
+from netcog.experiment.protocols.events import Event
+from netcog.experiment.targets import ROLES
+from netcog.world.chance import Key
+from netcog.world.clock import Clock
+from netcog.world.moments import read_moment
+from netcog.world.names import resolve_name
+from netcog.world.policy import Policy
+from netcog.world.relations import fold
+from netcog.world.town import Town
+from netcog_analysis.errors import NetcogError, did_you_mean
+
+_EVERYONE = ("all", "everyone")
+_SOMEONE = re.compile(r"someone(?: (?:of|in|from) (.+))?")
+_NUMBERED_GROUP = re.compile(r"group (\d{1,4})")
+
+
+class Timeline:
+    """Of one replicate. Its common events must be placed first."""
+
+    def __init__(
+        self, town: Town, seed: int, steps: range, parting: int, policy_in: Callable[[Path], Policy]
+    ) -> None:
+        self._town, self._clock, self._policy_in = town, Clock(town.start), policy_in
+        self._key, self._steps, self._parting = Key(seed, "", "", "someone", 0), steps, parting
+        self._labels: dict[tuple[str, str], str] = {}
+        self._drawn_early: dict[str, str] = {}
+        self.lots: dict[str, tuple[str, ...]] = {}
+        """For each "someone" who is drawn once the roles are known, the candidates in order."""
+
+    def reserve_labels(self, events: Iterable[Event], inherited: Iterable[str]) -> None:
+        """Unlabelled stories are named here, so that one has the same name in every arm."""
+        stories = [one for one in events if one.tell is not None or one.gather is not None]
+        taken = {*inherited, *(one.label.strip().casefold() for one in stories if one.label)}
+        for event in sorted(stories, key=lambda one: not one.label):
+            if (story := _story_of(event)) not in self._labels:
+                names = (f"{story[0]}{number if number > 1 else ''}" for number in count(1))
+                self._labels[story] = event.label or next(n for n in names if n not in taken)
+                taken.add(self._labels[story])
+
+    def placed(self, events: Sequence[Event], arm: str = "") -> list[Shock | Deed]:
+        """In the order in which they happen."""
+
+        def located(number: int, error: NetcogError) -> NetcogError:
+            return NetcogError(f"{f'arm {arm}, ' * bool(arm)}event {number}: {error}")
+
+        timed, done = [], []
+        for number, event in enumerate(events, start=1):
+            try:
+                timed.append((self._step_of(event.at, is_own=bool(arm)), number, event))
+            except NetcogError as error:
+                raise located(number, error) from None
+        for step, number, event in sorted(timed, key=lambda one: one[:2]):
+            try:
+                done.append(self._action(event, step))
+            except NetcogError as error:
+                raise located(number, error) from None
+        return done
+
+    def _step_of(self, at: int | str | None, *, is_own: bool) -> int:
+        clock, steps = self._clock, self._steps
+        if isinstance(at, str):
+            at = clock.step_at(read_moment(at, self._town.start, clock.time_at(steps.start)))
+        step = self._parting if at is None else at
+        if step >= steps.stop:
+            raise NetcogError(
+                f"{self._told(step)} is not before the last wave, at {self._told(steps.stop)}, so "
+                "nothing would show of it. Make it earlier, or add a later one to post_waves."
+            )
+        if step < steps.start:
+            raise NetcogError(
+                f"{self._told(step)} is before the start, at {self._told(steps.start)}. Make it "
+                "later."
+            )
+        if is_own and step < self._parting:
+            raise NetcogError(
+                f"{self._told(step)} is before the arms part, at {self._told(self._parting)}. Make "
+                "it later or common to all arms, or shorten burn_in."
+            )
+        return step
+
+    def _told(self, step: int) -> str:
+        time = self._clock.time_at(step)
+        return f"step {step} (day {(time.date() - self._town.start.date()).days + 1} {time:%H:%M})"
+
+    def _action(self, event: Event, step: int) -> Shock | Deed:
+        if event.isolate is not None:
+            name = self.person(event.isolate, step)
+            return Shock(step, "isolate", name, bool(event.initiate_only))
+        return Shock(step, "release") if event.release else Deed(step, self._act(event, step))
+
+    def _act(self, event: Event, step: int) -> Act:
+        """It is made for anyone, and then given its people, who may be known only by role."""
+        town = self._town
+        if event.tell is not None:
+            act = acts.telling(town, event.tell, None, self._label(event))
+            return replace(act, to=self._people(event.to, step))
+        if event.gather is not None:
+            gathering = acts.gathering(
+                town,
+                self._clock.time_at(step),
+                town.roster[0],
+                event.gather,
+                place=event.place or "",
+                time=event.time or "",
+                length=acts.USUAL_MINUTES if event.minutes is None else event.minutes,
+                label=self._label(event),
+            )
+            return replace(gathering, host=self.person(event.host or "", step))
+        if event.announce is not None:
+            announcement = acts.announcement(town, self._policy_in(Path(event.announce)), None)
+            return replace(announcement, to=self._people(event.to, step))
+        if event.remove is not None:
+            return Remove(self.person(event.remove, step))
+        if event.close is not None:
+            return acts.closure(town, event.close)
+        return acts.reopening(town, event.reopen or "")
+
+    def _label(self, event: Event) -> str:
+        return event.label or self._labels[_story_of(event)]
+
+    def _people(self, typed: Sequence[str] | None, step: int) -> tuple[str, ...]:
+        if typed is None or any(fold(one) in _EVERYONE for one in typed):
+            return self._town.roster
+        stand_ins = [one for one in typed if fold(one) in ROLES or _SOMEONE.fullmatch(fold(one))]
+        others = [self._spelt_out(one) for one in typed if one not in stand_ins]
+        named = acts.people(self._town, others) if others or not stand_ins else ()
+        return (*named, *(self.person(one, step) for one in stand_ins))
+
+    def person(self, typed: str, step: int) -> str:
+        """A name; or a role or a lot, to be filled when the arms part."""
+        if (role := fold(typed)) in ROLES:
+            if step < self._parting or not self._parting:
+                raise NetcogError(
+                    f"the {role} is chosen from the burn-in's conversations, so is not known at "
+                    f"{self._told(step)}. Have a burn_in that ends by then, or name someone."
+                )
+            return role
+        if not (match := _SOMEONE.fullmatch(fold(typed))):
+            return resolve_name(typed, self._town.roster)
+        group = match[1] and self._group(match[1])
+        phrase = f"someone of {group}" if group else "someone"
+        members = acts.people(self._town, [group] if group else None)
+        in_order = tuple(self._key.shuffled(members, phrase))
+        if step < self._parting:
+            self._drawn_early[phrase] = in_order[0]
+        if phrase not in self._drawn_early:
+            self.lots[phrase] = in_order
+        return self._drawn_early.get(phrase, phrase)
+
+    def _spelt_out(self, typed: str) -> str:
+        return self._group(typed) if _NUMBERED_GROUP.fullmatch(fold(typed)) else typed
+
+    def _group(self, typed: str) -> str:
+        groups = groups_of(self._town)
+        known = {f"group {number}": name for number, name in enumerate(groups, start=1)}
+        known |= {fold(name): name for name in groups}
+        if fold(typed) in known:
+            return known[fold(typed)]
+        listed = f"Its groups are {', '.join(groups)}." if groups else "Give its cast a 'group'."
+        raise NetcogError(
+            f"this town has no group '{typed}'.{did_you_mean(typed, groups)} {listed}"
+        )
+
+
+def groups_of(town: Town) -> list[str]:
+    return sorted({one.persona.group for one in town.residents} - {""}, key=fold)
+
+
+def _story_of(event: Event) -> tuple[str, str]:
+    kind = "gathering" if event.tell is None else "news"
+    return kind, " ".join((event.tell or event.gather or "").split())
