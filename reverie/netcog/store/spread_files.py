@@ -1,17 +1,25 @@
 """Writing what has spread into the survey folder, where the analysis can read it."""
 
+import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple
 from itertools import pairwise
 
 from netcog.engine.acts import POLICY_LABEL
 from netcog.engine.journal import ACTS, EventKind
-from netcog.store import eventlog, spread
-from netcog.store.eventlog import Event, Talk, events
+from netcog.store import spread
+from netcog.store.eventlog import Event, events
 from netcog.store.runfile import Checkpoint, RunFile
 from netcog.store.survey_folder import survey_dir_of
 from netcog_analysis.output import write_csv, write_json
+from netcog_analysis.pairs import pair_of
 from netcog_analysis.spread import rows
+
+# Most lines carry no news, and reading them all would take most of the time.
+_LINES_WITH_NEWS = (
+    "SELECT step, id, agent, data FROM events WHERE kind = ? AND step <= ? "
+    """AND instr(data, '"news"') ORDER BY id"""
+)
 
 
 def write_spread(file: RunFile) -> None:
@@ -22,7 +30,8 @@ def write_spread(file: RunFile) -> None:
         opinions = events(file, EventKind.OPINION, until=step)
         if not (acts or opinions):
             return
-        stories, talks = spread.stories(file, step), eventlog.conversations(file, step)
+        stories, talks = spread.stories(file, step), events(file, EventKind.TALK_START, until=step)
+        lines = file.query(_LINES_WITH_NEWS, EventKind.UTTERANCE, step)
         replies = events(file, EventKind.RSVP, EventKind.ATTEND, until=step)
         mind = minds_named(lived_by(file, step))
     groups = {one.persona.name: one.persona.group for one in file.town.residents}
@@ -33,10 +42,8 @@ def write_spread(file: RunFile) -> None:
         rows.Hearing: sorted(row for story in stories.values() for row in _hearings(story)),
         rows.Guest: sorted(_guests(stories, replies)),
         rows.Opinion: [_opinion(one, groups[one.agent]) for one in opinions],
-        rows.Tie: sorted(
-            {t.pair: rows.Tie(t.step, t.event, *t.pair) for t in talks[::-1]}.values()
-        ),
-        rows.Quote: sorted(_quotes(stories, talks, groups)),
+        rows.Tie: _ties(talks),
+        rows.Quote: [*_quotes(stories, lines, talks, groups)],
     }
     folder = survey_dir_of(file)
     for kind, table in tables.items():
@@ -89,13 +96,23 @@ def _opinion(event: Event, group: str) -> rows.Opinion:
     return rows.Opinion(event.step, event.id, event.agent, group, *values)
 
 
+def _ties(talks: Sequence[Event]) -> list[rows.Tie]:
+    firsts = {pair_of(talk.agent, talk.data["partner"]): talk for talk in reversed(talks)}
+    return sorted(rows.Tie(talk.step, talk.id, *pair) for pair, talk in firsts.items())
+
+
 def _quotes(
-    stories: Mapping[str, spread.Spread], talks: Sequence[Talk], groups: Mapping[str, str]
+    stories: Mapping[str, spread.Spread],
+    lines: Sequence[tuple[int, int, str, str]],
+    talks: Sequence[Event],
+    groups: Mapping[str, str],
 ) -> Iterator[rows.Quote]:
     labels = {str(story.event): label for label, story in stories.items()}
-    for talk in talks:
-        for line in talk.utterances:
-            for cited in line.data["claims"]:
-                if label := labels.get(cited["claim"]["id"]):
-                    people = (line.agent, groups[line.agent], talk.partner_of(line.agent))
-                    yield rows.Quote(line.step, line.id, label, talk.id, *people, line.data["text"])
+    speakers = {talk.data["conversation"]: {talk.agent, talk.data["partner"]} for talk in talks}
+    for step, event, speaker, data in lines:
+        line = json.loads(data)
+        (listener,) = speakers[line["conversation"]] - {speaker}
+        said = (line["conversation"], speaker, groups[speaker], listener, line["text"])
+        for cited in line["claims"]:
+            if label := labels.get(cited["claim"]["id"]):
+                yield rows.Quote(step, event, label, *said)
