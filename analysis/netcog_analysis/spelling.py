@@ -5,8 +5,8 @@ import unicodedata
 from collections.abc import Iterable
 
 # Scripts that put no spaces between words (Thai, kana, Han) or join particles to names (Hangul).
-_UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
-LETTER = rf"[^\W_{_UNSPACED}]"
+UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\U00020000-\U0003134f"
+LETTER = rf"[^\W_{UNSPACED}]"
 # A name is not part of a longer word or of a hyphenated name.
 _NAME_START = rf"(?:(?<!{LETTER})(?<!{LETTER}-)|(?!{LETTER}))"
 _NAME_END = rf"(?:(?!-?{LETTER})|(?<!{LETTER}))"

@@ -212,6 +212,14 @@ def test_a_line_must_say_the_news_to_pass_it_on(line, is_cited, is_told):
     assert says(line, NEWS, [], is_cited=is_cited) == is_told
 
 
+def test_one_word_needs_a_citation_and_chinese_is_matched_in_pairs_of_characters():
+    assert says("Come to my party", "a party", [], is_cited=True)
+    assert not says("I vote for the Green party", "a party", [], is_cited=False)
+    news = "\u738b\u82b3\u8981\u7ed3\u5a5a\u4e86"
+    assert says(f"\u542c\u8bf4{news}", news, [], is_cited=False)
+    assert not says("\u738b\u82b3\u5f88\u597d", news, [], is_cited=True)
+
+
 START, NOW = datetime(2023, 2, 13, 8), datetime(2023, 2, 14, 18, 0, 30)
 
 

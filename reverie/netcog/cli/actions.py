@@ -83,10 +83,11 @@ def report_mind(run: LiveRun) -> None:
 
 def report_position(storage: Storage, run: str) -> None:
     status = status_of(storage, run)
+    talks = status["conversations"]
     isolated = f" Isolated: {', '.join(status['isolated'])}." if status["isolated"] else ""
     say(
         f"{run} is at step {status['step']} ({status['sim_time']}), with "
-        f"{status['conversations']} conversations so far. Mind: {status['mind']}.{isolated}"
+        f"{talks} conversation{'s' * (talks != 1)} so far. Mind: {status['mind']}.{isolated}"
     )
     if status["model_calls"]:
         calls, cost = status["model_calls"], dollars(status["cost_usd"])

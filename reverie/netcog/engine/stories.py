@@ -12,6 +12,7 @@ from netcog.engine.state import Agent, Happening, Heard, Story, StoryKind
 from netcog.engine.world import World
 from netcog.memory.records import Claim, Memory, Origin
 from netcog.world.agenda import Block
+from netcog_analysis.spelling import UNSPACED
 
 _MOST_ON_MIND = 3
 _STEM_LENGTH = 5
@@ -90,7 +91,7 @@ def told_in(world: World, speaker: Agent, line: str, cited: set[str]) -> dict[Cl
 def says(line: str, gist: str, implied: Iterable[str], *, is_cited: bool = True) -> bool:
     """Whether a line has enough of the gist's long words, the `implied` names aside."""
     wanted = _stems(gist) - _stems(" ".join(implied))
-    if not wanted:
+    if not wanted or (len(wanted) == 1 and not is_cited):  # "Party" alone could be any party.
         return is_cited
     return len(wanted & _stems(line)) / len(wanted) >= (
         _SHARE_IF_CITED if is_cited else _SHARE_IF_NOT
@@ -98,7 +99,12 @@ def says(line: str, gist: str, implied: Iterable[str], *, is_cited: bool = True)
 
 
 def _stems(text: str) -> set[str]:
-    return {word[:_STEM_LENGTH] for word in re.findall(r"\w{4,}", text.casefold())}
+    """In a script without spaces, each two neighbouring characters count as a word."""
+    words = re.findall(rf"[^\W{UNSPACED}]{{4,}}", text.casefold())
+    return {
+        *(word[:_STEM_LENGTH] for word in words),
+        *re.findall(rf"(?=([{UNSPACED}]{{2}}))", text),
+    }
 
 
 def _known(world: World, agent: Agent) -> Iterator[tuple[Story, Heard]]:

@@ -151,8 +151,8 @@ def _checked_label(label: str) -> str:
         raise NetcogError(
             f"'{label}' cannot be a label. Use up to 30 letters, digits and '_', a letter first."
         )
-    if label == POLICY_LABEL or re.fullmatch(r"protest\d*", label):
-        raise NetcogError(f"The label '{label}' is kept for policies and protests. Choose another.")
+    if re.fullmatch(rf"{POLICY_LABEL}|protest\d*|acquaintance", label):
+        raise NetcogError(f"The label '{label}' is one of netcog's own. Choose another.")
     return label
 
 

@@ -52,5 +52,5 @@ def tell(claim: Claim, speaker: str) -> str:
     people = [name for name in claim.people if name != speaker]
     pair = " and ".join(people if len(people) == len(claim.people) else [*people, "I"])
     if claim.kind == "talked":
-        return f"{pair} were talking {claim.detail}."
+        return f"{pair} were talking {claim.detail.removesuffix('.')}."
     return f"{pair} {_BONDS.get(claim.detail, 'know each other')}."
