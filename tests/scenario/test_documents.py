@@ -101,6 +101,20 @@ def test_markdown_is_read_without_its_markup(tmp_path):
     ]
 
 
+def test_plain_text_tells_a_numbered_heading_from_a_numbered_list(tmp_path):
+    (path := tmp_path / "a.txt").write_text(
+        "Homes Plan\n\n1. New measures\nEmpty homes lose their discount.\n\n2. Next year\n"
+        "The town has changed a great deal. A fee of $5 is charged on each let.\n"
+        "1) Cap rents\n2) Fund new homes\n"
+    )
+    assert [text for text, _ in found_in(path)[1]] == [
+        "Empty homes lose their discount.",
+        "A fee of $5 is charged on each let.",
+        "Cap rents.",
+        "Fund new homes.",
+    ]
+
+
 def test_text_with_no_cue_gives_each_paragraph_s_opening(tmp_path):
     text = "Mietgesetz\r\n\r\nDie Miete steigt nicht. Das ist neu.\r\n\r\nK\xfcndigen ist verboten."
     (path := tmp_path / "gesetz.TXT").write_bytes(text.encode("cp1252"))

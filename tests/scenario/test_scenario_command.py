@@ -140,7 +140,8 @@ def test_reversing_the_stakes_in_the_file_reverses_the_groups_stances(cli, path,
 
 def test_one_flag_runs_the_protocol_to_a_report(cli, path, storage):
     cli(*DRAFT, *STAKES, "--agents", 4, "--replicates", 1)
-    edit(path.with_name("rent-cap.protocol.toml"), '["2 days"]', "[400]")
+    for old, new in (("44 hours", "10 minutes"), ("4 hours", "1 minute"), ("12:00", "08:01")):
+        edit(path.with_name("rent-cap.protocol.toml"), old, new)
     outcome = cli("scenario", path, "--run", "--jobs", 1)
     assert outcome.code == 0, outcome.err
     assert "Tenants" in (storage.root / "rent-cap/report.html").read_text(encoding="utf-8")

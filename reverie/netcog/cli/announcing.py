@@ -7,13 +7,10 @@ from netcog.cli.acting import whom
 from netcog.cli.session import Session
 from netcog.cli.terminal import say, warn
 from netcog.experiment import acts
-from netcog.experiment.typed_acts import split
+from netcog.experiment.typed_acts import announce_arguments
 from netcog.scenario.schema import read_scenario
 from netcog.store.live import LiveRun
 from netcog.world.relations import fold
-from netcog_analysis.errors import NetcogError
-
-_USAGE = 'Write: announce "SCENARIO.toml", and then any names or groups, each in quotes'
 
 
 def announce(run: LiveRun, scenario: Path, to: Sequence[str]) -> None:
@@ -27,7 +24,4 @@ def announce(run: LiveRun, scenario: Path, to: Sequence[str]) -> None:
 
 
 def prompt_announce(session: Session, typed: str) -> None:
-    words, _ = split(typed, {}, _USAGE)
-    if not words:
-        raise NetcogError(_USAGE)
-    announce(session.run, Path(words[0]), words[1:])
+    announce(session.run, *announce_arguments(typed))

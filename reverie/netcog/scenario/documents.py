@@ -48,7 +48,7 @@ def _markdown_lines(text: str) -> Iterator[Line]:
     """Without markup, code or comments. A table's row is a line."""
     from markdown_it import MarkdownIt
 
-    text = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text)
+    text = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text.replace("\xa0", " "))
     marker, opened = "", ""
     row: list[str] = []
     first = 0
@@ -71,7 +71,7 @@ def _markdown_lines(text: str) -> Iterator[Line]:
                 row.append(words)
                 continue
             for offset, line in enumerate((marker + words).split("\n")):
-                is_heading = opened == "heading_open"
-                yield Line(tidy(line), first + offset, is_apart=not offset, is_heading=is_heading)
+                shown = {"is_heading": opened == "heading_open", "is_listed": bool(marker)}
+                yield Line(tidy(line), first + offset, is_apart=not offset, **shown)
             marker = ""
         opened = token.type

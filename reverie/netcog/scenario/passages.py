@@ -39,6 +39,8 @@ class Line:
     """Whether the layout shows that a paragraph begins here."""
     is_short: bool = False
     is_heading: bool = False
+    is_listed: bool = False
+    """Whether markup says that it is in a list."""
 
 
 @dataclass(frozen=True)
@@ -75,6 +77,12 @@ def tidy(text: str) -> str:
     return " ".join("".join(c if c.isprintable() else " " for c in text).split())
 
 
+def marker_style(text: str) -> str:
+    """The same for all items of one list, such as "(a)" or "0.0". Empty if it begins with none."""
+    marker = found[0].strip() if (found := _MARKER.match(text)) else ""
+    return re.sub(r"\d+", "0", re.sub(r"[a-z]+", "a", marker))
+
+
 def passages_in(lines: Sequence[Line]) -> list[Passage]:
     words = {word for line in lines for word in _whole_words(line.text)}
     passages: list[Passage] = []
@@ -99,9 +107,11 @@ def passages_in(lines: Sequence[Line]) -> list[Passage]:
 def _paragraphs(lines: Sequence[Line]) -> Iterator[tuple[list[Line], bool]]:
     paragraph: list[Line] = []
     is_heading = False
-    for line, following in pairwise([*lines, Line("", 0, is_apart=True)]):
+    edge = Line("", 0, is_apart=True)
+    for before, line, following in zip([edge, *lines], lines, [*lines[1:], edge], strict=False):
         if not paragraph:
-            is_heading = line.is_heading or _stands_as_heading(line, following)
+            is_guessed = not line.is_listed and _stands_as_heading(before, line, following)
+            is_heading = line.is_heading or is_guessed
         paragraph.append(line)
         is_closed = bool(_CLOSED.search(line.text))
         # A wrapped line may well begin with "2." or a dash, but not after a finished one.
@@ -114,12 +124,12 @@ def _paragraphs(lines: Sequence[Line]) -> Iterator[tuple[list[Line], bool]]:
             paragraph = []
 
 
-def _stands_as_heading(line: Line, following: Line) -> bool:
+def _stands_as_heading(before: Line, line: Line, following: Line) -> bool:
     """A few words with no full stop, that the next line does not go on from."""
-    marker = _MARKER.match(line.text)
-    is_numbered = marker and any(map(str.isdigit, marker[0]))
-    # Numbered lines are a list, unless what follows is numbered in another way or not at all.
-    is_listed = marker and (not is_numbered or len(line.text.split()) > 5)
+    style = marker_style(line.text)
+    beside = (marker_style(before.text), marker_style(following.text))
+    # A numbered line may be a heading, unless it is long or next to one numbered like it.
+    is_listed = style and ("0" not in style or style in beside or len(line.text.split()) > 6)
     is_followed = following.is_apart or (line.is_short and not following.text[:1].islower())
     is_brief = len(line.text) <= _LONGEST_HEADING and len(line.text.split()) <= 12
     return is_brief and is_followed and not (is_listed or _CLOSED.search(line.text.rstrip(",")))

@@ -5,19 +5,23 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from netcog.minds.templates import shorten
-from netcog.scenario.passages import Document, Passage
+from netcog.scenario.passages import Document, Passage, marker_style
 from netcog.scenario.schema import LONGEST_TEXT, LONGEST_TITLE, Provision, Scenario, Stakeholder
 from netcog.world.generated.recipe import MOST_GROUPS
 from netcog.world.relations import fold
 from netcog.world.source_files import MAX_NAME_LENGTH
 
 _GROUPS_SUGGESTED = 5
-_FEWEST_WORDS = 4
+_FEWEST_WORDS = 2
 _BINDING = re.compile(
     r"\b(?:shall|must|may not|hereby|(?:is|are|be) (?:required|prohibited|banned|entitled|exempt"
     r"|eligible|abolished|repealed|capped|limited to|liable))\b"
 )
-_INTENDED = re.compile(r"\b(?:will|may|would|propos(?:es|e))\b")
+_INTENDED = re.compile(
+    r"\b(?:will|may|would|cannot|proposes?|pays?|receives?|applies|provides|creates|establishes"
+    r"|introduces|requires|prohibits|bans|(?:is|are) (?:charged|levied|paid|raised|cut))\b"
+)
+_OPERATIVE = re.compile(r"(?:\w+ )?(?:provisions|measures|proposals|rules)", re.IGNORECASE)
 _SUMMARY = re.compile(r"summary|overview|purpose|abstract|in brief", re.IGNORECASE)
 _PREAMBLE = re.compile(
     rf"{_SUMMARY.pattern}|background|introduction|context|contents|definitions|references|findings",
@@ -74,14 +78,15 @@ def _with_headings(document: Document) -> Iterator[tuple[str, Passage]]:
 
 def _provisions(document: Document) -> list[Provision]:
     """In a document with none to be seen, as in another language, each paragraph's opening."""
-    openings = ([one] for one in document.passages if one.role in ("opening", "item"))
+    openings = [[one] for one in document.passages if one.role in ("opening", "item")]
+    lines = ([one] for one in document.passages)
     return [
         Provision(
             text=shorten(_as_sentence(passages), LONGEST_TEXT),
             passage=passages[-1].as_written,
             source=document.source_of(passages[-1:]),
         )
-        for passages in list(_operative(document)) or openings
+        for passages in list(_operative(document)) or openings or lines
     ]
 
 
@@ -92,7 +97,7 @@ def _operative(document: Document) -> Iterator[list[Passage]]:
     for (heading, passage), following in zip(
         _with_headings(document), [*_with_headings(document), None][1:], strict=True
     ):
-        kind = re.sub(r"\d+", "0", re.sub(r"[a-z]+", "a", passage.marker))
+        kind = marker_style(passage.as_written)
         if lead and passage.role != "sequel" and kind != (kind_listed := kind_listed or kind):
             lead = None
         if passage.text.endswith(":") and following and following[1].role == "item":
@@ -100,7 +105,9 @@ def _operative(document: Document) -> Iterator[list[Passage]]:
             continue
         passages = [lead, passage] if lead and passage.role == "item" else [passage]
         text = " ".join(one.text for one in passages)
-        is_likely = passage.role == "item" or _INTENDED.search(text)
+        is_likely = (
+            passage.role == "item" or _INTENDED.search(text) or _OPERATIVE.fullmatch(heading)
+        )
         is_provision = _BINDING.search(text.lower()) or (
             is_likely and not _PREAMBLE.search(heading)
         )

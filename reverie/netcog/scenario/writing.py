@@ -27,8 +27,8 @@ _PROTOCOL = """\
 scenario = {scenario}  # gives the town its groups and its trends
 mind = "rules"  # an agent-based model, and no language model. Price another with --estimate
 replicates = {replicates}
-burn_in = 0
-post_waves = ["2 days"]
+burn_in = "4 hours"  # shared by the arms: from 08:00 to noon on the first day
+post_waves = ["44 hours"]  # after that, which makes two days in all
 primary_outcome = "mean_mood"  # the control has no policy, and so no stances to compare
 
 [generate]
@@ -39,7 +39,7 @@ segregation = 0.5  # from 0, where the groups are mixed, to 1, where each lives 
 opinions = "mind"  # so that the control has moods too
 
 [[arm.announced.event]]
-at = "day 1 09:00"
+at = "day 1 12:00"
 announce = {scenario}
 to = "all"  # or some groups or people, from whom it then spreads by talk
 """
