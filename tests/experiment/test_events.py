@@ -149,6 +149,17 @@ def test_a_script_takes_the_prompts_commands(storage, tmp_path):
     assert done == [(0, "tell"), (5, "gather"), (5, "close"), (5, "remove")]
     with pytest.raises(NetcogError, match="run 'a': at step 5, Maria Lopez has been removed"):
         script_of([*lines, lines[0]])
+    with pytest.raises(NetcogError, match="there is no news to ask about"):
+        script_of(["survey early --instruments news", *lines])
     # The file is found beside the protocol, and is then held against this town.
     with pytest.raises(NetcogError, match=r"Nobody in this town is in the policy's groups \(Rent"):
         script_of(['announce "rent cap.toml"'])
+
+
+def test_a_script_knows_what_its_source_was_given_and_can_be_run_again(storage, cli, tmp_path):
+    cli("run", "old", "--from", N8, "--steps", 3)
+    cli("shock", "old", "close", CAFE)
+    lines = [f"shock reopen {CAFE}", f"shock remove {MARIA}", "run 2"]
+    (path := tmp_path / "s.toml").write_text(f"[[run]]\nname='new'\nsource='old'\ndo={lines!r}")
+    assert [cli("experiment", path, "--jobs", 1).code for _ in range(2)] == [0, 0]
+    assert "has been removed" in cli("tell", "new", MARIA, "Come back").err

@@ -14,6 +14,7 @@ from netcog.minds.settings import Choices
 from netcog.store import eventlog
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage
+from netcog_analysis.errors import NetcogError
 from netcog_analysis.experiment import report
 from netcog_analysis.output import write_text
 from netcog_analysis.results import Outputs
@@ -127,9 +128,18 @@ def test_the_tables_agree_with_the_log(made):
 def test_whatever_is_measured_can_be_primary(made, copy, storage):
     measured = {row["outcome"] for row in read_rows(made.root / "w" / "contrasts.csv")}
     copy.write_text(PROTOCOL.replace('"knows_mill"', '"?"'))
-    with pytest.raises(Exception, match="choose from") as refusal:
+    with pytest.raises(NetcogError, match="choose from") as refusal:
         prepare(storage, "other", read_source(str(copy)), Choices())
     assert measured < set(re.findall(r"\w+", str(refusal.value).partition("choose from")[2]))
+
+
+@pytest.mark.parametrize(
+    ("outcome", "opinions", "fix"),
+    [("stance_renters", "mind", "two arms that announce"), ("mean_mood", "auto", "Put opinions")],
+)
+def test_an_outcome_that_the_control_cannot_have_is_refused(copy, cli, outcome, opinions, fix):
+    copy.write_text(PROTOCOL.replace("knows_mill", outcome).replace('"mind"', f'"{opinions}"'))
+    assert fix in cli("experiment", copy, "--name", "other").err
 
 
 def test_the_report_compares_scenarios_and_its_quotes_lead_to_the_log(made):

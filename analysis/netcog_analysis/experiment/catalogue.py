@@ -126,7 +126,8 @@ OUTCOMES = {outcome.name: outcome for outcome in _DECLARED}
 
 def spread_outcomes(waves: Iterable[Snapshot]) -> dict[str, Outcome]:
     """Those of the stories and opinions that any of the waves has."""
-    measures = {name: one for wave in waves for name, one in wave.measures.items()}
+    fullest_first = sorted(waves, key=lambda wave: -len(wave.measures))
+    measures = {name: one for wave in fullest_first for name, one in wave.measures.items()}
     return {
         name: _of_spread(name, one)
         for name, one in measures.items()

@@ -10,6 +10,7 @@ from netcog_analysis.experiment.findings import (
     NOT_A_FORECAST,
     answer,
     counted,
+    exploratory,
     of_test,
     some,
     verdict,
@@ -150,6 +151,6 @@ def _named(replicates: Sequence[Replicate]) -> str:
 def sentences(study: Study) -> list[str]:
     """For the terminal."""
     each = [of_test(study, test) for test in study.primary_tests]
-    found = [answer(study), *gaps(study), *each, *cautions(study)]
+    found = [answer(study), *gaps(study), *each, *exploratory(study), *cautions(study)]
     lines = [f"{one.lead} {one.detail}".strip() for one in found]
     return [*lines, *[NOT_A_FORECAST] * study.is_what_if, *filter(None, [study.minds])]

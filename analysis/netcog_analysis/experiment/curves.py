@@ -60,6 +60,7 @@ def arms_over_time(study: Study) -> style.Plate | None:
             _draw(axes, own, shift, *looks[str(arm)])
         axes.set_title(style.wrap(title, WIDTH / across - 0.4))
         axes.set_ylabel(outcome.unit)
+        axes.set_xlim(-0.07 * hours, 1.07 * hours)
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 3, 6, 10]))
         if place >= len(plots) - across:
             axes.set_xlabel("Hours since the arms parted")
@@ -68,7 +69,7 @@ def arms_over_time(study: Study) -> style.Plate | None:
     drawn = [row for _, _, rows in plots for row in rows]
     caption = (
         "Each arm's mean over the replicates. A curve is read from the log, and its band is an "
-        "interval like the bars. Points with bars are known only at the waves"
+        "interval like the bars. Points with bars, set a little apart, are known only at the waves"
         f"{', and are those of the first mind' * (len(study.design.panels) > 1)}. "
         f"{intervals(drawn)}"
     )
@@ -86,13 +87,11 @@ def _plots(study: Study) -> Iterator[_Plot]:
     ]
     for condition in dict.fromkeys(one.condition for one in study.done):
         for outcome in (study.outcome, *(() if study.is_swept else others)):
-            if (condition, outcome.name) in at_waves:
-                rows = list(course_rows(study.design, study.measured, condition, outcome))
-                rows = [
-                    row for row in rows or at_waves[condition, outcome.name] if row["n_replicates"]
-                ]
-                if rows:
-                    yield f"{outcome.label}\n{condition}".strip(), outcome, rows
+            points = at_waves.get((condition, outcome.name), [])
+            if any(row["steps_after"] and row["n_replicates"] for row in points):
+                rows = list(course_rows(study.design, study.measured, condition, outcome)) or points
+                known = [row for row in rows if row["n_replicates"]]
+                yield f"{outcome.label}\n{condition}".strip(), outcome, known
 
 
 def _draw(

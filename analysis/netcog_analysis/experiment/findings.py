@@ -1,6 +1,6 @@
 """The answer in plain words, made from the tables."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
 from netcog_analysis.experiment.catalogue import PLACES, Outcome
 from netcog_analysis.experiment.design import fewest_to_reject, smallest_p
@@ -49,7 +49,7 @@ def answer(study: Study) -> Finding:
         return Finding("There is no result.", detail)
     most = max(count(test, "n_replicates") for test in tests)
     n_tests = max(count(test, "n_tests") for test in tests)
-    claim = "the arms differ" if study.is_what_if else "perceptions updated"
+    claim = "the arms differ on the primary outcome" if study.is_what_if else "perceptions updated"
     if most < (fewest := fewest_to_reject(n_tests)):
         corrected = f" after correction for {n_tests} tests" * (n_tests > 1)
         return Finding(
@@ -67,13 +67,28 @@ def answer(study: Study) -> Finding:
         )
     if study.is_what_if:
         share = f", in {len(found)} of {len(tests)} primary tests" * (len(found) < len(tests))
-        return Finding(f"The arms differ{share}.", _sizes(study, found))
+        return Finding(f"The arms differ on the primary outcome{share}.", _sizes(study, found))
     following = [test for test in found if _follows_truth(study, test)]
     lead = "Perceptions updated" if following else "Perceptions changed, but not with the truth"
     shown = following or found
     if len(shown) < len(tests):
         lead += f"{'' if following else ','} in {len(shown)} of {len(tests)} primary tests"
     return Finding(f"{lead}.", _sizes(study, shown))
+
+
+def exploratory(study: Study) -> Iterator[Finding]:
+    """So that arms which are alike on the primary outcome are not taken to be alike in all."""
+    found = [
+        f"{study.outcomes[str(test['outcome'])].label}: {verdict(study, test)} in "
+        f"{study.label(test)}"
+        for primary in study.primary_tests
+        for name in study.outcomes
+        if name != study.outcome.name
+        and is_significant(test := study.beside(primary, name), "p_holm")
+    ]
+    if found and study.is_what_if:
+        lead = f"They differ in {counted(len(found), 'exploratory test')}."
+        yield Finding(lead, f"{some(found, '. ')}. These are not corrected across outcomes.")
 
 
 def no_effect(study: Study) -> str:

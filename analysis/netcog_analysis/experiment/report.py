@@ -31,7 +31,9 @@ _MOST_UNFOLDED_REPLICATES = 16
 def write_report(path: Path, study: Study, additions: what_if.Additions | None) -> Outputs:
     directory = path.parent / "figures"
     pictures, figures = _draw(directory, study)
-    answer: list[Block] = [Findings("", [findings.answer(study), *caveats.gaps(study)])]
+    answer: list[Block] = [
+        Findings("", [findings.answer(study), *caveats.gaps(study), *findings.exploratory(study)])
+    ]
     answer += [*pictures[plots.EVERY_REPLICATE], *sections.primary(study)]
     if cautions := list(caveats.cautions(study)):
         answer.insert(1, Findings("Before you trust it", cautions))

@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from netcog.engine.acts import Announce, Gather, Tell, story_text
+from netcog.engine.acts import POLICY_LABEL, Announce, Gather, Tell, story_text
 from netcog.experiment.execution.jobs import Job
 from netcog.experiment.execution.scripts import Action, Deed, Script, Shock, Survey
 from netcog.experiment.protocols.dry_run import DryRun
 from netcog.experiment.protocols.layout import Origin, request_for
 from netcog.experiment.protocols.outcomes import (
     ON_PERCEIVED_TIES,
+    check_comparable,
     instrument_for,
     possible_outcomes,
 )
@@ -20,6 +21,7 @@ from netcog.minds.settings import MindSettings
 from netcog.store.storage import check_name
 from netcog.survey.instruments import RECENT_TALK
 from netcog.survey.plan import WaveRequest, questions_for
+from netcog.survey.statements import typed_statements
 from netcog.world.policy import Policy
 from netcog_analysis.errors import NetcogError, did_you_mean
 from netcog_analysis.experiment.design import Panel
@@ -51,15 +53,16 @@ def replicate_job(
     early = [one for one in common if one.step < parting]
     scripts: list[Script] = []
     stories = DryRun(len(town.roster)).through([*past, *common]).stories
+    told: dict[str, _Stories] = {}
     for name, arm in arms.items():
         target = arm.target and timeline.person(arm.target, parting)
         own = [Shock(parting, "isolate", target, arm.initiate_only)] * bool(target and arm.isolate)
         done = _in_order(*common[len(early) :], *own, *timeline.placed(arm.event, name))
         try:
-            told = DryRun(len(town.roster)).through([*past, *early, *done]).stories
+            told[name] = DryRun(len(town.roster)).through([*past, *early, *done]).stories
         except NetcogError as error:
             raise NetcogError(f"arm {name}: {error}") from None
-        stories |= {label: act for label, act in told.items() if label not in stories}
+        stories |= {label: act for label, act in told[name].items() if label not in stories}
         scripts.append(
             Script(
                 check_name(f"{stem}-{name}", "run"),
@@ -74,6 +77,7 @@ def replicate_job(
             )
         )
 
+    _check_primary(protocol, origin, stories, told)
     lived = origin.config.mind
     minds = [replace(lived, name=name) for name in protocol.survey_minds] or [lived]
     request = _request(protocol, origin, minds, stories, parting)
@@ -97,15 +101,29 @@ def _in_order(*actions: Action) -> tuple[Action, ...]:
     return tuple(sorted(actions, key=lambda action: action.step))
 
 
-def _request(
-    protocol: Replicated, origin: Origin, minds: list[MindSettings], stories: _Stories, parting: int
-) -> WaveRequest:
-    primary, window = protocol.primary_outcome, protocol.window_steps
-    if primary not in (known := possible_outcomes(stories, groups_of(origin.town))):
+def _check_primary(
+    protocol: Replicated, origin: Origin, stories: _Stories, told: Mapping[str, _Stories]
+) -> None:
+    primary, usual = protocol.primary_outcome, origin.config.settings.opinions
+    with_policy = {name for name, own in told.items() if POLICY_LABEL in own}
+    with_moods = with_policy | {
+        name
+        for name, arm in protocol.chosen_arms.items()
+        if arm.town_settings.get("opinions", usual) != "auto"
+    }
+    known = possible_outcomes(stories, groups_of(origin.town), has_moods=bool(with_moods))
+    if primary not in known:
         raise NetcogError(
             f"unknown primary_outcome '{primary}'.{did_you_mean(primary, known)} With this "
             f"protocol's town and events, choose from {', '.join(known)}."
         )
+    check_comparable(primary, protocol.chosen_contrasts, with_policy, with_moods)
+
+
+def _request(
+    protocol: Replicated, origin: Origin, minds: list[MindSettings], stories: _Stories, parting: int
+) -> WaveRequest:
+    primary, window = protocol.primary_outcome, protocol.window_steps
     request = request_for(protocol, origin, protocol.instruments)
     for mind in minds:
         asked, _ = questions_for(request, mind)
@@ -129,5 +147,5 @@ def _request(
     return replace(
         request,
         window=window if RECENT_TALK in asked else None,
-        statements={label: story_text(act) for label, act in stories.items()},
+        statements=typed_statements(f"{label}={story_text(act)}" for label, act in stories.items()),
     )

@@ -9,6 +9,7 @@ from netcog.experiment.acts import MOST_STORIES
 from netcog.experiment.execution.scripts import Action, Deed, Shock, people_in
 from netcog.world.townmap import building_of
 from netcog_analysis.errors import NetcogError
+from netcog_analysis.vocabulary import NEWS
 
 
 @dataclass
@@ -28,6 +29,8 @@ class DryRun:
                     self._shock(action)
                 elif isinstance(action, Deed):
                     self._do(action.act)
+                elif list(action.request.instruments) == [NEWS] and not self.stories:
+                    raise NetcogError("there is no news to ask about. Tell some first.")
             except NetcogError as error:
                 raise NetcogError(f"at step {action.step}, {error}") from None
         return self

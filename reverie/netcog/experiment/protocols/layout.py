@@ -166,16 +166,16 @@ def request_for(protocol: Protocol, origin: Origin, instruments: list[str]) -> W
     return request
 
 
-def past_of(storage: Storage, origin: Origin) -> list[Shock | Deed]:
+def past_of(storage: Storage, origin: Origin, made_as: str) -> list[Shock | Deed]:
     """What was done to a job's first run before it was forked."""
     if origin.step is None:
         return []
     with RunFile.open(storage.folder_of(origin.source)) as file:
+        until = origin.step if origin.after_shocks else origin.step - 1
         return [
             Deed(event.step, act_of(event.kind, event.data))
             if event.kind in ACTS
             else Shock(event.step, event.kind, event.agent, event.data.get("initiate_only", False))
-            for event in eventlog.events(
-                file, *INTERVENTIONS, until=origin.step - (not origin.after_shocks)
-            )
+            for event in eventlog.events(file, *INTERVENTIONS, until=until)
+            if origin.source != made_as or event.id <= file.lineage.parent_event
         ]

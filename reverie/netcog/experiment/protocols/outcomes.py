@@ -1,26 +1,30 @@
 """Which outcomes a protocol can have as its primary one, and what each needs."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence, Set
 
 from netcog.engine.acts import POLICY_LABEL, Act, Gather
-from netcog_analysis.experiment.design import ACCURACY_OUTCOMES, PERCEIVED_OUTCOMES, TOWN_TIES
+from netcog_analysis.errors import NetcogError
+from netcog_analysis.experiment.design import (
+    ACCURACY_OUTCOMES,
+    PERCEIVED_OUTCOMES,
+    TOWN_TIES,
+    Contrast,
+)
 from netcog_analysis.vocabulary import ACQUAINTANCE, INTERACTION_TIE, NEWS, SELF_POSITION
 
 ON_PERCEIVED_TIES = ("assortativity_perceived", "assortativity_leaning_perceived")
 _ACQUAINTANCE = ("mutual_acquaintance", "invented_acquaintance")
 _OF_STORIES = ("knows", "crossed", "claims", "invented", "denied")
 _OF_GATHERINGS = ("invited", "accepted", "present")
-_OF_POLICIES = (
+_OF_MOODS = ("mean_mood", "protesters", "assortativity_leaning", "assortativity_leaning_perceived")
+_OF_STANCES = (
     "mean_stance",
     "polarisation",
     "bimodality",
     "between_groups",
     "extremity",
-    "mean_mood",
-    "protesters",
     "assortativity_true",
-    "assortativity_leaning",
-    *ON_PERCEIVED_TIES,
+    "assortativity_perceived",
 )
 _INSTRUMENTS = {
     **PERCEIVED_OUTCOMES,
@@ -41,7 +45,9 @@ def least_to_ask(outcome: str) -> str:
     return instrument_for(outcome) or (SELF_POSITION if outcome == TOWN_TIES else NEWS)
 
 
-def possible_outcomes(stories: Mapping[str, Act], groups: Iterable[str]) -> list[str]:
+def possible_outcomes(
+    stories: Mapping[str, Act], groups: Iterable[str], *, has_moods: bool
+) -> list[str]:
     """Given the stories of all arms, by label."""
     from netcog_analysis.spread.measures import stance_names
 
@@ -50,5 +56,23 @@ def possible_outcomes(stories: Mapping[str, Act], groups: Iterable[str]) -> list
         kinds = (*_OF_STORIES, *(_OF_GATHERINGS if isinstance(act, Gather) else ()))
         names += (f"{kind}_{label}" for kind in kinds if groups or kind != "crossed")
     if POLICY_LABEL in stories:
-        names += (*_OF_POLICIES, *stance_names(groups).values())
+        names += (*_OF_STANCES, *stance_names(groups).values())
+    names += _OF_MOODS * has_moods
     return [*names, *_ACQUAINTANCE, *PERCEIVED_OUTCOMES, *ACCURACY_OUTCOMES, TOWN_TIES]
+
+
+def check_comparable(
+    outcome: str, contrasts: Sequence[Contrast], with_policy: Set[str], with_moods: Set[str]
+) -> None:
+    """An outcome that some arm of every contrast lacks would be paid for, and give no result."""
+    if outcome in _OF_STANCES or outcome.startswith("stance_"):
+        arms, fix = with_policy, "the policy. Compare two arms that announce it, or use mean_mood"
+    elif outcome in _OF_MOODS and outcome != "protesters":
+        arms, fix = with_moods, 'opinions. Put opinions = "mind" under [town_settings]'
+    else:
+        return
+    if not any({one.arm, one.against} <= arms for one in contrasts):
+        raise NetcogError(
+            f"the primary outcome {outcome} would be undefined in every contrast, because one of "
+            f"its arms is without {fix}."
+        )

@@ -45,7 +45,7 @@ def replicated_layout(storage: Storage, name: str, protocol: Replicated, path: P
         stems = [f"{prefix}-r{number:02}" for number in range(1, protocol.n_replicates + 1)]
         origins = _origins(storage, condition, [f"{stem}-burn-in" for stem in stems])
         for number, (stem, origin) in enumerate(zip(stems, origins, strict=True), start=1):
-            past = past_of(storage, origin)
+            past = past_of(storage, origin, f"{stem}-burn-in")
             job = replicate_job(
                 stem, condition, origin, past, layout.panels, policy_in, is_first=number == 1
             )

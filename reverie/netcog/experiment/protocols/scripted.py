@@ -43,7 +43,7 @@ def scripted_layout(storage: Storage, protocol: Scripted) -> Layout:
                 root, origin = run.name, origin_of(storage, run.source, protocol, run.name)
                 origins[root] = replace(origin, with_waves=True, after_shocks=not step)
                 start, waves = origin.step or 0, _waves_of(storage, origin, run.name)
-                past = list(past_of(storage, origins[root]))
+                past = list(past_of(storage, origins[root], root))
             script = _script(run, start, protocol, origins[root])
             histories[run.name] = [*past, *script.actions]
             DryRun(len(origins[root].town.roster)).through(histories[run.name])
