@@ -38,6 +38,9 @@ segregation = 0.5  # from 0, where the groups are mixed, to 1, where each lives 
 [town_settings]
 opinions = "mind"  # so that the control has moods too
 
+[wave]
+diagnostics = false  # they explain answers about ties, and these waves ask only about the news
+
 [[arm.announced.event]]
 at = "day 1 12:00"
 announce = {scenario}
