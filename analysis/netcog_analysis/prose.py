@@ -7,7 +7,7 @@ from netcog_analysis.formats import SECONDS_PER_STEP
 from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.provenance import Provenance
 from netcog_analysis.reading.shocks import Shock
-from netcog_analysis.spread.rows import Act
+from netcog_analysis.spread.rows import REMOVE, Act
 from netcog_analysis.vocabulary import KNOWN_ANSWER_MINDS
 
 # An underscore between two letters or digits is never emphasis, and column names are full of them.
@@ -16,6 +16,7 @@ _ACTS = {
     "tell": "the news '{}' was planted",
     "gather": "the gathering '{}' was called",
     "announce": "the {} was announced",
+    "remove": "{} was removed from the town",
     "close": "{} was closed",
     "reopen": "{} was reopened",
 }
@@ -61,7 +62,7 @@ def shock_history(shocks: Iterable[Shock]) -> list[str]:
     replaced = ""
     for shock in shocks:
         if shock.is_removal:
-            sentences.append(f"At step {shock.step}, {shock.target} was removed from the town.")
+            sentences.append(f"At step {shock.step}, {_ACTS[REMOVE].format(shock.target)}.")
             continue
         sentences.append(f"At step {shock.step}, {shock.target} was isolated{replaced}.")
         replaced = "" if shock.is_released else f" in place of {shock.target}"
@@ -71,7 +72,7 @@ def shock_history(shocks: Iterable[Shock]) -> list[str]:
 
 
 def act_history(acts: Iterable[Act]) -> list[str]:
-    """A sentence for each act but a removal, which is told of among the shocks."""
+    """A sentence for each."""
     return [
         f"At step {act.step}, {_ACTS[act.act].format(act.target)}."
         for act in acts
@@ -87,7 +88,7 @@ def minds_statement(folders: Iterable[SurveyFolder], *, with_controls: bool = Tr
         for folder in folders
         for wave in (folder.wave_ids if with_controls else [one.id for one in folder.main_waves])
     ]
-    lived = (one.history.town_mind for one in folders if one.history)
+    lived = (one.spread_heading.town_mind for one in folders if one.spread_heading)
     return minds_of(records, lived)
 
 

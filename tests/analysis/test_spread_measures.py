@@ -1,5 +1,6 @@
 """The measures of opinion and of spread, on cases small enough to check by hand."""
 
+from dataclasses import replace
 from datetime import datetime
 from types import SimpleNamespace
 
@@ -91,6 +92,11 @@ def test_the_log_is_read_as_of_a_step():
     without_d = values_at(61)
     assert (without_d["knows_party"], without_d["crossed_party"]) == (1, 1)
     assert without_d["mean_stance"] == pytest.approx(-1 / 3)
+
+
+def test_protesters_are_those_who_meant_to_go_and_went():
+    protest = replace(HISTORY, stories=[HISTORY.stories[0]._replace(kind="protest")])
+    assert logged(protest)["protesters"].value == 2  # D was only there by chance.
 
 
 def test_a_course_is_at_its_absent_value_until_the_story_is_told():

@@ -124,7 +124,7 @@ def test_a_sample_drops_the_removed_and_is_compared_across_the_removal(survey, s
     assert f"{BROKER} was removed from the town" in note
     assert "not all that was done between the waves. At step 250, the policy was" in note
     page = (folder.path / "report.html").read_text()
-    assert (page.count("<img"), "<b>fete" in page, "lived by rules" in page) == (5, False, True)
+    assert (page.count("<img"), "<b>fete" in page, "300. Mind: rules" in page) == (5, False, True)
 
 
 def test_what_cannot_be_asked_is_refused(survey, storage, cli):

@@ -14,7 +14,7 @@ from netcog_analysis.reading.diagnostics import Retrievals, read_retrievals
 from netcog_analysis.reading.evidence import Evidence, read_exposures, read_tie_memories
 from netcog_analysis.reading.provenance import Provenance, import_caveats, read_provenance
 from netcog_analysis.reading.shocks import Shock, read_shocks
-from netcog_analysis.reading.spread import read_acts, read_history
+from netcog_analysis.reading.spread import read_heading, read_history, read_rows
 from netcog_analysis.reading.truth import (
     Background,
     ChatLog,
@@ -63,8 +63,9 @@ class SurveyFolder:
             problem = "is a file" if given.exists() else "does not exist"
             raise NetcogError(f"{given} {problem}. Give a run's folder or its survey folder.")
         self.path = given / "survey" if (given / "survey").is_dir() else given
-        has_spread = spread_rows.heading_path(self.path).exists()
-        if not (self.wave_ids or has_spread or self._steps(formats.edges_path)):
+        self.spread_heading = read_heading(self.path)
+        """None for a run with no story, opinion or act."""
+        if not (self.wave_ids or self.spread_heading or self._steps(formats.edges_path)):
             raise NetcogError(
                 f"{self.path} holds no perception_survey_*.csv and no ground_truth_edges_*.csv "
                 "under ground_truth/. Survey the run first, or give another folder."
@@ -170,12 +171,12 @@ class SurveyFolder:
 
     @cached_property
     def acts(self) -> list[spread_rows.Act]:
-        return read_acts(self.path)
+        return read_rows(self.path, spread_rows.Act) if self.spread_heading else []
 
     @cached_property
     def history(self) -> History | None:
-        """What has spread. None for a run with no story, opinion or act."""
-        return read_history(self.path)
+        heading = self.spread_heading
+        return read_history(self.path, heading, self.acts) if heading else None
 
     @property
     def shock(self) -> Shock | None:

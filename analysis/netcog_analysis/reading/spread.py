@@ -19,11 +19,12 @@ _WRITE_AGAIN = "'netcog analyze' on the run itself writes this file again"
 _NAMING = ("agent_name", "told_by", "node_a", "node_b", "speaker", "listener")
 
 
-def read_history(survey_dir: Path) -> History | None:
-    """None for a run in which nothing is followed."""
-    if not rows.heading_path(survey_dir).exists():
-        return None
-    heading = read_record(rows.heading_path(survey_dir), rows.Heading)
+def read_heading(survey_dir: Path) -> rows.Heading | None:
+    path = rows.heading_path(survey_dir)
+    return read_record(path, rows.Heading) if path.exists() else None
+
+
+def read_history(survey_dir: Path, heading: rows.Heading, acts: list[rows.Act]) -> History:
     groups = dict(read_rows(survey_dir, rows.Agent, {"agent_name": cells.name}))
     stories = read_rows(survey_dir, rows.Story)
     known: dict[str, Parser] = {
@@ -36,17 +37,13 @@ def read_history(survey_dir: Path) -> History | None:
         heading.start,
         heading.town_mind,
         groups,
-        read_acts(survey_dir),
+        acts,
         stories,
         read_rows(survey_dir, rows.Hearing, known),
         read_rows(survey_dir, rows.Guest, known),
         read_rows(survey_dir, rows.Opinion, known),
         read_rows(survey_dir, rows.Tie, known),
     )
-
-
-def read_acts(survey_dir: Path) -> list[rows.Act]:
-    return read_rows(survey_dir, rows.Act) if rows.heading_path(survey_dir).exists() else []
 
 
 def read_rows(
@@ -58,10 +55,9 @@ def read_rows(
         raise NetcogError(f"{path} is missing. Restore it; {_WRITE_AGAIN}.")
     sheet = read_sheet(path, list(types))
     sheet.check_length(rows.heading_path(survey_dir), f"n_{path.stem}")
-    columns = [
-        sheet.column(name, (parsers or {}).get(name, _PARSERS[type_]))
-        for name, type_ in types.items()
-    ]
+    given = {name: _one_of(words, f"({', '.join(words)})") for name, words in rows.CHOICES.items()}
+    given |= parsers or {}
+    columns = [sheet.column(name, given.get(name, _PARSERS[hint])) for name, hint in types.items()]
     make: Callable[..., Kind] = kind
     return sorted(map(make, *columns), key=lambda row: getattr(row, "event", 0))
 
@@ -77,14 +73,14 @@ def read_known_of(survey_dir: Path, wave_id: str) -> set[tuple[str, str]] | None
     return {(respondent, target) for respondent, target in zip(*ends, strict=True)}
 
 
-def _one_of(names: Collection[str], file: str) -> Parser:
+def _one_of(names: Collection[str], where: str) -> Parser:
     by_folded = {name.casefold(): name for name in names}
 
     def parse(text: str) -> str:
         for spelling in (text, cells.optional_name(text)):
             if spelling.casefold() in by_folded:
                 return by_folded[spelling.casefold()]
-        raise ValueError(f"is not in {file}. Correct it; {_WRITE_AGAIN}")
+        raise ValueError(f"is not in {where}. Correct it; {_WRITE_AGAIN}")
 
     return parse
 

@@ -41,7 +41,7 @@ _TOO_FEW = "there are too few permutations, or too few people and ties to relabe
 _GAP_MEASURES = {"mcc": "MCC", "balanced_accuracy": "balanced accuracy"}
 _CAUSES = {
     attribution.NEVER_EXPOSED: "the town: these ties never came the respondents' way",
-    attribution.EXPOSURE_UNKNOWN: "a cause that cannot be told: who met these ties before the import was not recorded",
+    attribution.EXPOSURE_UNKNOWN: "an unknown cause: the import lacks who had met these ties",
     attribution.NOT_STORED: "memory: the respondents met these ties and kept no record",
     attribution.NOT_RETRIEVED: "the instrument: the memories were there, and were not retrieved",
     attribution.ANSWERED_WRONG: "the answering: the evidence was in the prompt",

@@ -44,7 +44,8 @@ def shock_findings(alignment: Alignment, tables: Tables) -> Iterator[Findings]:
             lead = f"Only the first {shock.kind}, of {shock.target}, is compared."
             findings.append(Finding(lead, " ".join(history)))
         findings += [*_comparison(contrast, tables), _ONE_RUN]
-    yield Findings(f"The shock at step {shock.step}", findings)
+    what = f"removal of {shock.target}" if shock.is_removal else "shock"
+    yield Findings(f"The {what} at step {shock.step}", findings)
 
 
 def _comparison(contrast: Contrast, tables: Tables) -> Iterator[Finding]:

@@ -127,7 +127,9 @@ def caveats(contrast: Contrast) -> list[str]:
         if asked_by_all(_waves(contrast.asking(question)), [question]):
             found += confounds(contrast, question)
     between = range(contrast.pre.step, contrast.post.step)
-    if acts := act_history(act for act in contrast.folder.acts if act.step in between):
+    itself = (contrast.shock.step, contrast.shock.target)
+    others = (act for act in contrast.folder.acts if (act.step, act.target) != itself)
+    if acts := act_history(act for act in others if act.step in between):
         found.append(f"The shock is not all that was done between the waves. {' '.join(acts)}")
     chats = contrast.folder.chats_through(contrast.post.step)
     if chats is not None and chats.lost_seconds:

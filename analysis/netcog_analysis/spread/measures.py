@@ -74,7 +74,7 @@ def moments(history: History) -> Iterator[History]:
 
 def quotes(folder: SurveyFolder) -> list[Quote]:
     """Every spoken line that told a story, oldest first."""
-    return read_rows(folder.path, Quote) if folder.history else []
+    return read_rows(folder.path, Quote) if folder.spread_heading else []
 
 
 def _of_story(history: History, story: Story) -> Named:

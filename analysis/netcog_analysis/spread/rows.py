@@ -12,7 +12,13 @@ from netcog_analysis.formats import spread_dir
 
 INVITED, ACCEPTED, DECLINED, PRESENT = "invited", "accepted", "declined", "present"
 PLANTINGS = ("tell", "gather", "announce")
-REMOVE, PROTEST, POLICY = "remove", "protest", "policy"
+REMOVE, PROTEST = "remove", "protest"
+CHOICES = {
+    "act": (*PLANTINGS, REMOVE, "close", "reopen"),
+    "kind": ("news", "gathering", "policy", PROTEST),
+    "status": (INVITED, ACCEPTED, DECLINED, PRESENT),
+}
+"""By column."""
 
 
 @dataclass(frozen=True)

@@ -28,6 +28,7 @@ from netcog_analysis.scores.changes import (
     Change,
 )
 from netcog_analysis.scores.uncertainty import Estimate, mean
+from netcog_analysis.spread.rows import REMOVE
 from netcog_analysis.tables import wave_measures
 from netcog_analysis.tables.network_summary import graph_cells
 from netcog_analysis.tables.table import Cell, Row
@@ -100,7 +101,7 @@ def evidence_note(
         escape(minds or "The folder does not record which mind answered."),
         escape(_shock_statement(alignment.shock)) if alignment.shock else "",
         _later_shocks(folder),
-        escape(" ".join(act_history(folder.acts))),
+        escape(" ".join(act_history(act for act in folder.acts if act.act != REMOVE))),
         *body,
         "## Limits",
         bullets([interval_caveat([folder]), *limits]),

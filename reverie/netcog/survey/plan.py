@@ -25,7 +25,7 @@ from netcog.survey.past import Past
 from netcog.survey.sizing import SampleRequest, check_size, design_for
 from netcog.survey.statements import Statement, statements_for
 from netcog.world.clock import STEPS_PER_HOUR
-from netcog.world.names import resolve_name
+from netcog.world.names import resolve_names
 from netcog_analysis import formats
 from netcog_analysis.errors import NetcogError, did_you_mean
 from netcog_analysis.sampled.design import Design
@@ -172,7 +172,7 @@ def _as_requested(
     plan: WavePlan, request: WaveRequest, access: Access, file: RunFile, *, is_new: bool = False
 ) -> WavePlan:
     mind, roster = access.settings_over(plan.mind), file.town.roster
-    named = tuple(sorted({resolve_name(name, roster) for name in request.respondents}))
+    named = tuple(sorted(set(resolve_names(request.respondents, roster))))
     usual_questions = (*plan.instruments, NEWS) if is_new else plan.instruments
     instruments, options = questions_for(request, mind, usual_questions, plan.options)
     statements = (

@@ -16,7 +16,7 @@ from netcog.survey.sampling import (
     is_drawn_from,
 )
 from netcog.world.chance import Key
-from netcog.world.names import resolve_name
+from netcog.world.names import resolve_names
 from netcog_analysis.errors import NetcogError
 from netcog_analysis.sampled.design import Design
 
@@ -109,7 +109,7 @@ def design_for(
 ) -> Design:
     """The latest of the `earlier` designs that fits the request, or else a new one."""
     roster = file.town.roster
-    wanted = [*dict.fromkeys(resolve_name(name, roster) for name in request.cover)][:_MOST_COVERED]
+    wanted = [*dict.fromkeys(resolve_names(request.cover, roster))][:_MOST_COVERED]
     design = next((one for one in reversed(earlier) if _fits(one, request, named)), None)
     if design:
         if not (late := [name for name in wanted if name not in design.covered]):

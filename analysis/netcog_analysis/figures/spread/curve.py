@@ -64,9 +64,13 @@ def _rows(run: Run, history: History) -> list[Row]:
         points += [(one.label, wave.step, f"wave {wave.id}", one.n_yes, one.claims) for one in said]
     return [
         dict(
-            zip(_COLUMNS, (run.label, label, step, str(history.time_at(step)), *rest), strict=True)
+            zip(
+                _COLUMNS,
+                (run.label, label, step, str(history.time_at(step)), source, n, share),
+                strict=True,
+            )
         )
-        for label, step, *rest in points
+        for label, step, source, n, share in points
     ]
 
 

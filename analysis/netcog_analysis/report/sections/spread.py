@@ -21,9 +21,7 @@ def findings(history: History | None, tables: Tables) -> Iterator[Findings]:
     found = [_story_in_words(history, story, end) for story in stories[:_MOST_IN_WORDS]]
     found += _opinions_in_words(end)
     if found:
-        yield Findings(
-            f"What had spread by step {history.step}, in a town lived by {history.town_mind}", found
-        )
+        yield Findings(f"What had spread by step {history.step}. Mind: {history.town_mind}", found)
 
 
 def sections(folder: SurveyFolder, tables: Tables) -> list[Section]:
@@ -47,8 +45,10 @@ def _at_the_end(tables: Tables) -> Row:
 
 def _story_in_words(history: History, story: Row, end: Row) -> Finding:
     label, began = story["story"], count(story, "step")
+    sources = count(story, "n_sources")
     sentences = [
-        f"\u201c{story['text']}\u201d It began with {count(story, 'n_sources'):,} at step {began}."
+        f"\u201c{story['text']}\u201d",
+        f"It had {sources:,} source{'s' * (sources != 1)}, from step {began}.",
     ]
     if hops := count(story, "most_hops"):
         sentences.append(f"Its longest chain has {hops} conversation{'s' * (hops > 1)}.")
@@ -118,7 +118,7 @@ def _news(tables: Tables) -> Iterator[Block]:
 def _gatherings(tables: Tables) -> Iterator[Block]:
     counts = ("start_step", "end_step", "n_invited", "n_accepted", "n_present", "n_in_room")
     yield from grid(
-        "Accepted and came are of the invited. All in the room takes in hosts and passers-by.",
+        "Accepted and came are of the invited. Anyone else who was there is in the last column.",
         "Gathering|Place|From step|To step|Invited|Accepted|Came|All in the room",
         (
             [str(row["story"]), str(row["room"]), *(number(row, key, 0) for key in counts)]
