@@ -25,7 +25,7 @@ KEY = re.compile(rb"\bsk-[\w-]{20}|PRIVATE KEY")
 RUN = "demo-r01-hub"
 PAGES = (
     *("/", "/experiments/demo/", "/files/demo/report.html"),
-    *(f"/runs/{RUN}/{page}" for page in ("", "agent/", "perception/", "results/")),
+    *(f"/runs/{RUN}/{page}" for page in ("", "agent/", "perception/", "dashboard/", "results/")),
     f"/api/runs/{RUN}/town/",
 )
 # A library that is missing from the dependencies may be imported by any module.
@@ -104,9 +104,8 @@ def check_site(address: str, shipped: list[str]) -> None:
 
 
 def main(scratch: Path) -> None:
-    for name in [name for name in os.environ if name.startswith(("NETCOG", "OPENAI"))]:
+    for name in [name for name in os.environ if name.startswith(("NETCOG", "OPENAI", "PYTHON"))]:
         del os.environ[name]
-    os.environ.pop("PYTHONPATH", None)
 
     run(*UV, "build", "--out-dir", scratch)
     [sdist], [wheel] = scratch.glob("*.tar.gz"), scratch.glob("*.whl")
@@ -121,7 +120,8 @@ def main(scratch: Path) -> None:
 
     run(commands / "netcog", "demo", "--replicates", 1, cwd=work)
     run(commands / "netcog", "town", "new", "valley", "--agents", 4, cwd=work)
-    made = {"storage/demo/report.html", "assets/valley/cast.toml"}
+    run(commands / "netcog", "scenario", "--example", "--name", "example", cwd=work)
+    made = {"storage/demo/report.html", "assets/valley/cast.toml", "example.scenario.toml"}
     require_none("Not in the working folder", {path for path in made if not (work / path).exists()})
     with serving(commands / "netcog", work) as address:
         check_site(address, shipped)
