@@ -16,7 +16,7 @@ def mean(values: Iterable[float]) -> float | None:
 
 
 def polarisation(stances: Iterable[float | None]) -> float | None:
-    """The population variance: the "dispersion" of DiMaggio, Evans and Bryson (1996).
+    """The population variance, or dispersion.
 
     On a scale from -1 to 1, consensus gives 0, an even spread 1/3, and equal camps at the ends 1.
     Those without a stance are left out.
@@ -51,7 +51,7 @@ def by_group(values: Mapping[str, float], groups: Mapping[str, str]) -> dict[str
 def assortativity(
     values_by_name: Mapping[str, float | None], pairs: Iterable[Pair] | Mapping[Pair, float]
 ) -> float | None:
-    """The correlation of the values at the two ends of a tie (Newman 2003).
+    """The correlation of the values at the two ends of a tie.
 
     A mapping gives each pair's weight. A tie of someone who has no value is left out.
     """
