@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from netcog_analysis import vocabulary as words
 from netcog_analysis.experiment.design import PERCEIVED_OUTCOMES, TOWN_TIES
@@ -127,10 +127,13 @@ OUTCOMES = {outcome.name: outcome for outcome in _DECLARED}
 def spread_outcomes(waves: Iterable[Snapshot]) -> dict[str, Outcome]:
     """Those of the stories and opinions that any of the waves has."""
     fullest_first = sorted(waves, key=lambda wave: -len(wave.measures))
-    measures = {name: one for wave in fullest_first for name, one in wave.measures.items()}
+    pairs = [pair for wave in fullest_first for pair in wave.measures.items()]
+    # What is undefined wherever its story was told, such as a crossing where all were sources, is
+    # not 0 where it was not told.
+    defined = {name for name, one in pairs if one.value is not None}
     return {
-        name: _of_spread(name, one)
-        for name, one in measures.items()
+        name: _of_spread(name, one if name in defined else replace(one, absent=None))
+        for name, one in pairs
         if not _OF_ONE_PROTEST.fullmatch(name)
     }
 

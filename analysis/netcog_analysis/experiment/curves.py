@@ -23,6 +23,7 @@ from netcog_analysis.tables.table import Row, Table
 STEM = "experiment_arms"
 _MOST_PLOTS, _ACROSS = 12, 3
 _STEPS_PER_HOUR = 3600 / SECONDS_PER_STEP
+_OF_STANCE = ("stance_", "mean_stance")  # whose plots have one scale, so that groups compare
 _DASHES = ("-", "--", "-.", ":")
 _LEFT_TO_THE_TABLES = (
     "claims_",
@@ -31,6 +32,7 @@ _LEFT_TO_THE_TABLES = (
     "bimodality",
     "extremity",
     "assortativity_leaning",
+    "between_groups",
     "talk_criterion",
     "recent_criterion",
     TOWN_TIES,
@@ -54,12 +56,19 @@ def arms_over_time(study: Study) -> style.Plate | None:
     figure = style.new_figure(WIDTH, 1.7 * down + 0.3, legend, study.minds)
     grid = list(figure.subplots(down, across, sharey=study.is_swept, squeeze=False).flat)
     hours = max(study.design.panels[0].post) / _STEPS_PER_HOUR
+    alike = [row for _, one, rows in plots if one.name.startswith(_OF_STANCE) for row in rows]
+    stances = [end for key in ("mean", "ci_low", "ci_high") for end in defined_values(alike, key)]
     for place, (axes, (title, outcome, rows)) in enumerate(zip(grid, plots, strict=False)):
         for (arm,), own in grouped(rows, "arm").items():
             shift = style.dodge(arms.index(str(arm)), len(arms), 0.1 * hours)
             _draw(axes, own, shift, *looks[str(arm)])
         axes.set_title(style.wrap(title, WIDTH / across - 0.4))
         axes.set_ylabel(outcome.unit)
+        # From 0, or a mean that is conserved would be drawn as its own rounding errors.
+        axes.update_datalim([(0, 0)])
+        if outcome.name.startswith(_OF_STANCE):
+            axes.update_datalim([(0, end) for end in stances])
+        axes.autoscale_view()
         axes.set_xlim(-0.07 * hours, 1.07 * hours)
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 3, 6, 10]))
         if place >= len(plots) - across:
