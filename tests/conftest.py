@@ -1,5 +1,7 @@
 import os
 import shutil
+import sqlite3
+from contextlib import suppress
 from functools import cache
 
 import pytest
@@ -7,6 +9,7 @@ import typer.main
 from hypothesis import settings
 
 from netcog.cli.main import main
+from netcog.store import schema
 from netcog.store.creation import start_run
 from netcog.store.live import LiveRun
 from netcog.store.runfile import RunFile
@@ -30,7 +33,11 @@ def pytest_collection_modifyitems(items):
             return "site"
         return "two_days" if "two_days" in item.fixturenames else item.path.stem
 
-    slowest = ["test_real_server", "site", "test_scale_out", "test_running", "test_recording"]
+    # What is left ends with the short files of tests/world, so the two processes finish together.
+    slowest = [
+        *("site", "test_real_server", "test_scale_out", "test_running", "test_known_answers"),
+        *("test_recording", "test_determinism", "test_what_if", "test_waves"),
+    ]
     for item in items:
         item.add_marker(pytest.mark.xdist_group(group_of(item)))
     items.sort(key=lambda item: [*slowest, group_of(item)].index(group_of(item)))
@@ -59,6 +66,22 @@ def built_once(no_real_endpoint):
         patch.setattr(typer.main, "get_command", cache(typer.main.get_command))
         patch.setattr("netcog.store.creation.load_base", load)
         patch.setattr("netcog.experiment.protocols.layout.load_base", load)
+        yield
+
+
+@pytest.fixture(autouse=True, scope="session")
+def no_waiting_for_the_disk():
+    """Syncing guards against a power cut alone, which no test makes. Child processes still sync."""
+    connect = schema._connect
+
+    def unsynced(path, options):
+        connection = connect(path, options)
+        with suppress(sqlite3.DatabaseError):  # A damaged file is for the caller to find.
+            connection.execute("PRAGMA synchronous = OFF")
+        return connection
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(schema, "_connect", unsynced)
         yield
 
 

@@ -1,11 +1,15 @@
 """The instrument and its scores, checked from town to tables by answers known beforehand."""
 
 import shutil
+from dataclasses import replace
 
 import pytest
 
 import netcog
 import netcog_analysis
+from netcog.store.runfile import RunFile
+from netcog.survey.plan import saved_plans
+from netcog.survey.runner import survey_run
 from netcog_analysis import formats
 from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.scores.attribution import LABELS
@@ -132,10 +136,11 @@ def test_blind_respondents_beat_the_null_no_more_than_chance_allows(
 ):
     with netcog.start_run("small", N8) as run:
         run.step(1200)
-    for trial in range(TRIALS):
-        run.survey(
-            f"t{trial}", mind=mind, instruments=instrument, respondents=FEW, diagnostics=False
-        )
+    run.survey("t0", mind=mind, instruments=instrument, respondents=FEW, diagnostics=False)
+    with RunFile.open(storage.folder_of("small")) as file:
+        [(first, _)] = saved_plans(file).values()
+    for trial in range(1, TRIALS):  # Planning each anew would read all the plans before it.
+        survey_run(storage, "small", f"t{trial}", replace(first, wave=f"t{trial}"))
     tables = tables_of(SurveyFolder(run.survey_dir), Scoring(permutations=99))
     [summary] = [one for one in tables if one.stem.endswith("_summary")]
     rows = [
