@@ -83,7 +83,7 @@ def test_the_log_is_read_as_of_a_step():
     assert "knows_party" not in values_at(10, last_planted=4)
     assert values_at(10, last_planted=5)["knows_party"] == 0.25
     expected = {
-        **{"knows_party": 0.75, "crossed_party": 0.5},
+        **{"knows_party": 0.75, "crossed_party": 0.5, "knew_party": (51 + 41 + 31) / (4 * 51)},
         **{"invited_party": 2, "accepted_party": 1, "present_party": 1},
         **{"stance_old_town": -1, "stance_quay": 1, "mean_mood": 0, "polarisation": 1},
         **{"assortativity_true": 1 / 3, "assortativity_leaning": None, "protesters": 0},

@@ -88,6 +88,13 @@ def _of_story(history: History, story: Story) -> Named:
     ):
         share = opinions.mean(name in knowers for name in among)
         yield f"{stem}_{label}", Measure(words, SHARE, share, 0)
+    # The area under the curve, which still tells runs apart once everyone has heard.
+    age = history.step - story.step + 1
+    known_for = (
+        history.step - knowers[name].step + 1 if name in knowers else 0 for name in residents
+    )
+    knew = opinions.mean(steps / age for steps in known_for)
+    yield f"knew_{label}", Measure(f"Knew of '{label}', on average since it began", SHARE, knew, 0)
     if story.room:
         funnel = history.funnel(label)
         for stem, words, names in (

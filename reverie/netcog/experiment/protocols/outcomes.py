@@ -14,7 +14,7 @@ from netcog_analysis.vocabulary import ACQUAINTANCE, INTERACTION_TIE, NEWS, SELF
 
 ON_PERCEIVED_TIES = ("assortativity_perceived", "assortativity_leaning_perceived")
 _ACQUAINTANCE = ("mutual_acquaintance", "invented_acquaintance")
-_OF_STORIES = ("knows", "crossed", "claims", "invented", "denied")
+_OF_STORIES = ("knows", "crossed", "knew", "claims", "invented", "denied")
 _OF_GATHERINGS = ("invited", "accepted", "present")
 _OF_MOODS = ("mean_mood", "protesters", "assortativity_leaning", "assortativity_leaning_perceived")
 _OF_STANCES = (
