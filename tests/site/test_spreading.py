@@ -147,6 +147,20 @@ def test_following_a_run_gives_what_reading_it_afresh_does(client, levy):
         assert points_of("growing")[-1]["mean_stance"] is not None
 
 
+def test_results_tabulate_news_and_lead_a_reports_quotes_here(client, levy):
+    start_pair(levy, "unsurveyed")
+    with netcog.open_run("unsurveyed", storage=levy.root) as run:
+        run.tell(NEWS, [HERE], label="bridge")
+    assert post(client, "/runs/unsurveyed/results/").status_code == 302
+    shown = client.get("/runs/unsurveyed/results/")
+    assert "Know of 'bridge' 50%" in text_of(shown)
+    assert shown.context["figures"]
+
+    link = '<a href="{}/runs/levy/log/?event=1">'
+    (levy.survey_dir("unsurveyed") / "report.html").write_text(link.format("http://127.0.0.1:8000"))
+    assert client.get("/files/unsurveyed/report.html").getvalue().decode() == link.format("")
+
+
 def key_of(page):
     rows = (text.rsplit("\n", 1) for text in page.locator("#lens-key li").all_inner_texts())
     return {word: int(count) for word, count in rows if count != "0"}

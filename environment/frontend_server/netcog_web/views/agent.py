@@ -104,7 +104,7 @@ def _heard(file: RunFile, name: str, step: int, clock: Clock) -> list[dict[str, 
             "story": story,
             "hearing": hearing,
             "time": clock.time_at(hearing.step),
-            "accepts": story.answers.get(name),
+            "accepts": story.answers.get(name) if hearing.source else None,
             "came": name in story.present,
             "told": [one for one in story.hearings.values() if one.source == name],
         }

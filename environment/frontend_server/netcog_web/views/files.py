@@ -1,5 +1,7 @@
 """Downloads, and the reports and figures that pages link to."""
 
+import io
+import re
 import zipfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -18,6 +20,8 @@ _SANDBOX = (
     "sandbox allow-top-navigation-by-user-activation; "
     "default-src 'none'; style-src 'unsafe-inline'; img-src data:; frame-ancestors 'self'"
 )
+# A report's links into the log must lead to this site, wherever it is served.
+_USUAL_HOST = re.compile(rb'(?<=href=")http://127\.0\.0\.1:8000(?=/runs/)')
 
 
 def results_dir(entry: catalog.Entry) -> Path:
@@ -38,8 +42,13 @@ def one(request: HttpRequest, name: str, relative: str) -> FileResponse:
     if path is None:
         raise Http404(f"'{name}' has no file '{relative}'. Its results page lists what it has.")
     is_shown = path.suffix in _SHOWN and "download" not in request.GET
+    is_page = is_shown and path.suffix == ".html"
+    content = io.BytesIO(_USUAL_HOST.sub(b"", path.read_bytes())) if is_page else path.open("rb")
     response = FileResponse(
-        path.open("rb"), as_attachment=not is_shown, content_type=_SHOWN.get(path.suffix)
+        content,
+        as_attachment=not is_shown,
+        filename=path.name,
+        content_type=_SHOWN.get(path.suffix),
     )
     response["Content-Security-Policy"] = _SANDBOX
     return response

@@ -39,7 +39,9 @@ def outline(file: RunFile, until: int) -> dict[str, Any]:
 
 def _act(event: eventlog.Event) -> dict[str, Any]:
     data = event.data
-    shown = {key: data[key] for key in ("label", "host", "what", "text", "rooms") if key in data}
+    shown: dict[str, Any] = {
+        key: data[key] for key in ("label", "host", "what", "text", "rooms") if key in data
+    }
     if "to" in data:
         shown |= {"to": data["to"][:_MOST_NAMED], "n_told": len(data["to"])}
     if "policy" in data:

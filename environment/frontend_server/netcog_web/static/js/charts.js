@@ -104,5 +104,10 @@ function marksOf({ points, pen, isDots, isHeld }, x, y) {
   const move = ([step, value], index) =>
     index && isHeld ? `H${x(step)}V${y(value)}` : `${index ? "L" : "M"}${x(step)} ${y(value)}`;
   const d = known.map(move).join("");
-  return svg("path", { class: "series", d, stroke: pen.colour, "stroke-dasharray": pen.dashes });
+  return svg("path", {
+    class: pen === FAINT ? "series faint" : "series",
+    d,
+    stroke: pen.colour,
+    "stroke-dasharray": pen.dashes,
+  });
 }

@@ -5,6 +5,7 @@ from typing import Any
 from netcog.store import spread
 from netcog.store.activity import activity_in
 from netcog.store.runfile import RunFile
+from netcog.world.clock import STEPS_PER_HOUR, STEPS_PER_MINUTE
 from netcog_analysis.errors import NetcogError
 from netcog_analysis.figures.layout import fixed_layout
 from netcog_analysis.network import tie_graph
@@ -19,8 +20,9 @@ _GROWTH_BETWEEN_LAYOUTS = 1.5
 
 
 def course_of(file: RunFile, digest: Digest) -> Json:
-    """The measures at every quarter hour and at the last step, and where to draw each person."""
-    passed = range(0, digest.step, QUARTER_HOUR)
+    """The measures at round steps and at the last, and where to draw each person."""
+    is_young = digest.step <= 2 * STEPS_PER_HOUR
+    passed = range(0, digest.step, STEPS_PER_MINUTE if is_young else QUARTER_HOUR)
     digest.points |= {step: _point(digest, step) for step in passed if step not in digest.points}
     points = [*map(digest.points.get, passed), _point(digest, digest.step)]
     is_stepping = activity_in(file.path.parent).state != "stopped"

@@ -28,7 +28,7 @@ def comparison_of(study: Study, before: Side, after: Side) -> Json:
     between = (one for one in study.folder.shocks if before.wave.step <= one.step < after.wave.step)
     shock = next(between, None)
     return {
-        "shock": shock and {"target": shock.target},
+        "shock": shock and {"target": shock.target, "is_removal": shock.is_removal},
         "degrees": _degrees(study, shock, before, after) if shock else [],
         "caveats": _caveats(study, shock, before, after),
     }

@@ -81,6 +81,7 @@ def _version(entry: catalog.Entry) -> Hashable:
     inputs = {
         formats.shock_log_path(folder),
         *formats.ground_truth_dir(folder).glob("*.csv"),
+        *formats.spread_dir(folder).glob("[!.]*"),
         *(path for wave in entry.waves for path in formats.files_of_wave(folder, wave, 0)),
     }
     present = sorted(path for path in inputs if path.exists())

@@ -102,7 +102,8 @@ def _truths(study: Study, choice: Choice) -> list[Json]:
 
 def _side(study: Study, side: Side) -> Json:
     wave, truth = side.wave, side.truth
-    isolated = (shock.target for shock in study.folder.shocks if shock.is_in_force(wave.step))
+    in_force = (shock for shock in study.folder.shocks if shock.is_in_force(wave.step))
+    isolated = (shock.target for shock in in_force if not shock.is_removal)
     return {
         "wave": wave.id,
         "step": wave.step,

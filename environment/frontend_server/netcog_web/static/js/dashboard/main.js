@@ -88,6 +88,7 @@ function draw() {
   part("nothing").hidden = hasStories || status.has_opinions;
   part("opinions").hidden = !status.has_opinions;
   for (const id of ["stories", "telling"]) part(id).hidden = !hasStories;
+  part("talk").hidden = !lenses.hasAny && !moment.ties.length;
   part("lens").hidden = !lenses.hasAny;
   const time = { words, last: course.step, step: moment.step, onPick: seek };
   if (status.has_opinions) drawOpinions(course, moment.point, time);

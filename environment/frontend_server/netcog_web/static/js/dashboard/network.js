@@ -34,7 +34,7 @@ export function drawNetwork({ people, ties, groups, step }, places, lens, agentU
       ),
     );
   };
-  const note = `${people.length} people, and the ${ties.length} pairs that have talked so far`;
+  const note = `People: ${people.length}. Pairs that have talked so far: ${ties.length}`;
   const d = ties.map(([one, other]) => `M${spots[one]}L${spots[other]}`).join("");
   const faintness = clamp(12 / Math.sqrt(ties.length), 0.12, 0.6).toFixed(2);
   const edges = svg("path", { class: "ties", d, "stroke-opacity": faintness });

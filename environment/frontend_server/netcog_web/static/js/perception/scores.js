@@ -87,6 +87,6 @@ function degreeTable({ comparison: { shock, degrees }, sides }) {
       values.map((value) => el("td", { class: "actual" }, brief(value))),
     ),
   );
-  const caption = `Degree of ${shock.target} (isolated)`;
+  const caption = `Degree of ${shock.target} (${shock.is_removal ? "removed" : "isolated"})`;
   return table(caption, [sides.map((side) => head(side.wave))], rows, "degrees");
 }

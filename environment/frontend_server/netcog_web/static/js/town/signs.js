@@ -47,9 +47,10 @@ function signFor(label, camera, isClose) {
   return { box, lines, face, leading: size + 2, isBuilding, text: label.text };
 }
 
-export function drawSign(pen, { box, lines, face, leading, isBuilding }) {
-  plate(pen, box, 3, isBuilding ? "#22303ce0" : "#22303c90");
-  Object.assign(pen, { font: face, fillStyle: "#fff", textAlign: "center" });
+export function drawSign(pen, { box, lines, face, leading, isBuilding }, isPale) {
+  const dark = isBuilding ? "#22303ce0" : "#22303c90";
+  plate(pen, box, 3, isPale ? "#ffffffb0" : dark);
+  Object.assign(pen, { font: face, fillStyle: isPale ? "#57616b" : "#fff", textAlign: "center" });
   lines.forEach((line, index) => {
     pen.fillText(line, box.x + box.width / 2, box.y + 2.5 + leading * (index + 0.5));
   });

@@ -104,9 +104,9 @@ export class Stage {
     const setting = { ...this.#scene, camera, cast, clear, signs, snap };
     pen.setTransform(ratio, 0, 0, ratio, 0, 0);
     Object.assign(pen, { textBaseline: "middle", lineJoin: "round" });
-    for (const sign of signs) drawSign(pen, sign);
     pen.fillStyle = VEIL;
     if (isPlain) pen.fillRect(0, 0, camera.width, camera.height);
+    for (const sign of signs) drawSign(pen, sign, isPlain);
     for (const mark of marks) drawArea(pen, mark);
     drawRings(pen, this.#figures, setting);
     pen.imageSmoothingEnabled = needsSmoothing((this.#figures[0]?.scale ?? 1) * ratio);

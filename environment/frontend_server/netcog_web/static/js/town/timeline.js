@@ -7,8 +7,18 @@ import { say, turnOf, whoseIs } from "./words.js";
 const SPEEDS = [1, 2, 4, 8, 15, 30, 60, 180, 360];
 const GAP = 4;
 const THUMB = 16;
+const FEWEST_BARS = 80;
 
 const part = (id) => document.getElementById(id);
+
+/** A large town has protests by the dozen. All their calls are one mark, as are those held at once. */
+function merged(turns) {
+  const keyOf = (turn) => {
+    if (turn.type !== "protest") return turn;
+    return turn.kind === "held" ? turn.step : "called";
+  };
+  return [...Map.groupBy(turns, keyOf).values()].map((all) => ({ ...all[0], count: all.length }));
+}
 
 export class Timeline {
   #marks = [];
@@ -47,7 +57,7 @@ export class Timeline {
   }
 
   learn({ waves, shocks, buzz, step: head }, turns) {
-    const past = [...shocks, ...turns].filter((turn) => turn.step <= head);
+    const past = merged([...shocks, ...turns].filter((turn) => turn.step <= head));
     // Made anew only when they change, or each poll would take the focus from them.
     const shows = JSON.stringify([waves, past]);
     if (shows !== this.#marksShow) {
@@ -63,7 +73,7 @@ export class Timeline {
 
   /** A bar for each quarter hour, where a mark for each hearing would bury the others. */
   #showBuzz(buzz, head) {
-    const width = this.words.stepsAnHour / 4;
+    const width = Math.min(this.words.stepsAnHour / 4, head / FEWEST_BARS);
     const most = Math.max(...buzz.flatMap(({ heard, accepted }) => [heard, accepted]));
     const bar = (kind, x, count) =>
       svg("rect", { class: kind, x, y: most - count, width: width / 2, height: count });
@@ -72,10 +82,10 @@ export class Timeline {
       const bars = [bar("heard", step, heard), bar("rsvp", step + width / 2, accepted)];
       return svg("g", {}, svg("title", {}, title), bars);
     };
-    part("buzz").hidden = !buzz.length;
+    part("buzz-key").hidden = !buzz.length;
     if (!buzz.length) return;
-    part("buzz-bars").setAttribute("viewBox", `0 0 ${head || 1} ${most}`);
-    refill(part("buzz-bars"), buzz.map(pair));
+    part("buzz").setAttribute("viewBox", `0 0 ${head || 1} ${most}`);
+    refill(part("buzz"), buzz.map(pair));
   }
 
   #wave({ name, step }) {

@@ -48,8 +48,14 @@ const TURNS = {
   tell: ({ label, to, n_told }) => [label, `‘${label}’ is told to ${someOf(to, n_told)}`],
   announce: ({ title, to, n_told }) => ["policy", `Announced to ${someOf(to, n_told)}: ${title}`],
   gather: ({ label, host, what }) => [`${label} planned`, `${host} plans ${what}`],
-  protest: ({ label }) => [`${label} called`, "A protest is called"],
-  held: ({ label, room }) => [`${label} held`, `‘${label}’ begins at ${placeOf(room)}`],
+  protest: ({ label, count }) =>
+    count > 1
+      ? [`${count} protests called`, `The first of ${count} protests is called`]
+      : [`${label} called`, "A protest is called"],
+  held: ({ label, room, count }) =>
+    count > 1
+      ? [`${count} protests held`, `${count} protests begin`]
+      : [`${label} held`, `‘${label}’ begins at ${placeOf(room)}`],
 };
 
 /** A shock, an act, or the call or start of a gathering: in a word or two, and in a sentence. */
