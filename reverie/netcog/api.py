@@ -78,11 +78,13 @@ class Run:
         sample_respondents: int | None = None,
         sample_people: int | None = None,
         cover: Sequence[str] = (),
+        statements: Mapping[str, str] | None = None,
         **switches: bool,
     ) -> Path:
         """Take a wave, now or of the earlier step `at`. Returns its CSV file.
 
-        Past 30 agents it is a sample, unless `sample` is False.
+        Past 30 agents it is a sample, unless `sample` is False. `statements`, by label, are foils
+        for the instrument `news`.
 
         The switches are `pairwise`, `biography`, `times`, `conversations`, `memories`,
         `all_relevant`, `renamed`, `paraphrase`, `diagnostics` and `retrieval_log`.
@@ -99,6 +101,7 @@ class Run:
             retry_failed=retry_failed,
             window=window,
             max_memories=max_memories,
+            statements=statements or {},
             sample=SampleRequest(sample, sample_respondents, sample_people, _several(cover)),
         )
         # Prices in the settings are for the run's own model, or for this one if it has none.
