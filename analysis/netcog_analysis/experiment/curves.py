@@ -26,6 +26,7 @@ _STEPS_PER_HOUR = 3600 / SECONDS_PER_STEP
 _OF_STANCE = ("stance_", "mean_stance")  # whose plots have one scale, so that groups compare
 _DASHES = ("-", "--", "-.", ":")
 _LEFT_TO_THE_TABLES = (
+    "knew_",
     "claims_",
     "invented_",
     "denied_",

@@ -30,6 +30,7 @@ replicates = {replicates}
 burn_in = "4 hours"  # shared by the arms: from 08:00 to noon on the first day
 post_waves = ["44 hours"]  # after that, which makes two days in all
 primary_outcome = "mean_mood"  # the control has no policy, and so no stances to compare
+instruments = ["news", "micro_tie_interaction"]  # the second gives the perceived network
 
 [generate]
 agents = {agents}
@@ -39,7 +40,7 @@ segregation = 0.5  # from 0, where the groups are mixed, to 1, where each lives 
 opinions = "mind"  # so that the control has moods too
 
 [wave]
-diagnostics = false  # they explain answers about ties, and these waves ask only about the news
+diagnostics = false  # they say why each tie was missed, and take time
 
 [[arm.announced.event]]
 at = "day 1 12:00"

@@ -11,7 +11,7 @@ from netcog.experiment.protocols.arms import replicate_job
 from netcog.experiment.protocols.layout import Layout, Origin, Slot, access_for, origin_of, past_of
 from netcog.experiment.protocols.reading import conditions_of
 from netcog.experiment.protocols.schema import Replicated
-from netcog.scenario.schema import read_scenario
+from netcog.scenario.schema import USUAL_AGENTS, read_scenario
 from netcog.store import eventlog
 from netcog.store.choosing import chosen_config
 from netcog.store.runfile import RunFile
@@ -25,7 +25,6 @@ from netcog_analysis.experiment.design import Panel
 
 DEFAULT_TOWN = "base_the_ville_n15"
 _GENERATED = "generated"
-_AGENTS_IN_A_SCENARIO = 100
 _MOST_RUNS = 10_000
 
 
@@ -74,7 +73,7 @@ def _recipe(protocol: Replicated) -> Recipe | None:
         return protocol.generate
     path, given = Path(protocol.scenario), protocol.generate
     # A saved protocol has every default spelt out, and those must not hide the scenario's keys.
-    own = given.model_dump(exclude_defaults=True) if given else {"agents": _AGENTS_IN_A_SCENARIO}
+    own = given.model_dump(exclude_defaults=True) if given else {"agents": USUAL_AGENTS}
     return validated(path, read_scenario(path).town_keys | own, Recipe)
 
 
