@@ -125,16 +125,16 @@ class Run:
     def shock(
         self,
         kind: str,
-        agent: str | None = None,
+        target: str | None = None,
         *,
         initiate_only: bool = False,
         force: bool = False,
     ) -> dict[str, Any]:
         """`isolate-hub`, `isolate-broker`, `isolate`, `release`, `remove`, `close` or `reopen`.
 
-        The last two take a place for `agent`. Returns a record of what was done.
+        `target` is an agent, or a place for the last two. Returns a record of what was done.
         """
-        return shocks.shock(self._writer(), kind, agent, initiate_only=initiate_only, force=force)
+        return shocks.shock(self._writer(), kind, target, initiate_only=initiate_only, force=force)
 
     def tell(self, text: str, to: Sequence[str] | None = None, *, label: str = "") -> str:
         """Plant news in the named agents or groups, or else in everyone. Returns its label."""
