@@ -158,8 +158,10 @@ def test_the_report_compares_scenarios_and_its_quotes_lead_to_the_log(made):
 
 
 def test_it_goes_on_to_the_same_tables_unless_the_scenario_has_changed(made, copy, storage, cli):
-    storage.delete("w-r02-told")
     (copy.parent / "rents.toml").write_text(SCENARIO.replace("stake = -1", "stake = -0.5"))
+    finished = cli("experiment", copy)
+    assert (finished.code, "a change in the scenario's policy" in finished.err) == (1, True)
+    storage.delete("w-r02-told")
     assert "a change in the scenario's policy" in cli("experiment", copy).err
     (copy.parent / "rents.toml").write_text(SCENARIO)
 

@@ -23,7 +23,7 @@ from netcog.minds.settings import Choices
 from netcog.store import parcels
 from netcog.store.creation import readable_bases
 from netcog.store.interrupts import deferred_interrupt
-from netcog.store.storage import Storage
+from netcog.store.storage import EXPERIMENT_FILE, Storage
 from netcog_analysis.errors import NetcogError
 
 Executor = Callable[[Storage, Sequence[Order], Gateway], local.Finished]
@@ -94,6 +94,11 @@ def prepare(
         raise NetcogError(f"'{min(clash)}' is the name of a base town or a run. Choose another.")
     protocol = with_prices(protocol, flags, layout.paid_minds, layout.paid_embedders)
     amendments = records.amendments_to(saved, protocol, name) if saved else []
+    # Old results must not pass for those of edited files. Another release's digests may differ
+    # with no edit, and the record alone asks for the experiment as it was.
+    is_from_record = source.path == storage.root / name / EXPERIMENT_FILE
+    if saved and not is_from_record and saved.versions["netcog"] == messages.versions()["netcog"]:
+        records.check_unchanged(saved, layout.inputs(), saved.versions)
     ours = {name, *saved.runs} if saved else set()
     records.check_free(storage, [one for one in (name, *layout.runs) if one not in ours])
     record = records.Record(
