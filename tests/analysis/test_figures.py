@@ -18,6 +18,7 @@ from netcog_analysis.figures import (
 )
 from netcog_analysis.figures.layout import fixed_layout, node_labels
 from netcog_analysis.figures.runs import open_runs, slots
+from netcog_analysis.reading.shocks import Shock
 
 MODULES = (network_over_time, tie_accuracy, rank_accuracy, shock_changes, retrieval_scores)
 STEMS = (
@@ -51,6 +52,13 @@ def test_each_figure_has_two_images_its_data_and_a_caption(figures, stem):
     assert b"/Type3" not in pdf
     assert {row["run"] for row in read_rows(figures / f"{stem}.csv")} == {"_hub$^^$", "control"}
     assert "shows nothing about language models" in (figures / f"{stem}_README.md").read_text()
+
+
+def test_removed_agents_are_not_said_to_be_isolated(forks):
+    [run] = runs = open_runs(forks[:1])
+    run.folder.__dict__["shocks"] = [Shock.removal(100, BOB), Shock.removal(100, CAT)]
+    assert list(network_over_time._legend(runs))[-1] == "once removed"
+    assert network_over_time._panels(run)[-1].isolated == {BOB, CAT}
 
 
 def test_the_network_keeps_its_layout_and_gains_early_panels_from_the_chats(figures):

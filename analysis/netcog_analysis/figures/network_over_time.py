@@ -27,9 +27,9 @@ _FRESH, _OLD, _TARGET = "#0072B2", "#B0B0B0", "#D55E00"
 _CAPTION = (
     "Who has talked with whom, with every agent in the same place in every panel. A tie is blue if "
     "the pair talked since the run's previous panel, and grey if only before it; it is thicker "
-    "the more often they have talked. A shocked agent is a square, filled while isolated. A panel "
-    "that several forks have in common is drawn once. Steps before the first edge file are "
-    "rebuilt from the times in the chat file."
+    "the more often they have talked. A shocked agent is a square, filled while isolated or once "
+    "removed. A panel that several forks have in common is drawn once. Steps before the first edge "
+    "file are rebuilt from the times in the chat file."
 )
 _COLUMNS = {
     **style.RUN_COLUMN,
@@ -42,7 +42,7 @@ _COLUMNS = {
     "label": "What is written on the agent's node",
     "x": "The agent's place in the layout, from -1 to 1",
     "y": "The same, upwards",
-    "is_isolated": "1 if the agent was isolated in the steps just before the panel",
+    "is_isolated": "1 if the agent was isolated or gone in the steps just before the panel",
 }
 
 Places = Mapping[str, tuple[float, float]]
@@ -56,7 +56,7 @@ class _Panel:
     roster: tuple[str, ...]
     counts: Counter[Pair]
     added: Counter[Pair]
-    isolated: str | None
+    isolated: frozenset[str]
     runs: tuple[Run, ...] = field(compare=False)
 
 
@@ -107,7 +107,7 @@ def _panels(run: Run) -> list[_Panel]:
     for step in _spread(sorted(counts_at), shock.step if shock else None):
         counts = counts_at[step]
         added = counts - panels[-1].counts if panels else counts
-        isolated = next((one.target for one in folder.shocks if one.is_in_force(step)), None)
+        isolated = frozenset(one.target for one in folder.shocks if one.is_in_force(step))
         roster = (folder.edges_at(step) or first).roster
         panels.append(_Panel(step, roster, counts, added, isolated, (run,)))
     return panels
@@ -158,8 +158,10 @@ def _legend(runs: Sequence[Run]) -> dict[str, Artist]:
         "talked since last panel": style.key_line(_FRESH),
         "talked only earlier": style.key_line(_OLD),
     }
-    if any(run.folder.shock for run in runs):
-        for label, fill in {"target of a shock": "white", "while isolated": _TARGET}.items():
+    if shocks := [shock for run in runs for shock in run.folder.shocks]:
+        states = {"once removed" if shock.is_removal else "while isolated" for shock in shocks}
+        filled = " or ".join(sorted(states, reverse=True))
+        for label, fill in {"target of a shock": "white", filled: _TARGET}.items():
             legend[label] = style.key_line(_TARGET, marker="s", ms=6, mfc=fill, linestyle="")
     return legend
 
@@ -184,7 +186,7 @@ def _draw_panel(
         axes.plot(*dots, linestyle="", marker="o", markersize=4 * scale, mew=0, color="#333333")
         diameter = 6
     for name in (name for name in panel.roster if labels or name in targets):
-        is_target, is_isolated = name in targets, name == panel.isolated
+        is_target, is_isolated = name in targets, name in panel.isolated
         axes.plot(
             *places[name],
             marker="s" if is_target else "o",
@@ -216,7 +218,7 @@ def _rows(panel: _Panel, places: Places, labels: Mapping[str, str]) -> list[Row]
             "label": labels.get(name),
             "x": places[name][0],
             "y": places[name][1],
-            "is_isolated": int(name == panel.isolated),
+            "is_isolated": int(name in panel.isolated),
         }
         for name in panel.roster
     ]

@@ -168,7 +168,8 @@ def _why_left_out(run: Run) -> str:
 def _heading(arm: _Arm) -> str:
     shock = arm.contrast.shock
     window = f"(window: {duration(arm.contrast.window_steps)})".replace(" ", "\xa0")
-    return f"{arm.run.label}: {shock.target} isolated at step {shock.step} {window}"
+    done = "removed" if shock.is_removal else "isolated"
+    return f"{arm.run.label}: {shock.target} {done} at step {shock.step} {window}"
 
 
 def _head(part: SubFigure, text: str) -> None:
