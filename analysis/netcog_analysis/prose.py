@@ -74,10 +74,18 @@ def shock_history(shocks: Iterable[Shock]) -> list[str]:
 def act_history(acts: Iterable[Act]) -> list[str]:
     """A sentence for each."""
     return [
-        f"At step {act.step}, {_ACTS[act.act].format(act.target)}."
+        f"At step {act.step}, {_ACTS[act.act].format(_target_of(act))}."
         for act in acts
         if act.act in _ACTS
     ]
+
+
+def _target_of(act: Act) -> str:
+    """Rooms are logged as addresses in one building, and read as "Hobbs Cafe (cafe, kitchen)"."""
+    rooms = [address.split(":") for address in act.target.split("; ")]
+    if act.act not in ("close", "reopen") or any(len(parts) != 3 for parts in rooms):
+        return act.target
+    return f"{rooms[0][1]} ({', '.join(room for _, _, room in rooms)})"
 
 
 def minds_statement(folders: Iterable[SurveyFolder], *, with_controls: bool = True) -> str:

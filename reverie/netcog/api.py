@@ -1,7 +1,7 @@
 """The Python interface. What is offered here is kept in every later release."""
 
 import os
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Self
 
@@ -18,6 +18,7 @@ from netcog.survey.interview import interviewing
 from netcog.survey.plan import SWITCHES, WaveRequest
 from netcog.survey.runner import survey_run
 from netcog.survey.sizing import SampleRequest
+from netcog_analysis.errors import NetcogError
 
 StrPath = str | os.PathLike[str]
 Settings = StrPath | Mapping[str, Any]
@@ -119,6 +120,7 @@ class Run:
 
     def ask(self, agent: str, question: str, *, at: int | None = None) -> str:
         """Interview an agent, who will not remember it."""
+        _check_texts(agent=agent, question=question)
         with interviewing(self._storage, self._name, agent, self._access, at=at) as interviewer:
             return interviewer.ask(question).text
 
@@ -134,10 +136,12 @@ class Run:
 
         `target` is an agent, or a place for the last two. Returns a record of what was done.
         """
+        _check_texts(kind=kind, target="" if target is None else target)
         return shocks.shock(self._writer(), kind, target, initiate_only=initiate_only, force=force)
 
     def tell(self, text: str, to: Sequence[str] | None = None, *, label: str = "") -> str:
         """Plant news in the named agents or groups, or else in everyone. Returns its label."""
+        _check_texts(text=text, label=label)
         run = self._writer()
         told = acts.apply(run, acts.telling(run.file.town, text, to and _several(to), label))
         return told.label
@@ -146,6 +150,7 @@ class Run:
         self, host: str, what: str, *, place: str, time: str, minutes: int = 120, label: str = ""
     ) -> str:
         """Have an agent hold a gathering, at a time such as "day 2 17:00". Returns its label."""
+        _check_texts(host=host, what=what, place=place, time=time, label=label)
         run = self._writer()
         town, now = run.file.town, run.world.now
         act = acts.gathering(
@@ -191,8 +196,19 @@ def open_run(name: str, *, storage: StrPath | None = None, settings: Settings | 
     return Run(name, storage=storage, settings=settings)
 
 
-def _several(names: Sequence[str]) -> Sequence[str]:
-    return [names] if isinstance(names, str) else names
+def _several(names: Sequence[str] | None) -> Sequence[str]:
+    if names is None:
+        return ()
+    several = list(names) if isinstance(names, Iterable) and not isinstance(names, str) else [names]
+    for name in several:
+        _check_texts(name=name)
+    return several
+
+
+def _check_texts(**arguments: object) -> None:
+    for name, value in arguments.items():
+        if not isinstance(value, str):
+            raise NetcogError(f"Give the {name} as a string, not as {value!r}.")
 
 
 def _access_for(settings: Settings | None, mind: str | None = None) -> Access:

@@ -1,11 +1,11 @@
 """News, gatherings, removals and closures, as the command line and the prompt both take them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import asdict
 from typing import Any
 
 from netcog.cli.session import Session
-from netcog.cli.terminal import say, say_json, say_table
+from netcog.cli.terminal import say, say_json, say_table, warn
 from netcog.engine.acts import Gather, Tell, story_text
 from netcog.experiment import acts
 from netcog.experiment.typed_acts import typed_gathering, typed_telling
@@ -33,6 +33,8 @@ def gather(run: LiveRun, act: Gather) -> None:
     first, last = map(run.world.clock.step_at, (done.start, done.end))
     say(story_text(done))
     say(f"That is steps {first} to {last}. Its label is '{done.label}'.")
+    if done.room in run.world.state.closed:
+        warn("Note: that place is closed, so nobody will come unless you reopen it first.")
 
 
 def show_news(file: RunFile, label: str | None, at: int | None, *, as_json: bool = False) -> None:
@@ -50,9 +52,10 @@ def show_news(file: RunFile, label: str | None, at: int | None, *, as_json: bool
         say_json({"step": step, "stories": [_as_data(story) for story in stories.values()]})
         return
     if not stories:
-        say("Nothing is being followed yet. 'netcog tell' plants a piece of news.")
+        say(f"Nothing is being followed at step {step}. 'netcog tell' plants a piece of news.")
+    gone = spread.removed(file, step)
     for story in stories.values():
-        say(f"{story.label}: {story.text}\n  {_counts(story, len(file.town.roster), step)}")
+        say(f"{story.label}: {story.text}\n  {_counts(story, len(file.town.roster), gone, step)}")
         if label:
             clock = Clock(file.town.start)
             rows = (
@@ -68,8 +71,10 @@ def show_news(file: RunFile, label: str | None, at: int | None, *, as_json: bool
             say_table([("name", "step", "time", "from", "hops"), *rows])
 
 
-def _counts(story: spread.Spread, n_agents: int, step: int) -> str:
-    known = f"Known to {len(story.hearings)} of {n_agents}, from {len(story.sources)} at the start."
+def _counts(story: spread.Spread, n_agents: int, gone: Collection[str], step: int) -> str:
+    knowers = sum(name not in gone for name in story.hearings)
+    town = f"the {n_agents - len(gone)} still in the town" if gone else n_agents
+    known = f"Known to {knowers} of {town}, from {len(story.sources)} at the start."
     if story.venue is None:
         return known
     answers = f"{known} Invited: {len(story.invited)}. Accepted: {len(story.accepted)}."

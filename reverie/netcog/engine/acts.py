@@ -87,7 +87,10 @@ def story_text(act: Tell | Gather | Announce) -> str:
     if isinstance(act, Gather):
         return f"{act.host} is holding {act.what} {gatherings.where_and_when(act.block)}."
     if isinstance(act, Announce):
-        return f"{act.policy.title} has been announced. {act.policy.summary}".strip()
+        title = act.policy.title
+        if title.partition(" ")[0].islower():  # "eScooter" is spelt so on purpose.
+            title = title[0].upper() + title[1:]
+        return f"{title} has been announced. {act.policy.summary}".strip()
     return act.text
 
 

@@ -28,7 +28,7 @@ from netcog.world.clock import minutes
 from netcog.world.directory import Directory
 from netcog.world.findings import Findings, SourceError
 from netcog.world.moments import read_moment
-from netcog.world.names import resolve_name
+from netcog.world.names import resolve_name, unquoted
 from netcog.world.policy import Policy
 from netcog.world.relations import fold
 from netcog.world.town import Town
@@ -42,6 +42,7 @@ USUAL_MINUTES = 120
 _LONGEST_OCCASION = 80
 _MOST_MINUTES = 12 * 60
 MOST_STORIES = 50
+_PLACES_LISTED = 20
 _LABEL = re.compile(r"[a-z][a-z0-9_]{0,29}")
 
 
@@ -67,12 +68,12 @@ def gathering(
         raise NetcogError(
             f"{start:%A %H:%M} is not after the town's time, {now}. Give a later one."
         )
-    if not 1 <= length <= _MOST_MINUTES:
-        raise NetcogError(f"A gathering lasts from 1 to {_MOST_MINUTES} minutes, not {length}.")
+    if length not in range(1, _MOST_MINUTES + 1):
+        raise NetcogError(f"A gathering lasts from 1 to {_MOST_MINUTES} minutes, not {length!r}.")
     room = max(_rooms(town, place), key=lambda room: len(town.map.tiles_of[room]))
     what = _checked_text(what, "gathering's description", _LONGEST_OCCASION).rstrip(".")
     host = resolve_name(host, town.roster)
-    return Gather(_checked_label(label), host, what, room, start, start + minutes(length))
+    return Gather(_checked_label(label), host, what, room, start, start + minutes(int(length)))
 
 
 def announcement(town: Town, policy: Policy, to: Sequence[str] | None) -> Announce:
@@ -109,7 +110,7 @@ def reopening(town: Town, place: str) -> Reopen:
 
 
 def people(town: Town, typed: Sequence[str] | None) -> tuple[str, ...]:
-    """Each is a name, or else a group. None is everyone."""
+    """Each is a name, or else a group, or else "all". None is everyone."""
     if typed is None:
         return town.roster
     if not typed:
@@ -117,25 +118,33 @@ def people(town: Town, typed: Sequence[str] | None) -> tuple[str, ...]:
     by_group: dict[str, list[str]] = {}
     for resident in town.residents:
         by_group.setdefault(fold(resident.persona.group), []).append(resident.persona.name)
+    by_group.setdefault("all", list(town.roster))
     chosen: set[str] = set()
     for one in typed:
         try:
             chosen.add(resolve_name(one, town.roster))
-        except NetcogError:
+        except NetcogError as error:
             if not one.strip() or fold(one) not in by_group:
-                raise
+                groups = sorted({who.persona.group for who in town.residents} - {""})
+                listed = f" The groups are {', '.join(groups)}." if groups else ""
+                raise NetcogError(f"{error}{listed}") from None
             chosen.update(by_group[fold(one)])
     return tuple(sorted(chosen))
 
 
 def _rooms(town: Town, typed: str) -> tuple[str, ...]:
-    directory = Directory(town.map, Findings())
+    directory, places = Directory(town.map, Findings()), town.map.places
+    if not any(fold(typed) in fold(room) for room in places):  # A name may end in an apostrophe.
+        typed = unquoted(typed)
     try:
         return (
             (room_of(directory.find(typed)),) if ":" in typed else tuple(directory.rooms_in(typed))
         )
     except SourceError as error:
-        raise NetcogError(f"{str(error)[0].upper()}{str(error)[1:]}.") from None
+        public = sorted({building_of(room) for room in places if not places[room].residential})
+        listed = ", ".join(public[:_PLACES_LISTED]) + ", .." * (len(public) > _PLACES_LISTED)
+        hint = f" The public buildings are {listed}." if public else ""
+        raise NetcogError(f"{str(error)[0].upper()}{str(error)[1:]}.{hint}") from None
 
 
 def _checked_text(text: str, what: str, longest: int) -> str:
@@ -200,7 +209,8 @@ def _is_retold(story: Story, act: Tell) -> bool:
 def _new_label(stories: Mapping[str, Story], wanted: str, stem: str) -> str:
     if wanted in stories:
         raise NetcogError(
-            f"The label '{wanted}' is taken, by \"{stories[wanted].claim.detail}\" Choose another."
+            f"The label '{wanted}' is taken. Choose another. "
+            f"It stands for: {stories[wanted].claim.detail}"
         )
     if sum(story.kind != "protest" for story in stories.values()) >= MOST_STORIES:
         raise NetcogError(

@@ -121,7 +121,9 @@ def _upheaval(run: LiveRun, kind: str, name: str | None, *, initiate_only: bool)
     """These stay out of the shock log, whose format knows only of isolation."""
     if not name or initiate_only:
         what = "NAME" if kind == "remove" else "PLACE"
-        raise NetcogError(f"Write: shock {kind} {what}, without --initiate-only.")
+        raise NetcogError(
+            f"Write: shock {kind} {what}{', without --initiate-only' * initiate_only}."
+        )
     act = UPHEAVALS[kind](run.file.town, name)
     acts.apply(run, act)
     about = {"target_agent": act.name} if isinstance(act, Remove) else {"rooms": list(act.rooms)}

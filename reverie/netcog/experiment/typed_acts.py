@@ -29,6 +29,8 @@ def telling_of(town: Town, words: Sequence[str], *, everyone: bool, label: str) 
 
 def typed_telling(town: Town, typed: str) -> Tell:
     words, flags = split(typed, {"--all": False, "--label": True}, _TELL_USAGE)
+    if len(words) > 2 and set(words) <= set(typed.split()):  # A sentence without its quotes.
+        raise NetcogError(_TELL_USAGE)
     return telling_of(town, words, everyone="--all" in flags, label=flags.get("--label", ""))
 
 

@@ -9,9 +9,13 @@ from netcog_analysis.spelling import tidy
 _NAMES_LISTED = 30
 
 
+def unquoted(typed: str) -> str:
+    return typed.strip().strip("\"'\u201c\u201d\u2018\u2019")
+
+
 def resolve_name(typed: str, roster: Sequence[str]) -> str:
     """Letter case, spacing, quotes and underscores do not matter. Part of a name is not enough."""
-    index, bare = name_index(roster), typed.strip().strip("\"'")
+    index, bare = name_index(roster), unquoted(typed)
     for spelling in (typed, bare, bare.replace("_", " ")):
         if name := index.spelt(spelling):
             return name
