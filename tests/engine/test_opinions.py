@@ -115,6 +115,10 @@ def test_only_those_who_have_heard_have_a_stance_and_the_angry_protest(storage):
 
 def test_a_model_states_its_opinions_from_its_own_stake_alone(storage, endpoint):
     def respond(call):
+        if call.kind == "Decision":  # Whether anyone talks is not left to the mock's luck.
+            return chat(json.dumps({"talk_to": call.schema["properties"]["talk_to"]["enum"][0]}))
+        if call.kind == "Turn":
+            return chat(json.dumps({"say": "What about this levy?", "ends": True}))
         if call.kind != "Position":
             return call.answer()
         loses, has_talked = "stands to lose" in call.prompt, "conversation:" in call.prompt
@@ -123,9 +127,10 @@ def test_a_model_states_its_opinions_from_its_own_stake_alone(storage, endpoint)
         return chat(json.dumps({"leaning": 2, "stance": stance, "mood": stance}))
 
     endpoint.respond = respond
-    announce(storage, "paid", {HERE: -1, THERE: 1}, 200, mind=MIND, reflection=False)
+    announce(storage, "paid", {HERE: -1, THERE: 1}, 60, mind=MIND, reflection=False)
     assert stances_by_group(opinions_of(storage, "paid", 7)) == [-0.5, 0.5]
     assert opinions_of(storage, "paid", 7)[SOURCE].leaning == 0.2
-    assert {abs(one.stance) for one in opinions_of(storage, "paid").values()} >= {0.9}
+    moved = {name for name, one in opinions_of(storage, "paid").items() if abs(one.stance) == 0.9}
+    assert set() < moved <= {name for talk in talks_of(storage, "paid") for name in talk.speakers}
     endpoint.shut_down()
-    assert replay_run(storage, "paid").step == 200
+    assert replay_run(storage, "paid").step == 60
