@@ -147,7 +147,14 @@ class Run:
         return told.label
 
     def gather(
-        self, host: str, what: str, *, place: str, time: str, minutes: int = 120, label: str = ""
+        self,
+        host: str,
+        what: str,
+        *,
+        place: str,
+        time: str,
+        minutes: int = acts.USUAL_MINUTES,
+        label: str = "",
     ) -> str:
         """Have an agent hold a gathering, at a time such as "day 2 17:00". Returns its label."""
         _check_texts(host=host, what=what, place=place, time=time, label=label)

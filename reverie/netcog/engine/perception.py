@@ -15,6 +15,9 @@ from netcog.world.townmap import where
 
 _MEMORIES_PER_PERSON = 5
 
+_Looks = Callable[[str], Happening | None]
+"""From a name to that person's appearance in this step."""
+
 
 def perceive(world: World) -> None:
     """Let those look round who moved or changed, or can see someone who did."""
@@ -38,7 +41,7 @@ def perceive(world: World) -> None:
         attended = in_view[: world.residents[name].faculties.attention]
         if settings.observation:
             _notice(world, agent, attended, looks)
-        _consider_reacting(world, agent, attended)
+        _consider_reacting(world, agent, attended, looks)
 
 
 def appearance_of(world: World, agent: Agent) -> Happening | None:
@@ -74,9 +77,7 @@ def _record_witnessing(world: World, agent: Agent, in_view: list[Agent]) -> None
                 world.log(EventKind.WITNESS, agent, conversation=talk.id)
 
 
-def _notice(
-    world: World, agent: Agent, attended: list[Agent], looks: Callable[[str], Happening | None]
-) -> None:
+def _notice(world: World, agent: Agent, attended: list[Agent], looks: _Looks) -> None:
     """Store what is new. What stays in view stays noticed, however busy the room is."""
     sights = {
         sight.event: sight
@@ -95,7 +96,7 @@ def is_free(agent: Agent) -> bool:
     return not agent.is_gone and agent.talk is None and agent.agenda[0].activity != SLEEPING
 
 
-def _consider_reacting(world: World, agent: Agent, attended: list[Agent]) -> None:
+def _consider_reacting(world: World, agent: Agent, attended: list[Agent], looks: _Looks) -> None:
     step, settings = world.state.step, world.config.settings
     if step < agent.next_reaction or not (is_free(agent) and _has_arrived(world, agent)):
         return
@@ -120,7 +121,7 @@ def _consider_reacting(world: World, agent: Agent, attended: list[Agent]) -> Non
         in_view=tuple(
             Sighting(other.name, sight.text, other.name in approachable)
             for other in attended
-            if (sight := appearance_of(world, other))
+            if (sight := looks(other.name))
         ),
     )
     world.ask(question)

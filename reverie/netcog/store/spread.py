@@ -99,9 +99,10 @@ def stories(file: RunFile, until: int, last_planted: int | None = None) -> dict[
 
 
 def _hearing(event: Event, story: Spread) -> Hearing:
-    source, told = event.data["source"], map(event.data.get, ("conversation", "utterance"))
+    source = event.data["source"]
+    conversation, utterance = event.data.get("conversation"), event.data.get("utterance")
     hops = story.hearings[source].hops + 1 if source else 0
-    return Hearing(event.agent, event.step, event.id, source, next(told), next(told), hops)
+    return Hearing(event.agent, event.step, event.id, source, conversation, utterance, hops)
 
 
 def opinion_in(event: Event) -> Opinion:
