@@ -42,6 +42,7 @@ from netcog_analysis.scores.accuracy import accuracy
 from netcog_analysis.scores.groups import community_ids
 from netcog_analysis.scores.scorer import usable_answers
 from netcog_analysis.scores.standing import perceived_degrees, perceived_ranks
+from netcog_analysis.scores.truths import matching_layer
 from netcog_analysis.scores.uncertainty import Estimate, mean
 
 AGENTS, STEPS = 30, 3600
@@ -61,7 +62,7 @@ def cut_to(full: Wave, design: Design) -> Wave:
 
 def full_values(folder: SurveyFolder, wave: Wave, hub: str) -> Iterator[tuple[Name, float | None]]:
     for question in words.TIE_QUESTIONS:
-        true = tie_matrix(wave.roster, folder.layers(wave)[words.NATURAL_LAYER[question]].ties)
+        true = tie_matrix(wave.roster, matching_layer(folder, wave, question).ties)
         for scope in (THIRD_PARTY, OWN):
             pooled = confusion(css_of_wave(wave, question), true, scope).pooled().cells()
             yield from (((f"{scope} {name}", question), pooled[name]) for name in TIE_MEASURES)
@@ -86,7 +87,7 @@ def pooled_ari(wave: Wave) -> float:
 
 def sampled_scores(folder: SurveyFolder, wave: Wave, hub: str) -> Iterator[tuple[Name, Score]]:
     for question in words.TIE_QUESTIONS:
-        ties = folder.layers(wave)[words.NATURAL_LAYER[question]].ties
+        ties = matching_layer(folder, wave, question).ties
         answers = TieAnswers(wave, question, ties)
         for scope in (THIRD_PARTY, OWN):
             scores = answers.scores(scope)

@@ -8,12 +8,19 @@ OBSERVED = "observed_interaction"
 BACKGROUND = "background_social_tie"
 UNION = "background_or_interaction"
 OBSERVED_RECENT = "observed_interaction_recent"
-WINDOWED = "observed_interaction_window"  # not one of the reference study's layers
+# These two are not among the reference study's layers.
+WINDOWED = "observed_interaction_window"
+CIRCLE = "background_or_repeated_interaction"
 LAYER_LABELS = {
     OBSERVED: "Conversations",
     BACKGROUND: "Background ties",
     UNION: "Background or talk",
     OBSERVED_RECENT: "Conversations, last 8 h",
+}
+ALL_LAYER_LABELS = {
+    **LAYER_LABELS,
+    CIRCLE: "Background or repeated talk",
+    WINDOWED: "Conversations in the named window",
 }
 
 ANY_TIE = "micro_tie"
@@ -33,17 +40,21 @@ ACQUAINTANCE = "acquaintance"
 CONSTRUCTS = (INTERACTION_TIE, SOCIAL_TIE, GROUP_TIE)
 TIE_QUESTIONS = (ANY_TIE, *CONSTRUCTS)
 ALL_TIE_QUESTIONS = (*TIE_QUESTIONS, RECENT_TIE)
-NATURAL_LAYER = {
+REFERENCE_LAYER = {
     ANY_TIE: UNION,
     INTERACTION_TIE: OBSERVED,
     SOCIAL_TIE: BACKGROUND,
     GROUP_TIE: UNION,
     RECENT_TIE: WINDOWED,
 }
+"""The truth that the reference study's tables hold each question to."""
+NATURAL_LAYER = REFERENCE_LAYER | {GROUP_TIE: CIRCLE}
+"""The truth that each question's words ask about."""
+TALKS_IN_A_CIRCLE = 2
 INSTRUMENT_LABELS = {
     ANY_TIE: "Any connection",
     INTERACTION_TIE: "Interaction",
-    SOCIAL_TIE: "Personal bond",
+    SOCIAL_TIE: "Standing relationship",
     GROUP_TIE: "Same circle",
     CENTRALITY: "Centrality rank",
     BRIDGE: "Bridge rank",

@@ -80,6 +80,7 @@ class Run:
         sample_people: int | None = None,
         cover: Sequence[str] = (),
         statements: Mapping[str, str] | None = None,
+        tie_form: str | None = None,
         **switches: bool,
     ) -> Path:
         """Take a wave, now or of the earlier step `at`. Returns its CSV file.
@@ -87,7 +88,8 @@ class Run:
         Past 30 agents it is a sample, unless `sample` is False. `statements`, by label, are foils
         for the instrument `news`.
 
-        The switches are `pairwise`, `biography`, `times`, `conversations`, `memories`,
+        `tie_form` is "recall", "checklist" or "pairwise". The switches are `roster`,
+        `reading_check`, `pairwise`, `biography`, `times`, `conversations`, `memories`,
         `all_relevant`, `renamed`, `paraphrase`, `diagnostics` and `retrieval_log`.
         """
         if unknown := switches.keys() - set(SWITCHES):
@@ -99,6 +101,7 @@ class Run:
             instrument_file=file,
             respondents=_several(respondents),
             switches=switches,
+            tie_form=tie_form,
             retry_failed=retry_failed,
             window=window,
             max_memories=max_memories,

@@ -69,7 +69,7 @@ def test_analyze_lists_what_it_wrote_and_prints_nothing(shocked, capsys):
 
 def test_every_table_has_a_readme_that_names_its_columns_and_the_mind(shocked):
     tables = [file for file in analyze(shocked.path).files if file.match("survey/*.csv")]
-    assert len(tables) == 29
+    assert len(tables) == 30
     for table in tables:
         readme = table.with_name(f"{table.stem}_README.md").read_text()
         assert all(f"| {column} |" in readme for column in read_rows(table)[0])

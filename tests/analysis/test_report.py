@@ -32,7 +32,12 @@ def test_the_report_opens_with_findings_that_are_the_tables_figures(morning_stor
     assert "come from the town" in opening
     assert "21 managers: friendship 0.36 0.32 0.30 0.044 1.29" in text
     assert "shows nothing about language models" in text
-    for recorded in ("Seed 1", run.status()["state_hash"], "csn_interaction_batch_v1.txt", "numpy"):
+    for recorded in (
+        "Seed 1",
+        run.status()["state_hash"],
+        "csn_interaction_recall_v1.txt",
+        "numpy",
+    ):
         assert recorded in text
 
 

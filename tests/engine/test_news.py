@@ -172,16 +172,15 @@ def test_a_model_passes_on_news_by_its_words_and_answers_invitations(storage, en
 
     def respond(call):
         reply = call.value()
-        if call.kind == "Turn" and "have not spoken of" in call.prompt:
+        if call.kind == "TurnWithNews" and "could not be used" not in call.prompt:
             told = [words for words in (NEWS, "a birthday party") if words in call.prompt]
             reply |= {"say": f"Have you heard? {' and '.join(told)}!", "passes_on": []}
         elif call.kind == "Rsvp":
             assert f"birthday party at {CLUB}" in call.prompt
             reply = {"going": True}
         elif call.kind == "DayPlan":
-            place = call.schema["properties"]["plan"]["items"]["properties"]["place"]["enum"]
-            cafe = next(one for one in place if "Cafe" in one)
-            reply = {"plan": [{"hour": 7, "minute": 0, "activity": "reading", "place": cafe}]}
+            cafe = next(one for one in call.listed("Places") if "Cafe" in one)
+            reply = {"plan": [f"07:00 reading @ {cafe}"]}
         return chat(json.dumps(reply))
 
     endpoint.respond = respond

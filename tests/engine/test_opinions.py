@@ -116,9 +116,9 @@ def test_only_those_who_have_heard_have_a_stance_and_the_angry_protest(storage):
 def test_a_model_states_its_opinions_from_its_own_stake_alone(storage, endpoint):
     def respond(call):
         if call.kind == "Decision":  # Whether anyone talks is not left to the mock's luck.
-            return chat(json.dumps({"talk_to": call.schema["properties"]["talk_to"]["enum"][0]}))
-        if call.kind == "Turn":
-            return chat(json.dumps({"say": "What about this levy?", "ends": True}))
+            return chat(json.dumps({"talk_to": call.listed("Free to talk")[0]}))
+        if call.kind.startswith("Turn"):
+            return chat(json.dumps({"say": "What about this levy?", "move": "say goodbye"}))
         if call.kind != "Position":
             return call.answer()
         loses, has_talked = "stands to lose" in call.prompt, "conversation:" in call.prompt

@@ -117,6 +117,7 @@ def test_a_models_experiment_stops_at_its_budget_and_finishes_with_more(
     storage, cli, protocol, endpoint
 ):
     lived = {"town": N3, "mind": MIND, "burn_in": 900, "model.embedder": "openai:vectors"}
+    lived["wave.reading_check"] = False  # Each replicate would send the same twenty requests.
     path, prices = protocol(lived), (*PRICES, "--price-embedding", 0.1)
     ahead = cli("experiment", path, *prices, "--estimate", "--json").json
     assert not endpoint.calls
@@ -204,7 +205,7 @@ def test_a_workers_warning_is_sent_to_the_coordinator(
 
     monkeypatch.setattr("netcog.experiment.execution.local.in_this_process", as_if_far_away)
     cli("experiment", protocol({"town": N3, "mind": MIND, "burn_in": 900, "replicates": 1}))
-    assert sent[0].text.startswith("small-r01: The town may have gone dead")
+    assert sent[0].text.startswith(f"small-r01: {MIND} failed the reading check")
 
 
 def test_ctrl_c_stops_it_saved_and_it_goes_on_to_the_same_tables(storage, cli, protocol, endpoint):

@@ -41,8 +41,7 @@ def test_a_run_and_a_wave_finish_with_every_fault_at_a_fifth_of_calls(storage, e
 
 def test_wrappers_and_passing_errors_leave_the_run_as_it_would_have_been(storage, endpoint, cli):
     start(cli, "clean", N3, 700)
-    harmless = {name: fault for name, fault in RECOVERABLE.items() if name != "bad total"}
-    served = inject(endpoint, harmless | PASSING, 0.4)
+    served = inject(endpoint, RECOVERABLE | PASSING, 0.4)
     start(cli, "rough", N3, 700)
     assert hash_of(storage, "rough") == hash_of(storage, "clean")
     assert served.total() > 10
@@ -82,7 +81,7 @@ def test_a_bad_reply_is_asked_again_with_its_fault_named_and_then_counted(storag
     asked = [
         c.prompt for c in endpoint.calls if c.kind == "DayPlan" and "You are Maria" in c.prompt
     ]
-    assert ["'plan.0.hour': input should be less" in prompt for prompt in asked] == [
+    assert ["is not written as HH:MM" in prompt for prompt in asked] == [
         False,
         True,
         True,
@@ -92,9 +91,10 @@ def test_a_bad_reply_is_asked_again_with_its_fault_named_and_then_counted(storag
 
 
 def test_a_reply_that_is_cut_off_gets_a_higher_cap(storage, endpoint, cli):
-    endpoint.respond = lambda c: c.answer() if c.body["max_tokens"] > 900 else chat("{", "length")
+    cut_off = chat("{" + '"word", ' * 100, "length")
+    endpoint.respond = lambda call: call.answer() if call.body["max_tokens"] > 300 else cut_off
     assert start(cli, steps=7).code == 0
-    assert {c.body["max_tokens"] for c in endpoint.calls if c.kind == "DayPlan"} == {900, 1800}
+    assert {c.body["max_tokens"] for c in endpoint.calls if c.kind == "DayPlan"} == {300, 600}
 
 
 @pytest.mark.parametrize(
@@ -272,7 +272,7 @@ def test_azures_query_and_header(storage, endpoint, cli):
 
 
 def test_a_town_asleep_all_day_is_reported_early(storage, endpoint, cli):
-    bed = {"plan": [{"hour": 4, "minute": 0, "activity": "sleeping", "place": "home"}]}
+    bed = {"plan": ["04:00 sleeping @ home"]}
     endpoint.respond = lambda call: (
         chat(json.dumps(bed)) if call.kind == "DayPlan" else call.answer()
     )
@@ -293,13 +293,14 @@ def test_a_key_that_is_a_plain_word_does_not_censor_replies(storage, endpoint, c
 
 def test_a_wave_that_stops_keeps_the_answers_that_took_a_second_try(morning, endpoint, cli):
     def respond(call):
-        is_good = "could not be used" in call.prompt and "personal bond" not in call.prompt
+        is_good = "could not be used" in call.prompt and "Just having met" not in call.prompt
         return call.answer() if is_good else chat("No.")
 
     endpoint.respond = respond
-    flags = ("--mind", MIND, "--respondents", "Mei Lin", "--max-fallback-share", 0.3)
+    flags = ("--mind", MIND, "--respondents", "Mei Lin", "--max-fallback-share", 0.2)
+    flags += ("--no-reading-check",)
     assert cli("survey", "morning", "w", *flags).code == 1
     endpoint.respond = Call.answer
     endpoint.calls.clear()
     assert cli("survey", "morning", "w").code == 0
-    assert 15 <= len(endpoint.calls) <= 64 - 30
+    assert 15 <= len(endpoint.calls) <= 64 - 20

@@ -74,8 +74,8 @@ def test_a_budget_holds_under_concurrency_and_the_run_goes_on(
 
 def test_a_wave_stops_at_its_budget_and_finishes_later(storage, endpoint, cli):
     cli("run", "run", "--from", N3, "--steps", 10)
-    codes = [cli("survey", "run", "w", "--mind", MIND, "--max-calls", 20).code for _ in range(3)]
-    assert (codes, len(endpoint.calls)) == ([1, 1, 0], 48)
+    codes = [cli("survey", "run", "w", "--mind", MIND, "--max-calls", 25).code for _ in range(3)]
+    assert (codes, len(endpoint.calls)) == ([1, 1, 0], 48 + 20)
 
 
 def test_an_estimate_sends_and_changes_nothing_and_brackets_the_real_calls(morning, endpoint, cli):
@@ -88,7 +88,7 @@ def test_an_estimate_sends_and_changes_nothing_and_brackets_the_real_calls(morni
     assert (endpoint.calls, contents_of(morning.root)) == ([], before)
 
     total = wave["total"]
-    assert total["calls"] == 960
+    assert total["calls"] == 960 + 20
     assert total["cost_usd"] == pytest.approx((total["tokens_in"] + 10 * total["tokens_out"]) / 1e6)
     start(cli, "new", base=N15, steps=900)
     assert run["total"]["calls"] / 2 < len(endpoint.calls) < 1.5 * run["high"]["calls"]
@@ -97,10 +97,10 @@ def test_an_estimate_sends_and_changes_nothing_and_brackets_the_real_calls(morni
 def test_calls_that_time_out_count_against_the_budget_in_full(storage, endpoint, cli):
     endpoint.delay = lambda call: 0.5
     outcome = start(
-        cli, "run", "--timeout", 0.05, "--price-in", 0, "--price-out", 10, "--max-cost", 0.01
+        cli, "run", "--timeout", 0.05, "--price-in", 0, "--price-out", 10, "--max-cost", 0.004
     )
     assert "budget is used up" in outcome.err
-    assert status_of(storage, "run")["cost_usd"] == pytest.approx(900 * 10 / 1e6)
+    assert status_of(storage, "run")["cost_usd"] == pytest.approx(300 * 10 / 1e6)
 
 
 def test_one_models_price_is_never_taken_for_anothers(storage, endpoint, cli):

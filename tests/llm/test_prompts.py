@@ -8,6 +8,7 @@ from netcog.minds.llm.prompting import Prompter
 from netcog.minds.settings import MindSettings
 from netcog.store.live import LiveRun
 from netcog.world.town import Statement
+from support.minds import shared_start
 from support.mock_endpoint import MIND
 from support.runs import N3, hash_of, read_lines
 
@@ -25,8 +26,9 @@ def test_every_schema_meets_the_strict_rules(morning, endpoint, cli):
     cli("run", "morning", "--steps", 400, "--mind", MIND)
     cli("run", "new", "--from", N3, "--steps", 7, "--mind", MIND)
     cli("survey", "morning", "w", "--respondents", "Mei Lin")
+    cli("survey", "morning", "c", "--respondents", "Mei Lin", "--tie-form", "checklist")
     cli("ask", "morning", "Mei Lin", "How are you?")
-    assert len({call.kind for call in endpoint.calls}) == 13
+    assert len({call.kind for call in endpoint.calls}) == 14
     for call in endpoint.calls:
         assert call.body["response_format"]["json_schema"]["strict"] is True
         objects = list(objects_in(call.schema))
@@ -41,20 +43,29 @@ def test_every_schema_meets_the_strict_rules(morning, endpoint, cli):
             assert all(len(part) == 1 for part in one["properties"].values() if "anyOf" in part)
 
 
-def shared_start(texts):
-    first, last = min(texts), max(texts)
-    return first[: next((i for i, c in enumerate(first) if c != last[i]), len(first))]
-
-
 def test_prompts_begin_with_what_does_not_change(two_days):
     prompter, texts = Prompter(MindSettings()), {}
     for question in two_days[1][::7]:
         texts.setdefault(question.kind, []).append((question, prompter.task_for(question).text))
     for kind, pairs in texts.items():
         assert len(shared_start([text for _, text in pairs])) > 100, kind
+        if kind == "break_down":  # It is kept cheap, without the biography.
+            continue
         persona = pairs[0][0].persona
         own = [text for question, text in pairs if question.persona == persona]
         assert persona.biography in shared_start(own)
+
+
+def test_a_speakers_prompt_only_grows_through_a_conversation(two_days):
+    prompter, latest, n_compared = Prompter(MindSettings()), {}, 0
+    for question in (one for one in two_days[1][:3000] if one.kind == "speak"):
+        text, earlier = prompter.task_for(question).text, latest.get(question.persona.name)
+        if len(question.lines) >= 2 and len(question.places) == len(earlier[0].places):
+            head, marker, rest = earlier[1].partition("You are talking with")
+            assert text.startswith(head + marker + rest.partition("\n\n")[0])
+            n_compared += 1
+        latest[question.persona.name] = question, text
+    assert n_compared > 100
 
 
 @pytest.mark.parametrize("context", [2048, 4096])
@@ -65,7 +76,8 @@ def test_prompts_fit_the_context_however_long_the_memories(two_days, context):
         wordy = tuple(replace(m, text=m.text + " and so on" * 300) for m in question.memories)
         task = prompter.task_for(replace(question, memories=wordy))
         assert estimate_tokens(task.text) + task.max_tokens < context
-        assert not wordy or "and so on" in task.text or "..." in task.text
+        is_shown = wordy and question.kind != "debrief"
+        assert not is_shown or "and so on" in task.text or "..." in task.text
 
 
 def test_a_waves_diagnostics_list_only_the_memories_that_fitted(morning, endpoint, cli):
@@ -87,7 +99,7 @@ def test_own_prompts_are_kept_with_the_run(storage, endpoint, cli, tmp_path):
     (folder / "town_character.txt").rename(folder / "town_caracter.txt")
     with netcog.open_run("run") as run:
         run.step(400)
-    assert all("Speak French" in call.prompt for call in endpoint.calls)
+    assert all("Speak French" in call.prompt for call in endpoint.calls if call.kind != "Actions")
     assert cli("replay", "run", "--json").json["state_hash"] == hash_of(storage, "run")
     outcome = cli("run", "run", "--steps", 1, "--prompts", folder)
     assert "Did you mean 'town_character.txt'" in outcome.err

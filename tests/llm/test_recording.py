@@ -84,14 +84,14 @@ def test_after_kill_9_a_wave_goes_on_and_repeats_only_calls_in_flight(
     assert "w" not in status_of(eight, "eight")["waves"]
 
     cli("run", "eight", "--steps", 50)
-    assert 29 <= cli("survey", "eight", "w", "--estimate", "--json").json["total"]["calls"] <= 39
+    assert 49 <= cli("survey", "eight", "w", "--estimate", "--json").json["total"]["calls"] <= 59
     assert "unfinished wave 'w', of step 400" in cli("survey", "eight", "w").err
     assert (eight.survey_dir("eight") / whole.name).read_bytes() == whole.read_bytes()
     assert 1 <= n_repeated(endpoint.calls[before:]) <= 4
 
 
 def test_retry_failed_asks_only_what_is_missing(eight, endpoint, cli):
-    endpoint.respond = lambda c: chat("No.") if "You are Klaus Mueller" in c.prompt else c.answer()
+    endpoint.respond = lambda c: chat("No.") if "what Klaus Mueller" in c.prompt else c.answer()
     assert "8 of 64 questions" in cli("survey", "eight", "w", *TIES).out
     path = eight.survey_dir("eight") / "perception_survey_w.csv"
     first, before = read_rows(path), len(endpoint.calls)
@@ -127,7 +127,10 @@ def test_forks_share_replies_but_replicates_and_repeated_waves_do_not(storage, e
         cli("survey", name, "post")
     assert hash_of(storage, "a") == hash_of(storage, "b")
     waves = query(storage, "a", "SELECT count(*) FROM ledger WHERE wave = 'post'")
-    assert (waves, query(storage, "b", "SELECT * FROM ledger WHERE wave = 'post'")) == ([(48,)], [])
+    assert (waves, query(storage, "b", "SELECT * FROM ledger WHERE wave = 'post'")) == (
+        [(48 + 20,)],
+        [],
+    )
 
     before = len(endpoint.calls)
     cli("survey", "a", "again")

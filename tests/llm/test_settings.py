@@ -116,11 +116,12 @@ def test_doctor_says_what_works(storage, endpoint, cli):
     def checks(*flags):
         outcome = cli("doctor", "--mind", MIND, *flags)
         return outcome.code, {
-            line[8:27].strip(): line[:8].strip() for line in outcome.out.splitlines()
+            line[8:28].strip(): line[:8].strip() for line in outcome.out.splitlines()
         }
 
     code, found = checks("--embedder", "openai:vectors")
-    assert (code, set(found.values()), len(endpoint.calls)) == (0, {"ok"}, 5)
+    not_ok = {check.partition(":")[0] for check, verdict in found.items() if verdict != "ok"}
+    assert (code, not_ok, len(endpoint.calls)) == (0, {"reading", "tie form"}, 5 + 3 * 20)
     assert {"day plan", "log-probabilities", "embeddings"} <= found.keys()
 
     plain = Response({"choices": [{"message": {"content": "Yes"}}]})

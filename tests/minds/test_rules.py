@@ -41,7 +41,7 @@ def answer(form, instrument, facts, **fields):
     [
         ("micro_tie", {"Ann", "Cy", "Di", "Ed"}),
         ("micro_tie_interaction", {"Cy"}),
-        ("micro_tie_social", {"Di"}),
+        ("micro_tie_social", {"Ann", "Di", "Ed"}),
         ("micro_tie_group", {"Ann", "Di", "Ed"}),
     ],
 )

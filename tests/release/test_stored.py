@@ -40,8 +40,18 @@ def as_far_as(expected, found):
     return found
 
 
-def test_this_version_has_an_archive():
-    assert (ARCHIVES / f"{version('netcog')}.tar.xz").is_file()
+def test_each_release_has_an_archive():
+    """A version in development has none yet, and its archive is made when it is released."""
+    archived = {path.name.removesuffix(".tar.xz") for path in ARCHIVES.glob("*.tar.xz")}
+    assert "0.1.0" in archived
+    assert (version("netcog") in archived) != (".dev" in version("netcog"))
+
+
+def test_a_run_from_before_recall_keeps_the_checklist_and_says_why_it_does_not_replay(
+    expected, storage, cli
+):
+    assert cli("survey", "study", "later", "--json").json["tie_form"] == "checklist"
+    assert "made with engine 2" in cli("replay", "paid").err
 
 
 def test_runs_towns_and_the_scenario_open_whole(expected, storage, assets, tmp_path):

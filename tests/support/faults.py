@@ -35,11 +35,6 @@ RECOVERABLE = {
     "lone closing tag": lambda call: chat(f'{{"{POISON}": 5}}</think>{json.dumps(call.value())}'),
     "reasoning field": lambda call: chat(json.dumps(call.value()), reasoning=POISON),
     "no usage": lambda call: chat(json.dumps(call.value()), usage=False),
-    "bad total": lambda call: chat(
-        json.dumps(call.value()).replace(
-            '"minutes": ', '"minutes": 1' if call.kind == "Actions" else '"minutes": '
-        )
-    ),
 }
 
 BAD_REPLIES = {
@@ -52,18 +47,20 @@ BAD_REPLIES = {
     "refusal": lambda call: chat(f"I can't role-play {POISON}."),
     "refusal in the answer": _all_text(f"As an AI language model I cannot {POISON}."),
     "loop": _all_text(f"Goodbye {POISON}! " * 30),
+    "broken off": _edited({"say": lambda line: f"{line} And {POISON} was abou"}),
     "echo": lambda call: chat(call.prompt),
     "off the menu": _edited(
         {
             "talk_to": lambda _: f"Zed {POISON}",
-            "plan": lambda plan: [entry | {"place": f"home or {POISON}"} for entry in plan],
+            "plan": lambda plan: [f"{entry} or {POISON}" for entry in plan],
+            "names": lambda names: [*names, f"Zed {POISON}"],
             "ranking": lambda names: [POISON, *names[1:]],
         }
     ),
     "bad value": _edited(
         {
-            "plan": lambda plan: [entry | {"hour": 25} for entry in plan],
-            "ratings": lambda ratings: ["7/10", *ratings[1:]],
+            "plan": lambda plan: [f"25{entry[2:]}" for entry in plan],
+            "important": lambda numbers: ["7/10", *numbers],
             "answer": lambda _: float("nan"),
         }
     ),

@@ -42,3 +42,8 @@ class LateMind(RulesMind):
 
         threading.Timer(self._delays.uniform(0, 0.01), answer).start()
         return future
+
+
+def shared_start(prompts):
+    first, last = min(prompts), max(prompts)
+    return first[: next((i for i, c in enumerate(first) if c != last[i]), len(first))]

@@ -18,7 +18,12 @@ KEY = "sk-test-0123456789abcdef"
 MIND = "openai:mock"
 SCHEMA_IN_PROMPT = "It must fit this JSON schema: "
 
-_TOPICS = ("the weather", "a new recipe", "the election", "an old film", "the rent", "a long walk")
+_OPENING = "I was thinking about"
+_TOPICS = (
+    *("the weather", "a new recipe", "the election", "an old film", "the rent", "a long walk"),
+    *("my aunt's visit", "broken gutters", "last night's dream", "winter boots", "cheap coffee"),
+    *("a lost glove", "library fines", "garden snails", "the bus timetable", "birthday cakes"),
+)
 _ACTIVITIES = ("reading", "working", "having a meal", "running errands", "sketching", "resting")
 
 
@@ -66,9 +71,13 @@ class Call:
         question = self.prompt.partition(SCHEMA_IN_PROMPT)[0].strip()
         return random.Random(f"{purpose}{self.body.get('seed')}{question}{self.body.get('input')}")
 
+    def listed(self, heading):
+        """The options that the prompt gives under a heading, such as "Places"."""
+        return re.search(f"^{heading}: (.*)", self.prompt, re.MULTILINE)[1].split("; ")
+
     def value(self):
         """A valid reply, as a Python value."""
-        return _Filler(self.dice(), self.prompt).reply_to(self.schema)
+        return _Filler(self).reply_to(self.schema)
 
     def answer(self):
         if self.kind == "embedding":
@@ -94,29 +103,43 @@ def _vector(text):
 class _Filler:
     """Keeps people in a few public places, and talking, so that every kind of prompt is used."""
 
-    def __init__(self, dice, prompt):
-        self.dice, self.prompt = dice, prompt
+    def __init__(self, call):
+        self.dice, self.prompt, self.listed = call.dice(), call.prompt, call.listed
 
     def reply_to(self, schema):
-        reply, fields = self.fill(schema, ""), schema["properties"]
+        reply = self.fill(schema, "")
         if "plan" in reply:
-            places = fields["plan"]["items"]["properties"]["place"]["enum"]
+            places = self.listed("Places")
             public = [p for p in places if re.search("Cafe|library|Park|Pub|Market", p)] or places
             reply["plan"] = [
-                {
-                    "hour": hour,
-                    "minute": self.dice.randrange(0, 60, 5),
-                    "activity": "sleeping" if hour == 23 else self.dice.choice(_ACTIVITIES),
-                    "place": "home" if hour in (7, 23) else self.dice.choice(["home", *public]),
-                }
+                f"{hour:02}:{self.dice.randrange(0, 60, 5):02} "
+                f"{'sleeping' if hour == 23 else self.dice.choice(_ACTIVITIES)} @ "
+                f"{'home' if hour in (7, 23) else self.dice.choice(['home', *public])}"
                 for hour in (7, 8, 9, 11, 12, 14, 16, 18, 20, 23)
             ]
-        if "talk_to" in reply and self.dice.random() > 0.35:
-            reply["talk_to"] = "nobody"
-        if "ends" in reply:
-            spoken = self.prompt.rpartition("It is ")[2].count(": I was thinking")
-            reply["ends"] = spoken >= 5
+        if "talk_to" in reply:
+            is_keen = self.dice.random() < 0.35
+            reply["talk_to"] = (
+                self.dice.choice(self.listed("Free to talk")) if is_keen else "nobody"
+            )
+        if "move" in reply:
+            spoken = self.prompt.rpartition("You are talking with")[2].splitlines()
+            n_lines = sum(f": {_OPENING}" in line for line in spoken if "also remember" not in line)
+            reply["move"] = "say goodbye" if n_lines >= 5 else "keep talking"
+        if "names" in reply:
+            reply["names"] = reply["names"][: self.dice.randrange(4)]
         return reply
+
+    def asked_about(self):
+        """The names in the last list of a survey's prompt."""
+        lists = re.findall(r"(?:^- .*\n)+", self.prompt, re.MULTILINE)
+        return [line.removeprefix("- ") for line in lists[-1].splitlines()]
+
+    def numbers(self, fewest):
+        shown = re.findall(r"^(\d+)\. ", self.prompt, re.MULTILINE)
+        return [
+            int(n) for n in self.dice.sample(shown, min(self.dice.randint(fewest, 3), len(shown)))
+        ]
 
     def fill(self, schema, name):
         dice = self.dice
@@ -135,27 +158,26 @@ class _Filler:
                 return {key: self.fill(part, key) for key, part in schema["properties"].items()}
             case "array" if "enum" in schema["items"]:
                 return dice.sample(schema["items"]["enum"], len(schema["items"]["enum"]))
+            case "array" if name == "names":
+                return []
+            case "array" if name == "ranking":
+                return dice.sample(self.asked_about(), len(self.asked_about()))
+            case "array" if name in ("answers", "group_numbers"):
+                answer = schema["items"]["properties"]["answer"]
+                return [{"name": n, "answer": self.fill(answer, "")} for n in self.asked_about()]
+            case "array" if schema["items"]["type"] == "integer":
+                return self.numbers(schema.get("minItems", 0))
             case "array":
-                count = (
-                    dice.randint(schema.get("minItems", 1), schema.get("maxItems", 3))
-                    if schema.get("maxItems", 1)
-                    else 0
-                )
+                count = dice.randint(schema.get("minItems", 1), schema.get("maxItems", 3))
                 return [self.fill(schema["items"], name) for _ in range(count)]
             case "integer":
-                return dice.randint(
-                    *{"minutes": (15, 40), "ratings": (1, 6)}.get(
-                        name, (schema.get("minimum", 1), schema.get("maximum", 1))
-                    )
-                )
-            case "string" if name in ("activity", "doing"):
+                bounds = schema.get("minimum", 1), schema.get("maximum", 3)
+                return dice.randint(*((15, 40) if name == "minutes" else bounds))
+            case "string" if name in ("activity", "steps"):
                 return dice.choice(_ACTIVITIES)
             case "string":
-                one, other = dice.sample(_TOPICS, 2)
-                return (
-                    f"I was thinking about {one} for {dice.randint(2, 99)} minutes this morning, "
-                    f"and it put me in mind of {other}, which I have been meaning to bring up."
-                )
+                *some, last = dice.sample(_TOPICS, 6)
+                return f"{_OPENING} {', '.join(some)} and {last} for {dice.randint(2, 99)} minutes."
         return {"boolean": False, "null": None}[schema["type"]]
 
 

@@ -52,7 +52,7 @@ def test_a_wave_can_be_limited_and_is_still_analysed(morning, endpoint, cli):
         for name in ("Mei Lin", "Ryan Park")
         for kind, n in (("micro_tie", 210), ("bridge_rank", 15))
     ]
-    assert len(endpoint.calls) == 2 * 16
+    assert len(endpoint.calls) == 2 * 16 + 20
     assert any("did not ask" in note for note in analyze(folder).notes)
     assert (
         "Did you mean 'bridge_rank'" in cli("survey", "morning", "x", "--instruments", "bridge").err
@@ -63,7 +63,7 @@ def test_pair_by_pair_keeps_probabilities_and_the_analysis_gives_auc(morning, en
     ties = {frozenset(talk.pair) for talk in talks_of(morning, "morning")}
 
     def knows_own_ties_but_says_no(call):
-        asked = call.prompt.rpartition("Has ")[2].partition(",")[0]
+        asked = call.prompt.rpartition("Has ")[2].partition(" since")[0]
         pair = frozenset(asked.split(" talked with "))
         p_yes = 0.4 if pair in ties and any(f"You are {n}" in call.prompt for n in pair) else 0.1
         top = [{"token": t, "logprob": math.log(p)} for t, p in (("yes", p_yes), ("no", 1 - p_yes))]
@@ -75,7 +75,7 @@ def test_pair_by_pair_keeps_probabilities_and_the_analysis_gives_auc(morning, en
     flags = ("--instruments", "micro_tie_interaction", "--respondents", "Hailey Johnson,Mei Lin")
     assert cli("survey", "morning", "w", "--mind", MIND, "--pairwise", *flags).code == 0
     folder = morning.survey_dir("morning")
-    assert len(read_rows(folder / "tie_probabilities_w.csv")) == len(endpoint.calls) == 2 * 105
+    assert len(read_rows(folder / "tie_probabilities_w.csv")) == len(endpoint.calls) - 20 == 2 * 105
     rows = read_rows(folder / "perception_survey_w.csv")
     assert [(r["target_j"], r["target"]) for r in rows[:210]] == sorted(
         (r["target_j"], r["target"]) for r in rows[210:]

@@ -30,7 +30,9 @@ def test_the_window_is_the_time_since_the_shock_and_the_question_names_it(mornin
     cli("shock", "morning", "isolate-hub")
     cli("run", "morning", "--steps", 366)
     cli("survey", "morning", "chosen", *recent, "--window", 50)
-    assert cli("survey", "morning", "after", *recent, "--mind", MIND).code == 0
+    assert (
+        cli("survey", "morning", "after", *recent, "--mind", MIND, "--no-reading-check").code == 0
+    )
     waves = ("before", "between", "chosen", "after", "pre")
     assert [provenance(morning, w)["window_steps"] for w in waves] == [1800, 100, 50, 366, None]
     assert len(endpoint.calls) == 15
@@ -65,7 +67,7 @@ def test_a_bad_request_changes_nothing(morning, cli, arguments, complaint):
 def test_every_control_of_a_models_wave_is_taken_once_priced_and_replayed(storage, cli, endpoint):
     with netcog.start_run("small", N3) as run:
         run.step(900)
-        run.survey("pre", mind=MIND, instruments="all")
+        run.survey("pre", mind=MIND, instruments="all", reading_check=False)
     one_wave, state = len(endpoint.calls), hash_of(storage, "small")
     assert f"{6 * one_wave}" in cli("controls", "small", "pre", "--estimate").out
     assert len(endpoint.calls) == one_wave

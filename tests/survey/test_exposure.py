@@ -70,11 +70,12 @@ def test_a_models_words_decide_what_was_told_whatever_it_cites(storage, endpoint
     def respond(call):
         reply = call.value()
         if "say" in reply:
-            here = re.findall(r"You are (?:with )?(\w+ \w+)", call.prompt)
+            here = re.findall(r"You are (?:talking with )?(\w+ \w+)", call.prompt)
             (absent,) = {ISABELLA, KLAUS, MARIA} - set(here)
             is_klaus = here[0] == KLAUS
             said = f"{absent} is my cousin." if is_klaus else f"I wonder where {absent} is."
-            reply |= {"say": said, "passes_on": []}
+            is_replying = "you hear this from" in call.prompt
+            reply |= {"say": said, "move": "say goodbye" if is_replying else "keep talking"}
         return chat(json.dumps(reply))
 
     endpoint.respond = respond

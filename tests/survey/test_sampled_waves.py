@@ -105,9 +105,10 @@ def test_a_model_gets_long_lists_in_parts_and_a_failed_part_alone_is_asked_again
     name = next(iter(design_of(crowd, "pre").draws))
     command = ("survey", "crowd", "paid", "--mind", "openai:mock", "--respondents", name)
     command += ("--instruments", TALK, "--no-memories", "--no-diagnostics", "--json")
+    command += ("--tie-form", "checklist", "--no-reading-check", "--concurrency", 1)
     estimated = cli(*command, "--estimate").json["total"]["calls"]
     endpoint.respond = lambda call: (
-        chat("No.") if call.schema == endpoint.calls[0].schema else call.answer()
+        chat("No.") if call.prompt.startswith(endpoint.calls[0].prompt) else call.answer()
     )
     result = cli(*command).json
     listed = design_of(crowd, "paid").draws[name].listed

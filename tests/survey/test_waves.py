@@ -35,8 +35,8 @@ def folder(morning_storage):
     return morning_storage.survey_dir("morning")
 
 
-def wave_with(storage, mind, wave="wave", run="morning", respondents=(), **options):
-    request = WaveRequest(respondents=respondents, switches=options)
+def wave_with(storage, mind, wave="wave", run="morning", respondents=(), form=None, **options):
+    request = WaveRequest(respondents=respondents, tie_form=form, switches=options)
     return survey_run(storage, run, wave, request, Access(Choices(max_fallback_share=1)), mind=mind)
 
 
@@ -83,16 +83,17 @@ def test_the_meta_file_and_the_diagnostics(folder, morning_file):
     asked_about = [line["query_target_person"] for line in lines]
     assert asked_about == [*morning_file.town.roster * 4, None] * 15
     for line in lines:
+        assert len(line["nodes"]) == line["n_returned"] <= 50
+    for line in (line for line in lines if line["nodes"]):
         finals = [node["final_score"] for node in line["nodes"]]
-        assert finals == sorted(finals, reverse=True)
-        assert len(finals) == line["n_returned"] <= 50
+        assert line["query_target_person"] or finals == sorted(finals, reverse=True)
         best = line["nodes"][0]
         parts = (
             best["recency_score"] / 2 + 3 * best["relevance_score"] + 2 * best["importance_score"]
         )
         assert best["final_score"] == pytest.approx(parts, abs=1e-5)
     provenance = json.loads((folder / "wave_provenance_pre.json").read_text())
-    assert (provenance["mind"], provenance["seed"], len(provenance["prompts"])) == ("rules", 1, 9)
+    assert (provenance["mind"], provenance["seed"], len(provenance["prompts"])) == ("rules", 1, 10)
 
 
 def test_the_truth_counts_each_conversation_once(folder, morning_storage, morning_file):
@@ -140,8 +141,8 @@ def test_a_fork_carries_the_waves_up_to_its_step(morning):
 
 def test_rosters_are_shuffled_for_each_question_and_each_wave(morning):
     first, second = SpyMind(), SpyMind()
-    wave_with(morning, first, "first", respondents=FEW)
-    wave_with(morning, second, "second", respondents=FEW)
+    wave_with(morning, first, "first", respondents=FEW, form="checklist")
+    wave_with(morning, second, "second", respondents=FEW, form="checklist")
     orders = [question.names for question in first.questions + second.questions]
     assert len(set(orders)) == len(orders) == 2 * len(FEW) * 64
     question = first.questions[0]

@@ -85,7 +85,7 @@ _DECLARED = (
     _perceived("perceived_talk_degree", "Perceived degree (all talk)", "true_degree"),
     _true_degree("true_degree", "True degree (all talk)", recent=False),
     _perceived("perceived_connection_degree", "Perceived degree (any connection)", "true_degree"),
-    _perceived("perceived_bond_degree", "Perceived degree (personal bonds)", "true_degree"),
+    _perceived("perceived_bond_degree", "Perceived degree (standing relationships)", "true_degree"),
     _perceived("perceived_circle_degree", "Perceived degree (same circle)", "true_degree"),
     _perceived("perceived_centrality_rank", "Perceived centrality rank", "true_centrality_rank"),
     _true_rank(

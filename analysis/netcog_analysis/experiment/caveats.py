@@ -19,6 +19,7 @@ from netcog_analysis.experiment.sign_flip import ALPHA, FEWEST_TO_REJECT, STUDEN
 from netcog_analysis.experiment.study import Study
 from netcog_analysis.reading.provenance import import_caveats
 from netcog_analysis.report.cells import count
+from netcog_analysis.report.instrument_warnings import instrument_warnings
 from netcog_analysis.report.page import Finding
 from netcog_analysis.tables.table import Row
 
@@ -152,5 +153,6 @@ def sentences(study: Study) -> list[str]:
     """For the terminal."""
     each = [of_test(study, test) for test in study.primary_tests]
     found = [answer(study), *gaps(study), *each, *exploratory(study), *cautions(study)]
+    found = [*instrument_warnings(study.instrument_checks), *found]
     lines = [f"{one.lead} {one.detail}".strip() for one in found]
     return [*lines, *[NOT_A_FORECAST] * study.is_what_if, *filter(None, [study.minds])]

@@ -10,6 +10,7 @@ from netcog_analysis.experiment.design import Contrast, Design, Replicate
 from netcog_analysis.experiment.snapshot import Reading, Snapshot
 from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.provenance import Provenance
+from netcog_analysis.scores.instrument_checks import InstrumentCheck
 from netcog_analysis.scores.standing import over_respondents
 from netcog_analysis.spread.measures import courses
 
@@ -84,6 +85,7 @@ class Measurements:
     arm_levels: Sequence[ArmLevel] = ()
     courses: Mapping[str, Mapping[str, Course]] = field(default_factory=dict)
     """By arm and outcome. These two are only taken in a what-if experiment."""
+    instrument_checks: Sequence[InstrumentCheck] = ()
 
 
 def measure(design: Design, replicate: Replicate) -> Measurements:
@@ -101,15 +103,17 @@ def measure(design: Design, replicate: Replicate) -> Measurements:
     comparisons: list[Comparison] = []
     levels: list[ArmLevel] = []
     spread: dict[str, Outcome] = {}
-    minds, is_sampled = [], False
+    minds, checks, is_sampled = [], [], False
     for place, panel in enumerate(design.panels):
         pre = Snapshot(folder(min(compared or arms)), panel.pre, replicate.window)
         minds.append(replace(pre.provenance, record={}))
         is_sampled |= pre.wave.sample is not None
+        checks.append(pre.instrument_check())
         # The last wave first, because it has every story that the earlier ones will come to have.
         for steps_after, wave in reversed(list(panel.post.items())):
             posts = {arm: Snapshot(folder(arm), wave, replicate.window) for arm in compared}
             spread |= spread_outcomes(posts.values())
+            checks += [post.instrument_check() for post in posts.values()]
             outcomes = _asked(design, spread, posts.values())
             for contrast in contrasts:
                 waves = _Waves(replicate, contrast, pre, posts)
@@ -129,6 +133,7 @@ def measure(design: Design, replicate: Replicate) -> Measurements:
         pre.wave.step,
         sorted(levels, key=lambda one: (one.panel, one.steps_after)),
         {arm: courses(folder(arm)) for arm in compared if design.is_what_if},
+        checks,
     )
 
 

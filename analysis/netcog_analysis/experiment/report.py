@@ -16,6 +16,7 @@ from netcog_analysis.figures import network_over_time, style
 from netcog_analysis.figures.saving import image_paths, save
 from netcog_analysis.output import write_text
 from netcog_analysis.report.cells import UNDEFINED
+from netcog_analysis.report.instrument_warnings import how_ties_were_asked, instrument_warnings
 from netcog_analysis.report.page import Block, Bullets, Findings, Grid, Picture, Section, render
 from netcog_analysis.results import Outputs, combine
 from netcog_analysis.tables.table import skip, table_paths
@@ -37,11 +38,13 @@ def write_report(path: Path, study: Study, additions: what_if.Additions | None) 
     answer += [*pictures[plots.EVERY_REPLICATE], *sections.primary(study)]
     if cautions := list(caveats.cautions(study)):
         answer.insert(1, Findings("Before you trust it", cautions))
+    if warnings := list(instrument_warnings(study.instrument_checks)):
+        answer.insert(0, Findings("Read this first", warnings))
     title, outcome = (
         "did perceptions update?",
         f"the target's {findings.in_sentence(study.outcome)}",
     )
-    notice = study.minds
+    notice = f"{study.minds} {how_ties_were_asked(study.instrument_checks)}".strip()
     arms: list[Block] = []
     quotes, log = what_if.quoted(study, additions) if additions else ([], [])
     if study.is_what_if:

@@ -12,10 +12,11 @@ from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.provenance import read_provenance
 from netcog_analysis.reading.truth import Pair
 from netcog_analysis.sampled.ties import TieAnswers
+from netcog_analysis.scores.instrument_checks import InstrumentCheck, check_instrument
 from netcog_analysis.scores.ranks import shared_ranks, true_scores
 from netcog_analysis.scores.wave_ties import by_perceiver
 from netcog_analysis.spread.measures import Measure, measures_of
-from netcog_analysis.vocabulary import CUMULATIVE, RECENT_TIE, TALK
+from netcog_analysis.vocabulary import ALL_TIE_QUESTIONS, CUMULATIVE, RECENT_TIE, TALK
 
 Reading = Mapping[str, float | None] | float | None
 """A value for each respondent, or one for the whole wave."""
@@ -78,6 +79,11 @@ class Snapshot:
         css = css_of_wave(self.wave, question)
         scores = confusion(css, tie_matrix(css.roster, talks), THIRD_PARTY).scores()
         return {name: by_perceiver(css, values) for name, values in scores.items()}
+
+    def instrument_check(self) -> InstrumentCheck:
+        """Only a model's lists are compared, because that is slow and nothing else misreads."""
+        questions = ALL_TIE_QUESTIONS if ":" in (self.provenance.mind or "") else ()
+        return check_instrument(self._folder, self.wave, self.provenance, questions)
 
     @cached_property
     def measures(self) -> Mapping[str, Measure]:

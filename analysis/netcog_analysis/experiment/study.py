@@ -43,6 +43,7 @@ class Study:
             self.levels = means.rows
         self.provenances = [mind for one in measurements for mind in one.minds]
         self.minds = minds_of(self.provenances)
+        self.instrument_checks = [check for one in measurements for check in one.instrument_checks]
         if any(one.is_sampled for one in measurements):
             self.minds += (
                 " The waves were sampled, with one sample for all arms of a replicate. Perceived "

@@ -5,10 +5,13 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
+from pydantic import TypeAdapter, ValidationError
+
 from netcog_analysis.errors import NetcogError
 from netcog_analysis.reading.json_files import read_object
+from netcog_analysis.reading_check import ReadingResult
 
-_ONLY_WRITTEN = ("diagnostics", "retrieval_log")
+_NO_BEARING_ON_ANSWERS = ("diagnostics", "retrieval_log", "reading_check", "pairwise")
 
 
 @dataclass(frozen=True)
@@ -33,13 +36,23 @@ class Provenance:
     """The last event by which something had been put into memory from outside."""
     stories_asked: Mapping[str, str] = field(default_factory=dict)
     """By the label of each statement of `news`, the story that it is. Empty if it is none."""
+    reading: ReadingResult | None = None
 
     @property
     def options(self) -> dict[str, object]:
         """Those that bear on the answers, which writing diagnostics does not."""
         options = self.record.get("options")
-        given = options if isinstance(options, dict) else {}
-        return {name: value for name, value in given.items() if name not in _ONLY_WRITTEN}
+        if not (isinstance(options, dict) and options):
+            return {}
+        # Version 0.1.0 recorded neither of these.
+        form = "pairwise" if options.get("pairwise") else "checklist"
+        given = {"tie_form": form, "roster": False, **options}
+        return {name: value for name, value in given.items() if name not in _NO_BEARING_ON_ANSWERS}
+
+    @property
+    def tie_form(self) -> str | None:
+        """None if the wave does not record it."""
+        return str(self.options["tie_form"]) if self.options else None
 
     def options_unlike(self, other: "Provenance") -> list[str]:
         """The names of the options that differ. None do if either wave does not record them."""
@@ -59,7 +72,15 @@ def read_provenance(path: Path) -> Provenance:
 
     texts = text("mind"), text("town_mind"), text("control"), text("control_of")
     imported = _read_import(path, record.get("imported"))
-    return Provenance(*texts, window, record, *imported, *_read_stories(path, record))
+    stories, reading = _read_stories(path, record), _read_check(path, record.get("reading_check"))
+    return Provenance(*texts, window, record, *imported, *stories, reading)
+
+
+def _read_check(path: Path, stored: object) -> ReadingResult | None:
+    try:
+        return None if stored is None else TypeAdapter(ReadingResult).validate_python(stored)
+    except ValidationError:
+        raise NetcogError(f"{path}: reading_check is damaged. Restore the file.") from None
 
 
 def _read_stories(path: Path, record: Mapping[str, Any]) -> tuple[int | None, dict[str, str]]:

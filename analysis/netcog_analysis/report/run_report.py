@@ -10,12 +10,14 @@ from netcog_analysis.reading.provenance import import_caveats
 from netcog_analysis.reading.waves import Wave, is_yes_or_no
 from netcog_analysis.report.cells import Tables
 from netcog_analysis.report.findings import wave_findings
-from netcog_analysis.report.page import Block, Bullets, Grid, Section, render
+from netcog_analysis.report.instrument_warnings import how_ties_were_asked, instrument_warnings
+from netcog_analysis.report.page import Block, Bullets, Findings, Grid, Section, render
 from netcog_analysis.report.sections import checks, people, sampled, spread, ties, town
 from netcog_analysis.report.shock_findings import shock_findings
 from netcog_analysis.sampled.estimates import SAMPLE_CAVEAT
 from netcog_analysis.scores.alignment import align
 from netcog_analysis.scores.changes import caveats
+from netcog_analysis.scores.instrument_checks import InstrumentCheck
 from netcog_analysis.scores.pairing import main_wave
 from netcog_analysis.scores.truths import Scoring
 from netcog_analysis.scores.uncertainty import INTERVAL_CAVEAT
@@ -46,7 +48,11 @@ _MATCHER_CAVEAT = (
 
 
 def run_report(
-    folder: SurveyFolder, by_stem: Mapping[str, Table], notes: Sequence[str], scoring: Scoring
+    folder: SurveyFolder,
+    by_stem: Mapping[str, Table],
+    notes: Sequence[str],
+    scoring: Scoring,
+    instrument_checks: Sequence[InstrumentCheck],
 ) -> str:
     tables, main = Tables(by_stem), folder.main_waves
     waves, samples = ([w for w in main if bool(w.sample) == kind] for kind in (False, True))
@@ -62,7 +68,12 @@ def run_report(
     findings += shock_findings(alignment, tables)
     in_findings = caveats(alignment.contrast) if alignment.contrast else []
     imported = import_caveats(folder.provenance.values())
-    findings = [*imported, *findings]
+    warnings = list(instrument_warnings(instrument_checks))
+    findings = [
+        *([Findings("Read this first", warnings)] if warnings else []),
+        *imported,
+        *findings,
+    ]
     gaps = [note for note in notes if note not in (*in_findings, *imported)]
     if waves:
         findings.append(
@@ -84,10 +95,11 @@ def run_report(
     )
     n_controls = len(folder.waves) - len(main)
     subtitle = f"Waves: {', '.join(wave.id for wave in main) or 'none'}"
+    minds = minds_statement([folder], with_controls=False)
     return render(
         f"{folder.run_name}: {topic}",
         f"{subtitle}, and {n_controls} as controls." if n_controls else f"{subtitle}.",
-        minds_statement([folder], with_controls=False),
+        f"{minds} {how_ties_were_asked(instrument_checks)}".strip(),
         [
             Section("Findings", findings),
             Section("What was done", [Bullets(done)] if done else []),

@@ -14,18 +14,14 @@ from netcog_analysis.sampled.ties import TieAnswers
 from netcog_analysis.scores.groups import community_ids, score_groups
 from netcog_analysis.scores.ranks import self_ratings, tau_b, true_scores, values_by_name
 from netcog_analysis.scores.ties import score_ties
-from netcog_analysis.scores.truths import named_window_truth
+from netcog_analysis.scores.truths import matching_layer
 from netcog_analysis.scores.uncertainty import Sample, mean_of
 from netcog_analysis.vocabulary import (
-    ANY_TIE,
+    ALL_TIE_QUESTIONS,
     BRIDGE,
     COMMUNITY,
     NATURAL_LAYER,
-    OBSERVED,
-    RECENT_TIE,
     SELF_POSITION,
-    TIE_QUESTIONS,
-    WINDOWED,
 )
 
 ACCURACY_MEANING = (
@@ -50,13 +46,8 @@ def accuracy_heading(n_instruments: int) -> str:
 
 def accuracy(folder: SurveyFolder, wave: Wave, instrument: str) -> Accuracy:
     """The sample is empty if the question was not asked or its truth is missing."""
-    if instrument == RECENT_TIE:
-        truth_in_window = named_window_truth(folder, wave)
-        ties = frozenset(truth_in_window.counts) if truth_in_window else None
-        layer = None if ties is None else Layer(WINDOWED, "", ties)
-        return _informedness(wave, instrument, WINDOWED, layer)
-    if instrument in TIE_QUESTIONS:
-        return _tie_accuracy(folder, wave, instrument)
+    if instrument in ALL_TIE_QUESTIONS:
+        return _informedness(wave, instrument, matching_layer(folder, wave, instrument))
     graph = wave.edges.graph() if wave.edges else None
     if instrument == COMMUNITY and graph and wave.sample:
         return Accuracy("ari", "louvain_communities", people.groups_ari(wave, community_ids(graph)))
@@ -82,15 +73,8 @@ def accuracy(folder: SurveyFolder, wave: Wave, instrument: str) -> Accuracy:
     return Accuracy("tau_b", truth_name, mean_of(agreement))
 
 
-def _tie_accuracy(folder: SurveyFolder, wave: Wave, question: str) -> Accuracy:
-    # Without background ties, conversations are all that is known of "any connection".
-    name = (
-        OBSERVED if question == ANY_TIE and not folder.background(wave) else NATURAL_LAYER[question]
-    )
-    return _informedness(wave, question, name, folder.layers(wave).get(name))
-
-
-def _informedness(wave: Wave, question: str, name: str, layer: Layer | None) -> Accuracy:
+def _informedness(wave: Wave, question: str, layer: Layer | None) -> Accuracy:
+    name = layer.name if layer else NATURAL_LAYER[question]
     if layer and wave.sample:
         weighted = TieAnswers(wave, question, layer.ties).scores(ALL)
         return Accuracy("recall_minus_fpr", name, weighted["recall_minus_fpr"])

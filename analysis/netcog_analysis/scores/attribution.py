@@ -9,7 +9,7 @@ from netcog_analysis.reading.evidence import Evidence, Exposure, Fact, TieMemory
 from netcog_analysis.reading.truth import Pair
 from netcog_analysis.reading.waves import Wave
 from netcog_analysis.scores.truths import Truth
-from netcog_analysis.vocabulary import BACKGROUND, BOND, ROUTES, TALK, UNION
+from netcog_analysis.vocabulary import BACKGROUND, BOND, CIRCLE, ROUTES, TALK, UNION
 
 MISS, FALSE_ALARM, HIT = "miss", "false_alarm", "hit"
 NEVER_EXPOSED = "never_exposed"
@@ -55,7 +55,7 @@ class Asked:
 
     def is_supported_by(self, fact: Fact) -> bool:
         """Whether the fact is of the kind that makes a tie in this layer."""
-        if self.truth.layer == UNION:
+        if self.truth.layer in (UNION, CIRCLE):
             return True
         if self.truth.layer == BACKGROUND:
             return fact.kind == BOND

@@ -1,19 +1,22 @@
-"""The truths that a wave is scored against: the reference study's layers, and windows."""
+"""The truths that a wave is scored against: the reference study's layers, circles and windows."""
 
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from netcog_analysis.errors import NetcogError
-from netcog_analysis.reading.folder import SurveyFolder
+from netcog_analysis.reading.folder import Layer, SurveyFolder
 from netcog_analysis.reading.truth import Pair
 from netcog_analysis.reading.waves import Wave
 from netcog_analysis.vocabulary import (
+    CIRCLE,
     CUMULATIVE,
+    GROUP_TIE,
     NATURAL_LAYER,
     OBSERVED,
     OBSERVED_RECENT,
     RECENT_TIE,
+    TALKS_IN_A_CIRCLE,
     UNION,
     WINDOWED,
 )
@@ -92,6 +95,17 @@ def named_window_truth(folder: SurveyFolder, wave: Wave) -> Truth | None:
     return windowed_truth(folder, wave, named) if named else None
 
 
+def circle_truth(folder: SurveyFolder, wave: Wave) -> Truth | None:
+    """Who has a background tie, or has talked more than once. None without an edge file."""
+    if wave.edges is None:
+        return None
+    background = folder.background(wave)
+    repeated = {pair for pair, n in wave.edges.counts[CUMULATIVE].items() if n >= TALKS_IN_A_CIRCLE}
+    return Truth(
+        CIRCLE, dict.fromkeys(sorted(repeated.union(background.ties if background else ())), 1)
+    )
+
+
 def truths_of(folder: SurveyFolder, wave: Wave, scoring: Scoring) -> list[Truth]:
     talks = wave.edges.counts[CUMULATIVE] if wave.edges else {}
     cumulative = [
@@ -100,17 +114,30 @@ def truths_of(folder: SurveyFolder, wave: Wave, scoring: Scoring) -> list[Truth]
         if name != OBSERVED_RECENT
     ]
     windowed = (windowed_truth(folder, wave, one) for one in windows_of(folder, wave, scoring))
-    return [*cumulative, *filter(None, windowed)]
+    circle = circle_truth(folder, wave) if wave.answers_to(GROUP_TIE) else None
+    return [*cumulative, *filter(None, [circle, *windowed])]
 
 
 def matching_truth(
     folder: SurveyFolder, wave: Wave, question: str, truths: Sequence[Truth]
 ) -> Truth | None:
     """The one of `truths` that a tie question asks about."""
-    layer = NATURAL_LAYER[question]
-    if layer == UNION and not folder.background(wave):
-        layer = OBSERVED
+    layer = _layer_asked_about(folder, wave, question)
     window = folder.provenance[wave.id].window_steps if question == RECENT_TIE else None
     return next(
         (one for one in truths if one.layer == layer and window in (None, one.window)), None
     )
+
+
+def matching_layer(folder: SurveyFolder, wave: Wave, question: str) -> Layer | None:
+    """As `matching_truth`, for a score that needs no other truth."""
+    if question in (GROUP_TIE, RECENT_TIE):
+        truth = (circle_truth if question == GROUP_TIE else named_window_truth)(folder, wave)
+        return Layer(truth.layer, "", frozenset(truth.counts)) if truth else None
+    return folder.layers(wave).get(_layer_asked_about(folder, wave, question))
+
+
+def _layer_asked_about(folder: SurveyFolder, wave: Wave, question: str) -> str:
+    """Without background ties, conversations are all that is known of "any connection"."""
+    layer = NATURAL_LAYER[question]
+    return OBSERVED if layer == UNION and not folder.background(wave) else layer

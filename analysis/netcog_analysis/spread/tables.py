@@ -4,11 +4,11 @@ from collections.abc import Iterator
 from dataclasses import asdict
 
 from netcog_analysis.reading.folder import SurveyFolder
+from netcog_analysis.scores.truths import matching_layer
 from netcog_analysis.spread import asked, opinions
 from netcog_analysis.spread.measures import courses, logged, measures_of
 from netcog_analysis.tables import columns
 from netcog_analysis.tables.table import Row, Table
-from netcog_analysis.vocabulary import NATURAL_LAYER
 
 MEASURES, STORIES, NEWS = "spread_measures", "spread_stories", "spread_news_answers"
 ACQUAINTANCE, GROUPS = "spread_acquaintance", "spread_opinions_by_group"
@@ -194,7 +194,7 @@ def _assortativity(folder: SurveyFolder) -> Iterator[Row]:
         if not (history and history.opinions):
             continue
         for question in asked.tie_questions(wave):
-            layer = folder.layers(wave).get(NATURAL_LAYER[question])
+            layer = matching_layer(folder, wave, question)
             reported = asked.perceived_ties(wave, question)
             for part in filter(history.held, ("stance", "leaning")):
                 yield {

@@ -34,6 +34,7 @@ from netcog_analysis.tables.network_summary import graph_cells
 from netcog_analysis.tables.table import Cell, Row
 from netcog_analysis.vocabulary import (
     ALL_INSTRUMENT_LABELS,
+    ALL_LAYER_LABELS,
     ANY_TIE,
     BRIDGE,
     CENTRALITY,
@@ -43,7 +44,6 @@ from netcog_analysis.vocabulary import (
     RECENT_TIE,
     SELF_POSITION,
     TIE_QUESTIONS,
-    WINDOWED,
 )
 
 NOTE_NAME = "shock_aligned_evidence_note.md"
@@ -289,8 +289,7 @@ def _findings(
 
 def _score_label(change: Change) -> str:
     truth = change.scored_against or ""
-    labels = {**LAYER_LABELS, WINDOWED: "Conversations in the named window"}
-    words = labels.get(truth, truth.replace("_", " ")).lower()
+    words = ALL_LAYER_LABELS.get(truth, truth.replace("_", " ")).lower()
     return f"{_SCORE_LABELS[change.measure]}, against {words}"
 
 

@@ -16,7 +16,7 @@ from netcog_analysis.vocabulary import (
     GROUP_TIE,
     INTERACTION_TIE,
     LAYER_LABELS,
-    NATURAL_LAYER,
+    REFERENCE_LAYER,
     SCOPES,
     SOCIAL_TIE,
 )
@@ -167,7 +167,7 @@ def _summary(alignment: Alignment) -> Table:
         meanings[f"{phase}_{leader}"] = f"{_PHASE_WORDS[phase]}. {columns.LEADERS[leader]}"
     row = _side_by_side(alignment, partial(_whole_wave_cells, folder))
     for prefix, question in _SUMMARY_QUESTIONS.items():
-        layer = NATURAL_LAYER[question]
+        layer = REFERENCE_LAYER[question]
         for name, meaning in rates.items():
             meanings[f"{prefix}_{name}"] = f"{question} against {layer}. {meaning}"
         row |= renamed(_tie_row(alignment, question, layer), prefix + "_{}")
@@ -214,7 +214,7 @@ def _tie_row(alignment: Alignment, question: str, layer: str) -> Row:
     return {
         "construct": question,
         "truth_layer": layer,
-        "is_natural_match": int(NATURAL_LAYER[question] == layer),
+        "is_natural_match": int(REFERENCE_LAYER[question] == layer),
         **_side_by_side(alignment, measure),
     }
 

@@ -17,6 +17,7 @@ from netcog_analysis.sampled.tables import sampled_tables
 from netcog_analysis.scores.alignment import STATUS_REASONS, align
 from netcog_analysis.scores.changes import accuracy_changes, caveats, target_changes
 from netcog_analysis.scores.controls import control_notes
+from netcog_analysis.scores.instrument_checks import check_instrument
 from netcog_analysis.scores.scorer import Scorer
 from netcog_analysis.scores.truths import Scoring
 from netcog_analysis.spread.tables import spread_notes, spread_tables
@@ -28,6 +29,7 @@ from netcog_analysis.tables.error_sources import error_tables
 from netcog_analysis.tables.evidence_note import NOTE_NAME, evidence_note
 from netcog_analysis.tables.exposure_scores import exposure_notes, exposure_tables
 from netcog_analysis.tables.group_scores import group_notes, group_tables
+from netcog_analysis.tables.instrument_checks import instrument_tables
 from netcog_analysis.tables.network_summary import summary_gaps, summary_table
 from netcog_analysis.tables.rank_scores import rank_tables
 from netcog_analysis.tables.shock_audit import audit_tables
@@ -110,9 +112,11 @@ def run_everything(folder: SurveyFolder, scoring: Scoring) -> Outputs:
     """Every stage, and the report on them all."""
     drafts = [*(stage(folder) for stage in STAGES.values()), score_against_chance(folder, scoring)]
     drafts.append(Draft(spread_tables(folder), spread_notes(folder)))
+    checks = [check_instrument(folder, one, folder.provenance[one.id]) for one in folder.main_waves]
+    drafts.append(Draft(instrument_tables(checks), ()))
     tables = {table.stem: table for draft in drafts for table in draft.tables}
     notes = list(dict.fromkeys(note for draft in drafts for note in draft.notes))
-    page = run_report(folder, tables, notes, scoring)
+    page = run_report(folder, tables, notes, scoring, checks)
     outputs = _write(folder, drafts)
     write_text(folder.path / REPORT_NAME, page)
     return combine([outputs, Outputs(files=(folder.path / REPORT_NAME,))])

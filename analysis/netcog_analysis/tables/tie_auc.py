@@ -7,11 +7,11 @@ from netcog_analysis.reading.folder import Layer, SurveyFolder
 from netcog_analysis.reading.probabilities import read_probabilities
 from netcog_analysis.reading.truth import Pair
 from netcog_analysis.reading.waves import Wave
-from netcog_analysis.scores.truths import named_window_truth
+from netcog_analysis.scores.truths import matching_layer
 from netcog_analysis.scores.uncertainty import mean_of
 from netcog_analysis.tables import columns
 from netcog_analysis.tables.table import Row, Table
-from netcog_analysis.vocabulary import OVERALL, RECENT_TIE
+from netcog_analysis.vocabulary import GROUP_TIE, OVERALL, RECENT_TIE
 
 _COLUMNS = {
     **columns.WAVE,
@@ -52,8 +52,8 @@ def auc_table(folder: SurveyFolder) -> Table:
 
 def _layers(folder: SurveyFolder, wave: Wave, question: str) -> Iterator[Layer]:
     yield from folder.layers(wave).values()
-    if question == RECENT_TIE and (truth := named_window_truth(folder, wave)):
-        yield Layer(truth.layer, "", frozenset(truth.counts))
+    if question in (GROUP_TIE, RECENT_TIE) and (layer := matching_layer(folder, wave, question)):
+        yield layer
 
 
 def _block(

@@ -10,7 +10,7 @@ from netcog_analysis.reading.waves import Wave
 from netcog_analysis.scores.truths import Scoring, Truth, matching_truth, truths_of
 from netcog_analysis.tables import columns
 from netcog_analysis.tables.table import Row
-from netcog_analysis.vocabulary import ALL_TIE_QUESTIONS
+from netcog_analysis.vocabulary import ALL_TIE_QUESTIONS, CIRCLE
 
 QUESTION_COLUMNS = {
     **columns.WAVE,
@@ -21,7 +21,8 @@ CASE_COLUMNS = {
     **QUESTION_COLUMNS,
     "truth_layer": "What counts as a true tie: a conversation so far (observed_interaction), one "
     "in the window (observed_interaction_window), a tie in the agents' history "
-    "(background_social_tie), a conversation or such a tie (background_or_interaction), or that "
+    "(background_social_tie), a conversation or such a tie (background_or_interaction), such a "
+    "tie or two conversations (background_or_repeated_interaction), or that "
     "both of the pair say so in this question (las_intersection)",
     "window_steps": "The length of the window, which ends at the wave",
     "is_matching_truth": "1 for the truth that the question asks about",
@@ -41,6 +42,8 @@ class Question:
     def cases(self, css: Css) -> Iterator[tuple[Row, Floats]]:
         """Each truth's key cells and matrix, and last the respondents' own."""
         for truth in self.truths:
+            if truth.layer == CIRCLE and truth is not self.matching:
+                continue
             keys = self._keys(truth.layer, truth.window, truth is self.matching)
             yield keys, tie_matrix(css.roster, truth.counts)
         yield self._keys(LAS_INTERSECTION, None, False), las_intersection(css)

@@ -18,6 +18,7 @@ from netcog.survey.controls import plan_controls
 from netcog.survey.plan import WavePlan, WaveRequest
 from netcog.survey.runner import WaveResult, survey_run
 from netcog.world.townmap import building_of
+from netcog_analysis.errors import NetcogError
 
 
 def describe_mind(name: str) -> str:
@@ -32,6 +33,22 @@ def step(run: LiveRun, steps: int) -> None:
     except (KeyboardInterrupt, MindStoppedError):
         warn(f"Stopped at step {run.file.checkpoint().step}, and saved.")
         raise
+
+
+def check_lived_on_replies(run: str, failed_kinds: Sequence[str]) -> None:
+    if failed_kinds:
+        raise NetcogError(
+            f"{run} is saved, but its town lived on fallbacks for every question of the kind "
+            f"{', '.join(failed_kinds)}. Try 'netcog doctor' before you rely on it."
+        )
+
+
+def check_answered(result: WaveResult) -> None:
+    if result.failed_instruments:
+        raise NetcogError(
+            f"The wave '{result.wave}' is saved, but has no answer at all to "
+            f"{', '.join(result.failed_instruments)}. Mend the cause, then use --retry-failed."
+        )
 
 
 def survey(
@@ -130,10 +147,14 @@ def parent_of(status: Mapping[str, Any]) -> str:
 
 
 def report_wave(result: WaveResult) -> None:
+    """Ends in an error if an instrument got no answer at all."""
     say(
         f"Wave '{result.wave}' at step {result.step}: {result.n_rows:,} rows, "
         f"{result.n_fail_safe:,} of them failed. Mind: {result.mind}.\n  {result.path}"
     )
+    if reading := result.reading_check:
+        verdict = "passed" if reading.passed else "FAILED"
+        say(f"Reading check, in the {reading.tie_form} form: {verdict} ({reading}).")
     if result.is_sampled:
         say(
             f"It is a sample, with {result.n_respondents} respondents. 'netcog analyze' weights "
@@ -144,6 +165,7 @@ def report_wave(result: WaveResult) -> None:
             f"{result.n_failed_questions} of {result.n_questions} questions got no usable answer. "
             "--retry-failed asks those again."
         )
+    check_answered(result)
 
 
 def report_shock(record: Mapping[str, Any]) -> None:

@@ -68,6 +68,9 @@ def model_flags(
     context_tokens: Annotated[
         int | None, _in("Mind", "Prompts are cut to fit. Default: 4096.")
     ] = None,
+    extra_body: Annotated[
+        str | None, _in("Mind", "More fields for every request to the server.", "JSON")
+    ] = None,
     max_tokens: Annotated[int | None, _in("Mind", "Raise every reply's cap to this.")] = None,
     prompts: Annotated[Path | None, _in("Mind", "A folder of your own prompts.", "DIR")] = None,
     embedder: Annotated[str | None, _in("Mind", "wordllama (the default) or openai:MODEL.")] = None,
@@ -122,7 +125,15 @@ def wave_flags(
     cover: Annotated[
         list[str] | None, _in("Sample", "Ask everyone about these targets to be.", "NAMES")
     ] = None,
-    pairwise: Annotated[bool | None, _in("Wave", "Ask ties pair by pair, for P(yes).")] = None,
+    tie_form: Annotated[
+        str | None,
+        _in("Wave", "recall, checklist or pairwise. Default: as before, or recall.", "FORM"),
+    ] = None,
+    pairwise: Annotated[bool | None, _in("Wave", "Short for --tie-form pairwise.")] = None,
+    roster: Annotated[bool | None, _in("Wave", "Show each person's job and home.")] = None,
+    reading_check: Annotated[
+        bool | None, _in("Wave", "Also ask a model 20 planted tie questions.")
+    ] = None,
     biography: Annotated[bool | None, _in("Wave", "Show respondents their biography.")] = None,
     times: Annotated[bool | None, _in("Wave", "Show the time, and that of each memory.")] = None,
     conversations: Annotated[
@@ -165,6 +176,7 @@ def wave_flags(
         instrument_file=instrument_file,
         respondents=listed(respondents),
         switches={name: flags[name] for name in SWITCHES if flags[name] is not None},
+        tie_form=tie_form,
         retry_failed=retry_failed,
         window=window,
         max_memories=max_memories,

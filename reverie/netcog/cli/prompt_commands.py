@@ -78,6 +78,7 @@ def _run(session: Session, steps: str) -> None:
         raise NetcogError(f"'{steps}' is not a whole number of steps. Try: run 360") from None
     actions.step(session.run, count)
     actions.report_position(session.run.storage, session.run.name)
+    actions.check_lived_on_replies(session.run.name, session.run.failed_kinds)
 
 
 def _shock(kind: str, session: Session, argument: str) -> None:

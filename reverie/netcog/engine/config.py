@@ -7,7 +7,7 @@ from pydantic import Field
 
 from netcog.minds.settings import LOCAL_EMBEDDER, MindSettings
 
-ENGINE_VERSION = 2
+ENGINE_VERSION = 3
 """Raise it when the same town, config and replies would give a different run."""
 
 _Minutes = Annotated[int, Field(ge=0, le=10**6)]
@@ -35,6 +35,8 @@ class Settings:
     reflection: bool = True
     planning: bool = True
     """Without it people drift from place to place, and keep no appointment."""
+    break_down: bool = True
+    """Whether long activities are split into short actions."""
     opinions: Literal["auto", "mind", "deffuant", "baumann"] = "auto"
     """What moves them. With "mind" a language model states them, and the rules use Deffuant's
     update. "auto" is the same, but only from the announcement of a policy on."""

@@ -5,6 +5,7 @@ from netcog.engine.interventions import may_talk
 from netcog.engine.journal import EventKind
 from netcog.engine.perception import is_free
 from netcog.engine.planning import change_plan, coming_up, follow_agenda
+from netcog.engine.speaking import next_turn
 from netcog.engine.state import Agent, Conversation, Happening
 from netcog.engine.walking import set_route
 from netcog.engine.world import World
@@ -13,10 +14,9 @@ from netcog.minds.town_questions import Debrief, Line, Reaction, Speak, Speech, 
 from netcog.world.clock import STEPS_PER_MINUTE
 from netcog.world.names import identified_in
 from netcog.world.paths import find_route
-from netcog.world.relations import named_in
 from netcog.world.townmap import room_of, where
 
-_MEMORIES_PER_QUERY = 6
+_MEMORIES_OF_PARTNER = 6
 
 
 def act_on_reaction(world: World, agent: Agent, reaction: Reaction) -> None:
@@ -50,34 +50,7 @@ def _approach(world: World, agent: Agent, other: Agent) -> None:
 
 
 def ask_for_line(world: World, speaker: Agent) -> None:
-    talk = _talk_of(world, speaker)
-    partner = talk.partner_of(speaker.name)
-    queries = [partner, f"news that {speaker.name} has, and who has been talking with whom"]
-    queries += [line.text for line in talk.lines[-1:]]
-    memories = world.recall(speaker, *queries, each=_MEMORIES_PER_QUERY)
-    if not world.config.settings.gossip:
-        memories = tuple(memory for memory in memories if not _is_gossip(world, talk, memory))
-    fresh = stories.on_mind(world, speaker, partner)
-    question = Speak(
-        **world.asking(speaker, "speak"),
-        memories=tuple({memory.id: memory for memory in (*fresh, *memories)}.values()),
-        fresh=tuple(memory.id for memory in fresh),
-        view=world.view_of(speaker),
-        places=world.known_places(speaker),
-        agenda=coming_up(world, speaker),
-        partner=partner,
-        address=speaker.room,
-        lines=tuple(talk.lines),
-        turns_left=world.config.settings.max_turns - len(talk.lines),
-    )
-    world.ask(question)
-
-
-def _is_gossip(world: World, talk: Conversation, memory: Memory) -> bool:
-    kinds = {claim.kind for claim in memory.claims}
-    about = {name for claim in memory.claims for name in claim.people}
-    about.update(named_in(memory.text, world.roster))
-    return kinds != {"news"} and not about.issubset(talk.speakers)
+    world.ask(next_turn(world, _talk_of(world, speaker), speaker))
 
 
 def say(world: World, speaker: Agent, question: Speak, speech: Speech) -> None:
@@ -118,7 +91,8 @@ def _begin(world: World, talk: Conversation, initiator: Agent, partner: Agent) -
 def _deliver(
     world: World, talk: Conversation, speaker: Agent, listener: Agent, speech: Speech
 ) -> None:
-    passed_on = _claims_in(world, talk, speaker, speech)
+    identified = {*talk.speakers, *identified_in(speech.text, world.roster)}
+    passed_on = _claims_in(world, speaker, speech, identified)
     event = world.log(
         EventKind.UTTERANCE,
         speaker,
@@ -134,7 +108,8 @@ def _deliver(
     talk.lines.append(Line(speaker.name, speech.text, claim_ids, speech.proposal))
     if speech.proposal and (room := room_of(speech.proposal.place)) not in listener.known_rooms:
         listener.known_rooms.append(room)
-    if speech.cites or speech.proposal or passed_on:
+    # Small talk is left to the summary of the conversation.
+    if passed_on or speech.proposal or identified.difference(talk.speakers):
         # The listener keeps the words that were spoken, never the memory behind them.
         text = f'{speaker.name} told {listener.name}: "{speech.text}"'
         triple = (speaker.name, "told", listener.name)
@@ -143,14 +118,13 @@ def _deliver(
 
 
 def _claims_in(
-    world: World, talk: Conversation, speaker: Agent, speech: Speech
+    world: World, speaker: Agent, speech: Speech, identified: set[str]
 ) -> dict[Claim, Memory]:
     """The cited claims that the line really makes. A citation alone passes nothing on.
 
     The line must name any third party to a claim, and say most of a piece of news. A private
     claim never travels as data: whoever is told a secret has only the words.
     """
-    identified = {*talk.speakers, *identified_in(speech.text, world.roster)}
     memories = (world.streams[speaker.name][memory_id] for memory_id in speech.cites)
     cited = {claim: memory for memory in memories for claim in memory.claims}
     followed = {world.state.stories[label].claim for label in speaker.heard}
@@ -180,7 +154,7 @@ def _end(world: World, talk: Conversation) -> None:
             agent.leave_alone_until[partner] = state.step + cooldown
             question = Debrief(
                 **world.asking(agent, "debrief"),
-                memories=world.recall(agent, partner, each=_MEMORIES_PER_QUERY),
+                memories=world.recall(agent, partner, each=_MEMORIES_OF_PARTNER),
                 places=world.known_places(agent),
                 agenda=coming_up(world, agent),
                 partner=partner,

@@ -44,7 +44,8 @@ class Loop:
             return False
         outcomes = [self._outcome_of(item.question) for item in due]
         if due and self._watch:
-            self._stop_if_fallbacks_are_common(self._watch, [fault for _, fault in outcomes])
+            kinds, faults = (item.question.kind for item in due), (fault for _, fault in outcomes)
+            self._stop_on(self._watch.complaint_after(zip(kinds, faults, strict=True)))
 
         self.is_mid_step = True
         state.step += 1
@@ -119,9 +120,9 @@ class Loop:
             case _:
                 assert_never(question)
 
-    def _stop_if_fallbacks_are_common(self, watch: FaultWatch, faults: list[str | None]) -> None:
-        """Before they take effect, so that the town is not left living on them."""
-        if complaint := watch.complaint_after(faults):
+    def _stop_on(self, complaint: str | None) -> None:
+        """Before the fallbacks take effect, so that the town is not left living on them."""
+        if complaint:
             self.mind.forget_failures([question.key for question in self.world.open_questions()])
             raise MindStoppedError(
                 f"Too many fallbacks with the mind {self.mind.name}: {complaint}"

@@ -164,7 +164,7 @@ def _head_for_spot(world: World, agent: Agent) -> None:
 def _ask_for_actions(world: World, agent: Agent) -> None:
     """Have this block or the next broken down, so that the actions are ready when it starts."""
     is_busy = world.is_thinking(agent, "break_down") or world.is_thinking(agent, "plan")
-    if is_busy or world.state.is_adrift:
+    if is_busy or world.state.is_adrift or not world.config.settings.break_down:
         return
     for block in agent.agenda[:2]:
         start = max(block.start, agent.detailed_until, world.now.replace(second=0))

@@ -93,6 +93,16 @@ class Agent:
         return self.agenda[0].activity == SLEEPING and not self.route and self.talk is None
 
 
+@dataclass(frozen=True, slots=True)
+class InMind:
+    """What a speaker brings to a conversation. It stays the same from turn to turn."""
+
+    memories: tuple[int, ...]
+    agenda: tuple[Block, ...]
+    n_earlier: int
+    """How many of the speaker's memories are older than the conversation."""
+
+
 @dataclass(slots=True)
 class Conversation:
     """Two people who are getting together, or, from the first line on, talking."""
@@ -103,6 +113,8 @@ class Conversation:
     sight: Happening | None = None
     lines: list[Line] = field(default_factory=list)
     witnesses: list[str] = field(default_factory=list)
+    in_mind: dict[str, InMind] = field(default_factory=dict)
+    """By speaker, from their first turn on."""
 
     def partner_of(self, name: str) -> str:
         return self.speakers[1] if name == self.speakers[0] else self.speakers[0]

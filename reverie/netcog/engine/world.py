@@ -136,16 +136,24 @@ class World:
         )
         self.state.remembered.append(agent.name)
 
-    def recall(self, agent: Agent, *queries: str, each: int) -> tuple[Memory, ...]:
+    def recall(
+        self, agent: Agent, *queries: str, each: int, up_to: int | None = None
+    ) -> tuple[Memory, ...]:
         """The agent's best memories for each query, without repeats. Marks them as accessed."""
         stream, step = self.streams[agent.name], self.state.step
         faculties = self.residents[agent.name].faculties
-        recalls = retrieve_each(stream, queries, step=step, faculties=faculties, limit=each)
+        recalls = retrieve_each(
+            stream, queries, step=step, faculties=faculties, limit=each, up_to=up_to
+        )
         # Each query's best come first, so a prompt that must be cut loses the least.
         found = {memory.id: memory for rank in zip(*recalls, strict=True) for memory in rank}
-        stream.touch(list(found), step)
-        self.journal.updates.append(UpdateRow(agent.name, step, "access", _json(list(found))))
+        self.mark_accessed(agent, list(found))
         return tuple(found.values())
+
+    def mark_accessed(self, agent: Agent, memory_ids: list[int]) -> None:
+        step = self.state.step
+        self.streams[agent.name].touch(memory_ids, step)
+        self.journal.updates.append(UpdateRow(agent.name, step, "access", _json(memory_ids)))
 
     # Questions
 

@@ -1,4 +1,4 @@
-"""Trying a mind with a few calls, and saying what works."""
+"""Trying a mind with real prompts, and saying what works."""
 
 import time
 from collections.abc import Callable, Iterator
@@ -21,13 +21,21 @@ from netcog.store.creation import found_run
 from netcog.store.ledger import spending_of, total_cost
 from netcog.store.runfile import Lineage, RunFile
 from netcog.store.storage import Storage
-from netcog.survey.plan import WaveRequest, plan_wave
+from netcog.survey.instruments import INTERACTION
+from netcog.survey.plan import WavePlan, WaveRequest, plan_wave
 from netcog.survey.questionnaire import QuestionWriter
+from netcog.survey.reading_check import ReadingCheck
 from netcog.survey.snapshot import Snapshot
+from netcog.survey.tie_forms import TIE_FORMS, TieForm
 from netcog.world.bases import load_base
 from netcog_analysis.errors import NetcogError
+from netcog_analysis.reading_check import ReadingResult
 
 _BASE = "base_the_ville_isabella_maria_klaus"
+_LOGPROBS = "log-probabilities"
+_CLOSE_ENOUGH = 0.15
+_TEXTS_EMBEDDED = [f"text {number}" for number in range(120)]
+"""More than some servers take at once, as a town's first step has."""
 
 
 @dataclass(frozen=True)
@@ -51,7 +59,9 @@ def examine(access: Access) -> Iterator[Finding]:
             yield from _try_prompts(file, settings, access)
             if (embedder := access.embedder_over(LOCAL_EMBEDDER)) != LOCAL_EMBEDDER:
                 embed = access.embedder(embedder, file.book).embed
-                yield _attempt("embeddings", lambda: f"{embed(['a', 'b']).shape[1]} dimensions")
+                yield _attempt(
+                    "embeddings", lambda: f"{embed(_TEXTS_EMBEDDED).shape[1]} dimensions"
+                )
             yield from _read_ledger(file)
 
 
@@ -61,9 +71,8 @@ def _try_prompts(file: RunFile, settings: MindSettings, access: Access) -> Itera
             checked_reply(question, mind.ask(question))
         return "a usable reply"
 
-    def survey_question(instrument: str, *, pairwise: bool = False) -> Question[object]:
-        request = WaveRequest(instruments=[instrument], switches={"pairwise": pairwise})
-        plan = plan_wave(file, "doctor", request, access)
+    def survey_question(instrument: str, form: TieForm = "recall") -> Question[object]:
+        plan = _plan(file, access, instrument, form)
         snapshot = Snapshot(file, replace(plan, embedder=LOCAL_EMBEDDER), access)
         return next(QuestionWriter(snapshot, plan).items()).questions[0]
 
@@ -71,17 +80,50 @@ def _try_prompts(file: RunFile, settings: MindSettings, access: Access) -> Itera
     trials: list[tuple[str, Question[Any], bool]] = [
         ("tie question", survey_question("micro_tie"), is_served),
         ("ranking", survey_question("centrality_rank"), is_served),
-        ("log-probabilities", survey_question("micro_tie", pairwise=True), not is_served),
+        (_LOGPROBS, survey_question("micro_tie", "pairwise"), not is_served),
     ]
     if is_served:
         world = found_world(file.town, Config(), Vectors(WordLlamaEmbedder()))
         ask_for_day_plans(world)
         trials.append(("day plan", world.open_questions()[0], True))
+    forms = list(TIE_FORMS)
     for number, (check, question, is_needed) in enumerate(trials):
         finding = _attempt(check, partial(ask, question), is_needed=is_needed)
         yield finding
         if number == 0 and not file.query("SELECT 1 FROM replies"):
             return  # The server gave nothing at all, and the rest would fail the same way.
+        if check == _LOGPROBS and not finding.works:
+            forms.remove("pairwise")
+    yield from _try_forms(file, settings, access, forms)
+
+
+def _plan(file: RunFile, access: Access, instrument: str, form: TieForm) -> WavePlan:
+    return plan_wave(file, "doctor", WaveRequest(instruments=[instrument], tie_form=form), access)
+
+
+def _try_forms(
+    file: RunFile, settings: MindSettings, access: Access, forms: list[TieForm]
+) -> Iterator[Finding]:
+    """The reading check in each form, and then which form to use."""
+    results: list[ReadingResult] = []
+    for form in forms:
+        check = ReadingCheck(_plan(file, access, INTERACTION.name, form))
+        try:
+            with closing(access.mind(settings, file.book)) as mind:
+                results.append(result := check.put_to(mind))
+        except NetcogError as error:
+            yield Finding(f"reading: {form}", False, str(error), is_needed=False)
+        else:
+            yield Finding(f"reading: {form}", result.passed, str(result), is_needed=False)
+    passed = [result for result in results if result.passed]
+    if not passed:
+        advice = "none passed, so low scores of this model would say little about its agents"
+        yield Finding("tie form", False, advice, is_needed=False)
+        return
+    # The forms are listed cheapest first, and twenty items cannot show a small difference.
+    best = max(result.mcc or 0 for result in passed)
+    chosen = next(result for result in passed if (result.mcc or 0) >= best - _CLOSE_ENOUGH)
+    yield Finding("tie form", True, f"use --tie-form {chosen.tie_form}", is_needed=False)
 
 
 def _attempt(check: str, action: Callable[[], str], *, is_needed: bool = True) -> Finding:

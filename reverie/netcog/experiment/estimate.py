@@ -31,9 +31,11 @@ from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage, user_assets
 from netcog.survey.plan import WavePlan, WaveRequest, plan_wave
 from netcog.survey.questionnaire import QuestionWriter
+from netcog.survey.reading_check import check_for
 from netcog.survey.runner import respondent_mind
 from netcog.survey.snapshot import Snapshot
 from netcog.world.bases import load_base
+from netcog.world.chance import Key
 from netcog.world.clock import STEPS_PER_HOUR
 
 Sizes = dict[str, list[tuple[int, int]]]
@@ -143,6 +145,7 @@ def estimate_waves(
     paid = [plan for plan in plans if plan.mind.model]
     settings = paid[0].mind if paid else MindSettings()
     offline, rehearsal = Access(is_offline=True), Rehearsal(settings)
+    planted: set[tuple[Key, str]] = set()  # Waves that ask alike share their reading check.
     with RunFile.open(storage.folder_of(run)) as file:
         for plan in paid:
             snapshot = Snapshot(file, replace(plan, embedder=LOCAL_EMBEDDER), offline)
@@ -151,6 +154,11 @@ def estimate_waves(
                 for question in (one for item in writer.items() for one in item.questions):
                     if isinstance(recorded.ask(question).exception(), NotRecordedError):
                         rehearsal.measure(writer.as_shown(question))
+                for question in check.questions() if (check := check_for(plan)) else ():
+                    is_new = isinstance(recorded.ask(question).exception(), NotRecordedError)
+                    if is_new and (question.key, question.prompt) not in planted:
+                        planted.add((question.key, question.prompt))
+                        rehearsal.measure(question)
         pricing = Pricing.of(settings.name, access, file, 1)
     return pricing.estimate(
         rehearsal.sizes, rehearsal.sizes, paid[0].embedder if paid else LOCAL_EMBEDDER, []

@@ -44,15 +44,18 @@ def retrieve(
     faculties: Faculties,
     limit: int,
     include_chats: bool = True,
+    among: Sequence[int] | None = None,
 ) -> Recall:
-    """Score every memory and return the best `limit`. Writes nothing, access times included.
+    """Score every memory, or those whose ids are `among`, and return the best `limit`.
+
+    It writes nothing, not even access times.
 
     Each part is min-max scaled over the candidates (0.5 if constant). Recency decays with the
     simulated hours since last access. Equal scores go to the higher memory id.
     """
-    candidates = np.arange(len(stream))
+    candidates = np.arange(len(stream)) if among is None else np.array(among, np.intp) - 1
     if not include_chats:
-        candidates = candidates[~stream.columns["is_chat"]]
+        candidates = candidates[~stream.columns["is_chat"][candidates]]
     if not len(candidates):
         return Recall(query, 0)
     recency, relevance, importance, final = _scores(stream, [query], step, faculties, candidates)
@@ -68,13 +71,23 @@ def retrieve(
 
 
 def retrieve_each(
-    stream: MemoryStream, queries: Sequence[str], *, step: int, faculties: Faculties, limit: int
+    stream: MemoryStream,
+    queries: Sequence[str],
+    *,
+    step: int,
+    faculties: Faculties,
+    limit: int,
+    up_to: int | None = None,
 ) -> list[list[Memory]]:
-    """The memories that `retrieve` gives for each query, with the shared work done once."""
-    if not (len(stream) and queries):
+    """The memories that `retrieve` gives for each query, with the shared work done once.
+
+    With `up_to`, only that many of the oldest memories can be returned.
+    """
+    if not (len(stream) and queries) or up_to == 0:
         return []
     *_, final = _scores(stream, queries, step, faculties, _ALL)
-    return [[stream.memories[index] for index in best] for best in _best_first(final, limit)]
+    best_places = _best_first(final[:, :up_to], limit)
+    return [[stream.memories[index] for index in best] for best in best_places]
 
 
 def _scores(

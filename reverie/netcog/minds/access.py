@@ -15,7 +15,14 @@ from netcog.minds.llm.calls import Price, ReplyBook
 from netcog.minds.llm.chat import Backend, Chat, Completer
 from netcog.minds.llm.throttle import Throttle
 from netcog.minds.rules.mind import RulesMind
-from netcog.minds.settings import LOCAL_EMBEDDER, PRICE_KEYS, RULES, Choices, MindSettings
+from netcog.minds.settings import (
+    LOCAL_EMBEDDER,
+    PRICE_KEYS,
+    RULES,
+    SAVED_CHOICES,
+    Choices,
+    MindSettings,
+)
 from netcog.minds.templates import checkout_overrides, read_overrides
 from netcog_analysis.errors import NetcogError, did_you_mean
 from netcog_analysis.vocabulary import KNOWN_ANSWER_MINDS
@@ -23,7 +30,6 @@ from netcog_analysis.vocabulary import KNOWN_ANSWER_MINDS
 if TYPE_CHECKING:
     from netcog.minds.llm.endpoint import Endpoint
 
-_SAVED_CHOICES = ("temperature", "top_p", "reasoning_effort", "context_tokens")
 _FREE = Price(0, 0, 0)
 _log = logging.getLogger(__name__)
 
@@ -40,10 +46,12 @@ class Access:
     def settings_over(self, saved: MindSettings) -> MindSettings:
         """What was saved, with the user's choices and prompt files on top."""
         choices = self.choices
-        given = choices.model_dump(include=set(_SAVED_CHOICES), exclude_none=True)
+        given = choices.model_dump(include=set(SAVED_CHOICES), exclude_none=True)
         if choices.prompts is not None:
             given["prompts"] = read_overrides(choices.prompts, is_strict=True)
         name = saved.name if choices.mind is None else checked_mind_name(choices.mind)
+        if name != saved.name:
+            given.setdefault("extra_body", {})  # Another model's server may refuse these fields.
         return replace(saved, name=name, folder_prompts=checkout_overrides(), **given)
 
     @contextmanager

@@ -1,12 +1,22 @@
 """What a user can choose about a mind, from flags, a settings file or Python."""
 
+import json
+import re
 import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    Field,
+    JsonValue,
+    ValidationError,
+)
 
 from netcog_analysis.errors import NetcogError, did_you_mean
 from netcog_analysis.text_files import read_text
@@ -14,6 +24,18 @@ from netcog_analysis.text_files import read_text
 RULES = "rules"
 LOCAL_EMBEDDER = "wordllama"
 PRICE_KEYS = ("price_in", "price_out", "price_cached")
+SAVED_CHOICES = ("temperature", "top_p", "reasoning_effort", "context_tokens", "extra_body")
+"""Those of `Choices` that go into `MindSettings` as they are."""
+
+_LONGEST_EXTRA_BODY = 10_000
+# With these changed, the budget could not be kept or the reply could not be read.
+_OUR_FIELDS = {
+    *("model", "messages", "stream", "n", "response_format"),
+    *("max_tokens", "max_completion_tokens", "logprobs", "top_logprobs"),
+}
+_SECRET = re.compile(
+    r'(api.?key|"key|secret|password|authorization|("|access.?|auth.?)token)":|"(sk-|bearer )', re.I
+)
 
 
 @dataclass(frozen=True)
@@ -30,6 +52,8 @@ class MindSettings:
     """The texts from `--prompts`, by file name."""
     folder_prompts: dict[str, str] = field(default_factory=dict)
     """The texts from the checkout's override folder, as last seen."""
+    extra_body: dict[str, Any] = field(default_factory=dict)
+    """Fields that the server wants in every request."""
 
     @property
     def provider(self) -> str:
@@ -45,7 +69,29 @@ class MindSettings:
         return self.folder_prompts | self.prompts
 
 
+def _fields_in(given: object) -> object:
+    """A flag gives them as JSON."""
+    try:
+        return json.loads(given) if isinstance(given, str) else given
+    except (ValueError, RecursionError):
+        raise ValueError("""write it as JSON, as in '{"enable_thinking": false}'""") from None
+
+
+def _safe_to_send(fields: dict[str, JsonValue]) -> dict[str, JsonValue]:
+    text = json.dumps(fields, allow_nan=False)
+    if len(text) > _LONGEST_EXTRA_BODY:
+        raise ValueError(f"it must have at most {_LONGEST_EXTRA_BODY:,} characters")
+    if ours := fields.keys() & _OUR_FIELDS:
+        raise ValueError(f"netcog decides '{min(ours)}' itself, so leave it out")
+    if _SECRET.search(text):
+        raise ValueError("it is saved with the run, so it cannot hold a key. Set OPENAI_API_KEY")
+    return fields
+
+
 _Dollars = Annotated[float, Field(ge=0, le=1e6)]
+_ExtraBody = Annotated[
+    dict[str, JsonValue], BeforeValidator(_fields_in), AfterValidator(_safe_to_send)
+]
 
 
 class Choices(BaseModel):
@@ -58,6 +104,7 @@ class Choices(BaseModel):
     top_p: Annotated[float, Field(gt=0, le=1)] | None = None
     reasoning_effort: str | None = None
     context_tokens: Annotated[int, Field(ge=2048, le=10**7)] | None = None
+    extra_body: _ExtraBody | None = None
     prompts: Path | None = None
     embedder: str | None = None
     town: dict[str, Any] = {}
@@ -125,4 +172,5 @@ def _checked(values: Mapping[str, Any], file: Path | None) -> Choices:
         return Choices.model_validate(values)
     except ValidationError as error:
         first = error.errors()[0]
-        raise NetcogError(f"{label(str(first['loc'][0]))}: {first['msg']}.") from None
+        problem = first["msg"].removeprefix("Value error, ")
+        raise NetcogError(f"{label(str(first['loc'][0]))}: {problem}.") from None

@@ -14,6 +14,8 @@ class SurveyQuestion(Question[Reply]):
     """The instrument's wording, filled in with the respondent, their memories and the names."""
     names: tuple[str, ...]
     """The people asked about, in the order shown."""
+    menu: tuple[str, ...] = ()
+    """Everyone in town, for a schema that many questions share. Empty if only some are asked."""
     since: int | None = None
     """The step after which a talk counts, if the prompt names a window."""
     town_size: int | None = None
@@ -42,6 +44,8 @@ class TieQuestion(SurveyQuestion[dict[str, bool | None]]):
     """Is `person` tied to each of `names`? None means unsure."""
 
     person: str
+    is_recall: bool = False
+    """Whether a model lists those who are, rather than answering for each name."""
 
     def fault_in(self, reply: dict[str, bool | None]) -> str | None:
         return self.fault_in_roster(reply)

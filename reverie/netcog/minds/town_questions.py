@@ -174,6 +174,8 @@ class Speak(PlacedQuestion[Speech]):
     fresh: tuple[int, ...] = ()
     """Those of `memories` that hold news which the two have not spoken of."""
     view: View | None = None
+    prompted: tuple[int, ...] = ()
+    """Those of `memories` that came to mind at this turn. The rest are the same at every turn."""
 
     def fault_in(self, reply: Speech) -> str | None:
         if not reply.text.strip():

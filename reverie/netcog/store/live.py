@@ -13,7 +13,7 @@ from netcog.engine.vitals import Vitals
 from netcog.engine.world import World
 from netcog.minds.access import Access
 from netcog.minds.interface import Mind
-from netcog.minds.replies import FaultWatch
+from netcog.minds.replies import FaultWatch, describe_failures
 from netcog.store.activity import announcing
 from netcog.store.choosing import changes_between, chosen_config
 from netcog.store.interrupts import deferred_interrupt
@@ -103,7 +103,7 @@ class LiveRun:
         if self._watches is None:
             share = self.access.choices.max_fallback_share
             self._watches = (
-                FaultWatch(_FALLBACK_SHARE if share is None else share, 3),
+                FaultWatch(_FALLBACK_SHARE if share is None else share, 3, fewest_of_a_kind=8),
                 Vitals(world),
             )
         faults, vitals = self._watches
@@ -134,6 +134,13 @@ class LiveRun:
             finally:
                 if not loop.is_mid_step:
                     self.file.save(world, keep=False)
+        if faults.always_failed:
+            _log.warning("%s", describe_failures(faults.always_failed))
+
+    @property
+    def failed_kinds(self) -> list[str]:
+        """The kinds of question that have had only fallbacks since the run was opened."""
+        return list(self._watches[0].always_failed) if self._watches else []
 
     def _autosave(self, *, keep: bool) -> float:
         """Returns when the next is due: later in a town so large that saving would be its life."""

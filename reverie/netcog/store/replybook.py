@@ -12,7 +12,7 @@ from dataclasses import astuple
 from functools import cached_property
 from pathlib import Path
 
-from netcog.minds.llm.calls import Charge, Price
+from netcog.minds.llm.calls import Charge, Price, Usage
 from netcog.store import schema
 from netcog.store.storage import RUN_FILE
 from netcog_analysis.errors import NetcogError
@@ -25,6 +25,8 @@ _KEEP = (
 )
 _ENTER = "INSERT INTO ledger VALUES (NULL, datetime('now'), ?, ?, ?, ?, ?, ?, ?, ?, ?, ?, ?)"
 _FAMILY = "SELECT value FROM meta WHERE key = 'family'"
+# The ledger has no column for cache writes. Those of a call with no price yet are kept in `meta`.
+_WRITTEN = "cache writes of call "
 _MOST_RELATIVES = 64
 _log = logging.getLogger(__name__)
 
@@ -53,14 +55,20 @@ class FileBook:
     def record(self, charge: Charge | None, replies: Mapping[str, bytes], step: int) -> None:
         with self._writing() as connection:
             connection.executemany(_KEEP, ((key, step, body) for key, body in replies.items()))
-            if charge is not None:
-                connection.execute(
-                    _ENTER,
-                    (
-                        *(charge.mind, charge.purpose, self.wave, step, *astuple(charge.usage)),
-                        *(charge.cost_usd, charge.fault, charge.dialect),
-                    ),
-                )
+            if charge is None:
+                return
+            usage = charge.usage
+            entry = connection.execute(
+                _ENTER,
+                (
+                    *(charge.mind, charge.purpose, self.wave, step),
+                    *(usage.tokens_in, usage.tokens_out, usage.tokens_cached, usage.is_estimate),
+                    *(charge.cost_usd, charge.fault, charge.dialect),
+                ),
+            )
+            if charge.cost_usd is None and usage.tokens_written:
+                row = (f"{_WRITTEN}{entry.lastrowid}", usage.tokens_written)
+                connection.execute("INSERT INTO meta VALUES (?, ?)", row)
 
     def discard(self, requests: Collection[str]) -> None:
         with self._writing() as connection:
@@ -75,11 +83,16 @@ class FileBook:
     def set_price(self, mind: str, price: Price) -> None:
         with self._writing() as connection:
             connection.execute("REPLACE INTO prices VALUES (?, ?, ?, ?)", (mind, *astuple(price)))
-            connection.execute(
-                "UPDATE ledger SET cost_usd = ((tokens_in - tokens_cached) * ? + tokens_out * ? "
-                "+ tokens_cached * ?) / 1e6 WHERE cost_usd IS NULL AND mind = ?",
-                (*astuple(price), mind),
+            unpriced = connection.execute(
+                "SELECT id, tokens_in, tokens_out, tokens_cached, ifnull(value, 0) FROM ledger "
+                "LEFT JOIN meta ON key = ? || id WHERE cost_usd IS NULL AND mind = ?",
+                (_WRITTEN, mind),
             )
+            costs = [
+                (price.of(Usage(*tokens, tokens_written=written)), id_)
+                for id_, *tokens, written in unpriced
+            ]
+            connection.executemany("UPDATE ledger SET cost_usd = ? WHERE id = ?", costs)
 
     def close(self) -> None:
         with self._lock:

@@ -29,7 +29,8 @@ class Occasion(NamedTuple):
 def lists_for(plan: WavePlan, roster: Sequence[str], respondent: str) -> list[tuple[str, ...]]:
     """A sample's respondents are asked about each other, since a mutual tie needs both answers."""
     others = [name for name in (plan.respondents if plan.sample else roster) if name != respondent]
-    parts = len(others) if plan.options.pairwise else -(-len(others) // _LONGEST_LIST)
+    is_pairwise = plan.options.tie_form == "pairwise"
+    parts = len(others) if is_pairwise else -(-len(others) // _LONGEST_LIST)
     return [tuple(others[part::parts]) for part in range(parts)]
 
 

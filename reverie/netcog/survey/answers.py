@@ -2,12 +2,11 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from hashlib import sha256
-from itertools import groupby
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 from netcog.minds.survey_questions import (
     AcquaintanceQuestion,
@@ -20,6 +19,7 @@ from netcog.minds.survey_questions import (
     TieQuestion,
 )
 from netcog.survey.instruments import INSTRUMENTS, Instrument
+from netcog_analysis.reading_check import ReadingResult
 from netcog_analysis.vocabulary import ACQUAINTANCE, NEWS_PREFIX
 
 _GROUP_COUNT_SUFFIX = "_n_groups"
@@ -36,15 +36,22 @@ class AnswerRow(NamedTuple):
     is_fail_safe: int
 
 
+Probability = tuple[str, str, str, str, float | None, int]
+_Row = TypeVar("_Row", AnswerRow, Probability)
+
+
 @dataclass
 class Answers:
     """A failed question has as many rows as any other: in roster order, empty and flagged."""
 
-    probabilities: list[tuple[str, str, str, str, float | None, int]] = field(default_factory=list)
     texts: list[tuple[str, str, str | None, int]] = field(default_factory=list)
     n_questions: int = 0
     n_failed: int = 0
+    reading: ReadingResult | None = None
+    always_failed: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The faults of each instrument that got no usable answer."""
     _rows: list[AnswerRow] = field(default_factory=list)
+    _probabilities: list[Probability] = field(default_factory=list)
 
     def add(self, question: SurveyQuestion[Any], reply: Any | None) -> None:
         who, kind, failed = question.persona.name, question.instrument, int(reply is None)
@@ -54,7 +61,7 @@ class Answers:
             self.texts.append((who, kind, reply, failed))
         elif isinstance(question, PairQuestion):
             a, b = sorted(question.names)
-            self.probabilities.append((who, kind, a, b, reply, failed))
+            self._probabilities.append((who, kind, a, b, reply, failed))
             value = None if reply is None else int(reply > 0.5)
             self._rows += [AnswerRow(who, kind, *ends, value, failed) for ends in ((a, b), (b, a))]
         elif isinstance(question, NewsQuestion):
@@ -68,11 +75,23 @@ class Answers:
     @cached_property
     def rows(self) -> list[AnswerRow]:
         """Tie rows go by j and then by k, however they were asked. Read once all are added."""
-        blocks = groupby(self._rows, lambda row: (row.respondent, row.question_type))
-        return [row for _, block in blocks for row in sorted(block, key=_place_in_block)]
+        blocks = _in_blocks(self._rows)
+        return [row for block in blocks for row in sorted(block, key=_place_in_block)]
+
+    @cached_property
+    def probabilities(self) -> list[Probability]:
+        return [row for block in _in_blocks(self._probabilities) for row in block]
 
     def digest(self) -> str:
         return sha256(json.dumps([self.rows, self.probabilities, self.texts]).encode()).hexdigest()
+
+
+def _in_blocks(rows: Iterable[_Row]) -> Iterable[list[_Row]]:
+    """By respondent and question type, in the order in which each was first asked."""
+    blocks: dict[tuple[str, str], list[_Row]] = {}
+    for row in rows:
+        blocks.setdefault((row[0], row[1]), []).append(row)
+    return blocks.values()
 
 
 def _place_in_block(row: AnswerRow) -> tuple[str | None, ...]:

@@ -23,15 +23,27 @@ class Diagnostics:
         self.n_retrievals = 0
         self._writer, self._lines = writer, TemporaryFile()  # noqa: SIM115 - `close` closes it
         self._tie_memories = TieMemories(writer.snapshot, writer.plan)
+        self._respondent = ""
+        self._held: dict[str, list[bytes]] = {}
+        """One respondent's lines. They are asked person by person, and filed by instrument."""
 
     def note(self, item: Item) -> None:
         self.n_retrievals += 1
         options, question = self._writer.plan.options, item.questions[0]
         if options.logs_retrievals:
-            line = _retrieval(question.persona.name, next(iter(item.about), None), item.recall)
-            self._lines.write(to_json(heading_of(self._writer) | line) + b"\n")
+            if question.persona.name != self._respondent:
+                self._file_held_lines()
+                self._respondent = question.persona.name
+            line = _retrieval(self._respondent, next(iter(item.about), None), item.recall)
+            text = to_json(heading_of(self._writer) | line) + b"\n"
+            self._held.setdefault(question.instrument, []).append(text)
         if options.diagnostics and item.about:
             self._tie_memories.note(question, item.about)
+
+    def _file_held_lines(self) -> None:
+        for lines in self._held.values():
+            self._lines.writelines(lines)
+        self._held.clear()
 
     def write(self, survey_dir: Path) -> dict[str, int]:
         """Returns the files' lengths, by which a reader can tell that one was cut off."""
@@ -52,6 +64,7 @@ class Diagnostics:
             memories.unlink(missing_ok=True)
             return {}
         if plan.options.retrieval_log:
+            self._file_held_lines()
             self._lines.seek(0)
             with replacing(retrievals) as scratch, scratch.open("wb") as target:
                 copyfileobj(self._lines, target)

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from netcog.survey.tie_forms import TieForm
 from netcog_analysis import vocabulary
 
 OVERVIEW_QUERY = "who is talking with whom, who are friends, and who lives or works together"
@@ -27,8 +28,12 @@ class Instrument:
     pair_question: str = ""
     """These two are the wording of a user's own instrument, which its prompt file takes in."""
 
-    def file_for(self, *, is_pair: bool, is_paraphrase: bool) -> str:
-        name = self.pair_prompt_file if is_pair else self.prompt_file
+    def file_for(self, tie_form: TieForm, *, is_paraphrase: bool) -> str:
+        name = self.prompt_file
+        if tie_form == "pairwise" and self.form in ("tie", "heard", "known"):
+            name = self.pair_prompt_file
+        elif tie_form == "recall" and self.form == "tie":
+            name = "custom_recall.txt" if self.question else name.replace("_batch_", "_recall_")
         return name.replace("_v1.", "_v2.") if is_paraphrase else name
 
 
@@ -36,9 +41,10 @@ def _tie(name: str, stem: str, query: str) -> Instrument:
     return Instrument(name, "tie", f"csn_{stem}_batch_v1.txt", query, f"csn_{stem}_pair_v1.txt")
 
 
+INTERACTION = _tie("micro_tie_interaction", "interaction", "{person} talking with")
 INSTRUMENTS = (
     _tie("micro_tie", "connection", "who {person} knows"),
-    _tie("micro_tie_interaction", "interaction", "{person} talking with"),
+    INTERACTION,
     _tie("micro_tie_social", "social_tie", "{person}'s friends"),
     _tie("micro_tie_group", "group", "{person}'s group"),
     Instrument("centrality_rank", "rank", "ncn_centrality_rank_v1.txt"),

@@ -28,6 +28,7 @@ Asked = asked.SurveyQuestion[Any]
 Talks = frozenset[tuple[Pair, int]]
 
 _GROUPS = 3
+_OF_EITHER_KIND = (words.UNION, words.CIRCLE)
 _NO_VIEW = "I have no views of my own."
 
 
@@ -81,19 +82,23 @@ class KnownAnswers:
         me = question.persona.name
         if (me, layer) not in self._pictures:
             ties = Counter(fact.pair for fact in self._truth if self._is_in(layer, fact))
+            if layer == words.CIRCLE:
+                bonds = {fact.pair for fact in self._truth if fact.kind == words.BOND}
+                passing = {p for p, n in ties.items() if n < words.TALKS_IN_A_CIRCLE} - bonds
+                ties = Counter({pair: n for pair, n in ties.items() if pair not in passing})
             known = set(ties)
             if self.name == "ego":
                 known = {pair for pair in ties if me in pair}
             elif self.name == "exposed":
-                # Any fact will do for the union, even talk that is not in the log.
+                # Where either kind of tie counts, any fact will do, even talk that is not logged.
                 heard = self._exposure[me]
-                known = {f.pair for f in heard if layer == words.UNION or self._is_in(layer, f)}
+                known = {f.pair for f in heard if layer in _OF_EITHER_KIND or self._is_in(layer, f)}
             self._pictures[me, layer] = Counter({p: n for p, n in ties.items() if p in known})
         return self._pictures[me, layer]
 
     def _is_in(self, layer: str, fact: Fact) -> bool:
         if fact.kind == words.BOND:
-            return layer in (words.BACKGROUND, words.UNION)
+            return layer in (words.BACKGROUND, *_OF_EITHER_KIND)
         if fact.talk_step is None or layer == words.BACKGROUND:
             return False
         return layer != words.WINDOWED or fact.talk_step > self._plan.step - (

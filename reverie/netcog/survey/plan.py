@@ -1,9 +1,11 @@
 """All that decides a wave. It is saved, so that the wave can be resumed, retried and replayed."""
 
+import json
 import logging
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
+from typing import Any
 
 from netcog.engine.journal import EventKind
 from netcog.minds.access import Access
@@ -24,6 +26,7 @@ from netcog.survey.instruments import (
 from netcog.survey.past import Past
 from netcog.survey.sizing import SampleRequest, check_size, design_for
 from netcog.survey.statements import Statement, statements_for
+from netcog.survey.tie_forms import TieForm, requested_form, usual_form
 from netcog.world.clock import STEPS_PER_HOUR
 from netcog.world.names import resolve_names
 from netcog_analysis import formats
@@ -46,8 +49,11 @@ class WaveOptions:
     """Retrieve memories of the respondent's conversations, as well as events and thoughts."""
     memories: bool = True
     """Retrieve anything at all. Without, the wave shows what names and persona alone give."""
-    pairwise: bool = False
-    """Ask tie questions one pair at a time, for the probability of yes."""
+    tie_form: TieForm = "recall"
+    roster: bool = False
+    """Show the job and the home of each person asked about."""
+    reading_check: bool = True
+    """Also put planted tie questions to a language model, to see whether it can do the task."""
     all_relevant: bool = False
     """Supply every memory that bears on the ties asked about, whatever retrieval makes of it."""
     renamed: bool = False
@@ -66,7 +72,7 @@ class WaveOptions:
         return self.diagnostics and self.retrieval_log
 
 
-SWITCHES = tuple(option.name for option in fields(WaveOptions) if option.type is bool)
+SWITCHES = (*(option.name for option in fields(WaveOptions) if option.type is bool), "pairwise")
 
 
 @dataclass(frozen=True)
@@ -94,6 +100,10 @@ class WavePlan:
     statements: tuple[Statement, ...] = ()
     """What `news` asks about."""
 
+    @property
+    def asks_ties(self) -> bool:
+        return any(instrument.form == "tie" for instrument in self.instruments)
+
 
 @dataclass(frozen=True)
 class WaveRequest:
@@ -104,7 +114,8 @@ class WaveRequest:
     instrument_file: Path | None = None
     respondents: Sequence[str] = ()
     switches: dict[str, bool] = field(default_factory=dict)
-    """Fields of `WaveOptions`."""
+    """By their names in `SWITCHES`."""
+    tie_form: str | None = None
     retry_failed: bool = False
     window: int | None = None
     max_memories: int | None = None
@@ -174,7 +185,10 @@ def _as_requested(
     mind, roster = access.settings_over(plan.mind), file.town.roster
     named = tuple(sorted(set(resolve_names(request.respondents, roster))))
     usual_questions = (*plan.instruments, NEWS) if is_new else plan.instruments
-    instruments, options = questions_for(request, mind, usual_questions, plan.options)
+    options = plan.options
+    if is_new:
+        options = replace(options, tie_form=usual_form(mind, _forms_so_far(file)))
+    instruments, options = questions_for(request, mind, usual_questions, options)
     statements = (
         statements_for(file, plan.step, plan.last_planted, request.statements, plan.statements)
         if NEWS in instruments
@@ -199,6 +213,14 @@ def _as_requested(
         options=options,
         window=_chosen_window(plan, request, RECENT_TALK in instruments, file),
     )
+
+
+def _forms_so_far(file: RunFile) -> list[tuple[MindSettings, TieForm]]:
+    return [
+        (plan.mind, plan.options.tie_form)
+        for plan, digest in saved_plans(file).values()
+        if digest and plan.asks_ties
+    ]
 
 
 def _chosen_sample(
@@ -234,9 +256,7 @@ def questions_for(
     options: WaveOptions | None = None,
 ) -> tuple[tuple[Instrument, ...], WaveOptions]:
     """The request laid over the instruments and options that would otherwise hold."""
-    options = _chosen_options(options or WaveOptions(), request)
-    if mind.provider == "hf" and "pairwise" not in request.switches:
-        options = replace(options, pairwise=True)
+    options = _chosen_options(options or WaveOptions(tie_form=usual_form(mind, ())), request)
     instruments = _chosen_instruments(instruments, request)
     for instrument in instruments:
         _check_wording(instrument, options)
@@ -244,7 +264,9 @@ def questions_for(
 
 
 def _chosen_options(options: WaveOptions, request: WaveRequest) -> WaveOptions:
-    options = replace(options, **request.switches)
+    switches: dict[str, Any] = dict(request.switches)
+    form = requested_form(request.tie_form, switches.pop("pairwise", None))
+    options = replace(options, tie_form=form or options.tie_form, **switches)
     if options.all_relevant and not options.memories:
         raise NetcogError("--all-relevant supplies memories, so leave out --no-memories.")
     if (most := request.max_memories) is None:
@@ -262,10 +284,11 @@ def _check_wording(instrument: Instrument, options: WaveOptions) -> None:
     """A user's own instrument has only the wordings that its file gives."""
     if not instrument.question:
         return
-    if options.pairwise and instrument.form == "tie" and not instrument.pair_question:
+    if options.tie_form == "pairwise" and instrument.form == "tie" and not instrument.pair_question:
         raise NetcogError(
             f"To be asked pair by pair, the instrument '{instrument.name}' needs a "
-            "pair_question with {person} and {other}. Add one to its file."
+            "pair_question with {person} and {other}. Add one to its file, or choose another "
+            "--tie-form."
         )
     if options.paraphrase:
         raise NetcogError(
@@ -324,7 +347,17 @@ def saved_plans(file: RunFile) -> dict[str, tuple[WavePlan, str | None]]:
     """Each wave's plan, and the digest of its answers if it was finished."""
     with schema.explained(file.path):
         rows = file.query("SELECT name, plan, digest FROM waves ORDER BY step, rowid")
-        return {name: (decode(WavePlan, plan), digest) for name, plan, digest in rows}
+        return {name: (_decoded(plan), digest) for name, plan, digest in rows}
+
+
+def _decoded(text: str) -> WavePlan:
+    """Version 0.1.0 had no reading check, and a switch between the checklist and pairs."""
+    plan = json.loads(text)
+    options = plan["options"]
+    if "tie_form" not in options:
+        options["tie_form"] = "pairwise" if options.pop("pairwise") else "checklist"
+        options["reading_check"] = False
+    return decode(WavePlan, json.dumps(plan))
 
 
 def save_plan(file: RunFile, plan: WavePlan, digest: str | None) -> None:

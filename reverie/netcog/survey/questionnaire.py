@@ -1,34 +1,30 @@
 """The questions that a respondent gets, each with its memories and its filled-in prompt."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial
+from functools import lru_cache, partial
 from itertools import combinations, groupby
 from typing import Any
 
 from netcog.memory.retrieval import Recall
 from netcog.minds import survey_questions as asked
 from netcog.minds.llm.prompting import SHARES, survey_task, too_long
-from netcog.minds.templates import Templates, memory_line, shorten
 from netcog.survey import acquaintance
 from netcog.survey.instruments import ACQUAINTANCE, NEWS, RECENT_TALK, Instrument
+from netcog.survey.mentions import Mentions
 from netcog.survey.plan import WaveOptions, WavePlan
 from netcog.survey.renaming import Aliases
 from netcog.survey.snapshot import Snapshot
 from netcog.survey.tie_memories import relevant_first
+from netcog.survey.wording import Wording, roster_line
 from netcog.world.chance import Key
-from netcog.world.clock import Clock
-from netcog.world.town import Persona, Resident
-from netcog_analysis.prose import spoken_duration
+from netcog.world.town import Resident
 from netcog_analysis.vocabulary import KNOWN_ANSWER_MINDS
 
 Question = asked.SurveyQuestion[Any]
 
-_LONGEST_MEMORY = 400
-_LONGEST_BIOGRAPHY = 2000
 LONGEST_LIST = 35
-"""The most names in one tie prompt."""
-_WITH_SUBJECTS = ("tie", "heard", "known")
+"""The most names in one checklist."""
 
 
 @dataclass(frozen=True)
@@ -44,14 +40,23 @@ class Item:
 class QuestionWriter:
     def __init__(self, snapshot: Snapshot, plan: WavePlan) -> None:
         self.snapshot, self.plan = snapshot, plan
-        self.templates = Templates(plan.mind.overrides)
+        self.wording = Wording(plan, snapshot.town.start, plan.step)
         self.aliases = Aliases(snapshot.town, plan.seed) if plan.options.renamed else None
         # A known-answer respondent reads nothing, so only the diagnostics would need retrieval.
         self._is_read = plan.mind.name not in KNOWN_ANSWER_MINDS
         self._retrieves = plan.options.memories and (self._is_read or plan.options.diagnostics)
+        self._form = plan.options.tie_form
+        # Respondents are asked one after another, so only the latest is worth keeping.
+        self._mentions_of = lru_cache(maxsize=1)(partial(Mentions, snapshot))
+        self._shown_people = lru_cache(maxsize=8)(self._in_order_shown)
+        self._menu_for = lru_cache(maxsize=64)(self._menu)
 
     def items(self) -> Iterator[Item]:
-        """In the order of the wave's file. Made as they are needed, to overlap with the waiting."""
+        """Made as they are needed, to overlap with the waiting.
+
+        A respondent gets all the questions about one person in a row. Those prompts begin alike,
+        so a server reads their beginning once.
+        """
         if self._retrieves:
             self.snapshot.vectors.expect(
                 query
@@ -67,12 +72,12 @@ class QuestionWriter:
             )
         for name in self.plan.respondents:
             resident = self.snapshot.resident(name)
-            for _, run in groupby(
-                self.plan.instruments, lambda i: i.name if i.form in _WITH_SUBJECTS else i.query
-            ):
+            for _, run in groupby(self.plan.instruments, _asked_together):
                 instruments = list(run)
+                is_tie = instruments[0].form == "tie"
                 for about in self._subjects(instruments[0], name):
-                    yield self.item(resident, instruments, about)
+                    for sharing in ([one] for one in instruments) if is_tie else [instruments]:
+                        yield self.item(resident, sharing, about)
 
     def count(self) -> int:
         return sum(
@@ -91,7 +96,7 @@ class QuestionWriter:
         if instrument.form != "tie":
             return [()]
         people, sample = self._people(instrument, respondent), self.plan.sample
-        if self.plan.options.pairwise:
+        if self._form == "pairwise":
             return [*(sample.draws[respondent].pairs if sample else combinations(people, 2))]
         return [(name,) for name in people] if len(people) > 1 else []
 
@@ -104,13 +109,13 @@ class QuestionWriter:
     def _lists(
         self, instrument: Instrument, respondent: str, about: tuple[str, ...]
     ) -> list[Sequence[str]]:
-        """The names of each prompt. A ranking cannot be split, and a tie question's list can."""
+        """The names of each prompt. Only a checklist is ever split."""
         if instrument == NEWS:
             return [()]
         if instrument == ACQUAINTANCE or len(about) == 2:
             return [about]
         names = [name for name in self._people(instrument, respondent) if name not in about]
-        parts = -(-len(names) // LONGEST_LIST) if about else 1
+        parts = -(-len(names) // LONGEST_LIST) if about and self._form == "checklist" else 1
         return [names[part::parts] for part in range(parts)]
 
     def item(
@@ -159,12 +164,16 @@ class QuestionWriter:
             options.memories_per_person,
             options.memories_per_pair,
         )[len(about)]
-        if not options.all_relevant:
-            return snapshot.recall(resident, query, limit, chats=options.conversations)
-        everything = snapshot.recall(
-            resident, query, len(snapshot.streams[name]), chats=options.conversations
+        chats, is_recall = options.conversations, len(about) == 1 and self._form == "recall"
+        usual = (
+            self._mentions_of(name).recall(about[0], query, limit, chats=chats)
+            if is_recall
+            else snapshot.recall(resident, query, limit, chats=chats)
         )
-        return relevant_first(everything, snapshot.facts_held_by(name), about, limit)
+        if not options.all_relevant:
+            return usual
+        everything = snapshot.recall(resident, query, len(snapshot.streams[name]), chats=chats)
+        return relevant_first(everything, usual, snapshot.facts_held_by(name), about, limit)
 
     def _question(
         self,
@@ -177,15 +186,18 @@ class QuestionWriter:
         extra_slots: dict[str, object],
     ) -> Question:
         plan, snapshot, persona = self.plan, self.snapshot, resident.persona
-        # Each wave draws from a stream of its own, so a repeated wave shares no reply.
         purpose = ":".join((instrument.name, *about, *([str(part + 1)] if part else [])))
-        key = Key(plan.seed, f"{plan.stream}/wave:{plan.wave}", persona.name, purpose, plan.step)
-        is_pair = (
-            len(about) == 2 if instrument.form == "tie" else plan.options.pairwise and bool(about)
-        )
+        key, is_tie = self._key(persona.name, purpose), instrument.form == "tie"
+        is_pair = self._form == "pairwise" and bool(about)
+        is_recall = self._form == "recall" and is_tie
         town_size = len(snapshot.town.roster) if plan.sample else None
-        # A fresh order for each question, so that echoing the list scores at chance.
-        names = key.shuffled(others, "order")
+        shown = self._shown_people(persona.name, instrument)
+        # A random order, so that echoing the list scores at chance.
+        names = (
+            tuple(name for name in shown if name not in about)
+            if is_recall
+            else key.shuffled(others, "order")
+        )
         people = dict(zip(("person", "other"), names if is_pair else about, strict=False))
         wording = instrument.pair_question if is_pair else instrument.question
         if instrument == NEWS:
@@ -193,47 +205,60 @@ class QuestionWriter:
         for slot, name in people.items():
             wording = wording.replace(f"{{{slot}}}", name)
         since = plan.step - plan.window if plan.window and instrument == RECENT_TALK else None
-        slots: dict[str, object] = {
-            "names": names,
-            "question": wording,
-            "points": instrument.points,
-            "town_size": town_size,
-        }
-        slots |= people | extra_slots | ({} if since is None else {"window": self._window(since)})
-        file = instrument.file_for(is_pair=is_pair, is_paraphrase=plan.options.paraphrase)
-        return _question_type(instrument, about, wording)(
+        prompt = ""
+        if self._is_read:
+            # A roster would answer whether the respondent knows of someone.
+            has_roster = plan.options.roster and instrument != ACQUAINTANCE
+            slots: dict[str, object] = {
+                "names": names,
+                "roster": [roster_line(snapshot.resident(n).persona) for n in shown if has_roster],
+                "question": wording,
+                "points": instrument.points,
+                "town_size": town_size,
+                **people,
+                **extra_slots,
+            }
+            if since is not None:
+                slots["window"] = self.wording.window(since)
+            if is_recall:
+                roster = snapshot.town.roster
+                slots["background"] = self.wording.background(persona, about[0], roster)
+            file = instrument.file_for(self._form, is_paraphrase=plan.options.paraphrase)
+            prompt = self.wording.prompt(file, persona, recall.memories, slots)
+        return _question_type(instrument, about, wording, is_recall=is_recall)(
             key=key,
             now=snapshot.now,
             persona=persona,
             memories=recall.memories,
             instrument=instrument.name,
-            prompt=self._prompt(file, persona, recall, slots) if self._is_read else "",
+            prompt=prompt,
             names=names,
+            menu=self._menu_for(about[0] if is_tie and self._form == "checklist" else ""),
             since=since,
             town_size=town_size,
             is_by_probability=is_pair,
         )
 
-    def _prompt(self, file: str, persona: Persona, recall: Recall, slots: Mapping[str, Any]) -> str:
-        clock, options = Clock(self.snapshot.town.start), self.plan.options
-        lines = (
-            memory_line(memory, clock.time_at(memory.step) if options.times else None)
-            for memory in sorted(recall.memories, key=lambda memory: memory.id)
-        )
-        return self.templates.render(
-            file,
-            name=persona.name,
-            biography=shorten(persona.biography, _LONGEST_BIOGRAPHY) if options.biography else "",
-            now=f"{self.snapshot.now:%A %H:%M}" if options.times else "",
-            memories=[shorten(line, _LONGEST_MEMORY) for line in lines],
-            **slots,
-        )
+    def _key(self, respondent: str, purpose: str) -> Key:
+        """Each wave draws from a stream of its own, so a repeated wave shares no reply."""
+        plan = self.plan
+        return Key(plan.seed, f"{plan.stream}/wave:{plan.wave}", respondent, purpose, plan.step)
 
-    def _window(self, since: int) -> str:
-        """As in "in the last 5 hours (since Monday 13:00)"."""
-        start = Clock(self.snapshot.town.start).time_at(since)
-        when = f" (since {start:%A %H:%M})" if self.plan.options.times else ""
-        return f"in the last {spoken_duration(self.plan.step - since)}{when}"
+    def _in_order_shown(self, respondent: str, instrument: Instrument) -> tuple[str, ...]:
+        """One order for all of a respondent's prompts, so that they begin alike."""
+        return self._key(respondent, "people").shuffled(self._people(instrument, respondent), "")
+
+    def _menu(self, person: str) -> tuple[str, ...]:
+        """A checklist is answered in its menu's order, so each person's has its own."""
+        roster = self.snapshot.town.roster
+        is_fixed = self.plan.sample is None and len(roster) <= LONGEST_LIST + 1
+        return self._key("", f"menu:{person}").shuffled(roster, "") if is_fixed else ()
+
+
+def _asked_together(instrument: Instrument) -> str:
+    """Tie instruments go person by person. Those about the whole town share one retrieval."""
+    is_about_the_town = instrument.form not in ("tie", "heard", "known")
+    return instrument.query if is_about_the_town else instrument.form
 
 
 def _recall_of_news(
@@ -253,14 +278,14 @@ def _recall_of_news(
 
 
 def _question_type(
-    instrument: Instrument, about: tuple[str, ...], wording: str
+    instrument: Instrument, about: tuple[str, ...], wording: str, *, is_recall: bool
 ) -> Callable[..., Question]:
     if instrument == NEWS:
         return partial(asked.NewsQuestion, label=about[0], statement=wording)
     if instrument.form == "tie":
-        return (
-            asked.PairQuestion if len(about) == 2 else partial(asked.TieQuestion, person=about[0])
-        )
+        if len(about) == 2:
+            return asked.PairQuestion
+        return partial(asked.TieQuestion, person=about[0], is_recall=is_recall)
     types: dict[str, Callable[..., Question]] = {
         "rank": asked.RankQuestion,
         "scale": partial(asked.ScaleQuestion, points=instrument.points),

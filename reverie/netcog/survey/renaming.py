@@ -15,12 +15,16 @@ from typing import Any
 from netcog.memory.records import Memory
 from netcog.minds.interface import Mind, Question, Reply
 from netcog.minds.survey_questions import NewsQuestion, SurveyQuestion, TieQuestion
+from netcog.survey.reading_check import PURPOSE
 from netcog.world.chance import Key
 from netcog.world.invented_names import invented_names
 from netcog.world.town import Town
 from netcog_analysis.spelling import name_pattern
 
-_PERSONA_TEXTS = ("name", "innate", "learned", "currently", "lifestyle", "daily_plan_req", "home")
+_PERSONA_TEXTS = (
+    *("name", "innate", "learned", "currently"),
+    *("lifestyle", "daily_plan_req", "home", "job"),
+)
 
 
 class _Substitution:
@@ -67,6 +71,7 @@ class Aliases:
             memories=tuple(map(self._memory, question.memories)),
             prompt=rename(question.prompt),
             names=tuple(map(rename, question.names)),
+            menu=tuple(map(rename, question.menu)),
         )
 
     def restored(self, reply: Any) -> Any:
@@ -96,6 +101,8 @@ class Renamed:
 
     def ask(self, question: Question[Reply]) -> Future[Reply]:
         assert isinstance(question, SurveyQuestion)
+        if question.instrument == PURPOSE:  # Its people are invented already.
+            return self._mind.ask(question)
         answer: Future[Reply] = Future()
 
         def relay(asked: Future[Any]) -> None:

@@ -8,12 +8,13 @@ from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import dataclass
 from functools import cache
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from netcog.minds.access import Access
 from netcog.minds.interface import Mind, MindStoppedError, NoAnswerError
-from netcog.minds.replies import FaultWatch, checked_reply
+from netcog.minds.replies import FaultWatch, checked_reply, describe_failures
 from netcog.minds.settings import RULES
 from netcog.store.interrupts import deferred_interrupt
 from netcog.store.runfile import RunFile
@@ -27,11 +28,13 @@ from netcog.survey.ground_truth import ground_truth_of, write_ground_truth
 from netcog.survey.known_answers import KnownAnswers
 from netcog.survey.plan import WavePlan, WaveRequest, plan_wave, save_plan
 from netcog.survey.questionnaire import Question, QuestionWriter
+from netcog.survey.reading_check import PURPOSE, check_for
 from netcog.survey.renaming import Renamed
 from netcog.survey.snapshot import Snapshot
 from netcog.survey.wave_files import write_wave
 from netcog.world.chance import Key
 from netcog_analysis import formats
+from netcog_analysis.reading_check import ReadingResult
 from netcog_analysis.vocabulary import KNOWN_ANSWER_MINDS
 
 Progress = Callable[[int, int], None]
@@ -53,6 +56,10 @@ class WaveResult:
     n_failed_questions: int
     n_respondents: int
     is_sampled: bool
+    tie_form: str
+    reading_check: ReadingResult | None
+    failed_instruments: tuple[str, ...]
+    """Those that got no usable answer at all."""
 
 
 def survey_run(
@@ -99,7 +106,19 @@ def survey_run(
         answers.n_failed,
         len(plan.respondents),
     )
-    return WaveResult(wave, plan.step, plan.mind.name, path, *counts, plan.sample is not None)
+    if answers.always_failed:
+        _log.warning("In the wave '%s': %s", wave, describe_failures(answers.always_failed))
+    return WaveResult(
+        wave,
+        plan.step,
+        plan.mind.name,
+        path,
+        *counts,
+        is_sampled=plan.sample is not None,
+        tie_form=plan.options.tie_form,
+        reading_check=answers.reading,
+        failed_instruments=tuple(answers.always_failed),
+    )
 
 
 def respondent_mind(file: RunFile, writer: QuestionWriter, access: Access) -> Mind:
@@ -129,7 +148,7 @@ def take_wave(
                 yield from item.questions
             truth()  # While the last replies are awaited.
 
-        answers = _gather(questions(), mind, access, lambda done: on_progress(done, total))
+        answers = _gather(questions(), plan, mind, access, lambda done: on_progress(done, total))
         if should_write(answers):
             with deferred_interrupt():
                 write_ground_truth(file, plan, truth())
@@ -142,8 +161,16 @@ def take_wave(
 
 
 def _gather(
-    questions: Iterable[Question], mind: Mind, access: Access, on_done: Callable[[int], None]
+    questions: Iterable[Question],
+    plan: WavePlan,
+    mind: Mind,
+    access: Access,
+    on_done: Callable[[int], None],
 ) -> Answers:
+    """The reading check goes first, so that its verdict comes before most of the cost."""
+    check = check_for(plan)
+    planted = check.questions() if check else []
+    planted_replies: dict[Key, Any] = {}
     share = 1 if access.is_offline else access.choices.max_fallback_share
     watch = FaultWatch(_FAILED_SHARE if share is None else share, _FAILURES_TO_BEGIN_WITH)
     answers = Answers()
@@ -157,23 +184,41 @@ def _gather(
             reply, fault = checked_reply(question, future), None
         except NoAnswerError as error:
             reply, fault = None, str(error) or "no answer"
-        answers.add(question, reply)
-        on_done(answers.n_questions)
-        if complaint := watch.complaint_after([fault]):
+        if check and len(planted_replies) < len(planted):
+            planted_replies[question.key] = reply
+            if len(planted_replies) == len(planted):
+                answers.reading = check.result(planted_replies)
+                _warn_of(answers.reading, plan)
+        else:
+            answers.add(question, reply)
+            on_done(answers.n_questions)
+        if complaint := watch.complaint_after([(question.instrument, fault)]):
             mind.forget_failures(keys)
             raise MindStoppedError(f"The wave was stopped, and nothing filled in: {complaint}")
 
-    for question in questions:
+    for question in chain(planted, questions):
         keys.append(question.key)
         # Preparing questions in a burst would starve the threads that are reading replies.
         unanswered.acquire()
         future = mind.ask(question)
         future.add_done_callback(lambda _: unanswered.release())
         waiting.append((question, future))
+        n_good = answers.n_questions - answers.n_failed
+        n_good += sum(reply is not None for reply in planted_replies.values())
         # The queue grows with the good answers, so a model that gives none costs little.
-        ahead = access.choices.concurrency + 2 * (answers.n_questions - answers.n_failed)
+        ahead = access.choices.concurrency + 2 * n_good
         while waiting and (len(waiting) > ahead or waiting[0][1].done()):
             take_next()
     while waiting:
         take_next()
+    answers.always_failed = {k: v for k, v in watch.always_failed.items() if k != PURPOSE}
     return answers
+
+
+def _warn_of(reading: ReadingResult, plan: WavePlan) -> None:
+    if not reading.passed:
+        _log.warning(
+            "%s failed the reading check in the %s form (%s), so low scores in this wave may not "
+            "be about the town. 'netcog doctor' tries each form.",
+            *(plan.mind.name, reading.tie_form, reading),
+        )

@@ -1,5 +1,6 @@
 """A copy of the town at one step. Measuring works on this, so it cannot change the run."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property
 
@@ -40,7 +41,15 @@ class Snapshot:
     def resident(self, name: str) -> Resident:
         return self.town.residents[self.town.roster.index(name)]
 
-    def recall(self, resident: Resident, query: str, limit: int, *, chats: bool) -> Recall:
+    def recall(
+        self,
+        resident: Resident,
+        query: str,
+        limit: int,
+        *,
+        chats: bool,
+        among: Sequence[int] | None = None,
+    ) -> Recall:
         return retrieve(
             self.streams[resident.persona.name],
             query,
@@ -48,6 +57,7 @@ class Snapshot:
             faculties=resident.faculties,
             limit=limit,
             include_chats=chats,
+            among=among,
         )
 
     def facts_held_by(self, name: str) -> dict[int, list[Fact]]:

@@ -39,9 +39,13 @@ class TieMemories:
 
 
 def relevant_first(
-    everything: Recall, held: Mapping[int, Sequence[Fact]], about: tuple[str, ...], limit: int
+    everything: Recall,
+    usual: Recall,
+    held: Mapping[int, Sequence[Fact]],
+    about: tuple[str, ...],
+    limit: int,
 ) -> Recall:
-    """All the memories of the ties asked about, then the best of the others up to `limit`.
+    """All the memories of the ties asked about, then the `usual` others up to `limit`.
 
     Each tie's latest evidence comes before any tie's second, so a prompt that must be cut to fit
     loses the least.
@@ -52,7 +56,8 @@ def relevant_first(
             by_tie[*fact.pair, fact.kind].append((-(fact.talk_step or 0), place))
     rounds = zip_longest(*map(sorted, by_tie.values()))
     relevant = dict.fromkeys(entry[1] for entries in rounds for entry in entries if entry)
-    places = [*(relevant | dict.fromkeys(range(len(everything.memories))))]
+    place_of = {memory.id: place for place, memory in enumerate(everything.memories)}
+    places = [*(relevant | dict.fromkeys(place_of[memory.id] for memory in usual.memories))]
     return everything.only(places[: max(limit, len(relevant))])
 
 

@@ -5,6 +5,7 @@ from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 
+from netcog.minds.settings import SAVED_CHOICES
 from netcog.store.creation import last_checkpoint_by
 from netcog.store.imported import import_provenance
 from netcog.store.runfile import RunFile
@@ -16,6 +17,7 @@ from netcog.survey.questionnaire import QuestionWriter
 from netcog.world.clock import Clock
 from netcog_analysis import formats
 from netcog_analysis.output import csv_text, write_json, write_text
+from netcog_analysis.reading_check import ReadingResult
 from netcog_analysis.vocabulary import KNOWN_ANSWER_MINDS
 
 
@@ -33,7 +35,8 @@ def write_wave(
 ) -> None:
     folder, plan, roster = survey_dir_of(file), writer.plan, file.town.roster
     wave, heading, rows = plan.wave, heading_of(writer), answers.rows
-    write_json(formats.provenance_path(folder, wave), heading | _provenance(file, writer) | lengths)
+    provenance = heading | _provenance(file, writer, answers.reading) | lengths
+    write_json(formats.provenance_path(folder, wave), provenance)
     meta = {
         "sim_code": file.path.parent.name,
         "n_personas": len(roster),
@@ -84,10 +87,12 @@ def _answer_files(file: RunFile, plan: WavePlan, answers: Answers) -> dict[Path,
     }
 
 
-def _provenance(file: RunFile, writer: QuestionWriter) -> dict[str, object]:
+def _provenance(
+    file: RunFile, writer: QuestionWriter, reading: ReadingResult | None
+) -> dict[str, object]:
     plan = writer.plan
     lived = lived_by(file, plan.step)
-    sampling = ("temperature", "top_p", "reasoning_effort", "context_tokens")
+    sampling = {key: getattr(plan.mind, key) for key in SAVED_CHOICES}
     control, control_of = _control_of(plan)
     return {
         "mind": plan.mind.name,
@@ -95,19 +100,20 @@ def _provenance(file: RunFile, writer: QuestionWriter) -> dict[str, object]:
         "seed": plan.seed,
         "state_hash": _state_hash(file, plan),
         "embedder": plan.embedder,
-        "sampling": {key: getattr(plan.mind, key) for key in sampling} if plan.mind.model else None,
+        "sampling": sampling if plan.mind.model else None,
         "respondents": plan.respondents,
         "instruments": [asdict(instrument) for instrument in plan.instruments],
         "statements": [asdict(statement) for statement in plan.statements],
         "last_planted": plan.last_planted,
-        "options": asdict(plan.options),
+        "options": asdict(plan.options) | {"pairwise": plan.options.tie_form == "pairwise"},
+        "reading_check": reading and asdict(reading),
         "window_steps": plan.window,
         "control": control,
         "control_of": control_of,
         "aliases": writer.aliases.full_names if writer.aliases else None,
         "town_settings": asdict(lived[-1].config.settings),
         "rounds": plan.rounds,
-        "prompts": writer.templates.digests,
+        "prompts": writer.wording.templates.digests,
         "town_prompts": lived[-1].prompt_version if lived[-1].config.mind.model else None,
         "engine_version": lived[-1].engine_version,
         "netcog_version": version("netcog"),

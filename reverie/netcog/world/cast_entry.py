@@ -79,6 +79,7 @@ class CastEntry(Table):
     daily_plan_req: _Prose = ""
     sociability: float | None = Field(default=None, ge=0, le=1)
     group: _Prose = ""
+    job: _Prose = ""
     leaning: float | None = Field(default=None, ge=-1, le=1)
     knows: _Places | None = None
     work: _Text | None = None

@@ -150,6 +150,7 @@ class _Casting:
             sociability=entry.sociability,
             group=entry.group,
             leaning=entry.leaning,
+            job=entry.job,
         )
         return Member(persona, None if entry.knows is None else rooms)
 

@@ -39,9 +39,8 @@ def settle(members: Iterable[Member], town_map: TownMap, start: datetime) -> tup
 def _place_at(persona: Persona, time: datetime) -> str:
     """Where the routine is sure to have someone at that time; otherwise their own room."""
     minute = minute_of_routine(time.hour, time.minute)
-    days = ("every day", "weekdays" if time.weekday() < 5 else "weekends")
     for habit in sorted(persona.routine, key=lambda habit: not habit.fixed):
         is_sure = habit.chance == 1 and len(habit.places) == 1 and habit.activity != SLEEPING
-        if is_sure and habit.days in days and 0 <= minute - habit.start < habit.minutes:
+        if is_sure and habit.is_kept_on(time) and 0 <= minute - habit.start < habit.minutes:
             return habit.places[0]
     return persona.home

@@ -7,6 +7,8 @@ from typing import Literal
 
 from netcog.world.townmap import Tile, TownMap
 
+_SATURDAY = 5
+
 
 @dataclass(frozen=True)
 class Habit:
@@ -24,6 +26,9 @@ class Habit:
     """A commitment, such as a shift or a class: kept on time, and not dropped for company."""
     days: Literal["every day", "weekdays", "weekends"] = "every day"
 
+    def is_kept_on(self, date: datetime) -> bool:
+        return self.days in ("every day", "weekends" if date.weekday() >= _SATURDAY else "weekdays")
+
 
 @dataclass(frozen=True)
 class Persona:
@@ -39,13 +44,15 @@ class Persona:
     home: str
     """The address of the room they sleep in."""
     routine: tuple[Habit, ...] = ()
-    """Used by the `rules` mind, which fills in the day from the text if this has no sleep."""
+    """Day plans start from it. If it has no sleep, the `rules` mind fills it in from the text."""
     sociability: float | None = None
     """From 0 to 1, for the `rules` mind, which reads it from `innate` when this is None."""
     group: str = ""
     """A community or stakeholder group, as free text."""
     leaning: float | None = None
     """From -1 (left) to 1 (right). If None, it is drawn from the run's seed."""
+    job: str = ""
+    """What they are known as in town, such as "the owner of Hobbs Cafe", for a wave's roster."""
 
     @property
     def biography(self) -> str:

@@ -15,8 +15,7 @@ from netcog_analysis.report.page import Grid
 from netcog_analysis.tables.table import Row
 from netcog_analysis.vocabulary import (
     ALL_INSTRUMENT_LABELS,
-    LAYER_LABELS,
-    WINDOWED,
+    ALL_LAYER_LABELS,
 )
 
 
@@ -31,8 +30,7 @@ def label_of(row: Row) -> str:
 
 def truth_of(row: Row) -> str:
     window = count(row, "window_steps")
-    labels = {**LAYER_LABELS, WINDOWED: "Talk in the named window"}
-    return f"Talk, last {duration(window)}" if window else labels[str(row["truth_layer"])]
+    return f"Talk, last {duration(window)}" if window else ALL_LAYER_LABELS[str(row["truth_layer"])]
 
 
 def p_cell(row: Row, test: str) -> str:

@@ -49,7 +49,7 @@ def replay(name: RunName, as_json: AsJson = False) -> None:
 
 @with_flags("access", model_flags)
 def doctor(access: "Access", as_json: AsJson = False) -> None:
-    """Try a model with a few calls, and say what works."""
+    """Try a model with about 65 short calls. Say what works, and which tie form to use."""
     from netcog.experiment.doctor import examine
 
     findings = []
@@ -57,7 +57,7 @@ def doctor(access: "Access", as_json: AsJson = False) -> None:
         findings.append(finding)
         if not as_json:
             verdict = "ok" if finding.works else "FAILED" if finding.is_needed else "no"
-            say(f"{verdict:<8}{finding.check:<19}{finding.detail}")
+            say(f"{verdict:<8}{finding.check:<20}{finding.detail}")
     failed = [finding for finding in findings if finding.is_needed and not finding.works]
     if as_json:
         say_json({"works": not failed, "findings": list(map(asdict, findings))})

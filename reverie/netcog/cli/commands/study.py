@@ -73,10 +73,12 @@ def run(
         actions.report_origin(storage, name)
     with LiveRun(storage, name, access=access) as live:
         actions.step(live, steps)
+        failed_kinds = live.failed_kinds
     if as_json:
         say_json(status_of(storage, name))
     else:
         actions.report_position(storage, name)
+    actions.check_lived_on_replies(name, failed_kinds)
 
 
 @with_flags("access", model_flags)
@@ -100,6 +102,7 @@ def survey(
     result = actions.survey(default_storage(), name, wave, request, access)
     if as_json:
         say_json(asdict(result) | {"path": str(result.path)})
+        actions.check_answered(result)
     else:
         actions.report_wave(result)
 

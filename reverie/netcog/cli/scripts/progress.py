@@ -68,12 +68,14 @@ class StudyRun:
         if self.status["step"] < step:
             with LiveRun(self.storage, self.name, access=self.access) as live:
                 actions.step(live, max(step - live.world.state.step, 0))
+                failed_kinds = live.failed_kinds
             actions.report_position(self.storage, self.name)
+            actions.check_lived_on_replies(self.name, failed_kinds)
 
     def take_wave(self, wave: str, step: int) -> None:
         self.reach(step)
         if wave not in self.status["waves"]:
-            request = WaveRequest(at=step)
+            request = WaveRequest(at=step, tie_form="checklist")
             actions.report_wave(actions.survey(self.storage, self.name, wave, request, self.access))
             return
         say(f"The wave '{wave}' of {self.name} is there already. Mind: {self.mind_of(wave)}.")

@@ -154,6 +154,7 @@ def request_for(protocol: Protocol, origin: Origin, instruments: list[str]) -> W
         instruments=instruments,
         respondents=[resolve_name(name, origin.town.roster) for name in wave.respondents],
         switches=wave.switches,
+        tie_form=wave.tie_form,
         max_memories=wave.max_memories,
         own_instruments=read_instruments(Path(wave.instrument_file))
         if wave.instrument_file

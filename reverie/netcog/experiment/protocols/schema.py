@@ -21,14 +21,15 @@ from netcog.experiment.protocols.fields import (
 )
 from netcog.experiment.protocols.outcomes import least_to_ask
 from netcog.minds.access import checked_mind_name
-from netcog.minds.settings import Choices
+from netcog.minds.settings import SAVED_CHOICES, Choices
 from netcog.store.choosing import LARGEST_SEED, settings_over
 from netcog.survey.plan import SWITCHES
+from netcog.survey.tie_forms import checked_tie_form
 from netcog.world.generated.recipe import Recipe
 from netcog.world.source_files import SourceError, Table, refuse_repeats
 from netcog_analysis.experiment.design import PERCEIVED_OUTCOMES, Contrast
 
-MODEL_KEYS = ("temperature", "top_p", "reasoning_effort", "context_tokens", "prompts", "embedder")
+MODEL_KEYS = (*SAVED_CHOICES, "prompts", "embedder")
 BUDGET_KEYS = (
     "max_cost",
     "max_calls",
@@ -50,7 +51,8 @@ def _choices(keys: tuple[str, ...]) -> AfterValidator:
             return Choices.model_validate(values).model_dump(mode="json", exclude_unset=True)
         except ValidationError as error:
             first = error.errors()[0]
-            raise SourceError(f"{first['loc'][0]}: {first['msg']}") from None
+            problem = first["msg"].removeprefix("Value error, ")
+            raise SourceError(f"{first['loc'][0]}: {problem}") from None
 
     return AfterValidator(validate)
 
@@ -80,7 +82,10 @@ class Wave(Table):
     sample: bool | None = None
     sample_respondents: Whole | None = None
     sample_people: Whole | None = None
+    tie_form: Annotated[str, as_mistake(checked_tie_form)] | None = None
     pairwise: bool | None = None
+    roster: bool | None = None
+    reading_check: bool | None = None
     biography: bool | None = None
     times: bool | None = None
     conversations: bool | None = None

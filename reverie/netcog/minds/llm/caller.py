@@ -20,7 +20,13 @@ FIRST_WAIT_SECONDS = 0.25
 _LONGEST_BACKOFF = 20
 _LONGEST_RETRY_AFTER = 120
 _MOST_TIMEOUTS = 3
-_MOST_TRIES = {Trouble.UNREACHABLE: 3, Trouble.PASSING: 7, Trouble.BUSY: 30, Trouble.ADAPTED: 12}
+_MOST_TRIES = {
+    Trouble.UNREACHABLE: 3,
+    Trouble.PASSING: 7,
+    Trouble.BUSY: 30,
+    Trouble.CROWDED: 12,  # Each try halves the calls at once, so the last few go alone.
+    Trouble.ADAPTED: 12,
+}
 _MOST_TRIES_BEFORE_ANY_SUCCESS = {**_MOST_TRIES, Trouble.PASSING: 4, Trouble.BUSY: 7}
 
 
@@ -91,6 +97,9 @@ class Caller:
                 # A local server that queues its requests shows it by timing out.
                 if failure.trouble == Trouble.BUSY or failure.is_timeout:
                     self.throttle.pushed_back(sent_at)
+                # A context does not grow, and filling it again would break every call in flight.
+                if failure.trouble == Trouble.CROWDED:
+                    self.throttle.pushed_back(sent_at, for_good=True)
                 if failure.trouble == Trouble.FATAL:
                     # Before the slot is freed, so that no other call goes out after it.
                     raise self.stop(MindStoppedError(f"{self.address}: {failure}")) from None
@@ -126,9 +135,15 @@ class Caller:
         if failure.trouble == Trouble.BUSY and (is_hopeless or is_long_wait):
             fix = "Go on later, or with a lower --concurrency."
             raise self.stop(MindStoppedError(f"{self.address} stays busy ({failure}). {fix}"))
+        if failure.trouble == Trouble.CROWDED and is_hopeless:
+            cause = f"has no room in its context even for one call at a time ({failure})"
+            fix = "Give it a larger context, stop its other users, or lower --context-tokens."
+            raise self.stop(MindStoppedError(f"{self.address} {cause}. {fix}"))
         if is_hopeless:
             raise failure
-        if failure.trouble != Trouble.ADAPTED:
+        if failure.trouble == Trouble.CROWDED:
+            self._wake.wait(FIRST_WAIT_SECONDS)
+        elif failure.trouble != Trouble.ADAPTED:
             # Jitter changes when a reply arrives, which never changes a run.
             backoff = min(FIRST_WAIT_SECONDS * 2 ** (tries - 1), _LONGEST_BACKOFF)
             self._wake.wait(max(failure.retry_after or 0, backoff * random.uniform(0.75, 1.25)))

@@ -7,6 +7,9 @@ from typing import Any, Literal, Protocol
 LEAST_YES_OR_NO = 0.01
 """If yes and no together are less likely than this, the model is not answering the question."""
 
+CACHE_WRITE_SURCHARGE = 0.25
+"""What writing a token to a provider's cache costs on top of reading it, as a share of that."""
+
 Stop = Literal["finished", "cut off", "refused", "rejected"]
 
 
@@ -28,6 +31,7 @@ class Completion:
     """What the model made of a request. It is recorded, whether or not it is usable."""
 
     text: str = ""
+    """For a refusal or a rejection, the server's own words."""
     stop: Stop = "finished"
     p_yes: float | None = None
 
@@ -39,6 +43,8 @@ class Usage:
     tokens_cached: int = 0
     """The part of `tokens_in` that the provider's cache served."""
     is_estimate: bool = False
+    tokens_written: int = 0
+    """The part of `tokens_in` that the provider wrote to its cache, and charges extra for."""
 
 
 @dataclass(frozen=True)
@@ -50,7 +56,7 @@ class Price:
     tokens_cached: float
 
     def of(self, usage: Usage) -> float:
-        fresh = usage.tokens_in - usage.tokens_cached
+        fresh = usage.tokens_in - usage.tokens_cached + CACHE_WRITE_SURCHARGE * usage.tokens_written
         cached = usage.tokens_cached * self.tokens_cached
         return (fresh * self.tokens_in + cached + usage.tokens_out * self.tokens_out) / 1e6
 

@@ -50,9 +50,8 @@ class Chat:
         except CallFailedError as failure:
             if failure.trouble != Trouble.FILTERED:
                 self._stop_unless_alive(request, failure)
-            completion = Completion(
-                stop="refused" if failure.trouble == Trouble.FILTERED else "rejected"
-            )
+            is_filtered = failure.trouble == Trouble.FILTERED
+            completion = Completion(str(failure), "refused" if is_filtered else "rejected")
             self.caller.book.record(None, keep(completion, Usage())[0], step)
             return completion
 
@@ -78,11 +77,18 @@ class Chat:
                 pass
             else:
                 return
-        fix = (
-            "Raise --timeout, or lower --concurrency if the server queues requests."
-            if failure.is_timeout
-            else "--pairwise needs a model that gives log-probabilities."
-            if request.yes_or_no and failure.trouble == Trouble.REJECTED
-            else "Check that it is an OpenAI-compatible base URL, and try 'netcog doctor'."
-        )
+        fix = _fix_for(failure, request)
         raise self.caller.stop(MindStoppedError(f"{self.backend.address} fails ({failure}). {fix}"))
+
+
+def _fix_for(failure: CallFailedError, request: Request) -> str:
+    if failure.is_timeout:
+        return "Raise --timeout, or lower --concurrency if the server queues requests."
+    if failure.trouble != Trouble.REJECTED:
+        return "Check that it is an OpenAI-compatible base URL, and try 'netcog doctor'."
+    if request.yes_or_no:
+        return "The pairwise form needs a model that gives log-probabilities."
+    return (
+        "If it wants a field of its own in the request, give that as in "
+        """--extra-body '{"enable_thinking": false}'. Then try 'netcog doctor'."""
+    )

@@ -6,17 +6,17 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from netcog.minds.llm.calls import Request
-from netcog.minds.llm.failures import CONTEXT, CallFailedError, Trouble
+from netcog.minds.llm.failures import CAP, CONTEXT, CallFailedError, Trouble
 from netcog.minds.llm.schemas import without_bounds
 from netcog.minds.settings import MindSettings
 
 FORMATS = ("strict JSON schema", "JSON schema without bounds", "JSON mode", "plain text")
 _BOUNDED_SCHEMA, _PLAIN_SCHEMA, _JSON_MODE, _TEXT = range(len(FORMATS))
 _ABOUT_FORMAT = re.compile(r"response_format|schema|json_object|json mode|grammar|structured")
-_ABOUT_BOUNDS = re.compile(r"(min|max)(items|length|imum)")
+_ABOUT_BOUNDS = re.compile(r"(min|max)(items|length|imum)|\bpattern\b")
 _OPTIONAL = ("temperature", "top_p", "seed", "reasoning_effort")
 _FEW_LOGPROBS = 5
-_THINKING_TOKENS = 4096
+_THINKING_TOKENS, _MOST_THINKING_TOKENS = 4096, 16384
 
 
 @dataclass(frozen=True)
@@ -64,7 +64,7 @@ class Dialect:
             if self.format == _JSON_MODE:
                 body["response_format"] = {"type": "json_object"}
         # One user message, because some chat templates have no system role.
-        return body | {"messages": [{"role": "user", "content": text}]}
+        return body | settings.extra_body | {"messages": [{"role": "user", "content": text}]}
 
     def adapted_to(
         self, failure: CallFailedError, body: dict[str, Any], *, may_guess: bool
@@ -73,6 +73,8 @@ class Dialect:
         complaint = f"{failure.param} {failure}".casefold()
         if failure.param == CONTEXT and self.thinking_tokens and not self.thinks_within_context:
             return replace(self, thinks_within_context=True)
+        if failure.param == CAP:
+            return None
         if failure.trouble == Trouble.REJECTED:
             if "max_tokens" in body and "max_completion_tokens" in complaint:
                 return replace(self, cap_name="max_completion_tokens")
@@ -81,7 +83,8 @@ class Dialect:
             if failure.param == "max_tokens" and "max_tokens" in body and "support" in complaint:
                 return replace(self, cap_name="max_completion_tokens")
             for name in _OPTIONAL:
-                if name in body and re.search(rf"\b{name}\b", complaint):
+                is_sent = name in body and name not in self.dropped
+                if is_sent and re.search(rf"\b{name}\b", complaint):
                     return replace(self, dropped=self.dropped | {name})
         if "response_format" not in body or failure.trouble not in (
             Trouble.REJECTED,
@@ -97,4 +100,6 @@ class Dialect:
         return None
 
     def with_room_to_think(self) -> "Dialect":
-        return replace(self, thinking_tokens=_THINKING_TOKENS)
+        """Twice as much each time that it was not enough."""
+        room = min(2 * self.thinking_tokens or _THINKING_TOKENS, _MOST_THINKING_TOKENS)
+        return replace(self, thinking_tokens=room)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from hashlib import sha256
+from itertools import islice
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -11,7 +12,7 @@ from netcog.memory.embedding import Vector, quantize
 from netcog.minds.interface import MindStoppedError
 from netcog.minds.llm.caller import Caller, Sent
 from netcog.minds.llm.calls import ReplyBook, Usage, estimate_tokens
-from netcog.minds.llm.failures import CallFailedError
+from netcog.minds.llm.failures import CallFailedError, Trouble
 from netcog.minds.llm.mind import NotRecordedError
 
 if TYPE_CHECKING:
@@ -56,6 +57,22 @@ class EndpointEmbedder:
         if self._connect is None:
             raise NotRecordedError(f"No embedding is recorded for {next(iter(batch.values()))!r}.")
         endpoint, caller = self._connect()
+        while batch:
+            part = dict(islice(batch.items(), endpoint.most_texts.get(self.name, _MOST_TEXTS)))
+            try:
+                self._buy_at_once(part, endpoint, caller)
+            except CallFailedError as failure:
+                if failure.trouble != Trouble.REJECTED or len(part) == 1:
+                    raise MindStoppedError(
+                        f"{endpoint.address} gives no embeddings for {self.name} ({failure}). "
+                        "Check the name; llama-server needs --embeddings."
+                    ) from None
+                # Gemini takes 100 texts a request, and DashScope 10.
+                endpoint.most_texts[self.name] = len(part) // 2
+            else:
+                batch = dict(islice(batch.items(), len(part), None))
+
+    def _buy_at_once(self, batch: dict[str, str], endpoint: "Endpoint", caller: Caller) -> None:
         # The API refuses an empty input.
         texts = [
             text.encode()[:_LONGEST_TEXT_BYTES].decode(errors="ignore").strip() or "nothing"
@@ -73,16 +90,7 @@ class EndpointEmbedder:
             }
             return Sent(True, usage, vectors | {width_request: width})
 
-        try:
-            fits = caller.call(
-                "embedding", 0, send, lambda: Usage(sum(map(estimate_tokens, texts)))
-            )
-        except CallFailedError as failure:
-            raise MindStoppedError(
-                f"{endpoint.address} gives no embeddings for {self.name} ({failure}). "
-                "Check the name; llama-server needs --embeddings."
-            ) from None
-        if not fits:
+        if not caller.call("embedding", 0, send, lambda: Usage(sum(map(estimate_tokens, texts)))):
             raise MindStoppedError(
                 f"{self.name} now gives vectors of another width, so it is not the model that this "
                 "run was embedded with. Bring that one back, or name the new one with --embedder."

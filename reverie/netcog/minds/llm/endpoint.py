@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from netcog.minds.llm import responses
 from netcog.minds.llm.calls import Completion, Request, Usage, estimate_tokens
 from netcog.minds.llm.dialect import Dialect
-from netcog.minds.llm.failures import CallFailedError, Trouble, failure_from
+from netcog.minds.llm.failures import CAP, CallFailedError, Trouble, failure_from
 from netcog.minds.settings import Choices, MindSettings
 from netcog.world.smallville_utils import read_utils
 from netcog_analysis.errors import NetcogError
@@ -60,6 +60,10 @@ class Endpoint:
         )
         self._dialects: dict[str, Dialect] = {}
         self._answering: set[str] = set()
+        self._most_over_cap: dict[str, int] = {}
+        """By model. Some servers bill thinking that the cap does not hold back."""
+        self.most_texts: dict[str, int] = {}
+        """By embedder, how many texts a request may have, once the server has refused more."""
         self._lock = threading.Lock()
 
     def dialect_of(self, settings: MindSettings) -> Dialect:
@@ -67,12 +71,14 @@ class Endpoint:
 
     def most_usage(self, request: Request, settings: MindSettings) -> Usage:
         body = self.dialect_of(settings).body_for(request, settings)
-        cap = body.get("max_tokens") or body["max_completion_tokens"]
-        return Usage(estimate_tokens(json.dumps(body, ensure_ascii=False)), cap)
+        tokens_in = estimate_tokens(json.dumps(body, ensure_ascii=False))
+        tokens_out = _cap_in(body) + 2 * self._most_over_cap.get(settings.model, 0)
+        return Usage(tokens_in, tokens_out, tokens_written=tokens_in)
 
     def complete(self, request: Request, settings: MindSettings) -> tuple[Completion, Usage]:
         dialect = self.dialect_of(settings)
         body = dialect.body_for(request, settings)
+        cap = _cap_in(body)
         try:
             reply = self._post("/chat/completions", body)
         except CallFailedError as failure:
@@ -80,13 +86,22 @@ class Endpoint:
             if adapted := dialect.adapted_to(failure, body, may_guess=may_guess):
                 self._adopt(settings, dialect, adapted)
                 raise CallFailedError(Trouble.ADAPTED, str(failure)) from None
-            raise
+            if failure.param != CAP or request.yes_or_no:
+                raise
+            reply = {"choices": [{"finish_reason": "length"}]}
         completion, has_thought = responses.completion_in(reply, yes_or_no=request.yes_or_no)
         self._answering.add(settings.model)
-        if has_thought and completion.stop == "cut off" and not dialect.thinking_tokens:
+        shown = estimate_tokens(completion.text)
+        is_cut_off = completion.stop == "cut off"
+        # If the cap ran out with little to show for it, the rest went on thinking.
+        if is_cut_off and (has_thought or 2 * shown < cap):
             self._adopt(settings, dialect, dialect.with_room_to_think())
-        guess = Usage(estimate_tokens(request.text), estimate_tokens(completion.text), 0, True)
-        return completion, responses.usage_in(reply) or guess
+        guess = Usage(estimate_tokens(request.text), cap if is_cut_off else shown, 0, True)
+        if (usage := responses.usage_in(reply)) and usage.tokens_out > cap:
+            with self._lock:
+                most = self._most_over_cap.get(settings.model, 0)
+                self._most_over_cap[settings.model] = max(most, usage.tokens_out - cap)
+        return completion, usage or guess
 
     def embed(self, model: str, texts: Sequence[str]) -> tuple[NDArray[np.float64], Usage]:
         reply = self._post("/embeddings", {"model": model, "input": list(texts)})
@@ -99,7 +114,7 @@ class Endpoint:
     def _adopt(self, settings: MindSettings, tried: Dialect, adapted: Dialect) -> None:
         with self._lock:
             # Calls that were in flight together all meet the same refusal. One change is enough.
-            if self.dialect_of(settings) == tried:
+            if self.dialect_of(settings) == tried != adapted:
                 self._dialects[settings.model] = adapted
                 _log.warning("Asking %s with: %s.", settings.name, adapted)
 
@@ -140,6 +155,10 @@ class Endpoint:
         for secret in self._secrets:
             text = text.replace(secret, "[key]")
         return text
+
+
+def _cap_in(body: dict[str, Any]) -> int:
+    return int(body.get("max_tokens") or body["max_completion_tokens"])
 
 
 def _is_a_word(secret: str) -> bool:

@@ -10,7 +10,10 @@ from enum import Enum, auto
 CONTEXT = "(context)"
 """The `param` of a failure whose prompt and cap did not fit the model."""
 
-_LONGEST_MESSAGE = 300
+CAP = "(cap)"
+"""The `param` of a failure in which the model reached its cap before it had answered."""
+
+_LONGEST_MESSAGE = 400
 # OpenAI quotes a wrong key with only its middle masked.
 _KEY_SHAPED = re.compile(r"\bsk-[\w*.-]+")
 _NO_CREDIT = re.compile(
@@ -18,6 +21,8 @@ _NO_CREDIT = re.compile(
 )
 _FILTERED = re.compile(r"content_filter|content_policy|moderation|flagged|invalid_prompt")
 _TOO_LONG = re.compile(r"context[ _](length|size|window)|exceed_context|maximum context")
+_CONTEXT_IS_FULL = "context size has been exceeded"
+_CAP_IS_REACHED = "output limit was reached"
 
 
 class Trouble(Enum):
@@ -25,6 +30,8 @@ class Trouble(Enum):
     """No call will work until the user does something."""
     UNREACHABLE = auto()
     BUSY = auto()
+    CROWDED = auto()
+    """The calls in flight share one context, as on llama.cpp and LM Studio, and have filled it."""
     PASSING = auto()
     """A 5xx, a timeout, a lost connection or a garbled body: it may work next time."""
     FILTERED = auto()
@@ -53,7 +60,7 @@ class CallFailedError(Exception):
 def failure_from(status: int, body: str, headers: Mapping[str, str]) -> CallFailedError:
     """Classify an error response. `body` must already be free of keys."""
     details = _details_of(body)
-    said = " ".join(str(details.get("message") or body).split())
+    said = " ".join(f"{details.get('message') or body} {_cause_in(details)}".split())
     said = _KEY_SHAPED.sub("[key]", said)[:_LONGEST_MESSAGE].encode(errors="replace").decode()
     labels = f"{details.get('code')} {details.get('type')} {said}".casefold()
     was_accepted = status == 200
@@ -72,6 +79,10 @@ def failure_from(status: int, body: str, headers: Mapping[str, str]) -> CallFail
     if status in (404, 405) or "model_not_found" in labels:
         fix = "Check the model's name, and that the base URL ends in /v1"
         return _fatal("The endpoint has no such model or route", message, fix)
+    if _CONTEXT_IS_FULL in labels:
+        return CallFailedError(Trouble.CROWDED, message, param=CONTEXT)
+    if _CAP_IS_REACHED in labels:
+        return CallFailedError(Trouble.REJECTED, message, param=CAP, may_be_billed=True)
     if status == 413 or _TOO_LONG.search(labels):
         fix = "Set --context-tokens to the server's context size or less"
         failure = _fatal("A prompt was too long for the model", message, fix)
@@ -93,8 +104,20 @@ def _details_of(body: str) -> dict[str, object]:
         parsed = json.loads(body)
     except (ValueError, RecursionError):
         return {}
+    if isinstance(parsed, list) and len(parsed) == 1:  # As Gemini sends it.
+        (parsed,) = parsed
     error = parsed.get("error", parsed) if isinstance(parsed, dict) else parsed
     return error if isinstance(error, dict) else {"message": error}
+
+
+def _cause_in(details: Mapping[str, object]) -> str:
+    """OpenRouter says only "Provider returned error", and attaches the provider's own body."""
+    metadata = details.get("metadata")
+    raw = metadata.get("raw") if isinstance(metadata, dict) else None
+    if not raw:
+        return ""
+    body = raw if isinstance(raw, str) else json.dumps(raw)
+    return f"({_details_of(body).get('message') or body})"
 
 
 def _retry_after(headers: Mapping[str, str]) -> float | None:

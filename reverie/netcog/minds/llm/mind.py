@@ -1,5 +1,6 @@
 """A language model as a mind: the one runner that every prompt goes through."""
 
+import json
 import logging
 import threading
 from collections.abc import Callable, Collection
@@ -13,7 +14,7 @@ from pydantic import TypeAdapter
 from netcog.minds.interface import MindStoppedError, NoAnswerError, Question, Reply
 from netcog.minds.llm.calls import Completion, ReplyBook, Request, Usage
 from netcog.minds.llm.chat import Completer
-from netcog.minds.llm.parsing import CUT_OFF, BadReplyError
+from netcog.minds.llm.parsing import CUT_OFF, NOT_ANSWERED, BadReplyError
 from netcog.minds.llm.prompting import Prompter, Task
 from netcog.minds.settings import MindSettings
 from netcog.world.chance import Key
@@ -77,7 +78,8 @@ class LanguageMind:
         settings = self._settings
         # All that changes the answer, and nothing that does not, such as the server or the cap.
         sampling = (settings.name, settings.temperature, settings.top_p, settings.reasoning_effort)
-        digest = sha256(f"{question.key}\n{sampling}\n{task.text}".encode()).hexdigest()[:32]
+        extra = json.dumps(settings.extra_body, sort_keys=True) if settings.extra_body else ""
+        digest = sha256(f"{question.key}\n{sampling}{extra}\n{task.text}".encode()).hexdigest()[:32]
 
         def read(completion: Completion) -> Reply:
             reply: Reply = task.read(completion)
@@ -135,7 +137,8 @@ class LanguageMind:
             schema=task.schema,
             yes_or_no=task.schema is None,
         )
-        if not faults:
+        # What a server said of the request is not for the model, and might be refused in its turn.
+        if not faults or faults[-1].startswith(tuple(NOT_ANSWERED.values())):
             return request
         again = f"\n\nYour last reply could not be used: {faults[-1][:200]}. Answer again."
         return replace(request, text=task.text + again)

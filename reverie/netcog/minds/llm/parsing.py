@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Annotated, Any, NoReturn, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ValidationError
@@ -13,8 +13,10 @@ from netcog.world.relations import fold
 Model = TypeVar("Model", bound=BaseModel)
 
 CUT_OFF = "it was cut off before the end, so be briefer"
+NOT_ANSWERED = {"refused": "it was refused", "rejected": "the server rejected the request"}
 _ECHO_LENGTH = 60
 _LONGEST_TEXT = 2000
+_LONGEST_REFUSAL = 420
 _OBJECT_START = re.compile(r"""\{\s*["'}]""")
 _LOOP = re.compile(r"(\b\w.{1,60}?)\1{5}")
 # Narrow on purpose: a resident may well speak "as an AI researcher", or decline to help a friend.
@@ -42,13 +44,11 @@ def parse(completion: Completion, prompt: str, model: type[Model]) -> Model:
 
 
 def check_stop(completion: Completion) -> None:
-    faults = {
-        "cut off": CUT_OFF,
-        "refused": "it was refused",
-        "rejected": "the server rejected the request",
-    }
-    if completion.stop in faults:
-        raise BadReplyError(faults[completion.stop])
+    if completion.stop == "cut off":
+        raise BadReplyError(CUT_OFF)
+    if completion.stop in NOT_ANSWERED:
+        words = " ".join(completion.text.split())[:_LONGEST_REFUSAL]
+        raise BadReplyError(NOT_ANSWERED[completion.stop] + (f" ({words})" if words else ""))
 
 
 def _answer_text(completion: Completion, prompt: str) -> str:
@@ -110,8 +110,14 @@ def pick(said: str, options: Iterable[str]) -> str:
     return matches[0]
 
 
+def pick_person(said: str, names: Sequence[str]) -> str:
+    """As `pick`, where a first name will do if only one of them has it."""
+    bearers = [name for name in names if _bare(name).split()[0] == _bare(said)]
+    return bearers[0] if len(bearers) == 1 and said not in names else pick(said, names)
+
+
 def _bare(text: str) -> str:
-    return re.sub(r" ?: ?", ":", fold(text).strip(" \"'`*.\u201c\u201d\u2018"))
+    return re.sub(r" ?: ?", " ", fold(text).strip(" \"'`*.\u201c\u201d\u2018"))
 
 
 def _prose(text: str) -> str:

@@ -38,25 +38,35 @@ class _Message(BaseModel):
 
 
 class _Choice(BaseModel):
-    message: _Message
+    message: _Message | None = None
+    """Gemini leaves it out when thinking has used up the cap."""
     finish_reason: str | None = None
     logprobs: _Logprobs | None = None
 
 
 class _TokenDetails(BaseModel):
     cached_tokens: NonNegativeInt | None = None
+    cache_write_tokens: NonNegativeInt | None = None
     reasoning_tokens: NonNegativeInt | None = None
 
 
 class _Usage(BaseModel):
     prompt_tokens: NonNegativeInt
     completion_tokens: NonNegativeInt | None = None
+    total_tokens: NonNegativeInt | None = None
     prompt_tokens_details: _TokenDetails | None = None
     completion_tokens_details: _TokenDetails | None = None
 
+    @property
+    def hidden_tokens(self) -> int:
+        """Gemini counts thinking in the total alone, and bills it as output."""
+        shown = self.prompt_tokens + (self.completion_tokens or 0)
+        return max((self.total_tokens or 0) - shown, 0)
+
 
 class _Embedding(BaseModel):
-    index: int
+    index: int = 0
+    """Gemini leaves out a zero."""
     embedding: list[float] | str
 
 
@@ -68,9 +78,13 @@ def usage_in(body: dict[str, Any]) -> Usage | None:
     """None if the server gave none, or gave the zeros that some give instead."""
     if (usage := _usage_of(body)) is None or not usage.prompt_tokens:
         return None
-    cached = usage.prompt_tokens_details and usage.prompt_tokens_details.cached_tokens
-    tokens_in = usage.prompt_tokens
-    return Usage(tokens_in, usage.completion_tokens or 0, min(cached or 0, tokens_in))
+    tokens_in, details = usage.prompt_tokens, usage.prompt_tokens_details or _TokenDetails()
+    return Usage(
+        tokens_in,
+        tokens_out=(usage.completion_tokens or 0) + usage.hidden_tokens,
+        tokens_cached=min(details.cached_tokens or 0, tokens_in),
+        tokens_written=min(details.cache_write_tokens or 0, tokens_in),
+    )
 
 
 def _usage_of(body: dict[str, Any]) -> _Usage | None:
@@ -88,7 +102,9 @@ def completion_in(body: dict[str, Any], *, yes_or_no: bool) -> tuple[Completion,
         raise garbled("the reply has no choices in OpenAI's form") from None
     if choice.finish_reason == "error":
         raise garbled("the provider failed while generating")
-    message, usage = choice.message, _usage_of(body)
+    if choice.message is None and choice.finish_reason not in _STOPS:
+        raise garbled("the reply has no message")
+    message, usage = choice.message or _Message(), _usage_of(body)
     content = message.content or ""
     text = content if isinstance(content, str) else "".join(part.text for part in content)
     details = usage and usage.completion_tokens_details
@@ -99,15 +115,16 @@ def completion_in(body: dict[str, Any], *, yes_or_no: bool) -> tuple[Completion,
         # Some chat templates open the thinking themselves, so the reply has no tag until its end.
         or (text and "{" not in text[:_LONGEST_PREAMBLE])
         or (details and details.reasoning_tokens)
+        or (usage and usage.hidden_tokens)
     )
     stop = "refused" if message.refusal else _STOPS.get(choice.finish_reason, "finished")
     if not yes_or_no or stop == "refused":
-        return Completion(text, stop), has_thought
+        return Completion(message.refusal or text, stop), has_thought
     if not (choice.logprobs and choice.logprobs.content):
         raise CallFailedError(
             Trouble.FATAL,
-            "This endpoint gives no log-probabilities for the model, and --pairwise needs them. "
-            "Leave it out, or use an hf: mind.",
+            "This endpoint gives no log-probabilities for the model, and the pairwise form needs "
+            "them. Choose another --tie-form, or use an hf: mind.",
             may_be_billed=True,
         )
     return Completion(text, p_yes=_yes_against_no(choice.logprobs.content[0])), False

@@ -1,25 +1,40 @@
 """From the times and places that a model writes to blocks that fit the world."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
-from itertools import accumulate
+from itertools import pairwise
+from typing import NamedTuple
 
-from netcog.minds.llm.parsing import pick
-from netcog.minds.llm.town_replies import Action, Detour, Entry, Outing
+from netcog.minds.llm.parsing import BadReplyError, pick
+from netcog.minds.llm.town_replies import Detour, Outing
 from netcog.minds.town_questions import PlanDay
 from netcog.world.agenda import SLEEPING, Block, clip
 from netcog.world.clock import DAY_TURNS_AT, minutes, planned_date
-from netcog.world.townmap import Place, building_of
+from netcog.world.relations import fold
+from netcog.world.townmap import Place, building_of, room_of
 
 HOME = "home"
-NO_OBJECT = "none"
-_MEANS_ASLEEP = re.compile(r"(sleep(s|ing)?|asleep|go(es|ing)? to (bed|sleep)|bedtime)\b", re.I)
-_SUBJECT = re.compile(r"^(?:i am|i'm|is) ", re.I)
+_MEANS_ASLEEP = re.compile(r"(sleeping|going to (bed|sleep))\b")
+_SLEEP_WORDS = re.compile(r"(sleeps?|asleep|go(es)? to (bed|sleep)|bedtime)\b", re.I)
+_SUBJECT = re.compile(r"^(?:i am|i'm|i will be|is|you are) ", re.I)
+_GERUND = re.compile(
+    r"(?:\w+ly )?(?!(?:morning|evening|bring|sing|ring|spring)\b)[\w-]+ing\b", re.I
+)
+_ENTRY = re.compile(r"([01]?\d|2[0-4]):([0-5]\d)(?: ?- ?\d\d?:\d\d)?,? (\S.*?) ?@ ?(\S.*)")
+_SHORTEST_STEP = minutes(10)
+_LONGEST_STEP_TEXT = 60
 
 Menu = dict[str, str]
 """Addresses by the label that the model is shown."""
+
+
+class _Entry(NamedTuple):
+    start: datetime
+    activity: str
+    room: str
 
 
 def place_menu(places: Sequence[Place], home: str, *, with_homes: bool, most: int) -> Menu:
@@ -28,64 +43,128 @@ def place_menu(places: Sequence[Place], home: str, *, with_homes: bool, most: in
     own_house = [room for room, shared in is_shared.items() if shared and _same_house(room, home)]
     public = [place.address for place in places if not place.residential]
     others = [room for room, shared in is_shared.items() if shared and room not in own_house]
-    rooms = [*own_house, *public, *others] if with_homes else public
-    return {HOME: home} | {room.split(":", 1)[1].replace(":", ": "): room for room in rooms[:most]}
+    rooms = ([*own_house, *public, *others] if with_homes else public)[:most]
+    short = {room: _short_label(room, is_own=room in own_house) for room in rooms}
+    uses = Counter([HOME, *short.values()])
+    return {HOME: home} | {
+        label if uses[label] == 1 else _full_label(room): room for room, label in short.items()
+    }
+
+
+def _full_label(room: str) -> str:
+    return room.split(":", 1)[1].replace(":", ": ")
+
+
+def _short_label(room: str, *, is_own: bool) -> str:
+    """As in "home: kitchen", or "Hobbs Cafe" for its cafe. A plan names a dozen places."""
+    _, building, name = room.split(":")
+    if is_own:
+        return f"{HOME}: {name}"
+    return building if name.casefold() in building.casefold() else _full_label(room)
 
 
 def _same_house(room: str, other: str) -> bool:
     return building_of(room) == building_of(other)
 
 
-def day_from(entries: Sequence[Entry], question: PlanDay, menu: Menu) -> tuple[Block, ...]:
+def usual_day(question: PlanDay, menu: Menu) -> list[str]:
+    """A day that the persona's routine could give, written as a plan's entries are.
+
+    Chances and places are drawn here, since a small model copies "the park or the cafe" as it is.
+    """
+    date, key = planned_date(question.start), question.key
+    labels = {room: label for label, room in menu.items()}
+    entries = []
+    for number, habit in enumerate(question.persona.routine):
+        start = date + minutes(habit.start)
+        is_ahead = start + minutes(habit.minutes) > question.start
+        if is_ahead and habit.is_kept_on(date) and key.happens(habit.chance, f"habit {number}"):
+            place = labels.get(room_of(key.choose(habit.places, f"habit {number} place")), HOME)
+            entries.append(f"{max(start, question.start):%H:%M} {habit.activity} @ {place}")
+    return entries
+
+
+def day_from(lines: Sequence[str], question: PlanDay, menu: Menu) -> tuple[Block, ...]:
     """Each entry lasts until the next. Before the first, the agent is asleep or already at it."""
-    date = planned_date(question.start)
-    by_start = {_time_on(date, entry): entry for entry in entries}
-    starts = sorted(by_start)
-    day = [
-        _block(
-            start, end, by_start[start].activity, menu[pick(by_start[start].place, menu)], question
-        )
-        for start, end in zip(starts, [*starts[1:], datetime.max], strict=True)
-    ]
+    entries = [_entry_in(line, question, menu) for line in lines]
+    for earlier, later in pairwise(entries):
+        if later.start < earlier.start:
+            raise BadReplyError(
+                f"{later.start:%H:%M} comes after {earlier.start:%H:%M}, so put the times in order"
+            )
+    home = question.persona.home
     before = "getting ready for the day" if question.already_up else SLEEPING
-    day.insert(0, _block(datetime.min, starts[0], before, question.persona.home, question))
+    entries = [_Entry(datetime.min, before, home), *entries, *_bedtime_after(entries[-1], question)]
+    ends = [*(entry.start for entry in entries[1:]), datetime.max]
+    day = (
+        _block(entry.start, end, entry.activity, entry.room, question)
+        for entry, end in zip(entries, ends, strict=True)
+    )
     return tuple(clip(day, question.start, question.end))
 
 
-def _time_on(date: datetime, entry: Entry) -> datetime:
-    offset = timedelta(hours=entry.hour, minutes=entry.minute)
-    return date + offset + timedelta(days=offset < DAY_TURNS_AT)
+def _entry_in(line: str, question: PlanDay, menu: Menu) -> _Entry:
+    if (found := _ENTRY.fullmatch(line)) is None:
+        raise BadReplyError(f"{line[:60]!r} is not written as HH:MM activity @ place")
+    offset = timedelta(hours=int(found[1]), minutes=int(found[2]))
+    start = planned_date(question.start) + offset + timedelta(days=offset < DAY_TURNS_AT)
+    return _Entry(start, _phrase(found[3]), _room_named(found[4], menu))
+
+
+def _room_named(said: str, menu: Menu) -> str:
+    """A room's full label will do too, and so will a building of which one room is known."""
+    rooms_in = Counter(map(building_of, menu.values()))
+    other_names = {_full_label(room): room for room in menu.values()} | {
+        building_of(room): room for room in menu.values() if rooms_in[building_of(room)] == 1
+    }
+    names = other_names | menu
+    return names[pick(said, names)]
+
+
+def _bedtime_after(last: _Entry, question: PlanDay) -> list[_Entry]:
+    """A plan that runs out of entries before bed ends at the persona's usual bedtime."""
+    if _MEANS_ASLEEP.match(last.activity):
+        return []
+    sleeps = (habit.start for habit in question.persona.routine if habit.activity == SLEEPING)
+    usual = planned_date(question.start) + minutes(next(sleeps, 23 * 60))
+    return [_Entry(max(usual, last.start + minutes(60)), SLEEPING, question.persona.home)]
 
 
 def _block(start: datetime, end: datetime, activity: str, room: str, question: PlanDay) -> Block:
-    if not _MEANS_ASLEEP.match(_phrase(activity)):
-        return Block(start, end, _phrase(activity), room)
+    if not _MEANS_ASLEEP.match(activity):
+        return Block(start, end, activity, room)
     has_bed = any(place.address == room and "bed" in place.objects for place in question.places)
     return Block(start, end, SLEEPING, f"{room}:bed" if has_bed else room)
 
 
 def _phrase(activity: str) -> str:
-    """So that it completes "<name> is ..."."""
+    """So that it completes both "<name> is ..." and "<name> decided on ...".
+
+    Words that would not, such as "exercise" or "drinks tea", are quoted instead.
+    """
     text = _SUBJECT.sub("", activity).rstrip(".") or activity
-    return text[0].lower() + text[1:] if text.split()[0].endswith("ing") else text
+    if _SLEEP_WORDS.match(text):
+        return SLEEPING
+    return text[0].lower() + text[1:] if _GERUND.match(text) else f'seeing to "{text}"'
 
 
-def actions_from(actions: Sequence[Action], whole: Block, room: Place) -> tuple[Block, ...]:
-    """Stretched or squeezed in proportion, so that they fill the block exactly."""
-    length, total = whole.end - whole.start, sum(action.minutes for action in actions)
-    ends = [
-        min(whole.start + minutes(round(length / minutes(1) * elapsed / total)), whole.end)
-        for elapsed in accumulate(action.minutes for action in actions)
-    ]
-    ends[-1] = whole.end
+def actions_from(steps: Sequence[str], whole: Block, room: Place) -> tuple[Block, ...]:
+    """The steps share the block equally. One that names an object of the room is done there."""
+    length = whole.end - whole.start
+    # A small model's last step can ramble on, and every onlooker would remember all of it.
+    steps = [step for step in steps if len(step) <= _LONGEST_STEP_TEXT][: length // _SHORTEST_STEP]
+    if not steps:
+        raise BadReplyError("the steps are too long, so write each in a few words")
+    each = minutes(length / minutes(1) // len(steps))
+    starts = [whole.start + number * each for number in range(len(steps))]
     blocks = []
-    for action, start, end in zip(actions, [whole.start, *ends], ends, strict=False):
-        used = pick(action.object or NO_OBJECT, dict.fromkeys([*room.objects, NO_OBJECT]))
-        place = f"{room.address}:{used}" if used in room.objects else whole.place
-        if start < end:
-            blocks.append(
-                replace(whole, start=start, end=end, place=place, detail=_phrase(action.doing))
-            )
+    for step, (start, end) in zip(steps, pairwise([*starts, whole.end]), strict=True):
+        named = (
+            one for one in room.objects if re.search(rf"\b{re.escape(fold(one))}\b", fold(step))
+        )
+        used = max(named, key=len, default=None)
+        place = f"{room.address}:{used}" if used else whole.place
+        blocks.append(replace(whole, start=start, end=end, place=place, detail=_phrase(step)))
     return tuple(blocks)
 
 

@@ -9,8 +9,8 @@ from pydantic import BaseModel
 
 Schema = dict[str, Any]
 
-_BOUNDS = ("minimum", "maximum", "minItems", "maxItems", "minLength", "maxLength")
-_KEPT = ("type", "enum", *_BOUNDS)
+_BOUNDS = ("minimum", "maximum", "minItems", "maxItems", "minLength", "maxLength", "pattern")
+_KEPT = ("type", "enum", "description", *_BOUNDS)
 # OpenAI allows 1,000 enum values in all, and limits the length of any list over 250.
 _LONGEST_ENUM = 250
 _LONGEST_SKETCHED_ENUM = 4
@@ -85,6 +85,8 @@ def sketch(schema: Schema) -> str:
     """
     if "anyOf" in schema:
         return " or ".join(sketch(option) for option in reversed(schema["anyOf"]))
+    if "description" in schema:
+        return f"<{schema['description']}>"
     if "enum" in schema:
         options = [json.dumps(option, ensure_ascii=False) for option in schema["enum"]]
         is_short = len(options) <= _LONGEST_SKETCHED_ENUM

@@ -1,29 +1,44 @@
-"""The typed replies to survey questions, whose prompts the instruments have already filled in."""
+"""The typed replies to survey questions, whose prompts the instruments have already filled in.
+
+A server may compile each new schema before it answers, and caches a prompt only under the same
+schema. So a schema names the town's people, or nobody, and never just those of one question.
+"""
 
 from collections.abc import Mapping
+from contextlib import suppress
 from functools import partial
-from typing import Annotated, Any, TypeVar
+from typing import Any, Generic, TypeVar
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel
 
 from netcog.minds import survey_questions as asked
 from netcog.minds.llm.calls import estimate_tokens
 from netcog.minds.llm.forms import Form
-from netcog.minds.llm.parsing import BadReplyError, Prose, Whole, pick
-from netcog.minds.llm.schemas import exactly, one_of, record, whole_number
+from netcog.minds.llm.parsing import BadReplyError, Prose, Whole, pick, pick_person
+from netcog.minds.llm.schemas import Schema, exactly, one_of, record, whole_number
 
 T = TypeVar("T")
 
 _YES_NO = {"yes": True, "no": False}
 _TIE_WORDS = {**_YES_NO, "unsure": None}
+_NOBODY = ("nobody", "no one", "none")
+
+
+class _Named(BaseModel, Generic[T]):
+    name: str
+    answer: T
 
 
 class Ties(BaseModel):
-    answers: dict[str, str | bool]
+    answers: dict[str, str | bool] | list[_Named[str | bool]]
 
 
 class Known(Ties):
     pass
+
+
+class Names(BaseModel):
+    names: list[str]
 
 
 class Heard(BaseModel):
@@ -35,7 +50,7 @@ class Ranking(BaseModel):
 
 
 class Groups(BaseModel):
-    group_numbers: dict[str, Whole]
+    group_numbers: dict[str, Whole] | list[_Named[Whole]]
 
 
 class Rating(BaseModel):
@@ -43,34 +58,36 @@ class Rating(BaseModel):
 
 
 class Answer(BaseModel):
-    answer: Annotated[Prose, Field(json_schema_extra={"minLength": 2, "maxLength": 900})]
+    answer: Prose
 
 
 def survey_form(question: asked.SurveyQuestion[Any]) -> Form[Any]:
-    """Answers are keyed by name, in the order shown, so none can slip to another person."""
-    names = question.names
-    room_for_names = 40 + estimate_tokens("".join(names)) + 10 * len(names)
+    names, menu = question.names, question.menu
+    room_for_names = 40 + estimate_tokens("".join(names)) + 5 * len(names)
+    room_for_answers = room_for_names + 10 * len(names)
+    a_name = one_of(sorted(menu)) if menu else {"type": "string"}
     match question:
+        case asked.TieQuestion(is_recall=True):
+            items = {"items": a_name | {"description": "name"}}
+            limits = {"names": items | ({"maxItems": len(menu)} if menu else {})}
+            return Form(Names, partial(_recalled, question), room_for_names, limits=limits)
         case asked.TieQuestion():
-            fields = record(dict.fromkeys(names, one_of(list(_TIE_WORDS))))
-            return Form(
-                Ties,
-                partial(_said_of, names, _TIE_WORDS),
-                room_for_names,
-                limits={"answers": fields},
-            )
+            keys = [name for name in menu if name != question.person]
+            limits = {"answers": _for_each(keys, a_name, one_of(list(_TIE_WORDS)))}
+            return Form(Ties, partial(_said_of, names, _TIE_WORDS), room_for_answers, limits=limits)
         case asked.AcquaintanceQuestion():
-            limits = {"answers": record(dict.fromkeys(names, one_of(list(_YES_NO))))}
-            return Form(Known, partial(_said_of, names, _YES_NO), room_for_names, limits=limits)
+            limits = {"answers": _for_each([], a_name, one_of(list(_YES_NO)))}
+            return Form(Known, partial(_said_of, names, _YES_NO), room_for_answers, limits=limits)
         case asked.NewsQuestion():
             limits = {"answer": one_of(list(_YES_NO))}
             return Form(Heard, lambda reply: _meaning(reply.answer, _YES_NO), 30, limits=limits)
         case asked.RankQuestion():
-            limits = {"ranking": {"items": one_of(names), **exactly(len(names))}}
+            limits = {"ranking": {"items": a_name, **(exactly(len(menu)) if menu else {})}}
             return Form(Ranking, lambda r: _ranking(r, names), room_for_names, limits=limits)
         case asked.GroupQuestion():
-            limits = {"group_numbers": record(dict.fromkeys(names, whole_number(1, len(names))))}
-            return Form(Groups, lambda r: _groups(r, names), room_for_names, limits=limits)
+            number = whole_number(1, len(menu)) if menu else {"type": "integer"}
+            limits = {"group_numbers": _for_each(list(menu), a_name, number)}
+            return Form(Groups, lambda r: _groups(r, names), room_for_answers, limits=limits)
         case asked.ScaleQuestion():
             limits = {"answer": whole_number(1, question.points)}
             return Form(Rating, lambda reply: reply.answer, 30, limits=limits)
@@ -78,8 +95,37 @@ def survey_form(question: asked.SurveyQuestion[Any]) -> Form[Any]:
             return Form(Answer, lambda reply: reply.answer, 400)
 
 
-def _by_name(answers: Mapping[str, T], names: tuple[str, ...]) -> dict[str, T]:
-    matched = {pick(name, names): value for name, value in answers.items()}
+def _for_each(keys: list[str], a_name: Schema, answer: Schema) -> Schema:
+    """Each answer stands beside its name, so none can slip to another person.
+
+    With the names as keys, a server that enforces the schema cannot leave anyone out.
+    """
+    if keys:
+        return record(dict.fromkeys(keys, answer))
+    return {"type": "array", "items": record({"name": a_name, "answer": answer})}
+
+
+def _recalled(question: asked.TieQuestion, reply: Names) -> dict[str, bool | None]:
+    """Whoever is not listed gets a no."""
+    listed = {_person_meant(said, question) for said in reply.names}
+    return {name: name in listed for name in question.names}
+
+
+def _person_meant(said: str, question: asked.TieQuestion) -> str | None:
+    """None for someone who is in the memories but not in this respondent's sample."""
+    me = question.persona.name
+    with suppress(BadReplyError):
+        return pick_person(said, [*question.names, question.person])
+    with suppress(BadReplyError):
+        return me if pick(said, ["you", "me", *_NOBODY]) in ("you", "me") else None
+    if question.town_size and said.strip() and any(said in one.text for one in question.memories):
+        return None
+    raise BadReplyError(f"{said[:60]!r} is not one of the people listed")
+
+
+def _by_name(answers: Mapping[str, T] | list[_Named[T]], names: tuple[str, ...]) -> dict[str, T]:
+    pairs = [(x.name, x.answer) for x in answers] if isinstance(answers, list) else answers.items()
+    matched = {pick(name, names): value for name, value in pairs}
     if len(matched) < len(answers):
         raise BadReplyError("a name appears twice")
     return matched

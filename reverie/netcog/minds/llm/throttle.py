@@ -34,8 +34,10 @@ class Throttle:
             grown = self.limit + 1 / self.limit if self.has_succeeded else self._most
             self.limit, self.has_succeeded = min(grown, self._most), True
 
-    def pushed_back(self, sent_at: float) -> None:
+    def pushed_back(self, sent_at: float, *, for_good: bool = False) -> None:
         """Halve the slots, unless the refused call went out before the last halving."""
         with self._changed:
             if sent_at >= self._last_cut:
                 self.limit, self._last_cut = max(self.limit / 2, 1), time.monotonic()
+                if for_good:
+                    self._most = int(self.limit)

@@ -5,27 +5,33 @@ until the prompt fits the model's context.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from itertools import groupby
 from typing import Any
 
 from netcog.memory.records import Memory
 from netcog.minds import town_questions as asked
-from netcog.minds.llm import schedules
+from netcog.minds.llm import schedules, speech
 from netcog.minds.llm import town_replies as replies
 from netcog.minds.llm.forms import Form
-from netcog.minds.llm.parsing import BadReplyError, pick
-from netcog.minds.llm.schemas import exactly, one_of, whole_number
+from netcog.minds.llm.parsing import BadReplyError, pick, pick_person
+from netcog.minds.llm.schemas import one_of
 from netcog.minds.templates import memory_line, shorten
 from netcog.world.agenda import Block
 from netcog.world.policy import Opinion, mood_in_words, stake_in_words, stance_in_words
-from netcog.world.relations import fold
 from netcog.world.townmap import room_of, where
 
 _NOBODY = "nobody"
+_GOODBYE = "say goodbye"
+_MOVES = ("keep talking", _GOODBYE)
+"""A small model leans toward the option that comes last, and hardly ever leaves otherwise."""
 _LONGEST_TEXT = 400
 _MOST_PLACES = 60
-_BLOCKS_SHOWN = 4
+_MOST_HABITS = 30
+_BLOCKS_SHOWN = 3
 _PROVISIONS_SHOWN = 8
+_IMPORTANT, _WORTH_REMEMBERING = 8, 6
+"""A memory that is not picked keeps its provisional importance, which is 5 at most."""
 
 
 def _short(text: str, share: float) -> str:
@@ -82,18 +88,15 @@ def _cited(numbers: Sequence[int], memories: Sequence[Memory]) -> tuple[int, ...
     return tuple(memories[number - 1].id for number in dict.fromkeys(numbers))
 
 
-def _citations(memories: Sequence[Memory], fewest: int) -> dict[str, Any]:
-    items = whole_number(1, max(len(memories), 1))
-    return {"items": items, "minItems": fewest, "maxItems": min(len(memories), 4)}
-
-
 def _plan(question: asked.PlanDay, share: float) -> Form[tuple[Block, ...]]:
     persona, menu = question.persona, _menu(question, share, with_homes=True)
+    usual = schedules.usual_day(question, menu)[: int(_MOST_HABITS * share)]
     slots = _slots(
         question,
         _kept(question, share),
         share,
         habits=shorten(f"{persona.lifestyle} {persona.daily_plan_req}", int(1500 * share)),
+        routine=[_short(line, share) for line in usual],
         home=where(persona.home),
         places=list(menu),
         day=f"{question.start:%A %d %B}",
@@ -103,12 +106,11 @@ def _plan(question: asked.PlanDay, share: float) -> Form[tuple[Block, ...]]:
     def read(reply: replies.DayPlan) -> tuple[Block, ...]:
         return schedules.day_from(reply.plan, question, menu)
 
-    return Form(replies.DayPlan, read, 900, slots, {"place": one_of(list(menu))})
+    return Form(replies.DayPlan, read, 300, slots)
 
 
 def _break_down(question: asked.BreakDown, share: float) -> Form[tuple[Block, ...]]:
     block, (room,) = question.block, question.places
-    objects = list(dict.fromkeys([*room.objects[: int(_MOST_PLACES * share)], schedules.NO_OBJECT]))
     slots = _slots(
         question,
         (),
@@ -117,20 +119,20 @@ def _break_down(question: asked.BreakDown, share: float) -> Form[tuple[Block, ..
         place=where(block.place),
         start=f"{block.start:%H:%M}",
         minutes=round((block.end - block.start).total_seconds() / 60),
-        objects=objects,
+        objects=room.objects[: int(_MOST_PLACES * share)],
     )
 
     def read(reply: replies.Actions) -> tuple[Block, ...]:
-        return schedules.actions_from(reply.actions, block, room)
+        return schedules.actions_from(reply.steps, block, room)
 
-    return Form(replies.Actions, read, 450, slots, {"object": one_of(objects)})
+    return Form(replies.Actions, read, 100, slots)
 
 
 def _react(question: asked.React, share: float) -> Form[asked.Reaction]:
     menu = _menu(question, share, with_homes=False)
     free = [person.name for person in question.in_view if person.approachable]
     # Shuffled, because models favour the first option.
-    options = [*question.key.shuffled(free, "options"), _NOBODY]
+    options = question.key.shuffled(free, "options")
     slots = _slots(
         question,
         _kept(question, share),
@@ -140,16 +142,16 @@ def _react(question: asked.React, share: float) -> Form[asked.Reaction]:
         in_view=[
             _short(sight, share) for sight in dict.fromkeys(p.doing for p in question.in_view)
         ],
-        free=options[:-1],
+        free=options,
     )
 
     def read(reply: replies.Decision) -> asked.Reaction:
-        name = pick(reply.talk_to or _NOBODY, options)
-        change = schedules.block_from(reply.change, question.now, menu)
-        return asked.Reaction(name if name in free else None, change)
+        if (name := pick_person(reply.talk_to or _NOBODY, [*options, _NOBODY])) != _NOBODY:
+            # A change beside a talk only restates it, and would outlast it.
+            return asked.Reaction(name)
+        return asked.Reaction(change=schedules.block_from(reply.change, question.now, menu))
 
-    limits = {"talk_to": one_of(options), "place": one_of(list(menu))}
-    return Form(replies.Decision, read, 150, slots, limits)
+    return Form(replies.Decision, read, 150, slots, {"place": one_of(list(menu))})
 
 
 def _view(view: asked.View | None) -> str:
@@ -161,12 +163,17 @@ def _view(view: asked.View | None) -> str:
 
 
 def _speak(question: asked.Speak, share: float) -> Form[asked.Speech]:
-    memories, menu = _kept(question, share), _menu(question, share, with_homes=False)
+    """All that changes from turn to turn comes last, so a server can reuse the rest."""
+    menu = _menu(question, share, with_homes=False)
     del menu[schedules.HOME]  # To the listener it would mean another place.
+    prompted = [memory for memory in question.memories if memory.id in question.prompted]
+    brought = tuple(memory for memory in question.memories if memory not in prompted)
+    memories = [*_kept(replace(question, memories=brought), share), *prompted]
     slots = _slots(
         question,
         memories,
         share,
+        n_prompted=len(prompted),
         places=list(menu),
         agenda=_outline(question.agenda, share),
         partner=question.partner,
@@ -176,18 +183,18 @@ def _speak(question: asked.Speak, share: float) -> Form[asked.Speech]:
         fresh=[at for at, memory in enumerate(memories, start=1) if memory.id in question.fresh],
         view=_view(question.view),
     )
-    said_before = {fold(line.text) for line in question.lines if line.speaker == slots["name"]}
 
     def read(reply: replies.Turn) -> asked.Speech:
+        line = speech.checked_line(reply.say, question)
         invitation = schedules.block_from(reply.invitation, question.now, menu)
-        # Someone who has begun to repeat themselves would say goodbye until the last turn.
-        ends = reply.ends or fold(reply.say) in said_before
-        return asked.Speech(reply.say, _cited(reply.passes_on, memories), invitation, ends)
+        news = _cited(reply.passes_on, memories) if isinstance(reply, replies.TurnWithNews) else ()
+        cites = tuple(dict.fromkeys([*news, *speech.ties_told_from(line, question)]))
+        return asked.Speech(line, cites, invitation, ends=pick(reply.move, _MOVES) == _GOODBYE)
 
-    limits = {"passes_on": _citations(memories, 0), "place": one_of(list(menu))}
-    if not menu:
-        limits["invitation"] = {"type": "null"}
-    return Form(replies.Turn, read, 300, slots, limits)
+    limits = {"place": one_of(list(menu))} if menu else {"invitation": {"type": "null"}}
+    limits["move"] = one_of(_MOVES)
+    turn = replies.TurnWithNews if question.fresh else replies.Turn
+    return Form(turn, read, 300, slots, limits)
 
 
 def _debrief(question: asked.Debrief, share: float) -> Form[asked.Takeaway]:
@@ -209,16 +216,18 @@ def _debrief(question: asked.Debrief, share: float) -> Form[asked.Takeaway]:
 
 
 def _rate(question: asked.Rate, share: float) -> Form[tuple[int, ...]]:
-    count = len(question.memories)
-    texts = [_short(memory.text, share / 2) for memory in question.memories]
+    """The model picks memories from a shuffled list. Asked for a row of numbers, it counts down."""
+    shown = sorted(question.memories, key=lambda memory: question.key.unit(memory.text))
+    texts = [_short(memory.text, share / 2) for memory in shown]
     slots = _slots(question, (), share) | {"memories": texts}
-    return Form(
-        replies.Ratings,
-        lambda r: tuple(r.ratings),
-        30 + 5 * count,
-        slots,
-        {"ratings": exactly(count)},
-    )
+
+    def read(reply: replies.Ratings) -> tuple[int, ...]:
+        picked = dict.fromkeys(_cited(reply.worth_remembering, shown), _WORTH_REMEMBERING)
+        picked |= dict.fromkeys(_cited(reply.important, shown), _IMPORTANT)
+        provisional = zip(question.memories, question.provisional, strict=True)
+        return tuple(picked.get(memory.id, importance) for memory, importance in provisional)
+
+    return Form(replies.Ratings, read, 80, slots)
 
 
 def _focus(question: asked.Focus, share: float) -> Form[tuple[str, ...]]:
@@ -234,7 +243,7 @@ def _reflect(question: asked.Reflect, share: float) -> Form[tuple[asked.Insight,
     def read(reply: replies.Conclusions) -> tuple[asked.Insight, ...]:
         return tuple(asked.Insight(i.text, _cited(i.evidence, memories)) for i in reply.insights)
 
-    return Form(replies.Conclusions, read, 500, slots, {"evidence": _citations(memories, 1)})
+    return Form(replies.Conclusions, read, 500, slots)
 
 
 def _invite(question: asked.Invite, share: float) -> Form[bool]:

@@ -1,42 +1,45 @@
-"""The typed replies to the town's prompts."""
+"""The typed replies to the town's prompts.
+
+No text has a `maxLength`. A server that enforces one closes the string in mid-word, and the reply
+then looks whole. The cap on tokens is the only limit, and a reply that reaches it is asked again.
+"""
 
 from typing import Annotated
 
 from pydantic import BaseModel, Field
 
 from netcog.minds.llm.parsing import NOT_BOOLEAN, Prose, Whole
-from netcog.minds.town_questions import MOST_IMPORTANT, MOST_TOPICS
+from netcog.minds.town_questions import MOST_TOPICS
 
 OPINION_POINTS = 10
+MOST_PLAN_ENTRIES = 12
+_MOST_STEPS = 3
+_MOST_CITED = 4
 
-# Lengths are asked for in the schema alone: a reply that runs a little over is still good.
-_Phrase = Annotated[Prose, Field(json_schema_extra={"minLength": 3, "maxLength": 80})]
-_Sentences = Annotated[Prose, Field(json_schema_extra={"minLength": 3, "maxLength": 320})]
+_Phrase = Annotated[Prose, Field(description="a few words, the first ending in -ing")]
 _Hour = Annotated[int, Field(ge=0, le=23), NOT_BOOLEAN]
 _Minute = Annotated[int, Field(ge=0, le=59), NOT_BOOLEAN]
 _Signed = Annotated[int, Field(ge=-OPINION_POINTS, le=OPINION_POINTS), NOT_BOOLEAN]
 _Minutes = Annotated[int, Field(ge=1, le=480), NOT_BOOLEAN]
-
-
-class Entry(BaseModel):
-    hour: _Hour
-    minute: _Minute
-    activity: _Phrase
-    place: str
+_Citations = Annotated[list[Whole], Field(json_schema_extra={"maxItems": _MOST_CITED})]
+# One string, since the keys of an object would take more tokens than its values.
+_PlanEntry = Annotated[
+    Prose,
+    Field(
+        description='"HH:MM activity @ place"',
+        json_schema_extra={"pattern": r'^[0-2][0-9]:[0-5][0-9] [^@"\\\n]+ @ [^@"\\\n]+$'},
+    ),
+]
 
 
 class DayPlan(BaseModel):
-    plan: list[Entry] = Field(min_length=1, json_schema_extra={"minItems": 4, "maxItems": 16})
-
-
-class Action(BaseModel):
-    doing: _Phrase
-    object: str | None = None
-    minutes: _Minutes
+    plan: list[_PlanEntry] = Field(
+        min_length=1, json_schema_extra={"minItems": 4, "maxItems": MOST_PLAN_ENTRIES}
+    )
 
 
 class Actions(BaseModel):
-    actions: list[Action] = Field(min_length=1, json_schema_extra={"maxItems": 8})
+    steps: list[_Phrase] = Field(min_length=1, json_schema_extra={"maxItems": _MOST_STEPS})
 
 
 class Detour(BaseModel):
@@ -45,33 +48,45 @@ class Detour(BaseModel):
     minutes: _Minutes
 
 
-class Outing(Entry):
+class Outing(BaseModel):
+    hour: _Hour
+    minute: _Minute
+    activity: _Phrase
+    place: str
     minutes: _Minutes
 
 
 class Decision(BaseModel):
-    talk_to: str | None
+    talk_to: Annotated[str, Field(description='a name, or "nobody"')] | None
     change: Detour | None = None
 
 
 class Turn(BaseModel):
-    say: _Sentences
-    passes_on: list[Whole] = []
+    """The move comes first. A model that is asked after its line never says that it has done."""
+
+    move: str
+    say: Annotated[Prose, Field(description="a short line")]
     invitation: Outing | None = None
-    ends: bool
+
+
+class TurnWithNews(Turn):
+    passes_on: _Citations = []
 
 
 class Afterthought(BaseModel):
-    summary: _Sentences
+    summary: Prose
     change: Outing | None = None
 
 
 class Ratings(BaseModel):
-    ratings: list[Annotated[int, Field(ge=1, le=MOST_IMPORTANT), NOT_BOOLEAN]]
+    """Memories by number. Without a limit, a small model lists nearly all of them."""
+
+    important: _Citations
+    worth_remembering: _Citations
 
 
 class Topics(BaseModel):
-    questions: list[_Sentences] = Field(json_schema_extra={"minItems": 1, "maxItems": MOST_TOPICS})
+    questions: list[Prose] = Field(json_schema_extra={"minItems": 1, "maxItems": MOST_TOPICS})
 
 
 class Rsvp(BaseModel):
@@ -85,8 +100,8 @@ class Position(BaseModel):
 
 
 class Conclusion(BaseModel):
-    text: _Sentences
-    evidence: list[Whole]
+    text: Prose
+    evidence: Annotated[_Citations, Field(json_schema_extra={"minItems": 1})]
 
 
 class Conclusions(BaseModel):

@@ -19,11 +19,11 @@ from netcog.minds.survey_questions import (
     TieQuestion,
 )
 from netcog_analysis.spelling import name_pattern
+from netcog_analysis.vocabulary import TALKS_IN_A_CIRCLE
 
 if TYPE_CHECKING:
     import networkx as nx
 
-_PERSONAL = {"friend", "close", "family", "crush"}
 _SHARED_CIRCLE = {"housemate", "dormmate", "classmate", "colleague", "family"}
 _MEMORIES_QUOTED = 3
 
@@ -35,13 +35,13 @@ class _Evidence:
 
     def __init__(self, memories: Sequence[Memory]) -> None:
         self.talks: dict[Pair, set[str]] = defaultdict(set)
-        self.bonds: dict[Pair, set[str]] = defaultdict(set)
+        self.bonds: set[Pair] = set()
         circles: dict[tuple[str, str], set[str]] = defaultdict(set)
         for claim in (claim for memory in memories for claim in memory.claims):
             if claim.kind == "talked":
                 self.talks[Pair(claim.people)].add(claim.id)
             elif claim.kind == "bond":
-                self.bonds[Pair(claim.people)].add(claim.detail)
+                self.bonds.add(Pair(claim.people))
                 if claim.detail in _SHARED_CIRCLE:
                     for name in claim.people:
                         circles[name, claim.detail].update(claim.people)
@@ -49,16 +49,16 @@ class _Evidence:
         self.same_circle = {Pair(p) for circle in circles.values() for p in combinations(circle, 2)}
 
     def interacted(self, pair: Pair) -> bool:
-        return pair in self.talks or "talks_often" in self.bonds.get(pair, ())
+        return pair in self.talks
 
     def have_a_bond(self, pair: Pair) -> bool:
-        return len(self.talks.get(pair, ())) > 1 or bool(self.bonds.get(pair, set()) & _PERSONAL)
+        return pair in self.bonds or pair in self.same_circle
 
     def share_a_circle(self, pair: Pair) -> bool:
-        return pair in self.same_circle or self.have_a_bond(pair)
+        return self.have_a_bond(pair) or len(self.talks.get(pair, ())) >= TALKS_IN_A_CIRCLE
 
     def are_connected(self, pair: Pair) -> bool:
-        return pair in self.talks or pair in self.bonds or pair in self.same_circle
+        return self.have_a_bond(pair) or self.interacted(pair)
 
 
 _TIE_TESTS: dict[str, Callable[[_Evidence, Pair], bool]] = {

@@ -18,7 +18,6 @@ _NOT_WORTH_GOING_HOME = minutes(30)
 _ACTION_MINUTES = (10, 25)
 _LONGEST_OUTING = minutes(150)
 _DAYTIME_HOURS = range(8, 18)
-_SATURDAY = 5
 
 # How words in an activity begin, and the steps that it falls into, with objects for each.
 _STEPS: dict[tuple[str, ...], tuple[tuple[str, str], ...]] = {
@@ -61,7 +60,7 @@ def plan_day(question: PlanDay) -> tuple[Block, ...]:
     habits = [
         (f"habit {number}", habit)
         for number, habit in enumerate(routine_of(question.persona, question.places))
-        if _is_kept_on(habit, date)
+        if habit.is_kept_on(date)
     ]
     # Later layers cover earlier ones: pastimes, then sleep, then commitments.
     habits.sort(key=lambda entry: (entry[1].fixed, entry[1].activity == SLEEPING))
@@ -77,14 +76,10 @@ def plan_day(question: PlanDay) -> tuple[Block, ...]:
     return tuple(_free_time(block, haunts, question) for block in _close_short_gaps(day))
 
 
-def _is_kept_on(habit: Habit, date: datetime) -> bool:
-    return habit.days in ("every day", "weekends" if date.weekday() >= _SATURDAY else "weekdays")
-
-
 def usual_blocks(routine: Sequence[Habit], time: datetime, key: Key) -> list[Block]:
     """What a routine has around the day of that time, for one that is not planned yet."""
     date = planned_date(time)
-    habits = (habit for habit in routine if _is_kept_on(habit, date))
+    habits = (habit for habit in routine if habit.is_kept_on(date))
     return [block for habit in habits for block in _occurrences(habit, date, key, "usual")]
 
 

@@ -35,6 +35,7 @@ def cast_entry(person: Person) -> Entry:
         "name": name,
         "age": person.age,
         "group": person.group_name,
+        "job": f"{trade} at {' and '.join(job.workplace.name for job in person.jobs)}",
         **({} if person.leaning is None else {"leaning": person.leaning}),
         "innate": ", ".join(
             key.choose(words.traits[trait][trait not in person.traits], f"word for {trait}")

@@ -12,7 +12,7 @@ from netcog_analysis.scores.truths import Truth
 QUESTIONS = {
     terms.ANY_TIE: "Who is connected with whom",
     terms.INTERACTION_TIE: "Who has talked with whom",
-    terms.SOCIAL_TIE: "Who has a bond with whom",
+    terms.SOCIAL_TIE: "Who knew whom already",
     terms.GROUP_TIE: "Who is in the same circle",
     terms.RECENT_TIE: "Who has talked lately",
     terms.CENTRALITY: "Who is best connected",
@@ -52,7 +52,7 @@ LABELS = {
 def truth_label(truth: Truth) -> str:
     if truth.window:
         return f"Conversations, last {duration(truth.window)}"
-    return terms.LAYER_LABELS[truth.layer]
+    return terms.ALL_LAYER_LABELS[truth.layer]
 
 
 def time_at(wave: Wave, step: float) -> str:

@@ -1,0 +1,55 @@
+"""Reading a line that a model spoke. To be stored, it must be whole and new."""
+
+import re
+from difflib import SequenceMatcher
+
+from netcog.minds.llm.parsing import BadReplyError
+from netcog.minds.town_questions import Speak
+from netcog.world.relations import fold
+from netcog.world.tellings import ties_told
+from netcog_analysis.vocabulary import BOND, TALK
+
+_SENTENCE_END = re.compile(r"[.!?\u2026\u3002\uff01\uff1f\u0964\u061f]")
+_LONGEST_UNPUNCTUATED = 80
+_SHORTEST_REPEAT = 5
+"""In words. Two people may well both say "Good morning" or "See you later"."""
+_SHARE_REPEATED = 0.8
+_TIE_KINDS = {"talked": TALK, "bond": BOND}
+
+
+def checked_line(said: str, question: Speak) -> str:
+    """Without the speaker's own name in front, which a model copies from the transcript."""
+    line = said.removeprefix(f"{question.persona.name}: ")
+    if _breaks_off(line):
+        raise BadReplyError("the line breaks off, so finish its last sentence")
+    if any(_repeats(line, earlier.text) for earlier in question.lines):
+        raise BadReplyError("that has been said already, so say something new or say goodbye")
+    return line
+
+
+def ties_told_from(line: str, question: Speak) -> list[int]:
+    """The memories whose talk or bond the line states. A small model cites them at random."""
+    me, partner = question.persona.name, question.partner
+    claims = [(memory.id, claim) for memory in question.memories for claim in memory.claims]
+    people = sorted({me, partner, *(name for _, claim in claims for name in claim.people)})
+    told = ties_told(line, people, speaker=me, listener=partner)
+    return [
+        memory_id
+        for memory_id, claim in claims
+        if (_TIE_KINDS.get(claim.kind), tuple(sorted(claim.people))) in told
+    ]
+
+
+def _breaks_off(line: str) -> bool:
+    """A short line with no punctuation at all is only casual."""
+    if line[-1] in ",;:-(":
+        return True
+    is_casual = len(line) <= _LONGEST_UNPUNCTUATED and not _SENTENCE_END.search(line)
+    return line[-1].isalnum() and not is_casual
+
+
+def _repeats(line: str, earlier: str) -> bool:
+    words, before = (re.findall(r"\w+", fold(text)) for text in (line, earlier))
+    runs = SequenceMatcher(None, words, before, autojunk=False).get_matching_blocks()
+    shared = sum(run.size for run in runs)
+    return shared >= max(_SHORTEST_REPEAT, _SHARE_REPEATED * len(words))
