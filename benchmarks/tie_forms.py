@@ -128,8 +128,8 @@ VARIANTS = {
     "recall": Variant(True, True, False),
     "recall, with the role-play": Variant(True, True, True),
     "the checklist, filtered": Variant(True, False, True),
-    "a list, not filtered": Variant(False, True, True),
     "the checklist": Variant(False, False, True),
+    "a list, not filtered": Variant(False, True, True),
 }
 
 

@@ -15,7 +15,8 @@ from netcog.store.status import status_of
 from netcog.store.storage import Storage
 from netcog.survey.controls import plan_controls
 from netcog.survey.interview import interviewing
-from netcog.survey.plan import SWITCHES, WaveRequest
+from netcog.survey.options import SWITCHES
+from netcog.survey.plan import WaveRequest
 from netcog.survey.runner import survey_run
 from netcog.survey.sizing import SampleRequest
 from netcog_analysis.errors import NetcogError

@@ -63,6 +63,16 @@ def test_a_cap_used_up_on_unseen_thinking_is_raised(storage, endpoint, cli, out_
     assert all("json_schema" in call.body["response_format"] for call in endpoint.calls)
 
 
+def test_room_for_thinking_that_the_model_cannot_have_is_taken_back(storage, endpoint, cli):
+    def respond(call):
+        if call.body["max_tokens"] > 4096:
+            return error(400, "max_tokens is too large. This model supports at most 4096")
+        return call.answer() if call.body["max_tokens"] > 1000 else chat("", "length")
+
+    endpoint.respond = respond
+    assert (start(cli, steps=30).code, status_of(storage, "run")["fallbacks"]) == (0, 0)
+
+
 def test_a_400_for_a_reached_cap_is_charged_at_that_cap(storage, endpoint, cli):
     reached = error(400, "max_tokens or model output limit was reached")
     endpoint.respond = lambda call: call.answer() if endpoint.calls[1:] else reached

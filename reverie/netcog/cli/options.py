@@ -165,7 +165,8 @@ def wave_flags(
     ] = False,
 ) -> "WaveRequest":
     flags = locals()
-    from netcog.survey.plan import SWITCHES, WaveRequest
+    from netcog.survey.options import SWITCHES
+    from netcog.survey.plan import WaveRequest
     from netcog.survey.sizing import SampleRequest
     from netcog.survey.statements import typed_statements
 

@@ -89,8 +89,8 @@ class FileBook:
                 (_WRITTEN, mind),
             )
             costs = [
-                (price.of(Usage(*tokens, tokens_written=written)), id_)
-                for id_, *tokens, written in unpriced
+                (price.of(Usage(sent, received, cached, tokens_written=written)), id_)
+                for id_, sent, received, cached, written in unpriced
             ]
             connection.executemany("UPDATE ledger SET cost_usd = ? WHERE id = ?", costs)
 

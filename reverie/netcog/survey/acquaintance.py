@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from netcog.memory.retrieval import Recall
 from netcog.survey.instruments import ACQUAINTANCE
-from netcog.survey.plan import WaveOptions, WavePlan
+from netcog.survey.options import WaveOptions
+from netcog.survey.plan import WavePlan
 from netcog.survey.snapshot import Snapshot
 from netcog.world.names import identified_in
 from netcog.world.town import Resident

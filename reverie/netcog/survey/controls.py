@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
 from netcog.minds.access import Access
 from netcog.minds.settings import MindSettings
@@ -15,7 +16,7 @@ from netcog_analysis.errors import NetcogError, did_you_mean
 from netcog_analysis.vocabulary import CONTROLS, KNOWN_ANSWER_MINDS
 
 _log = logging.getLogger(__name__)
-_SWITCHED = {
+_SWITCHED: dict[str, dict[str, Any]] = {
     "paraphrase": {"paraphrase": True},
     "no-memories": {"memories": False, "all_relevant": False},
     "names-only": {"memories": False, "all_relevant": False, "biography": False},

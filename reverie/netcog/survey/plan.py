@@ -3,9 +3,8 @@
 import json
 import logging
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any
 
 from netcog.engine.journal import EventKind
 from netcog.minds.access import Access
@@ -23,10 +22,11 @@ from netcog.survey.instruments import (
     RECENT_TALK,
     Instrument,
 )
+from netcog.survey.options import WaveOptions, chosen_options, upgraded
 from netcog.survey.past import Past
 from netcog.survey.sizing import SampleRequest, check_size, design_for
 from netcog.survey.statements import Statement, statements_for
-from netcog.survey.tie_forms import TieForm, requested_form, usual_form
+from netcog.survey.tie_forms import TieForm, usual_form
 from netcog.world.clock import STEPS_PER_HOUR
 from netcog.world.names import resolve_names
 from netcog_analysis import formats
@@ -34,45 +34,8 @@ from netcog_analysis.errors import NetcogError, did_you_mean
 from netcog_analysis.sampled.design import Design
 
 _LONGEST_DEFAULT_WINDOW = 8 * STEPS_PER_HOUR
-_MOST_MEMORIES = 1000
 _SHOCKS = (EventKind.ISOLATE, EventKind.REMOVE)
 _log = logging.getLogger(__name__)
-
-
-@dataclass(frozen=True)
-class WaveOptions:
-    biography: bool = True
-    """Show the respondent their own biography."""
-    times: bool = True
-    """Show the time now, and the time of each memory."""
-    conversations: bool = True
-    """Retrieve memories of the respondent's conversations, as well as events and thoughts."""
-    memories: bool = True
-    """Retrieve anything at all. Without, the wave shows what names and persona alone give."""
-    tie_form: TieForm = "recall"
-    roster: bool = False
-    """Show the job and the home of each person asked about."""
-    reading_check: bool = True
-    """Also put planted tie questions to a language model, to see whether it can do the task."""
-    all_relevant: bool = False
-    """Supply every memory that bears on the ties asked about, whatever retrieval makes of it."""
-    renamed: bool = False
-    """Show the mind unrelated names, in case it has read about the real ones."""
-    paraphrase: bool = False
-    diagnostics: bool = True
-    """Write what was retrieved, and what each respondent could have known."""
-    retrieval_log: bool = True
-    """The largest of those files, with every score of every memory retrieved."""
-    memories_per_person: int = 30
-    memories_per_pair: int = 12
-    memories_for_overview: int = 50
-
-    @property
-    def logs_retrievals(self) -> bool:
-        return self.diagnostics and self.retrieval_log
-
-
-SWITCHES = (*(option.name for option in fields(WaveOptions) if option.type is bool), "pairwise")
 
 
 @dataclass(frozen=True)
@@ -86,7 +49,7 @@ class WavePlan:
     embedder: str
     respondents: tuple[str, ...]
     instruments: tuple[Instrument, ...] = INSTRUMENTS
-    options: WaveOptions = WaveOptions()
+    options: WaveOptions = field(default_factory=WaveOptions)
     rounds: int = 1
     """One more for each `--retry-failed`."""
     window: int | None = None
@@ -256,28 +219,12 @@ def questions_for(
     options: WaveOptions | None = None,
 ) -> tuple[tuple[Instrument, ...], WaveOptions]:
     """The request laid over the instruments and options that would otherwise hold."""
-    options = _chosen_options(options or WaveOptions(tie_form=usual_form(mind, ())), request)
+    usual = options or WaveOptions(tie_form=usual_form(mind, ()))
+    options = chosen_options(usual, request.switches, request.tie_form, request.max_memories)
     instruments = _chosen_instruments(instruments, request)
     for instrument in instruments:
         _check_wording(instrument, options)
     return instruments, options
-
-
-def _chosen_options(options: WaveOptions, request: WaveRequest) -> WaveOptions:
-    switches: dict[str, Any] = dict(request.switches)
-    form = requested_form(request.tie_form, switches.pop("pairwise", None))
-    options = replace(options, tie_form=form or options.tie_form, **switches)
-    if options.all_relevant and not options.memories:
-        raise NetcogError("--all-relevant supplies memories, so leave out --no-memories.")
-    if (most := request.max_memories) is None:
-        return options
-    if not 1 <= most <= _MOST_MEMORIES:
-        raise NetcogError(
-            f"--max-memories must be from 1 to {_MOST_MEMORIES:,}. For none, use --no-memories."
-        )
-    return replace(
-        options, memories_per_person=most, memories_per_pair=most, memories_for_overview=most
-    )
 
 
 def _check_wording(instrument: Instrument, options: WaveOptions) -> None:
@@ -351,13 +298,8 @@ def saved_plans(file: RunFile) -> dict[str, tuple[WavePlan, str | None]]:
 
 
 def _decoded(text: str) -> WavePlan:
-    """Version 0.1.0 had no reading check, and a switch between the checklist and pairs."""
     plan = json.loads(text)
-    options = plan["options"]
-    if "tie_form" not in options:
-        options["tie_form"] = "pairwise" if options.pop("pairwise") else "checklist"
-        options["reading_check"] = False
-    return decode(WavePlan, json.dumps(plan))
+    return decode(WavePlan, json.dumps(plan | {"options": upgraded(plan["options"])}))
 
 
 def save_plan(file: RunFile, plan: WavePlan, digest: str | None) -> None:

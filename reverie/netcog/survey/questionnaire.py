@@ -12,7 +12,8 @@ from netcog.minds.llm.prompting import SHARES, survey_task, too_long
 from netcog.survey import acquaintance
 from netcog.survey.instruments import ACQUAINTANCE, NEWS, RECENT_TALK, Instrument
 from netcog.survey.mentions import Mentions
-from netcog.survey.plan import WaveOptions, WavePlan
+from netcog.survey.options import WaveOptions
+from netcog.survey.plan import WavePlan
 from netcog.survey.renaming import Aliases
 from netcog.survey.snapshot import Snapshot
 from netcog.survey.tie_memories import relevant_first

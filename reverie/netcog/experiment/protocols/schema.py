@@ -23,7 +23,7 @@ from netcog.experiment.protocols.outcomes import least_to_ask
 from netcog.minds.access import checked_mind_name
 from netcog.minds.settings import SAVED_CHOICES, Choices
 from netcog.store.choosing import LARGEST_SEED, settings_over
-from netcog.survey.plan import SWITCHES
+from netcog.survey.options import SWITCHES
 from netcog.survey.tie_forms import checked_tie_form
 from netcog.world.generated.recipe import Recipe
 from netcog.world.source_files import SourceError, Table, refuse_repeats

@@ -14,9 +14,10 @@ FORMATS = ("strict JSON schema", "JSON schema without bounds", "JSON mode", "pla
 _BOUNDED_SCHEMA, _PLAIN_SCHEMA, _JSON_MODE, _TEXT = range(len(FORMATS))
 _ABOUT_FORMAT = re.compile(r"response_format|schema|json_object|json mode|grammar|structured")
 _ABOUT_BOUNDS = re.compile(r"(min|max)(items|length|imum)|\bpattern\b")
+_CAP_TOO_HIGH = re.compile(r"max_\w*tokens.*(too large|at most|less than)")
 _OPTIONAL = ("temperature", "top_p", "seed", "reasoning_effort")
 _FEW_LOGPROBS = 5
-_THINKING_TOKENS, _MOST_THINKING_TOKENS = 4096, 16384
+_THINKING_TOKENS, _MOST_THINKING_TOKENS = 4096, 32768
 
 
 @dataclass(frozen=True)
@@ -71,7 +72,8 @@ class Dialect:
     ) -> "Dialect | None":
         """The dialect without what the server complained of, or None if there is no such thing."""
         complaint = f"{failure.param} {failure}".casefold()
-        if failure.param == CONTEXT and self.thinking_tokens and not self.thinks_within_context:
+        is_too_much_room = failure.param == CONTEXT or _CAP_TOO_HIGH.search(complaint)
+        if is_too_much_room and self.thinking_tokens and not self.thinks_within_context:
             return replace(self, thinks_within_context=True)
         if failure.param == CAP:
             return None

@@ -94,7 +94,7 @@ class Endpoint:
         shown = estimate_tokens(completion.text)
         is_cut_off = completion.stop == "cut off"
         # If the cap ran out with little to show for it, the rest went on thinking.
-        if is_cut_off and (has_thought or 2 * shown < cap):
+        if is_cut_off and (2 * shown < cap or (has_thought and not dialect.thinking_tokens)):
             self._adopt(settings, dialect, dialect.with_room_to_think())
         guess = Usage(estimate_tokens(request.text), cap if is_cut_off else shown, 0, True)
         if (usage := responses.usage_in(reply)) and usage.tokens_out > cap:

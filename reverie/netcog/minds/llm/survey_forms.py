@@ -118,7 +118,8 @@ def _person_meant(said: str, question: asked.TieQuestion) -> str | None:
         return pick_person(said, [*question.names, question.person])
     with suppress(BadReplyError):
         return me if pick(said, ["you", "me", *_NOBODY]) in ("you", "me") else None
-    if question.town_size and said.strip() and any(said in one.text for one in question.memories):
+    shown = (question.persona.biography, *(memory.text for memory in question.memories))
+    if question.town_size and said.strip() and any(said in text for text in shown):
         return None
     raise BadReplyError(f"{said[:60]!r} is not one of the people listed")
 
