@@ -130,6 +130,28 @@ def test_a_plan_out_of_order_or_off_the_map_is_asked_again(samples, entry, fault
         read(samples["plan"], {"plan": ["09:00 working @ home", entry]})
 
 
+@pytest.mark.parametrize(
+    ("plan", "hours"),
+    [
+        (["00:00 sleeping", "07:00 baking", "22:00 sleeping"], [4, 7, 22]),
+        (["03:30 baking", "20:00 sleeping"], [4, 20]),
+        (["13:00 baking", "04:30 sleeping"], [4, 13]),
+    ],
+)
+def test_a_plan_may_begin_or_end_in_the_small_hours(samples, plan, hours):
+    day = read(samples["plan"], {"plan": [f"{entry} @ home" for entry in plan]})
+    assert [block.start.hour for block in day] == hours
+    assert "baking" in {block.activity for block in day}
+
+
+def test_a_rating_prompt_of_ones_own_may_still_ask_for_a_number_for_each(samples):
+    question = samples["rate"]
+    prompter = Prompter(MindSettings(prompts={"town_rate.txt": "Rate each from 1 to 10."}))
+    ratings = [1 + place % 10 for place in range(len(question.memories))]
+    reply = prompter.task_for(question).read(Completion(json.dumps({"ratings": ratings})))
+    assert reply == tuple(ratings)
+
+
 def test_the_routine_is_shown_as_entries_that_can_be_copied(two_days):
     for question in (one for one in two_days[1] if one.kind == "plan"):
         prompt = Prompter(MindSettings()).task_for(question).text
@@ -149,7 +171,10 @@ def test_the_routine_is_shown_as_entries_that_can_be_copied(two_days):
         ("drinks tea", 'seeing to "drinks tea"'),
         ("Ask how Abigail is doing", 'seeing to "Ask how Abigail is doing"'),
         ("morning exercise", 'seeing to "morning exercise"'),
+        ("At work", "spending time at work"),
         ("Bedtime", SLEEPING),
+        ("Going to Bed", SLEEPING),
+        ("SLEEPING", SLEEPING),
     ],
 )
 def test_an_activity_completes_its_sentence(samples, said, stored):
@@ -206,7 +231,8 @@ def test_a_line_that_breaks_off_is_never_stored(samples, line):
 
 
 @pytest.mark.parametrize(
-    "line", ["See you later", 'He said "no".', "\u4f60\u597d\u3002", "Wait... what?!"]
+    "line",
+    ["See you later", "Hi! See you at 5", 'He said "no".', "\u4f60\u597d\u3002", "Wait... what?!"],
 )
 def test_a_whole_line_is_stored_as_it_is(samples, line):
     assert speaking(samples, f"{samples['speak'].persona.name}: {line}").text == line
@@ -217,6 +243,8 @@ def test_a_line_that_was_said_before_is_caught_whoever_said_it(samples):
     with pytest.raises(BadReplyError, match="said already"):
         speaking(samples, "I hope the seminar goes well for you today!", *earlier)
     assert not speaking(samples, "Good morning!", *earlier).ends
+    with pytest.raises(BadReplyError, match="said already"):
+        speaking(samples, *["\u4eca\u5929\u5929\u6c14\u5f88\u597d\u3002"] * 2)
     assert speaking(samples, "I hope so too. Bye!", *earlier, move="Say goodbye").ends
 
 

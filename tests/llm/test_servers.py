@@ -230,10 +230,12 @@ def test_extra_fields_come_from_a_settings_file_or_a_protocol(storage, endpoint,
         ("[1]", "dictionary"),
         ('{"max_tokens": 9}', "netcog decides 'max_tokens'"),
         ('{"provider": {"api_key": "abc"}}', "cannot hold a key"),
+        ('{"hf_token": "abc"}', "cannot hold a key"),
+        ('{"aws_secret_access_key": "abc"}', "cannot hold a key"),
         (json.dumps({"note": KEY}), "cannot hold a key"),
         (json.dumps({"note": "x" * 10_000}), "at most 10,000"),
     ],
-    ids=range(6),
+    ids=range(8),
 )
 def test_extra_fields_that_would_do_harm_are_refused(storage, endpoint, cli, fields, complaint):
     outcome = start(cli, "--extra-body", fields)

@@ -129,6 +129,15 @@ def test_a_run_pays_for_the_check_once_and_can_do_without(storage, endpoint, cli
     assert dict(query(storage, "run", by_purpose)) == {"reading_check": 20, TIES[1]: 27}
 
 
+def test_a_wave_that_stops_leaves_an_earlier_waves_check_to_replay(storage, endpoint, cli):
+    cli("run", "run", "--from", N3, "--steps", 0)
+    endpoint.respond = lambda c: chat("No.") if "stacking crates" in c.prompt else c.answer()
+    assert cli("survey", "run", "one", *TIES, "--json").json["reading_check"]["n_failed"] == 2
+    endpoint.respond = lambda call: chat("No.")
+    assert "nothing filled in" in cli("survey", "run", "two", *TIES).err
+    assert cli("replay", "run", "--json").json["waves"] == {"one": "verified"}
+
+
 def test_an_experiment_says_it_before_its_answer(storage, endpoint, cli, tmp_path):
     endpoint.respond = answering(names_the_same_few)
     protocol = write_protocol(tmp_path, {"survey_minds": [MIND], "replicates": 1})

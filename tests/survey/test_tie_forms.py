@@ -18,6 +18,7 @@ from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage
 from netcog.survey.plan import WaveRequest
 from netcog.survey.runner import survey_run
+from netcog.survey.sizing import SampleRequest
 from netcog.world.names import identified_in
 from netcog_analysis import analyze, formats, load_table
 from support.minds import SpyMind, shared_start
@@ -81,7 +82,7 @@ def test_one_persons_questions_differ_only_in_their_last_line(morning):
     assert [len(run) for run in by_person] == [4] * 15
     for run in by_person:
         if len(run[0].memories) < 30:
-            assert len({question.prompt.rpartition("\n")[0] for question in run}) == 1
+            assert len({question.prompt.rpartition("\n")[0] for question in run[:3]}) == 1
     assert "Mei Lin" in shared_start([question.prompt for question in questions])
 
 
@@ -131,11 +132,50 @@ def test_an_invented_name_is_a_fault_and_never_a_no(question, said):
 
 
 def test_someone_remembered_but_not_sampled_is_left_out(question):
-    memory = replace(question.memories[0], text="Klaus Mueller is talking with Ann Lee")
-    sampled = replace(question, town_size=40, menu=(), memories=(memory,))
-    assert listed(sampled, "Ann Lee", "Maria Lopez") == {"Maria Lopez"}
-    with pytest.raises(BadReplyError):
-        listed(sampled, "Bo Lee")
+    sampled = replace(question, town_size=40, menu=(), unsampled=("Ann Lee", "Maria Gomez"))
+    assert listed(sampled, "Ann", "Maria Gomez", "Maria Lopez") == {"Maria Lopez"}
+    for unclear in ("Bo Lee", "Lee", "Maria"):
+        with pytest.raises(BadReplyError):
+            listed(sampled, unclear)
+
+
+def test_a_sampled_question_knows_whom_its_memories_name(morning):
+    questions = questions_of(morning, sample=SampleRequest(True, 4, 6))
+    assert any(question.unsampled for question in questions)
+    for question in questions:
+        assert all(name in question.prompt for name in question.unsampled)
+        assert set(question.unsampled).isdisjoint((*question.names, question.person))
+
+
+def test_the_circle_question_shows_each_time_that_two_were_seen_together(morning):
+    def n_repeats(instrument):
+        asked = questions_of(morning, instrument, instruments=[instrument])
+        return sum(len(q.memories) - len({one.text for one in q.memories}) for q in asked)
+
+    assert n_repeats("micro_tie_group") > n_repeats("micro_tie_interaction") == 0
+
+
+@pytest.mark.parametrize(
+    ("wording", "has_list"),
+    [("Would {person} go to each of these people?", True), ("To whom would {person} go?", False)],
+)
+def test_an_own_question_that_points_to_a_list_gets_one(morning, tmp_path, wording, has_list):
+    file = tmp_path / "own.toml"
+    file.write_text(f'[[instrument]]\nname = "advice"\nform = "tie"\nquestion = "{wording}"')
+    for asked in questions_of(morning, instrument_file=file, respondents=["Mei Lin"]):
+        assert ("\n".join(f"- {name}" for name in asked.names) in asked.prompt) == has_list
+
+
+def test_waves_either_side_of_a_shock_that_were_worded_differently_bring_a_warning(
+    morning, cli, tmp_path
+):
+    (folder := tmp_path / "prompts").mkdir()
+    (folder / "ncn_bridge_rank_v1.txt").write_text("Who joins groups, {{ name }}?")
+    cli("shock", "morning", "isolate-hub")
+    cli("run", "morning", "--steps", 100)
+    cli("survey", "morning", "post", "--prompts", folder)
+    notes = analyze(morning.survey_dir("morning"), permutations=0).notes
+    assert any("different options (wording)" in note for note in notes)
 
 
 def test_every_form_writes_the_same_rows(storage, endpoint, cli):

@@ -55,10 +55,21 @@ class Provenance:
         return str(self.options["tie_form"]) if self.options else None
 
     def options_unlike(self, other: "Provenance") -> list[str]:
-        """The names of the options that differ. None do if either wave does not record them."""
+        """The names of the options that differ. None do if either wave does not record them.
+
+        "wording" is among them if a prompt file that both waves used has changed in between.
+        """
         ours, theirs = self.options, other.options
         names = {**ours, **theirs} if ours and theirs else {}
-        return [name for name in names if ours.get(name) != theirs.get(name)]
+        shared = self._prompts.keys() & other._prompts.keys()
+        is_reworded = any(self._prompts[file] != other._prompts[file] for file in shared)
+        unlike = [name for name in names if ours.get(name) != theirs.get(name)]
+        return [*unlike, "wording"] if is_reworded else unlike
+
+    @property
+    def _prompts(self) -> Mapping[str, object]:
+        digests = self.record.get("prompts")
+        return digests if isinstance(digests, dict) else {}
 
 
 def read_provenance(path: Path) -> Provenance:

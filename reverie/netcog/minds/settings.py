@@ -30,11 +30,11 @@ SAVED_CHOICES = ("temperature", "top_p", "reasoning_effort", "context_tokens", "
 _LONGEST_EXTRA_BODY = 10_000
 # With these changed, the budget could not be kept or the reply could not be read.
 _OUR_FIELDS = {
-    *("model", "messages", "stream", "n", "response_format"),
+    *("model", "messages", "stream", "n", "seed", "response_format"),
     *("max_tokens", "max_completion_tokens", "logprobs", "top_logprobs"),
 }
 _SECRET = re.compile(
-    r'(api.?key|"key|secret|password|authorization|("|access.?|auth.?)token)":|"(sk-|bearer )', re.I
+    r'(?<!cache.)key":|(token|secret|password|authorization|credentials?)":|"(sk-|bearer )', re.I
 )
 
 

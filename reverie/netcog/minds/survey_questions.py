@@ -16,6 +16,8 @@ class SurveyQuestion(Question[Reply]):
     """The people asked about, in the order shown."""
     menu: tuple[str, ...] = ()
     """Everyone in town, for a schema that many questions share. Empty if only some are asked."""
+    unsampled: tuple[str, ...] = ()
+    """People whom the prompt mentions, and who are not in this respondent's sample."""
     since: int | None = None
     """The step after which a talk counts, if the prompt names a window."""
     town_size: int | None = None

@@ -23,10 +23,12 @@ class Mentions:
         self._snapshot, self._resident = snapshot, snapshot.resident(respondent)
         self._people: dict[int, set[str]] = {}
         self._naming: dict[str, list[int]] = defaultdict(list)
-        # A text that comes again, as a daily sight does, is kept with its latest time.
-        latest = {one.text: one for one in snapshot.streams[respondent].memories}
-        for memory in sorted(latest.values(), key=lambda memory: memory.id):
-            self._people[memory.id] = self._named_in(memory)
+        memories = snapshot.streams[respondent].memories
+        latest = {memory.text: memory for memory in memories}
+        self._latest = {memory.id for memory in latest.values()}
+        people_by_text = {text: self._named_in(memory) for text, memory in latest.items()}
+        for memory in memories:
+            self._people[memory.id] = people_by_text[memory.text]
             for name in self._people[memory.id]:
                 self._naming[name].append(memory.id)
 
@@ -35,14 +37,17 @@ class Mentions:
         named = set(identified_in(memory.text, self._snapshot.town.roster))
         return named | {self._resident.persona.name} if memory.origin == "history" else named
 
-    def recall(self, person: str, query: str, limit: int, *, chats: bool) -> Recall:
+    def recall(self, person: str, query: str, limit: int, *, chats: bool, repeats: bool) -> Recall:
         """The best memory of `person` with each other person comes before anyone's second best.
 
-        So a long list, or a prompt that is cut to fit, does not drop anybody altogether.
+        So a long list, or a prompt that is cut to fit, does not drop anybody altogether. Without
+        `repeats`, a text that comes again is shown once, with its latest time.
         """
         naming = self._naming[person]
-        alone = [id_ for id_ in naming if len(self._people[id_]) == 1][-_MOST_ALONE:]
-        among = sorted([*alone, *(id_ for id_ in naming if len(self._people[id_]) > 1)])
+        distinct = [id_ for id_ in naming if id_ in self._latest]
+        alone = [id_ for id_ in distinct if len(self._people[id_]) == 1][-_MOST_ALONE:]
+        shared = (id_ for id_ in (naming if repeats else distinct) if len(self._people[id_]) > 1)
+        among = sorted([*alone, *shared])
         found = self._snapshot.recall(self._resident, query, len(among), chats=chats, among=among)
         places_by_other: dict[str, list[int]] = defaultdict(list)
         for place, memory in enumerate(found.memories):

@@ -182,7 +182,7 @@ def _forms_so_far(file: RunFile) -> list[tuple[MindSettings, TieForm]]:
     return [
         (plan.mind, plan.options.tie_form)
         for plan, digest in saved_plans(file).values()
-        if digest and plan.asks_ties
+        if digest and plan.asks_ties and not plan.control
     ]
 
 

@@ -19,8 +19,9 @@ from netcog.survey.snapshot import Snapshot
 from netcog.survey.tie_memories import relevant_first
 from netcog.survey.wording import Wording, roster_line
 from netcog.world.chance import Key
+from netcog.world.names import identified_in
 from netcog.world.town import Resident
-from netcog_analysis.vocabulary import KNOWN_ANSWER_MINDS
+from netcog_analysis.vocabulary import GROUP_TIE, KNOWN_ANSWER_MINDS
 
 Question = asked.SurveyQuestion[Any]
 
@@ -166,8 +167,10 @@ class QuestionWriter:
             options.memories_per_pair,
         )[len(about)]
         chats, is_recall = options.conversations, len(about) == 1 and self._form == "recall"
+        # How often two people met matters for a circle, and may for a user's own question.
+        repeats = instrument.name == GROUP_TIE or bool(instrument.question)
         usual = (
-            self._mentions_of(name).recall(about[0], query, limit, chats=chats)
+            self._mentions_of(name).recall(about[0], query, limit, chats=chats, repeats=repeats)
             if is_recall
             else snapshot.recall(resident, query, limit, chats=chats)
         )
@@ -226,6 +229,7 @@ class QuestionWriter:
                 slots["background"] = self.wording.background(persona, about[0], roster)
             file = instrument.file_for(self._form, is_paraphrase=plan.options.paraphrase)
             prompt = self.wording.prompt(file, persona, recall.memories, slots)
+        named = identified_in(prompt, snapshot.town.roster) if plan.sample and is_recall else ()
         return _question_type(instrument, about, wording, is_recall=is_recall)(
             key=key,
             now=snapshot.now,
@@ -235,6 +239,7 @@ class QuestionWriter:
             prompt=prompt,
             names=names,
             menu=self._menu_for(about[0] if is_tie and self._form == "checklist" else ""),
+            unsampled=tuple(name for name in named if name not in shown),
             since=since,
             town_size=town_size,
             is_by_probability=is_pair,

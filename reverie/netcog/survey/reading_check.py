@@ -16,8 +16,9 @@ from netcog.memory.records import Memory, Origin
 from netcog.minds import survey_questions as asked
 from netcog.minds.interface import Mind, NoAnswerError
 from netcog.minds.replies import checked_reply
+from netcog.store.runfile import RunFile
 from netcog.survey.instruments import INTERACTION
-from netcog.survey.plan import WavePlan
+from netcog.survey.plan import WavePlan, saved_plans
 from netcog.survey.wording import Wording
 from netcog.world.chance import Key
 from netcog.world.clock import STEPS_PER_HOUR, STEPS_PER_MINUTE, Clock
@@ -142,6 +143,18 @@ def check_for(plan: WavePlan) -> ReadingCheck | None:
     """Only a language model reads, and only a tie question has a form."""
     is_wanted = plan.options.reading_check and plan.mind.model and plan.asks_ties
     return ReadingCheck(plan) if is_wanted else None
+
+
+def is_on_record(file: RunFile, plan: WavePlan) -> bool:
+    """Whether a finished wave of this run put the same check to the same model."""
+
+    def asking(one: WavePlan) -> tuple[object, ...]:
+        return one.mind, one.options.tie_form, one.options.paraphrase, one.options.times
+
+    if check_for(plan) is None:
+        return False
+    finished = (one for one, digest in saved_plans(file).values() if digest)
+    return any(asking(one) == asking(plan) and check_for(one) for one in finished)
 
 
 def _key(respondent: str, purpose: str) -> Key:

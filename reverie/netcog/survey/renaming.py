@@ -72,6 +72,7 @@ class Aliases:
             prompt=rename(question.prompt),
             names=tuple(map(rename, question.names)),
             menu=tuple(map(rename, question.menu)),
+            unsampled=tuple(map(rename, question.unsampled)),
         )
 
     def restored(self, reply: Any) -> Any:

@@ -28,7 +28,7 @@ from netcog.survey.ground_truth import ground_truth_of, write_ground_truth
 from netcog.survey.known_answers import KnownAnswers
 from netcog.survey.plan import WavePlan, WaveRequest, plan_wave, save_plan
 from netcog.survey.questionnaire import Question, QuestionWriter
-from netcog.survey.reading_check import PURPOSE, check_for
+from netcog.survey.reading_check import PURPOSE, ReadingCheck, check_for, is_on_record
 from netcog.survey.renaming import Renamed
 from netcog.survey.snapshot import Snapshot
 from netcog.survey.wave_files import write_wave
@@ -148,7 +148,10 @@ def take_wave(
                 yield from item.questions
             truth()  # While the last replies are awaited.
 
-        answers = _gather(questions(), plan, mind, access, lambda done: on_progress(done, total))
+        check, is_settled = check_for(plan), is_on_record(file, plan)
+        answers = _gather(
+            questions(), check, is_settled, mind, access, lambda done: on_progress(done, total)
+        )
         if should_write(answers):
             with deferred_interrupt():
                 write_ground_truth(file, plan, truth())
@@ -162,13 +165,17 @@ def take_wave(
 
 def _gather(
     questions: Iterable[Question],
-    plan: WavePlan,
+    check: ReadingCheck | None,
+    is_check_settled: bool,
     mind: Mind,
     access: Access,
     on_done: Callable[[int], None],
 ) -> Answers:
-    """The reading check goes first, so that its verdict comes before most of the cost."""
-    check = check_for(plan)
+    """The reading check goes first, so that its verdict comes before most of the cost.
+
+    A settled check belongs to a finished wave, which replays through it. So its failures neither
+    stop this wave nor are forgotten.
+    """
     planted = check.questions() if check else []
     planted_replies: dict[Key, Any] = {}
     share = 1 if access.is_offline else access.choices.max_fallback_share
@@ -188,7 +195,10 @@ def _gather(
             planted_replies[question.key] = reply
             if len(planted_replies) == len(planted):
                 answers.reading = check.result(planted_replies)
-                _warn_of(answers.reading, plan)
+                _warn_of(answers.reading, mind.name)
+            if is_check_settled:
+                keys.remove(question.key)
+                return
         else:
             answers.add(question, reply)
             on_done(answers.n_questions)
@@ -215,10 +225,10 @@ def _gather(
     return answers
 
 
-def _warn_of(reading: ReadingResult, plan: WavePlan) -> None:
+def _warn_of(reading: ReadingResult, mind: str) -> None:
     if not reading.passed:
         _log.warning(
             "%s failed the reading check in the %s form (%s), so low scores in this wave may not "
             "be about the town. 'netcog doctor' tries each form.",
-            *(plan.mind.name, reading.tie_form, reading),
+            *(mind, reading.tie_form, reading),
         )

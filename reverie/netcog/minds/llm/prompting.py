@@ -11,7 +11,7 @@ from netcog.minds.llm.forms import Form, FormQuestion
 from netcog.minds.llm.parsing import BadReplyError, check_stop, parse
 from netcog.minds.llm.schemas import Schema, sketch, strict_schema
 from netcog.minds.llm.survey_forms import survey_form
-from netcog.minds.llm.town_forms import TOWN_FORMS
+from netcog.minds.llm.town_forms import town_forms
 from netcog.minds.settings import MindSettings
 from netcog.minds.survey_questions import NewsQuestion, PairQuestion, SurveyQuestion
 from netcog.minds.templates import Templates
@@ -42,6 +42,7 @@ class Prompter:
     def __init__(self, settings: MindSettings) -> None:
         self._context = settings.context_tokens
         self._templates = Templates(settings.overrides)
+        self._forms = town_forms(settings.overrides)
 
     def task_for(self, question: Question[Any]) -> Task:
         if isinstance(question, SurveyQuestion):
@@ -50,7 +51,7 @@ class Prompter:
         if isinstance(question, FormQuestion):
             return _json_task(kind, question.prompt, question.form)
         for share in SHARES:
-            form = TOWN_FORMS[kind](question, share)
+            form = self._forms[kind](question, share)
             text = self._templates.render(f"town_{kind}.txt", **form.slots)
             task = _json_task(kind, text, form)
             if task.tokens_needed <= self._context:

@@ -12,18 +12,19 @@ from netcog.minds.llm.parsing import BadReplyError, pick
 from netcog.minds.llm.town_replies import Detour, Outing
 from netcog.minds.town_questions import PlanDay
 from netcog.world.agenda import SLEEPING, Block, clip
-from netcog.world.clock import DAY_TURNS_AT, minutes, planned_date
+from netcog.world.clock import minutes, planned_date
 from netcog.world.relations import fold
 from netcog.world.townmap import Place, building_of, room_of
 
 HOME = "home"
-_MEANS_ASLEEP = re.compile(r"(sleeping|going to (bed|sleep))\b")
-_SLEEP_WORDS = re.compile(r"(sleeps?|asleep|go(es)? to (bed|sleep)|bedtime)\b", re.I)
+_SLEEP_WORDS = re.compile(r"(sleep(s|ing)?|asleep|go(es|ing)? to (bed|sleep)|bedtime)\b", re.I)
+_WHEREABOUTS = re.compile(r"(at|in|on|out|with) ", re.I)
 _SUBJECT = re.compile(r"^(?:i am|i'm|i will be|is|you are) ", re.I)
 _GERUND = re.compile(
     r"(?:\w+ly )?(?!(?:morning|evening|bring|sing|ring|spring)\b)[\w-]+ing\b", re.I
 )
 _ENTRY = re.compile(r"([01]?\d|2[0-4]):([0-5]\d)(?: ?- ?\d\d?:\d\d)?,? (\S.*?) ?@ ?(\S.*)")
+_SMALL_HOURS_END = 6
 _SHORTEST_STEP = minutes(10)
 _LONGEST_STEP_TEXT = 60
 
@@ -86,12 +87,16 @@ def usual_day(question: PlanDay, menu: Menu) -> list[str]:
 
 def day_from(lines: Sequence[str], question: PlanDay, menu: Menu) -> tuple[Block, ...]:
     """Each entry lasts until the next. Before the first, the agent is asleep or already at it."""
-    entries = [_entry_in(line, question, menu) for line in lines]
-    for earlier, later in pairwise(entries):
-        if later.start < earlier.start:
+    entries: list[_Entry] = []
+    for line in lines:
+        entry, earliest = _entry_in(line, question, menu), entries[-1].start if entries else None
+        if earliest and entry.start < earliest and entry.start.hour < _SMALL_HOURS_END:
+            entry = entry._replace(start=entry.start + timedelta(days=1))
+        if earliest and entry.start < earliest:
             raise BadReplyError(
-                f"{later.start:%H:%M} comes after {earlier.start:%H:%M}, so put the times in order"
+                f"{entry.start:%H:%M} comes after {earliest:%H:%M}, so put the times in order"
             )
+        entries.append(entry)
     home = question.persona.home
     before = "getting ready for the day" if question.already_up else SLEEPING
     entries = [_Entry(datetime.min, before, home), *entries, *_bedtime_after(entries[-1], question)]
@@ -106,9 +111,10 @@ def day_from(lines: Sequence[str], question: PlanDay, menu: Menu) -> tuple[Block
 def _entry_in(line: str, question: PlanDay, menu: Menu) -> _Entry:
     if (found := _ENTRY.fullmatch(line)) is None:
         raise BadReplyError(f"{line[:60]!r} is not written as HH:MM activity @ place")
-    offset = timedelta(hours=int(found[1]), minutes=int(found[2]))
-    start = planned_date(question.start) + offset + timedelta(days=offset < DAY_TURNS_AT)
-    return _Entry(start, _phrase(found[3]), _room_named(found[4], menu))
+    start = planned_date(question.start) + timedelta(hours=int(found[1]), minutes=int(found[2]))
+    # The routine's words are the user's own, in whatever language.
+    is_usual = any(found[3] == habit.activity for habit in question.persona.routine)
+    return _Entry(start, found[3] if is_usual else _phrase(found[3]), _room_named(found[4], menu))
 
 
 def _room_named(said: str, menu: Menu) -> str:
@@ -123,7 +129,7 @@ def _room_named(said: str, menu: Menu) -> str:
 
 def _bedtime_after(last: _Entry, question: PlanDay) -> list[_Entry]:
     """A plan that runs out of entries before bed ends at the persona's usual bedtime."""
-    if _MEANS_ASLEEP.match(last.activity):
+    if last.activity == SLEEPING:
         return []
     sleeps = (habit.start for habit in question.persona.routine if habit.activity == SLEEPING)
     usual = planned_date(question.start) + minutes(next(sleeps, 23 * 60))
@@ -131,7 +137,7 @@ def _bedtime_after(last: _Entry, question: PlanDay) -> list[_Entry]:
 
 
 def _block(start: datetime, end: datetime, activity: str, room: str, question: PlanDay) -> Block:
-    if not _MEANS_ASLEEP.match(activity):
+    if activity != SLEEPING:
         return Block(start, end, activity, room)
     has_bed = any(place.address == room and "bed" in place.objects for place in question.places)
     return Block(start, end, SLEEPING, f"{room}:bed" if has_bed else room)
@@ -145,7 +151,10 @@ def _phrase(activity: str) -> str:
     text = _SUBJECT.sub("", activity).rstrip(".") or activity
     if _SLEEP_WORDS.match(text):
         return SLEEPING
-    return text[0].lower() + text[1:] if _GERUND.match(text) else f'seeing to "{text}"'
+    first, space, rest = text.partition(" ")
+    if _WHEREABOUTS.match(text):
+        return f"spending time {first.lower()} {rest}"
+    return first.lower() + space + rest if _GERUND.match(text) else f'seeing to "{text}"'
 
 
 def actions_from(steps: Sequence[str], whole: Block, room: Place) -> tuple[Block, ...]:

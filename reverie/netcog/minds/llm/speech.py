@@ -7,9 +7,11 @@ from netcog.minds.llm.parsing import BadReplyError
 from netcog.minds.town_questions import Speak
 from netcog.world.relations import fold
 from netcog.world.tellings import ties_told
+from netcog_analysis.spelling import UNSPACED
 from netcog_analysis.vocabulary import BOND, TALK
 
 _SENTENCE_END = re.compile(r"[.!?\u2026\u3002\uff01\uff1f\u0964\u061f]")
+_WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
 _LONGEST_UNPUNCTUATED = 80
 _SHORTEST_REPEAT = 5
 """In words. Two people may well both say "Good morning" or "See you later"."""
@@ -41,15 +43,15 @@ def ties_told_from(line: str, question: Speak) -> list[int]:
 
 
 def _breaks_off(line: str) -> bool:
-    """A short line with no punctuation at all is only casual."""
+    """A short line with no punctuation at all is only casual, and some scripts have none."""
     if line[-1] in ",;:-(":
         return True
     is_casual = len(line) <= _LONGEST_UNPUNCTUATED and not _SENTENCE_END.search(line)
-    return line[-1].isalnum() and not is_casual
+    return line[-1].islower() and not is_casual
 
 
 def _repeats(line: str, earlier: str) -> bool:
-    words, before = (re.findall(r"\w+", fold(text)) for text in (line, earlier))
+    words, before = (_WORD.findall(fold(text)) for text in (line, earlier))
     runs = SequenceMatcher(None, words, before, autojunk=False).get_matching_blocks()
     shared = sum(run.size for run in runs)
     return shared >= max(_SHORTEST_REPEAT, _SHARE_REPEATED * len(words))

@@ -5,7 +5,6 @@ schema. So a schema names the town's people, or nobody, and never just those of 
 """
 
 from collections.abc import Mapping
-from contextlib import suppress
 from functools import partial
 from typing import Any, Generic, TypeVar
 
@@ -21,7 +20,7 @@ T = TypeVar("T")
 
 _YES_NO = {"yes": True, "no": False}
 _TIE_WORDS = {**_YES_NO, "unsure": None}
-_NOBODY = ("nobody", "no one", "none")
+_ME, _NOBODY = ("you", "me"), ("nobody", "no one", "none")
 
 
 class _Named(BaseModel, Generic[T]):
@@ -111,17 +110,14 @@ def _recalled(question: asked.TieQuestion, reply: Names) -> dict[str, bool | Non
     return {name: name in listed for name in question.names}
 
 
-def _person_meant(said: str, question: asked.TieQuestion) -> str | None:
-    """None for someone who is in the memories but not in this respondent's sample."""
-    me = question.persona.name
-    with suppress(BadReplyError):
-        return pick_person(said, [*question.names, question.person])
-    with suppress(BadReplyError):
-        return me if pick(said, ["you", "me", *_NOBODY]) in ("you", "me") else None
-    shown = (question.persona.biography, *(memory.text for memory in question.memories))
-    if question.town_size and said.strip() and any(said in text for text in shown):
-        return None
-    raise BadReplyError(f"{said[:60]!r} is not one of the people listed")
+def _person_meant(said: str, question: asked.TieQuestion) -> str:
+    """It may be someone who was not asked about, or a word for nobody."""
+    options = [*question.names, question.person, *question.unsampled, *_ME, *_NOBODY]
+    try:
+        meant = pick_person(said, options)
+    except BadReplyError:
+        raise BadReplyError(f"{said[:60]!r} is not one of the people in town") from None
+    return question.persona.name if meant in _ME else meant
 
 
 def _by_name(answers: Mapping[str, T] | list[_Named[T]], names: tuple[str, ...]) -> dict[str, T]:

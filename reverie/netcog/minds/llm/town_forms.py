@@ -4,7 +4,7 @@
 until the prompt fits the model's context.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from itertools import groupby
 from typing import Any
@@ -15,7 +15,7 @@ from netcog.minds.llm import schedules, speech
 from netcog.minds.llm import town_replies as replies
 from netcog.minds.llm.forms import Form
 from netcog.minds.llm.parsing import BadReplyError, pick, pick_person
-from netcog.minds.llm.schemas import one_of
+from netcog.minds.llm.schemas import exactly, one_of
 from netcog.minds.templates import memory_line, shorten
 from netcog.world.agenda import Block
 from netcog.world.policy import Opinion, mood_in_words, stake_in_words, stance_in_words
@@ -230,6 +230,13 @@ def _rate(question: asked.Rate, share: float) -> Form[tuple[int, ...]]:
     return Form(replies.Ratings, read, 80, slots)
 
 
+def _rate_each(question: asked.Rate, share: float) -> Form[tuple[int, ...]]:
+    count = len(question.memories)
+    texts = [_short(memory.text, share / 2) for memory in question.memories]
+    slots, limits = _slots(question, (), share) | {"memories": texts}, {"ratings": exactly(count)}
+    return Form(replies.RatingOfEach, lambda r: tuple(r.ratings), 30 + 5 * count, slots, limits)
+
+
 def _focus(question: asked.Focus, share: float) -> Form[tuple[str, ...]]:
     latest = question.memories[-max(round(len(question.memories) * share), 1) :]
     slots = _slots(question, latest, share)
@@ -284,7 +291,8 @@ def _weigh(question: asked.Weigh, share: float) -> Form[Opinion]:
     return Form(replies.Position, read, 50, slots)
 
 
-TOWN_FORMS: dict[str, Callable[[Any, float], Form[Any]]] = {
+_FormOf = Callable[[Any, float], Form[Any]]
+_TOWN_FORMS: dict[str, _FormOf] = {
     "plan": _plan,
     "break_down": _break_down,
     "react": _react,
@@ -297,3 +305,10 @@ TOWN_FORMS: dict[str, Callable[[Any, float], Form[Any]]] = {
     "weigh": _weigh,
 }
 """By the question's kind, which also names its file: town_<kind>.txt."""
+
+
+def town_forms(overrides: Mapping[str, str]) -> dict[str, _FormOf]:
+    """A user's own rating prompt asks for a number for each memory, unless it names our lists."""
+    own = overrides.get("town_rate.txt")
+    rates_each = own is not None and "worth_remembering" not in own
+    return _TOWN_FORMS | {"rate": _rate_each} if rates_each else _TOWN_FORMS

@@ -9,7 +9,7 @@ from typing import Annotated
 from pydantic import BaseModel, Field
 
 from netcog.minds.llm.parsing import NOT_BOOLEAN, Prose, Whole
-from netcog.minds.town_questions import MOST_TOPICS
+from netcog.minds.town_questions import MOST_IMPORTANT, MOST_TOPICS
 
 OPINION_POINTS = 10
 MOST_PLAN_ENTRIES = 12
@@ -83,6 +83,10 @@ class Ratings(BaseModel):
 
     important: _Citations
     worth_remembering: _Citations
+
+
+class RatingOfEach(BaseModel):
+    ratings: list[Annotated[int, Field(ge=1, le=MOST_IMPORTANT), NOT_BOOLEAN]]
 
 
 class Topics(BaseModel):
