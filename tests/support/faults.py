@@ -103,7 +103,8 @@ def inject(endpoint, faults, share):
         dice = call.dice(f"fault {call.repeat}")
         if call.schema is None or dice.random() >= share:
             return call.answer()
-        name = dice.choice(list(faults))
+        # Each fault is served once before any is repeated, so that none is left to luck.
+        name = dice.choice([one for one in faults if one not in served] or list(faults))
         served[name] += 1
         return faults[name](call)
 

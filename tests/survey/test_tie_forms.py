@@ -23,7 +23,7 @@ from netcog.world.names import identified_in
 from netcog_analysis import analyze, formats, load_table
 from support.minds import SpyMind, shared_start
 from support.mock_endpoint import MIND, chat
-from support.runs import N3, read_rows, talks_of
+from support.runs import N3, N8, read_rows, talks_of
 
 ONE = ("--respondents", "Maria Lopez", "--instruments", "micro_tie")
 
@@ -139,17 +139,21 @@ def test_someone_remembered_but_not_sampled_is_left_out(question):
             listed(sampled, unclear)
 
 
-def test_a_sampled_question_knows_whom_its_memories_name(morning):
-    questions = questions_of(morning, sample=SampleRequest(True, 4, 6))
+def test_a_sampled_question_knows_whom_its_memories_name(storage):
+    netcog.start_run("run", "base_the_ville_n25").close()
+    questions = questions_of(storage, run="run", sample=SampleRequest(True, 6, 16))
     assert any(question.unsampled for question in questions)
     for question in questions:
         assert all(name in question.prompt for name in question.unsampled)
         assert set(question.unsampled).isdisjoint((*question.names, question.person))
 
 
-def test_the_circle_question_shows_each_time_that_two_were_seen_together(morning):
+def test_the_circle_question_shows_each_time_that_two_were_seen_together(storage):
+    with netcog.start_run("run", N8, seed=7) as run:
+        run.step(1800)
+
     def n_repeats(instrument):
-        asked = questions_of(morning, instrument, instruments=[instrument])
+        asked = questions_of(storage, instrument, "run", instruments=[instrument])
         return sum(len(q.memories) - len({one.text for one in q.memories}) for q in asked)
 
     assert n_repeats("micro_tie_group") > n_repeats("micro_tie_interaction") == 0

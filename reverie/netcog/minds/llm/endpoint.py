@@ -10,7 +10,6 @@ from urllib.parse import parse_qsl, urlsplit
 
 import httpx2
 import numpy as np
-import openai
 from numpy.typing import NDArray
 
 from netcog.minds.llm import responses
@@ -49,14 +48,21 @@ class Endpoint:
         """Safe to show: without any password or query."""
         secrets = (key, parts.password or "", *(v for k, v in query.items() if k != "api-version"))
         self._secrets = [secret for secret in secrets if len(secret) >= _SHORTEST_SECRET]
-        self._client = openai.OpenAI(
-            base_url=parts._replace(query="").geturl(),
-            api_key=key or "none",
-            max_retries=0,  # Tries would multiply with ours.
-            timeout=httpx2.Timeout(choices.timeout, connect=min(_CONNECT_SECONDS, choices.timeout)),
-            default_query=query,
+        headers = {
+            "Authorization": f"Bearer {key or 'none'}",
             # Azure's older API is chosen by a query, and takes the key in a header of its own.
-            default_headers={"api-key": key} if "api-version" in query else None,
+            "api-key": key if "api-version" in query else "",
+            "OpenAI-Organization": os.environ.get("OPENAI_ORG_ID", ""),
+            "OpenAI-Project": os.environ.get("OPENAI_PROJECT_ID", ""),
+        }
+        self._client = httpx2.Client(
+            base_url=parts._replace(query="").geturl(),
+            params=query,
+            headers={name: value for name, value in headers.items() if value},
+            timeout=httpx2.Timeout(choices.timeout, connect=min(_CONNECT_SECONDS, choices.timeout)),
+            # The throttle decides how many calls are in flight.
+            limits=httpx2.Limits(max_connections=None, max_keepalive_connections=None),
+            follow_redirects=True,
         )
         self._dialects: dict[str, Dialect] = {}
         self._answering: set[str] = set()
@@ -119,17 +125,13 @@ class Endpoint:
                 _log.warning("Asking %s with: %s.", settings.name, adapted)
 
     def _post(self, path: str, body: dict[str, Any]) -> dict[str, Any]:
-        """Takes the raw response: the package's own parsing is slow, and lets any 200 through."""
         try:
-            response = self._client.post(path, body=body, cast_to=httpx2.Response)
-        except openai.APIStatusError as error:
-            response = error.response
-        except openai.APIConnectionError as error:
-            cause = error.__cause__
-            said = self._scrubbed(f"{type(cause).__name__}: {cause}")
-            if isinstance(cause, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
+            response = self._client.post(path, json=body)
+        except (httpx2.HTTPError, OSError) as error:
+            said = self._scrubbed(f"{type(error).__name__}: {error}")
+            if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):
                 raise CallFailedError(Trouble.UNREACHABLE, said) from None
-            is_timeout = isinstance(error, openai.APITimeoutError)
+            is_timeout = isinstance(error, httpx2.TimeoutException)
             raise CallFailedError(
                 Trouble.PASSING, said, may_be_billed=True, is_timeout=is_timeout
             ) from None

@@ -22,12 +22,14 @@ _Minute = Annotated[int, Field(ge=0, le=59), NOT_BOOLEAN]
 _Signed = Annotated[int, Field(ge=-OPINION_POINTS, le=OPINION_POINTS), NOT_BOOLEAN]
 _Minutes = Annotated[int, Field(ge=1, le=480), NOT_BOOLEAN]
 _Citations = Annotated[list[Whole], Field(json_schema_extra={"maxItems": _MOST_CITED})]
-# One string, since the keys of an object would take more tokens than its values.
+# One string, since the keys of an object would take more tokens than its values. A place has one
+# colon at most, or a small model may go on adding rooms to "home: kitchen" until it is cut off.
+_ACTIVITY, _NAME = r'[^@"\\\n]+', r'[^@:"\\\n]+'
 _PlanEntry = Annotated[
     Prose,
     Field(
         description='"HH:MM activity @ place"',
-        json_schema_extra={"pattern": r'^[0-2][0-9]:[0-5][0-9] [^@"\\\n]+ @ [^@"\\\n]+$'},
+        json_schema_extra={"pattern": rf"^[0-2][0-9]:[0-5][0-9] {_ACTIVITY} @ {_NAME}(:{_NAME})?$"},
     ),
 ]
 
