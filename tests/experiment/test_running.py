@@ -43,6 +43,12 @@ def test_the_demo_ends_in_a_report_and_the_five_figures(storage, cli, monkeypatc
 
 @pytest.mark.usefixtures("tables_only")
 class TestSmall:
+    def test_a_description_can_be_given_later(self, storage, cli, protocol):
+        cli("experiment", protocol({"replicates": 1}), *ALONE)
+        outcome = cli("experiment", protocol({"replicates": 1, "description": "A pilot."}), *ALONE)
+        assert (outcome.code, "A pilot." in outcome.err.splitlines()) == (0, True)
+        assert record_of(storage, "small")["protocol"]["description"] == "A pilot."
+
     def test_arms_are_ordinary_runs_that_differ_only_by_their_treatment(
         self, storage, cli, protocol
     ):

@@ -271,6 +271,14 @@ def test_azures_query_and_header(storage, endpoint, cli):
     assert call.headers["api-key"] == KEY
 
 
+def test_the_organisation_and_project_are_sent_only_if_set(storage, endpoint, cli, monkeypatch):
+    monkeypatch.setenv("OPENAI_ORG_ID", "org-lab")
+    monkeypatch.delenv("OPENAI_PROJECT_ID", raising=False)
+    start(cli, "run", N3, 7)
+    assert endpoint.calls[0].headers["openai-organization"] == "org-lab"
+    assert not {"openai-project", "api-key"} & set(endpoint.calls[0].headers)
+
+
 def test_a_town_asleep_all_day_is_reported_early(storage, endpoint, cli):
     bed = {"plan": ["04:00 sleeping @ home"]}
     endpoint.respond = lambda call: (

@@ -51,6 +51,8 @@ def write_report(path: Path, study: Study, additions: what_if.Additions | None) 
         title, outcome = "how do the scenarios compare?", findings.with_unit(study.outcome)
         notice = f"{findings.NOT_A_FORECAST} {notice}".strip()
         arms = [*what_if.treatments(study), *what_if.levels(study)]
+    if description := study.design.record.get("protocol", {}).get("description"):
+        notice = f"{description} {notice}".strip()
     over_time = [*pictures[curves.STEM], *pictures[plots.OVER_TIME], *sections.over_time(study)]
     page = render(
         f"{study.design.name}: {title}",

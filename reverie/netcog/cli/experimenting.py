@@ -97,6 +97,8 @@ def _watching(experiment: Experiment) -> Iterator[Watcher]:
         nonlocal finished
         finished = total - len(pending)
         warn(_outline(experiment))
+        if description := experiment.record.protocol.get("description"):
+            warn(description)
         for one in experiment.record.amendments[::-1][: experiment.n_new_amendments][::-1]:
             warn(f"Amended: {one['key']} is now {one['to']} (it was {one['from'] or 'not set'}).")
         if finished:

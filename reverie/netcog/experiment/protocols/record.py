@@ -112,8 +112,8 @@ def amendments_to(record: Record, protocol: Protocol, name: str) -> list[dict[st
         )
         raise NetcogError(
             f"The experiment '{name}' was begun with another protocol: {told}. Only its budget, "
-            "prices and concurrency can change, and replicates be added. To go on as it was: "
-            f"netcog experiment --name {name}. For a new experiment, give another --name."
+            "prices, concurrency and description can change, and replicates be added. To go on as "
+            f"it was: netcog experiment --name {name}. For a new experiment, give another --name."
         )
     now = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S} UTC"
     return [{"time": now, "key": key, "from": old.get(key), "to": new.get(key)} for key in changed]
@@ -124,7 +124,7 @@ def _is_allowed(key: str, old: Any, new: Any) -> bool:
         return bool(old and new and new > old)
     if key == "from_runs":
         return bool(old and new and new[: len(old)] == old)
-    return key.partition(".")[0] in _AMENDABLE
+    return key.partition(".")[0] in (*_AMENDABLE, "description")
 
 
 def check_unchanged(record: Record, inputs: Mapping[str, str], versions: Mapping[str, str]) -> None:
@@ -143,12 +143,12 @@ def check_unchanged(record: Record, inputs: Mapping[str, str], versions: Mapping
         )
 
 
-def check_free(storage: Storage, names: list[str]) -> None:
+def check_free(storage: Storage, names: list[str], *, can_rename: bool = True) -> None:
     if taken := [name for name in names if os.path.lexists(storage.root / name)]:
         raise NetcogError(
-            f"'{taken[0]}' already exists in {storage.root}, and is not this experiment's. Give "
-            f"another name, set NETCOG_STORAGE to another folder, or remove it with "
-            f"'netcog delete {taken[0]}'."
+            f"'{taken[0]}' already exists in {storage.root}, and is not this experiment's. "
+            f"{'Give another name, set' if can_rename else 'Set'} NETCOG_STORAGE to another "
+            f"folder, or remove it with 'netcog delete {taken[0]}'."
         )
 
 

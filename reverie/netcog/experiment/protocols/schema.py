@@ -160,6 +160,7 @@ class Replicated(Protocol):
     scenario: str | None = None
     """A file whose groups the generated town is made of."""
     from_runs: Texts = Field(default=[])
+    description: Annotated[str, Field(max_length=1000)] | None = None
     survey_minds: Annotated[list[_Mind], BeforeValidator(as_list), Field(max_length=8)] = Field(
         default=[]
     )
