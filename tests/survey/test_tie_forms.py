@@ -140,7 +140,8 @@ def test_someone_remembered_but_not_sampled_is_left_out(question):
 
 
 def test_a_sampled_question_knows_whom_its_memories_name(storage):
-    netcog.start_run("run", "base_the_ville_n25").close()
+    with netcog.start_run("run", "base_the_ville_n25") as run:
+        run.step(720)
     questions = questions_of(storage, run="run", sample=SampleRequest(True, 6, 16))
     assert any(question.unsampled for question in questions)
     for question in questions:
