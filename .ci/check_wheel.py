@@ -119,9 +119,11 @@ def main(scratch: Path) -> None:
     run(commands / "python", "-c", IMPORT_ALL, *sorted(modules - NEEDS_AN_EXTRA), cwd=work)
 
     run(commands / "netcog", "demo", "--replicates", 1, cwd=work)
+    run(commands / "netcog", "demo", "--recorded", cwd=work)
     run(commands / "netcog", "town", "new", "valley", "--agents", 4, cwd=work)
     run(commands / "netcog", "scenario", "--example", "--name", "example", cwd=work)
     made = {"storage/demo/report.html", "assets/valley/cast.toml", "example.scenario.toml"}
+    made.add("storage/recorded/report.html")
     require_none("Not in the working folder", {path for path in made if not (work / path).exists()})
     with serving(commands / "netcog", work) as address:
         check_site(address, shipped)

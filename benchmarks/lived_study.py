@@ -1,55 +1,42 @@
-"""The whole study on one small town that a real language model lives and answers for.
+"""Measures of the town that a real language model lived. See docs/recorded-study.md.
 
-    python benchmarks/lived_study.py FOLDER            # run it, or go on with it, and measure it
-    python benchmarks/lived_study.py FOLDER --so-far   # only measure what is there
+    python benchmarks/lived_study.py                 # the study that ships with netcog
+    python benchmarks/lived_study.py FOLDER          # one in this storage folder
+    python benchmarks/lived_study.py FOLDER --pack   # also make that the one that ships
 
-Replies are recorded in FOLDER, so a stop loses nothing. benchmarks/serve_smollm3.sh starts the
-default server.
+To run the study again, start benchmarks/serve_smollm3.sh, and then:
+
+    NETCOG_STORAGE=FOLDER netcog experiment smollm3 --name recorded \\
+        --base-url http://127.0.0.1:8080/v1
 """
 
 import argparse
+import shutil
+import sqlite3
+import tarfile
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import closing
 from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 
-from netcog.api import open_run, start_run
+import netcog_analysis
 from netcog.engine.journal import EventKind
+from netcog.experiment.execution.gateway import CALLS_FILE, open_calls
+from netcog.experiment.protocols.record import read_record
+from netcog.experiment.recorded import ARCHIVE, NAME, unpack_recorded
 from netcog.store import eventlog
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage
 from netcog.world.clock import STEPS_PER_HOUR
 from netcog.world.names import identified_in
 
-TOWN, SEED = "base_the_ville_n8", 0
-MORNING, AFTERNOON = 1800, 900
-ROOT, ARMS = "recorded", ("recorded-control", "recorded-hub")
-# The town has no history, so there are no standing relationships to ask about.
-INSTRUMENTS = (
-    *("micro_tie_interaction", "micro_tie_recent"),
-    *("centrality_rank", "bridge_rank", "self_position", "community_group"),
+# Not in the protocol, which can be run with any mind.
+DESCRIPTION = (
+    "One town of a small model. SmolLM3-3B lived it and answered every question. "
+    "It shows what a study looks like, and says little about other towns or models."
 )
-
-
-def run_study(storage: Storage, server: dict[str, object]) -> None:
-    """Each part is done only if it is missing."""
-
-    def reach(name: str, source: str, step: int, wave: str) -> None:
-        lived = server | {"temperature": 0.7}
-        if not storage.has_run(name):
-            seed = SEED if source == TOWN else None
-            start_run(name, source, seed=seed, storage=storage.root, settings=lived).close()
-        with open_run(name, storage=storage.root, settings=lived) as run:
-            if name.endswith("hub") and not run.status()["isolated"]:
-                run.shock("isolate-hub")
-            run.step(step - run.status()["step"])
-        with open_run(name, storage=storage.root, settings=server | {"temperature": 0}) as run:
-            if wave not in run.status()["waves"]:
-                run.survey(wave, instruments=INSTRUMENTS, window=AFTERNOON)
-
-    reach(ROOT, TOWN, MORNING, "pre")
-    for arm in ARMS:
-        reach(arm, f"{ROOT}@{MORNING}", MORNING + AFTERNOON, "post")
 
 
 def measures(file: RunFile) -> Iterator[tuple[str, object]]:
@@ -90,19 +77,56 @@ def share(part: int, whole: int) -> str:
     return f"{part:,} of {whole:,} ({part / whole:.0%})" if whole else "none"
 
 
+def pack(storage: Storage) -> None:
+    """Only what the model was paid for, and the waves. The reports are written on unpacking."""
+    with TemporaryDirectory() as scratch:
+        copy = Storage.at(scratch)
+        (copy.root / NAME).mkdir()
+        shutil.copy(storage.root / NAME / CALLS_FILE, copy.root / NAME)
+        record = read_record(storage, NAME)
+        record.protocol["description"] = DESCRIPTION
+        record.write(copy.root / NAME)
+        for run in record.runs:
+            shutil.copytree(
+                storage.root / run, copy.root / run, ignore=shutil.ignore_patterns(".*")
+            )
+            for path in netcog_analysis.analyze(copy.survey_dir(run), permutations=1).files:
+                path.unlink()
+        for path in copy.root.glob("*/*.sqlite"):
+            with closing(sqlite3.connect(path)) as connection:
+                connection.execute("VACUUM")
+        with tarfile.open(ARCHIVE, "w:xz", preset=9) as archive:
+            for path in sorted(filter(Path.is_file, copy.root.rglob("*"))):
+                member = tarfile.TarInfo(path.relative_to(copy.root).as_posix())
+                member.size = path.stat().st_size
+                with path.open("rb") as content:
+                    archive.addfile(member, content)
+    print(f"\nWrote {ARCHIVE}: {ARCHIVE.stat().st_size / 1e6:.2f} MB")
+
+
+def report(storage: Storage) -> None:
+    for run in filter(storage.has_run, read_record(storage, NAME).runs):
+        with RunFile.open(storage.folder_of(run)) as file:
+            print(f"\n| {run} | |\n|---|---|")
+            print("\n".join(f"| {what} | {value} |" for what, value in measures(file)))
+    print("\n| Question | Calls | Unusable | Tokens in | Cached | Out |\n|---|---|---|---|---|---|")
+    with open_calls(storage.root / NAME) as calls:
+        for row in calls.query(
+            "SELECT purpose, count(*), count(fault), sum(tokens_in), sum(tokens_cached), "
+            "sum(tokens_out) FROM ledger GROUP BY purpose ORDER BY 2 DESC"
+        ):
+            print(f"| {' | '.join(map(str, row))} |")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("--so-far", action="store_true")
-    parser.add_argument("--mind", default="openai:SmolLM3-3B")
-    parser.add_argument("--base-url", default="http://127.0.0.1:8080/v1")
-    parser.add_argument("--concurrency", type=int, default=1)
+    parser.add_argument("folder", type=Path, nargs="?")
+    parser.add_argument("--pack", action="store_true")
     given = parser.parse_args()
-    runs = Storage.at(given.folder)
-    if not given.so_far:
-        model = {"mind": given.mind, "base_url": given.base_url, "concurrency": given.concurrency}
-        run_study(runs, model | {"timeout": 900, "price_in": 0, "price_out": 0})
-    for run_name in filter(runs.has_run, (ROOT, *ARMS)):
-        with RunFile.open(runs.folder_of(run_name)) as run_file:
-            print(f"\n| {run_name} | |\n|---|---|")
-            print("\n".join(f"| {what} | {value} |" for what, value in measures(run_file)))
+    with TemporaryDirectory() as spare:
+        runs = Storage.at(given.folder or spare)
+        if given.folder is None:
+            unpack_recorded(runs)
+        report(runs)
+        if given.pack:
+            pack(runs)

@@ -1,7 +1,9 @@
 """How well the text matcher finds the ties that a line of speech tells of.
 
-The lines in data/ were written and labelled by a language model (Claude) that had not seen the
-matcher. The matcher was made with the development file in view, and never with the other.
+The development and held-out lines in data/ were written and labelled by a language model (Claude)
+that had not seen the matcher. The matcher was made with the development file in view, and never
+with the others. The lived lines are SmolLM3-3B's, from the morning and the control arm of the
+recorded study. Claude labelled them before the matcher was run on them.
 """
 
 import csv
@@ -37,13 +39,15 @@ def labelled(line: Line) -> set[Tie]:
 
 
 def share(part: int, whole: int) -> str:
+    if not whole:
+        return "undefined (0 of 0)"
     low, high = binomtest(part, whole).proportion_ci(method="wilson")
     return f"{part / whole:.2f} ({low:.2f} to {high:.2f}; {part} of {whole})"
 
 
 def main() -> None:
     print("| Lines | Matcher | Precision | Recall |\n|---|---|---|---|")
-    for name in ("development", "held_out"):
+    for name in ("development", "held_out", "lived"):
         with (DATA / f"told_{name}.csv").open(encoding="utf-8", newline="") as file:
             lines = list(csv.DictReader(file))
         roster = sorted({line[role] for line in lines for role in ("speaker", "listener")})

@@ -35,6 +35,12 @@ def demo(
     seed: ParentSeed = None,
     replicates: Replicates = None,
     jobs: Jobs = None,
+    recorded: Annotated[
+        bool,
+        Option(
+            "--recorded", help="Instead, unpack and report one town that a small model has lived."
+        ),
+    ] = False,
 ) -> None:
     """Run the whole study, with no key: ten towns, four arms each, scores and a report."""
     one_thread_each()
@@ -42,8 +48,17 @@ def demo(
     from netcog.experiment.coordinator import prepare
     from netcog.experiment.protocols.reading import read_source
     from netcog.experiment.protocols.record import saved_source
+    from netcog.experiment.recorded import unpack_recorded
     from netcog.minds.settings import Choices
 
+    if recorded:
+        if (name, seed, replicates) != (None, None, None):
+            raise typer.BadParameter(
+                "The recorded study has been run already. Leave out --name, --seed and "
+                "--replicates."
+            )
+        experimenting.run(unpack_recorded(default_storage()), 1, None, as_json=False)
+        return
     storage, name = default_storage(), name or ("demo" if seed is None else f"demo-seed{seed}")
     source = saved_source(storage, name) or read_source("default", bundled_only=True)
     prepared = prepare(storage, name, source, Choices(), seed=seed, replicates=replicates)
@@ -57,8 +72,8 @@ def experiment(
         str | None,
         Argument(
             metavar="[PROTOCOL]",
-            help="A TOML file, or 'paper', 'crossing' or 'reference'. Default: the experiment's "
-            "own, or else the demo's.",
+            help="A TOML file, or 'paper', 'crossing', 'reference' or 'smollm3'. Default: the "
+            "experiment's own, or else the demo's.",
         ),
     ] = None,
     name: Annotated[str | None, Option(help="Default: the protocol file's name.")] = None,
