@@ -42,8 +42,8 @@ _RECORDED = {
 _MATCHER_CAVEAT = (
     "A language model wrote this town's speech, so 'was told' comes from a matcher of English "
     "sentences. On 160 model-written, model-labelled lines its precision was 0.94 and its recall "
-    "0.72; this town's speech may be easier or harder. The tellings that it misses lower the "
-    "ceiling, and can count as never exposed."
+    "0.72. In 202 lines that a small model spoke in a town, it missed all 3 tellings and invented "
+    "none. The tellings that it misses lower the ceiling, and can count as never exposed."
 )
 
 
