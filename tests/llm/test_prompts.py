@@ -48,7 +48,9 @@ def test_prompts_begin_with_what_does_not_change(two_days):
     for question in two_days[1][::7]:
         texts.setdefault(question.kind, []).append((question, prompter.task_for(question).text))
     for kind, pairs in texts.items():
-        assert len(shared_start([text for _, text in pairs])) > 100, kind
+        # The focus prompt gives its instruction last, where a small model obeys it.
+        shortest = 50 if kind == "focus" else 100
+        assert len(shared_start([text for _, text in pairs])) > shortest, kind
         if kind == "break_down":  # It is kept cheap, without the biography.
             continue
         persona = pairs[0][0].persona
