@@ -109,8 +109,7 @@ def scores(
         if wave not in run.status()["waves"]:
             run.survey(wave, instruments=INTERACTION.name, tie_form=form, reading_check=False)
     answered = SurveyFolder(storage.survey_dir(name)).wave(wave)
-    sure = (row._replace(value=row.value or 0) for row in answered.answers)
-    css = css_of_wave(replace(answered, answers=tuple(sure)), INTERACTION.name)
+    css = css_of_wave(answered, INTERACTION.name)
     truth = tie_matrix(css.roster, answered.edges.ties())
     return confusion(css, truth, THIRD_PARTY).mcc, confusion(css, truth, OWN).mcc
 

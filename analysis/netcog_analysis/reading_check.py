@@ -27,7 +27,7 @@ class ReadingResult:
 
     def __str__(self) -> str:
         parts = [
-            f"{self.n_right} of {self.n_items} right",
+            f"{self.n_right} of {self.n_items} wholly right",
             *([f"{self.n_failed} unanswered"] if self.n_failed else []),
             "MCC undefined" if self.mcc is None else f"MCC {self.mcc:.2f}",
             *([] if self.auc is None else [f"AUC {self.auc:.2f}"]),

@@ -63,6 +63,13 @@ INSTRUMENT_LABELS = {
 }
 ALL_INSTRUMENT_LABELS = {**INSTRUMENT_LABELS, RECENT_TIE: "Recent talk"}
 
+
+def instrument_label(instrument: str, scope: str) -> str:
+    """With the pairs that it is scored on, unless those are all of them."""
+    pairs = {"third_party": ", third-party pairs", "own": ", own pairs"}.get(scope, "")
+    return ALL_INSTRUMENT_LABELS[instrument] + pairs
+
+
 # What can be known of a pair, and the ways of coming to know it.
 TALK, BOND = "talk", "bond"
 TOOK_PART, SAW, TOLD, BIOGRAPHY = "took_part", "saw", "told", "biography"

@@ -59,6 +59,10 @@ def test_levels_by_hand(replicate):
     assert levels["true_recent_ties"] == Levels(2, 1, 2)
     assert levels["perceived_centrality_rank"] == Levels(1, 4, 2, 3)
     assert levels["true_recent_centrality_rank"] == Levels(2.5, 3.5, 2.5)
+    # Of Bob's two ties, Ann and Cat each have one to see as a third party, and Dan both.
+    assert levels[f"{TALK}_third_party"] == Levels(4 / 3, 0, 4 / 3, 3)
+    assert levels["true_talk_degree_third_party"] == Levels(4 / 3, 4 / 3, 4 / 3, 3)
+    assert levels["exposed_talk_degree_third_party"].d is None
     assert levels["own_rating"] == Levels(4, 4, 4)
     # Ann and Cat each deny one of the two third-party ties; Dan denies both, so has no MCC.
     assert levels["talk_mcc"] == Levels(1, 0.5, 1, 2)
@@ -107,7 +111,9 @@ def test_an_isolation_that_leaked_is_said(tmp_path, replicate):
 def test_holm_is_over_conditions_and_the_answer_follows_it(tmp_path, replicate):
     design = replace(DESIGN, primary_outcome="perceived_centrality_rank")
     alone = write(tmp_path, copies(replicate, 6), design)
-    assert alone.findings[0].startswith("Perceptions changed, but not with the truth.")
+    assert alone.findings[0].startswith(
+        "After the shock, agents ranked the target lower, but the true network did not change"
+    )
     swept = [*copies(replicate, 6, condition="a=1"), *copies(replicate, 6, condition="a=2")]
     results = write(tmp_path, swept, design)
     row = row_where(tmp_path / "contrasts.csv", is_primary="1", condition="a=2")
@@ -190,8 +196,9 @@ def test_the_report_leads_with_the_answer_and_names_stay_text(tmp_path, folders,
     assert "<b>" not in page
     text = html.unescape(page)
     top = text[: text.index("<img")]
-    for said in ("Perceptions updated.", "-1.00 ties", "1 of 7 replicates failed", "from 4 to 6"):
+    for said in ("fewer of the target's ties with third parties", "100% of the true one", "1 of 7"):
         assert said in top
+    assert top.index("Finding") < text.index("<table") < text.index("from 4 to 6")
     assert text.count("<img") == 2
     assert all(path.exists() for path in results.files)
     drawn = read_rows(tmp_path / "out/figures/experiment_replicates.csv")

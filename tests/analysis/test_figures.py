@@ -5,6 +5,7 @@ import matplotlib.style
 import networkx as nx
 import pytest
 from matplotlib.image import imread
+from matplotlib.text import Text
 
 from analysis.folders import ANN, BOB, CAT, DAN, PATH, contents, read_rows, row_where, study
 from netcog_analysis import NetcogError, draw_figures, formats, scripts
@@ -51,7 +52,9 @@ def test_each_figure_has_two_images_its_data_and_a_caption(figures, stem):
     assert b"/MediaBox [ 0 0 360 " in pdf
     assert b"/Type3" not in pdf
     assert {row["run"] for row in read_rows(figures / f"{stem}.csv")} == {"_hub$^^$", "control"}
-    assert "shows nothing about language models" in (figures / f"{stem}_README.md").read_text()
+    caption = (figures / f"{stem}_README.md").read_text()
+    assert "shows nothing about language models" in caption
+    assert "(hub isolated), control (no shock)." in caption
 
 
 def test_removed_agents_are_not_said_to_be_isolated(forks):
@@ -83,11 +86,34 @@ def test_chance_levels(figures):
     assert (top3["value"], top3["chance"]) == ("1.000000", "0.750000")
 
 
+def test_own_and_third_party_pairs_are_drawn_apart(figures):
+    # After the shock all believe in Ann-Dan and Cat-Dan, and miss Ann-Bob and Bob-Cat.
+    where = {"run": "_hub$^^$", "wave_id": "post", "truth_layer": "observed_interaction"}
+    for scope in ("own", "third_party"):
+        row = row_where(figures / f"{STEMS[1]}.csv", metric=f"recall_{scope}", **where)
+        assert row["value"] == "0.500000"
+    where = {"run": "_hub$^^$", "source": "micro_tie_interaction"}
+    own, others = (
+        float(row_where(figures / f"{STEMS[3]}.csv", measure=f"degree_{scope}", **where)["pre"])
+        for scope in ("own", "third_party")
+    )
+    # Ann and Cat each report a tie of their own and see the other's. Dan sees both.
+    assert (own, others) == (2, pytest.approx(4 / 3))
+
+
+@pytest.mark.parametrize("module", MODULES)
+def test_run_names_and_the_mind_stay_out_of_the_picture(forks, module):
+    figure = module.draw(open_runs(forks), 7).figure
+    words = " ".join(text.get_text() for text in figure.findobj(Text))
+    assert "no shock" in words
+    assert not any(name in words for name in ("_hub$^^$", "control", "rules"))
+
+
 def test_the_control_shows_the_same_agent_over_the_same_window(figures):
     table = figures / f"{STEMS[3]}.csv"
     row = row_where(table, run="control", measure="window_conversations")
     assert (row["target_agent"], row["pre"], row["post"]) == (BOB, "2", "1")
-    assert sum(row["panel"] == "accuracy" for row in read_rows(table)) == 2 * 8
+    assert sum(row["panel"] == "accuracy" for row in read_rows(table)) == 2 * (4 * 2 + 4)
 
 
 def test_retrieval_histograms_hold_every_memory(figures):
@@ -107,7 +133,7 @@ def test_a_wave_that_forks_share_is_one_observation(forks):
 @pytest.mark.parametrize("module", MODULES)
 def test_nothing_is_cut_off_and_no_panels_overlap(forks, module, width):
     with matplotlib.style.context(["default", style.RC]):
-        figure = module.draw(open_runs(forks), width, "Mind: rules.").figure
+        figure = module.draw(open_runs(forks), width).figure
         figure.draw_without_rendering()
         boxes = [part.get_tightbbox() for part in (*figure.axes, *figure.legends, *figure.texts)]
     page = figure.bbox.padded(1)
@@ -131,7 +157,7 @@ def test_what_cannot_be_drawn_is_said_and_its_old_copy_goes(path_town, tmp_path,
 def test_a_control_without_the_same_steps_is_left_out(shocked, path_town):
     path_town.wave("pre", 100, {ANN: path_town.ties(PATH)})
     formats.chats_path(shocked.path, 160).unlink()
-    plate = shock_changes.draw(open_runs([shocked.path, path_town.path]), 7, "")
+    plate = shock_changes.draw(open_runs([shocked.path, path_town.path]), 7)
     assert {row["run"] for row in plate.data.rows} == {"hub"}
     assert "leaves out run: it has no shock" in plate.notes[-1]
     assert "No chat file reaches step 160" in plate.notes[0]
@@ -141,7 +167,7 @@ def test_of_many_steps_those_around_the_shock_are_kept(path_town):
     for step in range(200, 1300, 100):
         path_town.truth(step, [(10, (CAT, DAN))])
     path_town.shock(200, CAT)
-    plate = network_over_time.draw(open_runs([path_town.path]), 7, "")
+    plate = network_over_time.draw(open_runs([path_town.path]), 7)
     steps = {row["step"] for row in plate.data.rows}
     assert len(steps) == 6
     assert steps >= {100, 200, 300, 1200}

@@ -69,11 +69,13 @@ def test_analyze_lists_what_it_wrote_and_prints_nothing(shocked, capsys):
 
 def test_every_table_has_a_readme_that_names_its_columns_and_the_mind(shocked):
     tables = [file for file in analyze(shocked.path).files if file.match("survey/*.csv")]
-    assert len(tables) == 30
+    assert len(tables) == 31
     for table in tables:
         readme = table.with_name(f"{table.stem}_README.md").read_text()
         assert all(f"| {column} |" in readme for column in read_rows(table)[0])
         assert "Mind: rules." in readme
+        is_theirs = table.name.startswith(("analysis_", "shock_aligned_", "network_summary"))
+        assert ("one of the reference study's tables" in readme) == is_theirs
 
 
 def test_outputs_that_can_no_longer_be_computed_are_removed(shocked):

@@ -54,7 +54,7 @@ def test_not_above_chance_needs_a_test_that_could_reject(tmp_path, n_agents, per
     folder.wave("pre", 100, dict.fromkeys(roster, answers))
     text = report_of(folder, permutations)
     assert f"Other people's ties: {verdict} chance" in text
-    assert f"The town as a whole: {verdict} chance" in text
+    assert f"Who links groups: {verdict} chance" in text
     assert "need an event log" in text
 
 

@@ -1,6 +1,7 @@
 """The tie tables and graphs of a survey folder."""
 
 import json
+import re
 from itertools import permutations
 
 import networkx as nx
@@ -40,12 +41,12 @@ def test_a_shock_shows_against_the_window_alone(shocked):
     assert one(summary, **post, truth_layer="las_intersection")["mcc"] == 1
     for table in tables.values():
         computed = {name for row in table.rows for name in row}
-        assert {
-            name for name in set(table.columns) - computed if "affiliation" not in name
-        } == set()
+        # This folder has no affiliations or exposure files.
+        empty = set(table.columns) - computed
+        assert all(re.search("affiliation|exposed_|_excess", name) for name in empty)
 
 
-def test_each_missing_pair_has_one_reason(path_town):
+def test_unsure_is_an_answer_and_each_missing_pair_has_one_reason(path_town):
     right = path_town.ties(PATH)
     unsure = [(*row[:3], None, 0) if {*row[1:3]} == {ANN, CAT} else row for row in right]
     unasked = [row for row in unsure if {*row[1:3]} != {ANN, DAN}]
@@ -53,9 +54,9 @@ def test_each_missing_pair_has_one_reason(path_town):
     path_town.wave("w", 100, {ANN: failed(right), BOB: unasked, CAT: half_failed})
     tables = tables_of(path_town)
     row = one(tables["scores_ties_summary"], truth_layer=OBSERVED, pair_scope="all")
-    assert [row[f"n_{name}"] for name in ("pairs", "failed", "unsure", "unasked")] == [10, 6, 1, 1]
+    assert [row[f"n_{name}"] for name in ("pairs", "failed", "unsure", "unasked")] == [11, 6, 1, 1]
     assert (row["n_respondents"], row["mcc_n_undefined"], row["mcc"]) == (3, 1, 1)
-    assert row["coverage"] == 10 / 18
+    assert (row["coverage"], row["sure_coverage"]) == (11 / 18, 10 / 18)
     assert one(tables["scores_respondent_flags"], respondent=CAT)["n_rows_failed"] == 1
 
 

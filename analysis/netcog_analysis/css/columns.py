@@ -13,6 +13,18 @@ CHANCE_SCORES = (
     "d_prime",
 )
 GUESS_SCORES = ("hit_rate", "false_alarm_rate", "balanced_accuracy", "mcc")
+GUESSES = {
+    "affiliation": "a shared home or workplace makes a tie",
+    "contacts": "any two people who are truly tied to the respondent are tied to each other",
+}
+"""Ways to score well without perceiving anyone else's ties."""
+EXCESS_BIASES = (
+    "ego_bias",
+    "ego_bias_vs_truth",
+    "density_bias",
+    "transitivity_bias",
+    "closure_bias",
+)
 _SHARES = ("hit_rate", "false_alarm_rate", "precision", "accuracy", "all_no_accuracy")
 SCORE_RANGES = {**dict.fromkeys((*_SHARES, "balanced_accuracy"), (0.0, 1.0)), "mcc": (-1.0, 1.0)}
 
@@ -39,8 +51,9 @@ _PAIRS = {"n_pairs": "Pairs that are scored: answered, and with a known truth"}
 _COVERAGE = {
     **_PAIRS,
     "coverage": "n_pairs over all the pairs in scope",
-    "n_failed": "Pairs without an answer because the asking failed",
-    "n_unsure": "Pairs without an answer because the respondent gave none",
+    "n_failed": "Pairs without an answer because the asking failed, or the answer is unreadable",
+    "n_unsure": "Pairs whose value is empty. In a wave that means unsure, and they are among "
+    "n_pairs as a no. In a table from elsewhere they are missing",
     "n_unasked": "Pairs without a row",
     "n_without_truth": "Pairs that were answered, but whose truth is unknown",
 }
@@ -48,11 +61,12 @@ _SCORES = {
     "hit_rate": "H = tp / (tp + fn)",
     "false_alarm_rate": "F = fp / (fp + tn)",
     "precision": "tp / (tp + fp)",
-    "accuracy": "(tp + tn) / n_pairs",
+    "accuracy": "The share of pairs that are right, (tp + tn) / n_pairs. It is not corrected "
+    "for chance",
     "all_no_accuracy": "The accuracy of saying no to every pair: 1 - the true density",
     "balanced_accuracy": "(H + 1 - F) / 2",
     "mcc": "Matthews correlation of the answers with the truth",
-    "d_prime": "z(H) - z(F), with 0.5 added to each count",
+    "d_prime": "z(H) - z(F), with 0.5 added to each count; undefined with no yeses or no noes",
     "criterion": "-(z(H) + z(F)) / 2, with 0.5 added to each count; above 0 is reluctance to "
     "say yes",
 }
@@ -62,10 +76,20 @@ _BASELINES = {
         for name in CHANCE_SCORES
     },
     **{
-        f"affiliation_{name}": f"{name} of the guess that a shared home or workplace makes a tie, "
-        "on the same pairs"
+        f"affiliation_{name}": f"{name} of the guess that {GUESSES['affiliation']}, on the same "
+        "pairs"
         for name in GUESS_SCORES
     },
+}
+_CONTACTS = {
+    f"contacts_{name}": f"For third-party pairs, {name} of the guess that {GUESSES['contacts']}"
+    for name in GUESS_SCORES
+}
+_SURE_COVERAGE = {"sure_coverage": "Pairs answered yes or no, over all the pairs in scope"}
+_SURE = {
+    f"sure_{name}": f"{name} with the unsure answers dropped. Respondents then choose which pairs "
+    "they are scored on, so read it with sure_coverage"
+    for name in _SCORES
 }
 _NULLS = {"qap": "relabelled truths (QAP)", "rewired": "degree-preserving rewirings of the truth"}
 
@@ -77,6 +101,9 @@ TIES = {
     **_SCORES,
     **_BASELINES,
     **{f"{model}_p": f"One-sided p of mcc against {what}" for model, what in _NULLS.items()},
+    **_CONTACTS,
+    **_SURE_COVERAGE,
+    **_SURE,
 }
 TIES_SUMMARY = {
     **_SCOPE,
@@ -100,16 +127,20 @@ TIES_SUMMARY = {
             "n_significant": "Respondents whose own p is at most 0.05, uncorrected",
         }.items()
     },
+    **{name: f"Mean over respondents. {what}" for name, what in _CONTACTS.items()},
+    **_means({"mcc_over_contacts": "mcc - contacts_mcc"}),
+    **_SURE_COVERAGE,
+    **_means(_SURE),
 }
 FLAGS = {
     **RESPONDENT,
     "n_rows_answered": "Rows with a 0 or a 1, before the two orders of a pair are merged",
     "n_rows_failed": "Rows where the asking failed",
-    "n_rows_unsure": "Rows where the respondent gave no answer",
+    "n_rows_unsure": "Rows whose value is empty, which in a wave means unsure",
     "yes_share": "Share of the answered pairs that are called tied",
     "asymmetric_share": "Of the pairs answered in both orders, the share where the two differ",
-    "is_all_yes": "1 if every answered pair is called tied. d_prime then means nothing",
-    "is_all_no": "1 if none is. d_prime then means nothing",
+    "is_all_yes": "1 if every answered pair is called tied",
+    "is_all_no": "1 if none is",
     "is_same_list": "1 if the same people, some but not all, are named for every person",
     "mcc_with_consensus": "Correlation with the consensus of the other respondents",
 }
@@ -158,11 +189,20 @@ _BIASES = {
     "false_alarms_no_common_neighbour": "F on the other untied pairs",
     "closure_bias": "The first of those two rates minus the second",
 }
-BIASES = {**RESPONDENT, **_BIASES}
+_EXCESS = {
+    column: meaning
+    for name in EXCESS_BIASES
+    for column, meaning in {
+        f"exposed_{name}": f"{name} of respondents who report just the true ties that they were "
+        "exposed to. Empty without an exposure file",
+        f"{name}_excess": f"{name} - exposed_{name}: what a partial view does not explain",
+    }.items()
+}
+BIASES = {**RESPONDENT, **_BIASES, **_EXCESS}
 BIASES_SUMMARY = {
     **_RESPONDENTS,
     "n_self_inflating": "Those who rank themselves higher than the others rank them",
-    **_means(_BIASES),
+    **_means(_BIASES | _EXCESS),
 }
 BY_DISTANCE = {
     "distance": "Steps in the truth, direction ignored, from the respondent to the nearer member "
@@ -170,4 +210,5 @@ BY_DISTANCE = {
     **_PAIRS,
     **COUNTS,
     **pick(_SCORES, "hit_rate", "false_alarm_rate", "mcc", "d_prime", "criterion"),
+    "exposed_hit_rate": "The share of these true ties that the respondents were exposed to",
 }

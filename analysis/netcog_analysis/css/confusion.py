@@ -80,8 +80,10 @@ class Confusion:
 
     @property
     def d_prime(self) -> Floats:
+        """Undefined if every answer is the same: the 0.5 in each count would be all it showed."""
         z_hits, z_false_alarms = self._z_rates()
-        return z_hits - z_false_alarms
+        varies = (self.tp + self.fp > 0) & (self.fn + self.tn > 0)
+        return np.where(varies, z_hits - z_false_alarms, np.nan)
 
     @property
     def criterion(self) -> Floats:

@@ -33,17 +33,19 @@ class Responses:
     failed: Mask
     unsure: Mask
     """Asked, and left without a 0 or a 1."""
+    sure: Css | None = None
+    """In a wave, where `css` counts "unsure" as no: the structure without those answers."""
 
     def gaps(self) -> dict[str, Mask]:
-        """[perceiver, pair]: each pair that has no answer, under one reason."""
-        css = self.css
+        """[perceiver, pair]: each pair that has no sure answer, under one reason."""
+        css = self.sure or self.css
         missing = np.isnan(css.pair_answers)
         failed, unsure = (
             missing & (rows if css.is_directed else rows | rows.mT)[:, *css.pairs]
             for rows in (self.failed, self.unsure)
         )
         unasked = missing & ~failed & ~unsure
-        return {"n_failed": failed, "n_unsure": unsure & ~failed, "n_unasked": unasked}
+        return {"n_failed": failed & ~unsure, "n_unsure": unsure, "n_unasked": unasked}
 
     def among_perceivers(self) -> "Responses":
         kept = np.ix_(np.arange(len(self.unmerged)), self.css.positions, self.css.positions)
@@ -61,11 +63,12 @@ def responses_of_wave(wave: Wave, question: str) -> Responses:
         placed = [row for row in rows if row.target_j in place and row.target in place]
         cells = [place[row.target_j] for row in placed], [place[row.target] for row in placed]
         slice_[cells] = [
-            failed if row.is_fail_safe else row.value if row.value in (0, 1) else unsure
-            for row in placed
+            failed if row.is_missing else unsure if row.is_unsure else row.value for row in placed
         ]
         np.fill_diagonal(slice_, unasked)
-    return Responses(css, np.where(states <= 1, states, np.nan), states == failed, states == unsure)
+    unmerged = np.where(states <= unsure, states == 1, np.nan)
+    sure = css_of_wave(wave, question, sure_only=True)
+    return Responses(css, unmerged, states == failed, states == unsure, sure)
 
 
 def flag_rows(responses: Responses) -> list[Row]:
@@ -77,7 +80,7 @@ def flag_rows(responses: Responses) -> list[Row]:
     repeats = (yeses > 1).any(axis=1) & (noes > 1).any(axis=1)
     both_orders = ~np.isnan(rows + rows.mT)
     columns = {
-        "n_rows_answered": (yeses + noes).sum(axis=1),
+        "n_rows_answered": (~np.isnan(rows) & ~responses.unsure).sum(axis=(1, 2)),
         "n_rows_failed": responses.failed.sum(axis=(1, 2)),
         "n_rows_unsure": responses.unsure.sum(axis=(1, 2)),
         "yes_share": mean_defined(css.pair_answers),

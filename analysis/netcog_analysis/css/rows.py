@@ -9,7 +9,13 @@ from scipy.special import stdtrit
 
 from netcog_analysis.css import biases
 from netcog_analysis.css.aggregations import density
-from netcog_analysis.css.columns import CHANCE_SCORES, GUESS_SCORES, SCORE_RANGES
+from netcog_analysis.css.columns import (
+    CHANCE_SCORES,
+    EXCESS_BIASES,
+    GUESS_SCORES,
+    GUESSES,
+    SCORE_RANGES,
+)
 from netcog_analysis.css.confusion import (
     PAIR_SCOPES,
     Confusion,
@@ -26,9 +32,15 @@ from netcog_analysis.tables.table import Cell, Row, renamed
 
 
 def tie_rows(
-    responses: Responses, truth: Floats, tests: NullTests, affiliated: Floats | None = None
+    responses: Responses,
+    truth: Floats,
+    tests: NullTests,
+    guesses: Mapping[str, Floats] | None = None,
 ) -> tuple[list[Row], list[Row]]:
-    """A row for each pair scope and respondent, and one for each scope that sums them up."""
+    """A row for each pair scope and respondent, and one for each scope that sums them up.
+
+    `guesses` are networks to score beside the answers, by their names in `GUESSES`.
+    """
     css, gaps = responses.css, responses.gaps()
     said, true = css.pair_answers, css.by_pair(truth)
     gaps["n_without_truth"] = ~np.isnan(said) & np.isnan(true)
@@ -44,15 +56,19 @@ def tie_rows(
             **{name: values.astype(int) for name, values in counts.counts().items()},
         }
         beside = {f"chance_{name}": getattr(chance, name) for name in CHANCE_SCORES}
-        if affiliated is not None:
-            guess = count(css.by_pair(affiliated), true, among & ~np.isnan(said))
-            beside |= {f"affiliation_{name}": getattr(guess, name) for name in GUESS_SCORES}
+        for kind, network in (guesses or {}).items():
+            guess = count(css.by_pair(network), true, among & ~np.isnan(said))
+            beside |= {f"{kind}_{name}": getattr(guess, name) for name in GUESS_SCORES}
+        sure = count((responses.sure or css).pair_answers, true, among)
+        sure_scores = renamed(sure.scores(), "sure_{}")
         tested = {model: tests[model, scope] for model in NULL_MODELS if (model, scope) in tests}
         columns: dict[str, NDArray[Any]] = {
             **tallies,
             "coverage": divide(counts.n_pairs, among.sum(axis=1)),
             **scores,
             **beside,
+            "sure_coverage": divide(sure.n_pairs, among.sum(axis=1)),
+            **sure_scores,
             **{f"{model}_p": test.p_each for model, test in tested.items()},
         }
         rows += [{"pair_scope": scope, **row} for row in respondent_rows(css, columns)]
@@ -62,7 +78,8 @@ def tie_rows(
             "n_respondents_scored": int((counts.n_pairs > 0).sum()),
             **{name: int(values.sum()) for name, values in tallies.items()},
             "coverage": defined(divide(counts.n_pairs.sum(), among.sum())),
-            **_score_summary(counts, scores, beside),
+            "sure_coverage": defined(divide(sure.n_pairs.sum(), among.sum())),
+            **_score_summary(counts, scores | sure_scores, beside),
         }
         for model, test in tested.items():
             summary |= renamed(_null_summary(test), model + "_{}")
@@ -75,10 +92,11 @@ def _score_summary(
 ) -> dict[str, Cell]:
     cells: dict[str, Cell] = {**renamed(counts.pooled().cells(), "pooled_{}")}
     for name, values in scores.items():
-        cells |= mean_cells(name, values, *SCORE_RANGES.get(name, ()))
+        cells |= mean_cells(name, values, *SCORE_RANGES.get(name.removeprefix("sure_"), ()))
     cells |= {name: defined(mean_defined(values)) for name, values in beside.items()}
-    if "affiliation_mcc" in beside:
-        cells |= mean_cells("mcc_over_affiliation", scores["mcc"] - beside["affiliation_mcc"])
+    for kind in GUESSES:
+        if f"{kind}_mcc" in beside:
+            cells |= mean_cells(f"mcc_over_{kind}", scores["mcc"] - beside[f"{kind}_mcc"])
     return cells
 
 
@@ -114,9 +132,18 @@ def mean_cells(
     }
 
 
-def bias_rows(css: Css, truth: Floats) -> tuple[list[Row], Row]:
-    """A row for each respondent, and one that sums them up."""
+def bias_rows(css: Css, truth: Floats, exposed: Css | None = None) -> tuple[list[Row], Row]:
+    """A row for each respondent, and one that sums them up.
+
+    Seeing only part of a network makes anyone look central, and their neighbourhood closed.
+    `exposed` are respondents who do just that, so a bias of the mind is the excess over theirs.
+    """
     columns = biases.biases(css, truth)
+    if exposed:
+        unbiased = biases.biases(exposed, truth)
+        for name in EXCESS_BIASES:
+            columns[f"exposed_{name}"] = unbiased[name]
+            columns[f"{name}_excess"] = columns[name] - unbiased[name]
     summary: dict[str, Cell] = {
         "n_respondents": len(css.perceivers),
         "n_self_inflating": int((columns["ego_bias"] > 1e-9).sum()),
@@ -126,10 +153,16 @@ def bias_rows(css: Css, truth: Floats) -> tuple[list[Row], Row]:
     return respondent_rows(css, columns), summary
 
 
-def distance_rows(css: Css, truth: Floats) -> list[Row]:
+def distance_rows(css: Css, truth: Floats, exposed: Css | None = None) -> list[Row]:
     pooled = {name: counts.pooled() for name, counts in biases.by_distance(css, truth).items()}
+    unbiased = biases.by_distance(exposed, truth) if exposed else {}
     return [
-        {"distance": name, "n_pairs": int(counts.n_pairs), **counts.cells()}
+        {
+            "distance": name,
+            "n_pairs": int(counts.n_pairs),
+            **counts.cells(),
+            "exposed_hit_rate": defined(unbiased[name].pooled().hit_rate) if exposed else None,
+        }
         for name, counts in pooled.items()
     ]
 

@@ -53,6 +53,14 @@ class Css:
         senders, receivers = self.pairs
         return matrices[..., senders, receivers]
 
+    def with_answers(self, by_pair: Floats | Mask) -> "Css":
+        """The same perceivers giving these [perceiver, pair] answers, wherever they gave any."""
+        senders, receivers = self.pairs
+        answers = np.full_like(self.answers, np.nan)
+        answers[:, senders, receivers] = np.where(np.isnan(self.pair_answers), np.nan, by_pair)
+        merged = answers if self.is_directed else either_direction(answers)
+        return Css(self.roster, self.perceivers, merged, self.is_directed)
+
     def of_perceiver(self, index: int) -> "Css":
         one = slice(index, index + 1)
         return Css(self.roster, self.perceivers[one], self.answers[one], self.is_directed)
@@ -70,14 +78,14 @@ def pair_indices(size: int, is_directed: bool) -> tuple[Indices, Indices]:
     return senders, receivers
 
 
-def css_of_wave(wave: Wave, question: str) -> Css:
+def css_of_wave(wave: Wave, question: str, *, sure_only: bool = False) -> Css:
     """Undirected: a pair is tied if either direction is 1.
 
     A respondent whose answers all failed is there, with every pair missing.
     """
     assert wave.sample is None, "a sample must be weighted"
-    beliefs = wave.beliefs(question)
-    named = {name for view in beliefs.values() for pair in view for name in pair}
+    named = {name for view in wave.beliefs(question).values() for pair in view for name in pair}
+    beliefs = wave.beliefs(question, sure_only=sure_only)
     # Without an edge file the wave's roster may lack someone who is only ever asked about.
     roster = (*wave.roster, *sorted(named - set(wave.roster)))
     place = {name: index for index, name in enumerate(roster)}

@@ -3,15 +3,18 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
+from functools import partial
 
 from netcog_analysis import vocabulary as words
-from netcog_analysis.experiment.design import PERCEIVED_OUTCOMES, TOWN_TIES
+from netcog_analysis.css.confusion import THIRD_PARTY
+from netcog_analysis.experiment.design import DEGREES, PERCEIVED_OUTCOMES, TOWN_TIES
 from netcog_analysis.experiment.snapshot import Reading, Snapshot
 from netcog_analysis.scores.ranks import self_ratings
 from netcog_analysis.scores.standing import perceived_degrees, perceived_ranks
-from netcog_analysis.spread.measures import Measure
+from netcog_analysis.spread.measures import SHARE, Measure
 
 TRUE_RECENT_DEGREE = "true_recent_degree"
+REVISION = "revision"
 TIES, PLACES = "ties", "places"
 # One replicate's second protest is not another's, so they are only counted together.
 _OF_ONE_PROTEST = re.compile(r"(?!stance_)[a-z]+_protest\d*")
@@ -30,19 +33,76 @@ class Outcome:
     """The true outcome to show beside a perceived one."""
     absent: float | None = None
     """Its value where the story that it is about has not been told."""
+    confirmed_by: str | None = None
+    """If own ties alone can move it, or a story's sources alone: an outcome that they cannot."""
+    stand_in: str | None = None
+    """What `exposed` or `ego` would give in the respondents' place, to show beside it."""
+    is_baseline: bool = False
+    """It is only ever shown beside another outcome."""
+
+    @property
+    def is_third_party(self) -> bool:
+        """Whether it is a perceived degree without each respondent's own pair."""
+        return self.name in PERCEIVED_OUTCOMES and self.confirmed_by is None
 
 
-def _perceived(name: str, label: str, beside: str) -> Outcome:
-    question = PERCEIVED_OUTCOMES[name]
-    is_degree = question in words.ALL_TIE_QUESTIONS
-    of, unit = (perceived_degrees, TIES) if is_degree else (perceived_ranks, PLACES)
-    return Outcome(
+def _perceived_degrees(degree: str, about: str, true: str) -> Iterator[Outcome]:
+    question = DEGREES[degree]
+    seen_by_others, in_truth, if_exposed = (
+        f"{kind}_{degree}_third_party" for kind in ("perceived", "true", "exposed")
+    )
+    outcome = partial(Outcome, unit=TIES, applies=lambda seen: seen.asked(question))
+    yield outcome(
+        seen_by_others,
+        f"Perceived ties with third parties ({about})",
+        read=lambda seen, target: perceived_degrees(seen.wave, question, target, THIRD_PARTY),
+        beside=in_truth,
+        stand_in=if_exposed,
+    )
+    yield outcome(
+        in_truth,
+        f"True ties with third parties ({about})",
+        read=lambda seen, target: seen.oracle_degrees(question, target),
+        is_baseline=True,
+    )
+    yield outcome(
+        if_exposed,
+        f"Ties with third parties that were seen or heard of ({about})",
+        read=lambda seen, target: seen.exposed_degrees(question, target),
+        is_baseline=True,
+    )
+    yield outcome(
+        f"perceived_{degree}",
+        f"Perceived degree ({about})",
+        read=lambda seen, target: perceived_degrees(seen.wave, question, target),
+        beside=true,
+        confirmed_by=seen_by_others,
+    )
+
+
+def _perceived_ranks(question: str, about: str) -> Iterator[Outcome]:
+    name = f"perceived_{question}"
+    outcome = partial(Outcome, unit=PLACES, applies=lambda seen: seen.asked(question))
+    yield outcome(
         name,
-        label,
-        unit,
-        lambda seen, target: of(seen.wave, question, target),
-        lambda seen: seen.asked(question),
-        beside=beside,
+        f"Perceived {about} rank",
+        read=lambda seen, target: perceived_ranks(seen.wave, question, target),
+        beside=f"true_{question}",
+        confirmed_by=f"{name}_beyond_own_ties",
+        stand_in=f"ego_{question}",
+    )
+    yield outcome(
+        f"{name}_beyond_own_ties",
+        f"Perceived {about} rank, beyond what own ties explain",
+        read=lambda seen, target: seen.ranks_beyond_own_ties(question, target),
+        beside=f"true_{question}",
+        is_baseline=True,
+    )
+    yield outcome(
+        f"ego_{question}",
+        f"The {about} rank that own ties alone give",
+        read=lambda seen, target: seen.ego_ranks(question, target),
+        is_baseline=True,
     )
 
 
@@ -80,14 +140,22 @@ def _accuracy(
 
 
 _DECLARED = (
-    _perceived("perceived_recent_degree", "Perceived degree (recent talk)", TRUE_RECENT_DEGREE),
+    *_perceived_degrees("recent_degree", "recent talk", TRUE_RECENT_DEGREE),
     _true_degree(TRUE_RECENT_DEGREE, "True degree (recent talk)", recent=True),
-    _perceived("perceived_talk_degree", "Perceived degree (all talk)", "true_degree"),
+    # It is read from both arms at once, in revision.py.
+    Outcome(
+        REVISION,
+        "Earlier yeses that were kept: lapsed ties against the same ties going on",
+        SHARE,
+        lambda *_: None,
+        lambda seen: seen.asked(words.RECENT_TIE),
+    ),
+    *_perceived_degrees("talk_degree", "all talk", "true_degree"),
     _true_degree("true_degree", "True degree (all talk)", recent=False),
-    _perceived("perceived_connection_degree", "Perceived degree (any connection)", "true_degree"),
-    _perceived("perceived_bond_degree", "Perceived degree (standing relationships)", "true_degree"),
-    _perceived("perceived_circle_degree", "Perceived degree (same circle)", "true_degree"),
-    _perceived("perceived_centrality_rank", "Perceived centrality rank", "true_centrality_rank"),
+    *_perceived_degrees("connection_degree", "any connection", "true_degree"),
+    *_perceived_degrees("bond_degree", "standing relationships", "true_degree"),
+    *_perceived_degrees("circle_degree", "same circle", "true_degree"),
+    *_perceived_ranks(words.CENTRALITY, "centrality"),
     _true_rank(
         "true_centrality_rank", "True centrality rank (all talk)", words.CENTRALITY, recent=False
     ),
@@ -97,7 +165,7 @@ _DECLARED = (
         words.CENTRALITY,
         recent=True,
     ),
-    _perceived("perceived_bridge_rank", "Perceived bridge rank", "true_bridge_rank"),
+    *_perceived_ranks(words.BRIDGE, "bridge"),
     _true_rank("true_bridge_rank", "True bridge rank (all talk)", words.BRIDGE, recent=False),
     _true_rank(
         "true_recent_bridge_rank", "True bridge rank (recent talk)", words.BRIDGE, recent=True
@@ -143,7 +211,13 @@ def _of_spread(name: str, measure: Measure) -> Outcome:
         return seen.measures[name].value if name in seen.measures else measure.absent
 
     return Outcome(
-        name, measure.label, measure.unit, read, needs_target=False, absent=measure.absent
+        name,
+        measure.label,
+        measure.unit,
+        read,
+        needs_target=False,
+        absent=measure.absent,
+        confirmed_by=measure.confirmed_by,
     )
 
 

@@ -7,12 +7,16 @@ from netcog_analysis.experiment.checks import absent_arms
 from netcog_analysis.experiment.design import Replicate, smallest_p
 from netcog_analysis.experiment.effects import grouped
 from netcog_analysis.experiment.findings import (
+    FOLLOWED,
     NOT_A_FORECAST,
+    UNCORRECTED,
     answer,
     counted,
     exploratory,
     of_test,
+    revision,
     some,
+    unconfirmed,
     verdict,
 )
 from netcog_analysis.experiment.sign_flip import ALPHA, FEWEST_TO_REJECT, STUDENT
@@ -67,6 +71,13 @@ def cautions(study: Study) -> Iterator[Finding]:
     tests = [test for test in study.primary_tests if test["n_replicates"]]
     if not tests:
         return
+    yield from unconfirmed(study)
+    if study.outcome.confirmed_by and not study.is_what_if:
+        yield Finding(
+            "The primary outcome moves with the respondents' own ties.",
+            "Someone who knows only whom they talked to themselves would show an effect on it. So "
+            "a change counts as perceived only if it also shows with own ties set aside.",
+        )
     most = max(count(test, "n_replicates") for test in tests)
     family = min(count(test, "n_tests") for test in tests)
     if most >= FEWEST_TO_REJECT and family * smallest_p(most) > ALPHA:
@@ -86,7 +97,7 @@ def cautions(study: Study) -> Iterator[Finding]:
             f"Below {FEWEST_TO_REJECT} replicates the intervals are Student's t.",
             "They assume normal differences, and may exclude 0 although no test could reject.",
         )
-    if any(verdict(study, test) == "not shown after correction" for test in tests):
+    if any(verdict(study, test) == UNCORRECTED for test in tests):
         yield Finding(
             "The intervals are not corrected for the number of tests.",
             "So one can exclude 0 while Holm's p is above 0.05.",
@@ -112,6 +123,22 @@ def cautions(study: Study) -> Iterator[Finding]:
     yield from added_replicates(study)
     for caveat in import_caveats(study.provenances):
         yield Finding("A burn-in came from Smallville.", caveat)
+
+
+def standing_limits(study: Study) -> Iterator[Finding]:
+    """What holds of every experiment, for the report."""
+    if any(verdict(study, test) == FOLLOWED for test in study.primary_tests):
+        yield Finding(
+            "Agents may have inferred it from their own ties.",
+            "Someone who stops meeting the target may suppose that others have too. To tell, run "
+            "the same protocol with --set gossip=false --set witnessing=false.",
+        )
+    if study.done:
+        yield Finding(
+            "The replicates differ only by chance.",
+            f"{'Within a condition, they' if study.is_swept else 'They'} share one design and one "
+            "set of prompts, so the result need not hold in another town, or for another mind.",
+        )
 
 
 def _has_too_many_zeros(test: Row) -> bool:
@@ -152,7 +179,8 @@ def _named(replicates: Sequence[Replicate]) -> str:
 def sentences(study: Study) -> list[str]:
     """For the terminal."""
     each = [of_test(study, test) for test in study.primary_tests]
-    found = [answer(study), *gaps(study), *each, *exploratory(study), *cautions(study)]
+    found = [answer(study), *gaps(study), *each, *revision(study), *exploratory(study)]
+    found += cautions(study)
     found = [*instrument_warnings(study.instrument_checks), *found]
     lines = [f"{one.lead} {one.detail}".strip() for one in found]
     return [*lines, *[NOT_A_FORECAST] * study.is_what_if, *filter(None, [study.minds])]

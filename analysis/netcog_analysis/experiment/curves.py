@@ -27,12 +27,14 @@ _OF_STANCE = ("stance_", "mean_stance")  # whose plots have one scale, so that g
 _DASHES = ("-", "--", "-.", ":")
 _LEFT_TO_THE_TABLES = (
     "knew_",
+    "reached_",
     "claims_",
     "invented_",
     "denied_",
     "bimodality",
     "extremity",
     "assortativity_leaning",
+    "assortativity_perceived_third_party",
     "between_groups",
     "talk_criterion",
     "recent_criterion",
@@ -54,7 +56,7 @@ def arms_over_time(study: Study) -> style.Plate | None:
     }
     down = -(-len(plots) // _ACROSS)
     across = -(-len(plots) // down)
-    figure = style.new_figure(WIDTH, 1.7 * down + 0.3, legend, study.minds)
+    figure = style.new_figure(WIDTH, 1.7 * down + 0.3, legend)
     grid = list(figure.subplots(down, across, sharey=study.is_swept, squeeze=False).flat)
     hours = max(study.design.panels[0].post) / _STEPS_PER_HOUR
     alike = [row for _, one, rows in plots if one.name.startswith(_OF_STANCE) for row in rows]

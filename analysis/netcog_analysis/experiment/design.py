@@ -8,12 +8,17 @@ from typing import Any, Literal
 
 from netcog_analysis import vocabulary as words
 
+DEGREES = {
+    "recent_degree": words.RECENT_TIE,
+    "talk_degree": words.INTERACTION_TIE,
+    "connection_degree": words.ANY_TIE,
+    "bond_degree": words.SOCIAL_TIE,
+    "circle_degree": words.GROUP_TIE,
+}
+DEFAULT_PRIMARY = "perceived_recent_degree_third_party"
 PERCEIVED_OUTCOMES = {
-    "perceived_recent_degree": words.RECENT_TIE,
-    "perceived_talk_degree": words.INTERACTION_TIE,
-    "perceived_connection_degree": words.ANY_TIE,
-    "perceived_bond_degree": words.SOCIAL_TIE,
-    "perceived_circle_degree": words.GROUP_TIE,
+    **{f"perceived_{degree}_third_party": question for degree, question in DEGREES.items()},
+    **{f"perceived_{degree}": question for degree, question in DEGREES.items()},
     "perceived_centrality_rank": words.CENTRALITY,
     "perceived_bridge_rank": words.BRIDGE,
 }

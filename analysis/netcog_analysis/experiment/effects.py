@@ -1,7 +1,7 @@
 """The tables of effects: each replicate's d, and each contrast's test."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 
 from netcog_analysis.experiment.catalogue import Outcome, unmeasured
@@ -10,7 +10,7 @@ from netcog_analysis.experiment.inference import MOST_REPLICATES, holm, replicat
 from netcog_analysis.experiment.outcomes import Measurements, in_order
 from netcog_analysis.experiment.sign_flip import DRAWS, FEWEST_TO_REJECT, MOST_EXACT, infer
 from netcog_analysis.report.cells import value
-from netcog_analysis.scores.uncertainty import mean
+from netcog_analysis.scores.uncertainty import Estimate, Sample, mean, ratio_of_sums
 from netcog_analysis.tables.table import Cell, Row, Table, pick
 
 Measured = Sequence[tuple[Replicate, Measurements]]
@@ -66,6 +66,12 @@ _CONTRAST_COLUMNS = {
     "n_tests": "The tests that Holm's correction is over",
     "replicates_for_80_power": "For one unadjusted test, if the estimate and sd were the truth. "
     f"It is a noisy estimate. Empty if the estimate is 0 or it would pass {MOST_REPLICATES:,}",
+    "share_of_true": "For a perceived outcome among third parties: the sum of d, over the sum of "
+    "the true d in the same pairs. Empty unless there clearly was a true change",
+    "share_of_true_ci_low": "Lower end of its 95% interval, by the jackknife over replicates",
+    "share_of_true_ci_high": "Upper end of that interval",
+    "exposed_share_of_true": "The same share for respondents who report just the true ties that "
+    "they saw or heard of. Empty without exposure files",
 }
 _PLACES = 12  # so that rounding noise is never tested as an effect
 
@@ -128,10 +134,11 @@ def contrasts_table(
 ) -> Table:
     planned = Counter(replicate.condition for replicate in replicates)
     by_test = grouped(ds, *TEST_KEYS)
-    rows = []
+    rows: list[dict[str, Cell]] = []
     for place in _places(design, list(planned), measured, ds):
         own = by_test.get(tuple(place[key] for key in TEST_KEYS), [])
         rows.append({**place, **_test(own, planned[str(place["condition"])])})
+    _add_shares(rows, by_test, outcomes_of(design, measured))
     families = defaultdict(list)
     for row in rows:
         if row["p"] is not None:
@@ -143,6 +150,45 @@ def contrasts_table(
     return Table(
         CONTRASTS, about, _CONTRAST_COLUMNS, rows, pads_floats=False, is_always_written=True
     )
+
+
+def _add_shares(
+    tests: Sequence[dict[str, Cell]],
+    by_test: Mapping[tuple[Cell, ...], Sequence[Row]],
+    outcomes: Mapping[str, Outcome],
+) -> None:
+    def key(test: Row, outcome: str | None) -> tuple[Cell, ...]:
+        return tuple({**test, "outcome": outcome}[name] for name in TEST_KEYS)
+
+    def ds(test: Row, outcome: str | None) -> dict[str, float]:
+        each = {
+            str(row["replicate"]): value(row, "d") for row in by_test.get(key(test, outcome), ())
+        }
+        return {replicate: d for replicate, d in each.items() if d is not None}
+
+    def share(test: Row, outcome: str | None, true: str | None) -> Estimate:
+        parts, wholes = ds(test, outcome), ds(test, true)
+        both = {one: (d, wholes[one]) for one, d in parts.items() if one in wholes}
+        return Sample(both, ratio_of_sums).estimate()
+
+    by_key = {key(test, str(test["outcome"])): test for test in tests}
+    for test in tests:
+        outcome = outcomes[str(test["outcome"])]
+        if outcome.is_third_party and _is_clear_change(by_key.get(key(test, outcome.beside), {})):
+            found = share(test, outcome.name, outcome.beside)
+            cells = {
+                "share_of_true": found.value,
+                "share_of_true_ci_low": found.low,
+                "share_of_true_ci_high": found.high,
+                "exposed_share_of_true": share(test, outcome.stand_in, outcome.beside).value,
+            }
+            test.update({name: tidy(cell) for name, cell in cells.items()})
+
+
+def _is_clear_change(test: Row) -> bool:
+    """A share of a change that may be 0 could be any number."""
+    low, high = value(test, "ci_low"), value(test, "ci_high")
+    return bool(value(test, "estimate")) and (low is None or high is None or low * high > 0)
 
 
 def _places(

@@ -2,18 +2,31 @@
 
 from collections.abc import Iterator, Sequence
 
-from netcog_analysis.experiment.catalogue import PLACES, Outcome
+from netcog_analysis.experiment.catalogue import PLACES, REVISION, Outcome
 from netcog_analysis.experiment.design import fewest_to_reject, smallest_p
 from netcog_analysis.experiment.sign_flip import FEWEST_TO_REJECT
 from netcog_analysis.experiment.study import Study
 from netcog_analysis.prose import duration
-from netcog_analysis.report.cells import UNDEFINED, count, is_significant, number, p_value, value
+from netcog_analysis.report.cells import (
+    UNDEFINED,
+    count,
+    is_significant,
+    number,
+    p_value,
+    percent,
+    value,
+)
 from netcog_analysis.report.page import Finding
 from netcog_analysis.tables.table import Row
 
 NOT_A_FORECAST = (
     "This compares scenarios in a simulated town. It does not forecast what real people would do."
 )
+FOLLOWED = "moved with the truth"
+BY_OWN_TIES = "changed, but own ties can explain it"
+AGAINST_TRUTH = "changed, but not with the truth"
+UNCORRECTED = "not significant after Holm's correction"
+_OF_PERCEPTION = (FOLLOWED, BY_OWN_TIES, AGAINST_TRUTH)
 _MOST_NAMED = 3
 
 
@@ -49,42 +62,126 @@ def answer(study: Study) -> Finding:
         return Finding("There is no result.", detail)
     most = max(count(test, "n_replicates") for test in tests)
     n_tests = max(count(test, "n_tests") for test in tests)
-    claim = "the arms differ on the primary outcome" if study.is_what_if else "perceptions updated"
+    claim = (
+        "the arms differ on the primary outcome"
+        if study.is_what_if
+        else "agents perceived a change beyond their own ties"
+    )
     if most < (fewest := fewest_to_reject(n_tests)):
         corrected = f" after correction for {n_tests} tests" * (n_tests > 1)
         return Finding(
             f"There are too few replicates to say whether {claim}.",
             f"With {counted(most, 'replicate')} no test could reject{corrected}: the smallest "
-            f"possible p is {min(1, n_tests * smallest_p(most)):.3g}. It takes at least {fewest}. "
-            f"{_sizes(study, tests)}",
+            f"possible p is {min(1, n_tests * smallest_p(most)):.3g}. It takes at least {fewest}.",
         )
     found = [test for test in tests if is_significant(test, "p_holm")]
     if not found:
         return Finding(
             f"This experiment does not show that {claim}.",
-            f"{_sizes(study, tests)} No primary test rejects chance, but a large p does not show "
-            f"that {no_effect(study)}: the intervals say which effects remain possible.",
+            f"No primary test is significant. A large p does not show that {no_effect(study)}: "
+            "the intervals say which effects remain possible.",
         )
     if study.is_what_if:
-        share = f", in {len(found)} of {len(tests)} primary tests" * (len(found) < len(tests))
-        return Finding(f"The arms differ on the primary outcome{share}.", _sizes(study, found))
-    following = [test for test in found if _follows_truth(study, test)]
-    lead = "Perceptions updated" if following else "Perceptions changed, but not with the truth"
-    shown = following or found
-    if len(shown) < len(tests):
-        lead += f"{'' if following else ','} in {len(shown)} of {len(tests)} primary tests"
-    return Finding(f"{lead}.", _sizes(study, shown))
+        higher = some([_compared(study, test) for test in found], "; ")
+        return Finding(f"{study.outcome.label}: {higher}.", _how_many(found, tests))
+    return _of_perception(study, found, tests)
+
+
+def _of_perception(study: Study, found: Sequence[Row], tests: Sequence[Row]) -> Finding:
+    """What the significant tests show, from the strongest verdict that any of them has."""
+    best = min((verdict(study, test) for test in found), key=_OF_PERCEPTION.index)
+    alike = [test for test in found if verdict(study, test) == best]
+    first = alike[0]
+    alike = [test for test in alike if _has_same_sign(test, first)]
+    rose = (value(first, "estimate") or 0) > 0
+    what = f"ranked the target {'lower' if rose else 'higher'}"
+    if study.outcome.unit != PLACES:
+        ties = "ties with third parties" if best == FOLLOWED else "ties"
+        what = f"reported {'more' if rose else 'fewer'} of the target's {ties}"
+    how = {
+        FOLLOWED: "which is the direction of the true change",
+        BY_OWN_TIES: "but their own ties can explain that",
+        AGAINST_TRUTH: "but the true network did not change that way",
+    }[best]
+    detail = f"{_how_many(alike, tests)} {_share_in_words(study, first)}".strip()
+    return Finding(f"After the shock, agents {what}, {how}.", detail)
+
+
+def _how_many(found: Sequence[Row], tests: Sequence[Row]) -> str:
+    return f"That holds in {len(found)} of {len(tests)} primary tests." * (len(tests) > 1)
+
+
+def _share_in_words(study: Study, test: Row) -> str:
+    apart = study.confirming(test)
+    if value(apart, "share_of_true") is None:
+        return ""
+    sentences = [
+        f"For {study.label(test)}, their change among third parties is "
+        f"{percent(apart, 'share_of_true')} of the true one."
+    ]
+    if value(apart, "exposed_share_of_true") is not None:
+        exposed = percent(apart, "exposed_share_of_true")
+        sentences.append(f"Reporting all that they saw or heard would reach {exposed}.")
+    return " ".join(sentences)
+
+
+def _compared(study: Study, test: Row) -> str:
+    contrast, setting = study.contrast_of(test), study.setting(test)
+    return (
+        f"{verdict(study, test)} in {contrast.arm} ({number(test, 'mean_arm')}) than in "
+        f"{contrast.against} ({number(test, 'mean_against')}){f', with {setting}' * bool(setting)}"
+    )
+
+
+def unconfirmed(study: Study) -> Iterator[Finding]:
+    """A difference that a story's sources, or respondents' own ties, could make by themselves."""
+    doubtful = [
+        study.label(test)
+        for test in study.primary_tests
+        if is_significant(test, "p_holm") and not _is_confirmed(study, test)
+    ]
+    if (
+        study.is_what_if
+        and doubtful
+        and (other := study.outcomes.get(study.outcome.confirmed_by or ""))
+    ):
+        cause = (
+            "A story's sources" if other.name.startswith("reached_") else "Respondents' own ties"
+        )
+        yield Finding(
+            f"{cause} alone can make such a difference.",
+            f'It is not shown on "{other.label}", which leaves them out, for '
+            f"{some(doubtful, '; ')}.",
+        )
+
+
+def revision(study: Study) -> Iterator[Finding]:
+    """Whether a change in perception is more than seeing fewer new talks."""
+    each = (study.beside(test, REVISION) for test in study.primary_tests)
+    tests = [test for test in each if test.get("n_replicates")]
+    if study.is_what_if or not tests:
+        return
+    found = [test for test in tests if is_significant(test, "p_holm")]
+    found = [test for test in found if (value(test, "estimate") or 0) < 0]
+    first = (found or tests)[0]
+    yield Finding(
+        "Agents gave up ties that had lapsed more often than ties that went on."
+        if found
+        else "It is not shown that agents gave up a tie because it had lapsed.",
+        f"For {study.label(first)}, they still reported {percent(first, 'mean_arm')} of the "
+        f"third-party ties that had lapsed, and {percent(first, 'mean_against')} of the same ties "
+        f"where those went on ({counted(count(first, 'n_replicates'), 'replicate')}, Holm's p "
+        f"{_is(p_value(first, 'p_holm'))}). This test is exploratory.",
+    )
 
 
 def exploratory(study: Study) -> Iterator[Finding]:
     """So that arms which are alike on the primary outcome are not taken to be alike in all."""
     found = [
-        f"{study.outcomes[str(test['outcome'])].label}: {verdict(study, test)} in "
-        f"{study.label(test)}"
+        f"{outcome.label}: {verdict(study, test)} in {study.label(test)}"
         for primary in study.primary_tests
-        for name in study.outcomes
-        if name != study.outcome.name
-        and is_significant(test := study.beside(primary, name), "p_holm")
+        for outcome in study.secondary_outcomes
+        if is_significant(test := study.beside(primary, outcome.name), "p_holm")
     ]
     if found and study.is_what_if:
         lead = f"They differ in {counted(len(found), 'exploratory test')}."
@@ -99,29 +196,13 @@ def with_unit(outcome: Outcome) -> str:
     return outcome.label if outcome.unit in outcome.label else f"{outcome.label} ({outcome.unit})"
 
 
-def _both_levels(study: Study, test: Row) -> str:
-    contrast, setting = study.contrast_of(test), study.setting(test)
-    return (
-        f"{number(test, 'mean_arm')} in {contrast.arm} against {number(test, 'mean_against')} in "
-        f"{contrast.against}{f' ({setting})' * bool(setting)}"
-    )
+def _has_same_sign(one: Row, other: Row) -> bool:
+    return (value(one, "estimate") or 0) * (value(other, "estimate") or 0) > 0
 
 
-def _sizes(study: Study, tests: Sequence[Row]) -> str:
-    if study.is_what_if:
-        levels = [_both_levels(study, test) for test in tests]
-        return f"{with_unit(study.outcome)}: {some(levels, '; ')}."
-    sizes = [
-        f"{signed(test, 'estimate')} {study.outcome.unit} for {study.label(test)}, beside a true "
-        f"{signed(study.beside(test, study.true_outcome.name), 'estimate')}"
-        for test in tests
-    ]
-    return f"The effect on the target's {in_sentence(study.outcome)} was {some(sizes, '; ')}."
-
-
-def _follows_truth(study: Study, test: Row) -> bool:
-    true = value(study.beside(test, study.true_outcome.name), "estimate") or 0
-    return true * (value(test, "estimate") or 0) > 0
+def _is_confirmed(study: Study, test: Row) -> bool:
+    confirming = study.confirming(test)
+    return is_significant(confirming, "p_holm") and _has_same_sign(test, confirming)
 
 
 def verdict(study: Study, test: Row) -> str:
@@ -133,9 +214,11 @@ def verdict(study: Study, test: Row) -> str:
     if is_significant(test, "p_holm"):
         if study.is_what_if:
             return "higher" if (value(test, "estimate") or 0) > 0 else "lower"
-        return "updated" if _follows_truth(study, test) else "changed, but not with the truth"
+        if not _has_same_sign(test, study.true_beside(test)):
+            return AGAINST_TRUTH
+        return FOLLOWED if _is_confirmed(study, test) else BY_OWN_TIES
     if is_significant(test, "p"):
-        return "not shown after correction"
+        return UNCORRECTED
     return "no difference shown" if study.is_what_if else "no change shown"
 
 
@@ -144,16 +227,16 @@ def of_test(study: Study, test: Row) -> Finding:
     n = count(test, "n_replicates")
     if n == 0:
         return Finding(lead)
-    true = study.beside(test, study.true_outcome.name)
+    true = study.true_beside(test)
     evidence = [counted(n, "replicate"), f"p {_is(p_value(test, 'p'))}"]
     if value(test, "ci_low") is not None:
         evidence.insert(0, f"95% interval {interval(test)}")
     if count(test, "n_tests") > 1:
         evidence.append(f"Holm's p {_is(p_value(test, 'p_holm'))}")
     if study.is_what_if:
-        return Finding(
-            lead, f"The difference is {signed(test, 'estimate')} ({', '.join(evidence)})."
-        )
+        levels = f"{number(test, 'mean_arm')} against {number(test, 'mean_against')}"
+        difference = f"a difference of {signed(test, 'estimate')} ({', '.join(evidence)})"
+        return Finding(lead, f"{with_unit(study.outcome)}: {levels}, {difference}.")
     return Finding(
         lead,
         f"Perceived {signed(test, 'estimate')} {study.outcome.unit} ({', '.join(evidence)}); "

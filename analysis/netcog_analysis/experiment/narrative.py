@@ -74,6 +74,7 @@ def facts_of(study: Study) -> dict[str, Fact]:
     """The tests of the last wave by an id, the primary ones first and then by p."""
     lasts = {test["wave"] for test in study.primary_tests}
     tests = [test for test in study.tests if test["wave"] in lasts and test["n_replicates"]]
+    tests = [test for test in tests if not study.outcomes[str(test["outcome"])].is_baseline]
     tests.sort(key=lambda test: (not test["is_primary"], value(test, "p")))
     names = [*(str(test["outcome"]) for test in tests), *map(study.setting, tests)]
     vocabulary = {word for word in _words(" ".join(names)) if len(word) > 2} - _IN_ANY_SENTENCE

@@ -45,7 +45,7 @@ def every_replicate(study: Study) -> style.Plate | None:
         for outcome, colour, marker in series
     }
     legend["Mean and 95% interval"] = style.key_line("black", marker="D")
-    figure = style.new_figure(WIDTH, 0.45 + 0.68 * len(tests), legend, study.minds)
+    figure = style.new_figure(WIDTH, 0.45 + 0.68 * len(tests), legend)
     axes = figure.add_subplot()
     rows: list[Row] = []
     for band, primary in enumerate(tests):
@@ -116,7 +116,7 @@ def over_time(study: Study) -> style.Plate | None:
     by_contrast = list(grouped(tests, "contrast").values())
     down = -(-len(by_contrast) // _MOST_ACROSS)
     across = -(-len(by_contrast) // down)
-    figure = style.new_figure(WIDTH, 2.0 * down, legend, study.minds)
+    figure = style.new_figure(WIDTH, 2.0 * down, legend)
     grid = list(figure.subplots(down, across, sharey=True, squeeze=False).flat)
     rows: list[Row] = []
     for place, (axes, same) in enumerate(zip(grid, by_contrast, strict=False)):

@@ -33,11 +33,13 @@ def write_report(path: Path, study: Study, additions: what_if.Additions | None) 
     directory = path.parent / "figures"
     pictures, figures = _draw(directory, study)
     answer: list[Block] = [
-        Findings("", [findings.answer(study), *caveats.gaps(study), *findings.exploratory(study)])
+        Findings("", [findings.answer(study), *caveats.gaps(study)]),
+        *pictures[plots.EVERY_REPLICATE],
+        *sections.primary(study),
     ]
-    answer += [*pictures[plots.EVERY_REPLICATE], *sections.primary(study)]
-    if cautions := list(caveats.cautions(study)):
-        answer.insert(1, Findings("Before you trust it", cautions))
+    if more := [*findings.revision(study), *findings.exploratory(study)]:
+        answer.append(Findings("", more))
+    doubts = [*caveats.cautions(study), *caveats.standing_limits(study)]
     if warnings := list(instrument_warnings(study.instrument_checks)):
         answer.insert(0, Findings("Read this first", warnings))
     title, outcome = (
@@ -60,12 +62,15 @@ def write_report(path: Path, study: Study, additions: what_if.Additions | None) 
         f"outcome: {outcome}.",
         notice,
         [
-            Section("Answer", answer),
+            Section("Finding", answer),
+            Section("What could undermine it", [Findings("", doubts)] if doubts else []),
+            Section("Beyond their own ties", list(sections.beyond_own_ties(study))),
             Section("Summary", list(what_if.summary(additions.narrative if additions else None))),
             Section("Arms", arms),
             Section("Over time", over_time),
             Section("In their words", quotes),
             Section("Conditions", list(sections.conditions(study))),
+            Section("The tests", list(sections.tests_in_full(study))),
             Section("Manipulation check", list(sections.manipulation(study))),
             Section("Secondary outcomes", list(sections.secondary(study))),
             Section("Power", list(sections.power(study))),
@@ -92,7 +97,7 @@ def _draw(directory: Path, study: Study) -> tuple[dict[str, list[Picture]], Outp
                 continue
             parts += [save(plate, images), plate.data.write(directory, study.minds)]
             png = base64.b64encode((directory / f"{stem}.png").read_bytes()).decode("ascii")
-            pictures[stem].append(Picture(plate.data.about, png))
+            pictures[stem].append(Picture(f"{plate.data.about} {study.minds}".strip(), png))
     return pictures, combine(parts)
 
 

@@ -1,20 +1,27 @@
 """The report's tables of effects, checks and power."""
 
 from collections.abc import Iterator, Sequence
+from itertools import product
 
-from netcog_analysis.experiment.catalogue import PLACES
+from netcog_analysis.experiment.catalogue import PLACES, REVISION
 from netcog_analysis.experiment.design import ACCURACY_OUTCOMES
 from netcog_analysis.experiment.effects import grouped
 from netcog_analysis.experiment.findings import interval, no_effect, signed, verdict, with_unit
 from netcog_analysis.experiment.inference import POWER
 from netcog_analysis.experiment.sign_flip import ALPHA, DRAWS, MONTE_CARLO
 from netcog_analysis.experiment.study import Study
-from netcog_analysis.report.cells import UNDEFINED, count, number, p_value
+from netcog_analysis.report.cells import UNDEFINED, count, number, p_value, percent
 from netcog_analysis.report.page import Block, Grid
+from netcog_analysis.report.sections.rows import grid
 from netcog_analysis.tables.table import Row
 
 TEST_HEADER = ("Effect", "95% interval", "p", "Holm's p", "Replicates")
 _MOST_UNFOLDED = 2
+_SHARE_HEADER = ("True effect", "Share of it perceived", "Share seen or heard of")
+_EXPOSED_MEANING = (
+    "The last column is what the exposed mind would reach, by reporting every true tie that came "
+    "its way."
+)
 
 
 def cells_of(test: Row) -> list[str]:
@@ -30,9 +37,7 @@ def cells_of(test: Row) -> list[str]:
 
 def _true_effect(study: Study, test: Row) -> list[str]:
     """No cell in a what-if experiment, whose outcome stands beside no other."""
-    return [signed(study.beside(test, study.true_outcome.name), "estimate")] * (
-        not study.is_what_if
-    )
+    return [signed(study.true_beside(test), "estimate")] * (not study.is_what_if)
 
 
 def _effect_header(study: Study) -> tuple[str, ...]:
@@ -40,13 +45,84 @@ def _effect_header(study: Study) -> tuple[str, ...]:
 
 
 def primary(study: Study) -> Iterator[Block]:
+    """The small table that the report opens with."""
+    if not study.primary_tests:
+        return
+    header = ["Contrast", "Finding", "Effect (95% interval)", "Holm's p"]
+    rows = [
+        [study.label(test), verdict(study, test), _effect(test), p_value(test, "p_holm")]
+        for test in study.primary_tests
+    ]
+    caption = f"{with_unit(study.outcome)}."
+    if not study.is_what_if:
+        is_apart = study.outcome.is_third_party
+        header += _SHARE_HEADER if is_apart else _SHARE_HEADER[:1]
+        for row, test in zip(rows, study.primary_tests, strict=True):
+            row += _share_cells(study, test) if is_apart else _true_effect(study, test)
+        caption += f" {_EXPOSED_MEANING}" * is_apart
+    yield Grid(header, rows, caption, 2)
+
+
+def _effect(test: Row) -> str:
+    ends = "" if test.get("ci_low") is None else f" ({interval(test)})"
+    return signed(test, "estimate") + ends
+
+
+def _share_cells(study: Study, test: Row) -> list[str]:
+    shares = (percent(test, name) for name in ("share_of_true", "exposed_share_of_true"))
+    return [signed(study.true_beside(test), "estimate"), *shares]
+
+
+def beyond_own_ties(study: Study) -> Iterator[Block]:
+    """Each perceived outcome, beside what a partial view or own ties alone would give."""
+    degrees, ranks, revisions = [], [], []
+    for primary, outcome in product(study.primary_tests, study.outcomes.values()):
+        test = study.beside(primary, outcome.name)
+        if study.is_what_if or not test.get("n_replicates"):
+            continue
+        start = [study.label(test), outcome.label, _effect(test), p_value(test, "p_holm")]
+        if outcome.is_third_party:
+            degrees.append([*start, *_share_cells(study, test)])
+        elif outcome.stand_in:
+            ego, beyond = study.beside(test, outcome.stand_in), study.confirming(test)
+            ranks.append(
+                [*start, signed(ego, "estimate"), _effect(beyond), p_value(beyond, "p_holm")]
+            )
+        elif outcome.name == REVISION:
+            kept = (percent(test, f"mean_{level}") for level in ("arm", "against"))
+            revisions.append([start[0], *kept, *start[2:], number(test, "n_replicates", 0)])
+    yield from grid(
+        f"The target's ties with third parties. {_EXPOSED_MEANING}",
+        f"Contrast|Outcome|Effect (95% interval)|Holm's p|{'|'.join(_SHARE_HEADER)}",
+        degrees,
+        2,
+        folded=len(degrees) > len(study.primary_tests) > _MOST_UNFOLDED,
+    )
+    yield from grid(
+        "Rankings cannot be split by pair. So they stand beside the ego mind's, which knows only "
+        "its own ties. Beyond own ties, the target's rank is set against those of the people who "
+        "have the same tie to the respondent. Rank 1 is the top.",
+        "Contrast|Outcome|Effect (95% interval)|Holm's p|Ego's effect|Beyond own ties|Its Holm's p",
+        ranks,
+        2,
+    )
+    yield from grid(
+        "Revision. Of the third-party ties that a respondent rightly reported before the shock, "
+        "these lapsed in the first arm and went on in the second. How many did they still report?",
+        "Contrast|Where it lapsed|Where it went on|Difference (95% interval)|Holm's p|Replicates",
+        revisions,
+        1,
+    )
+
+
+def tests_in_full(study: Study) -> Iterator[Block]:
     if not study.primary_tests:
         return
     rows = [
-        [study.label(test), verdict(study, test), *cells_of(test), *_true_effect(study, test)]
+        [study.label(test), *cells_of(test), *_true_effect(study, test)]
         for test in study.primary_tests
     ]
-    yield Grid(("Contrast", "Finding", *_effect_header(study)), rows, "The primary tests", 2)
+    yield Grid(("Contrast", *_effect_header(study)), rows, "The primary tests")
     is_sampled = any(test["p_method"] == MONTE_CARLO for test in study.primary_tests)
     kind = f"from {DRAWS:,} seeded draws where there are many" if is_sampled else "exact"
     yield (
@@ -156,7 +232,7 @@ def secondary(study: Study) -> Iterator[Block]:
     )
     header = ("Outcome", "Before", "First arm", "Second arm", *TEST_HEADER)
     for place, test in enumerate(tests):
-        others = (study.beside(test, name) for name in study.outcomes if name != study.outcome.name)
+        others = (study.beside(test, one.name) for one in study.secondary_outcomes)
         rows = [
             _secondary_cells(study, one)
             for one in others

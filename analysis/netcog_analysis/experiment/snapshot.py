@@ -1,22 +1,27 @@
 """One wave of one arm, with the truths that its outcomes need. Each is computed once."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property
 
 from netcog_analysis import formats, network
 from netcog_analysis.css.confusion import THIRD_PARTY, confusion
 from netcog_analysis.css.structure import css_of_wave, tie_matrix
-from netcog_analysis.reading.evidence import read_exposures
+from netcog_analysis.reading.evidence import About, Exposure, read_exposures
 from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.provenance import read_provenance
-from netcog_analysis.reading.truth import Pair
+from netcog_analysis.reading.truth import Pair, pair_of
 from netcog_analysis.sampled.ties import TieAnswers
+from netcog_analysis.scores.attribution import Asked
 from netcog_analysis.scores.instrument_checks import InstrumentCheck, check_instrument
+from netcog_analysis.scores.own_ties import ego_rank, ties_to
 from netcog_analysis.scores.ranks import shared_ranks, true_scores
+from netcog_analysis.scores.scorer import usable_answers
+from netcog_analysis.scores.standing import perceived_degree, rank_among_equals
+from netcog_analysis.scores.truths import Truth, matching_layer
 from netcog_analysis.scores.wave_ties import by_perceiver
 from netcog_analysis.spread.measures import Measure, measures_of
-from netcog_analysis.vocabulary import ALL_TIE_QUESTIONS, CUMULATIVE, RECENT_TIE, TALK
+from netcog_analysis.vocabulary import ALL_TIE_QUESTIONS, CUMULATIVE, RECENT_TIE, TALK, WINDOWED
 
 Reading = Mapping[str, float | None] | float | None
 """A value for each respondent, or one for the whole wave."""
@@ -58,18 +63,77 @@ class Snapshot:
             self._ranks[question, recent] = shared_ranks(true_scores(graph, question))
         return self._ranks[question, recent].get(target)
 
+    def truth(self, question: str) -> Truth | None:
+        """The one that a tie question asked about."""
+        if question == RECENT_TIE:
+            named = self.provenance.window_steps or self._window
+            talks = self.talks_since(self.wave.step - named)
+            return None if talks is None else Truth(WINDOWED, talks, named)
+        layer = matching_layer(self._folder, self.wave, question)
+        return Truth(layer.name, dict.fromkeys(layer.ties, 1)) if layer else None
+
+    def oracle_degrees(self, question: str, target: str) -> Reading:
+        """The target's true ties with third parties, in the pairs that each respondent answered."""
+        if (truth := self.truth(question)) is None:
+            return {}
+        return self._degrees_if(lambda _, pair: pair in truth.counts, question, target)
+
+    def exposed_degrees(self, question: str, target: str) -> Reading:
+        """Those of them that the respondent was exposed to."""
+        truth, exposures = self.truth(question), self._exposures
+        if truth is None or exposures is None:
+            return {}
+        asked = Asked(question, self.wave.step, truth)
+
+        def is_known(who: str, pair: Pair) -> bool:
+            return pair in truth.counts and bool(asked.supporting(exposures.get((who, pair), ())))
+
+        return self._degrees_if(is_known, question, target)
+
+    def _degrees_if(self, says: Callable[[str, Pair], bool], question: str, target: str) -> Reading:
+        return {
+            who: perceived_degree(
+                self.wave,
+                who,
+                {pair: says(who, pair) for pair in answered if target in pair},
+                target,
+                THIRD_PARTY,
+            )
+            for who, answered in self.wave.beliefs(question).items()
+        }
+
+    def ego_ranks(self, question: str, target: str) -> Reading:
+        """Where the `ego` mind would rank the target, on average over the ways to order equals."""
+        if (talks := self.talks(recent=False)) is None:
+            return {}
+        return {
+            who: ego_rank(self.wave, talks, who, question, target)
+            for who, ranks in usable_answers(self.wave, question).items()
+            if target in ranks and who != target
+        }
+
+    def ranks_beyond_own_ties(self, question: str, target: str) -> Reading:
+        """The target's rank beside those of the people who have the same tie to the respondent."""
+        ever, lately = self.talks(recent=False), self.talks(recent=True)
+        if ever is None:
+            return {}
+
+        def kinds(who: str) -> dict[str, Hashable]:
+            ties = ties_to(self._folder, self.wave, ever, who).items()
+            return {name: (tie, pair_of(who, name) in (lately or ())) for name, tie in ties}
+
+        return {
+            who: rank_among_equals(ranks, kinds(who), target)
+            for who, ranks in usable_answers(self.wave, question).items()
+            if who != target
+        }
+
     def third_party_scores(self, question: str, score: str) -> Reading:
         """Against the talk that the question asked about: by respondent, or pooled in a sample."""
         if question not in self._scores:
-            named = self.provenance.window_steps or self._window
-            talks = (
-                self.talks_since(self.wave.step - named)
-                if question == RECENT_TIE
-                else self.talks(recent=False)
-            )
-            if talks is None:
+            if (truth := self.truth(question)) is None:
                 return {}
-            self._scores[question] = self._scored(question, talks)
+            self._scores[question] = self._scored(question, truth.counts)
         return self._scores[question][score]
 
     def _scored(self, question: str, talks: Mapping[Pair, int]) -> Mapping[str, Reading]:
@@ -94,17 +158,21 @@ class Snapshot:
         return frozenset(answer.respondent for answer in self.wave.answers)
 
     @cached_property
-    def exposed_to_recent_talk(self) -> list[tuple[str, Pair]] | None:
+    def exposed_to_recent_talk(self) -> list[About] | None:
         """Who was exposed to whose talk in the window. None without an exposure file."""
-        path = formats.exposure_path(self._folder.path, self.wave.id)
-        if not path.exists():
+        if self._exposures is None:
             return None
         start = self.wave.step - self._window
         return [
             about
-            for about, exposures in read_exposures(path, self.wave, self._provenance_path).items()
+            for about, exposures in self._exposures.items()
             if any(
                 kind == TALK and step is not None and step > start
                 for (kind, step), _, _ in exposures
             )
         ]
+
+    @cached_property
+    def _exposures(self) -> Mapping[About, Sequence[Exposure]] | None:
+        path = formats.exposure_path(self._folder.path, self.wave.id)
+        return read_exposures(path, self.wave, self._provenance_path) if path.exists() else None

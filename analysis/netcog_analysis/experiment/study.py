@@ -35,6 +35,9 @@ class Study:
         self.outcomes = outcomes_of(design, measured)
         self.outcome = self.outcomes[design.primary_outcome]
         self.true_outcome = self.outcomes[self.outcome.beside or TRUE_RECENT_DEGREE]
+        self.secondary_outcomes = [
+            one for one in self.outcomes.values() if one is not self.outcome and not one.is_baseline
+        ]
         self.is_what_if = design.is_what_if
         self.levels: Sequence[Row] = []
         if self.is_what_if:
@@ -62,6 +65,14 @@ class Study:
         """The same contrast and wave, on another outcome. Empty if there is none."""
         key = tuple({**test, "outcome": outcome}[key] for key in TEST_KEYS)
         return self._tests.get(key, [{}])[0]
+
+    def true_beside(self, test: Row) -> Row:
+        return self.beside(test, self.outcomes[str(test["outcome"])].beside or TRUE_RECENT_DEGREE)
+
+    def confirming(self, test: Row) -> Row:
+        """The same test on an outcome that own ties, or a story's sources, cannot move alone."""
+        outcome = self.outcomes[str(test["outcome"])]
+        return self.beside(test, outcome.confirmed_by or outcome.name)
 
     def level(self, place: Row, arm: str, wave: str | None = None) -> Row:
         """An arm's own level on a test's outcome, in its condition. Empty if it has none."""

@@ -18,7 +18,7 @@ from netcog_analysis.figures import (
     style,
     tie_accuracy,
 )
-from netcog_analysis.figures.runs import COLOURS, MARKERS, Run, open_runs
+from netcog_analysis.figures.runs import COLOURS, MARKERS, Run, names_of, open_runs
 from netcog_analysis.figures.saving import image_paths, save
 from netcog_analysis.figures.spread import cascade, curve, funnel, stance_network, stances
 from netcog_analysis.prose import minds_statement
@@ -54,13 +54,12 @@ def draw_all(
     if directory.is_file():
         raise NetcogError(f"{directory} is a file. Give a folder for the figures.")
     minds = minds_statement((run.folder for run in runs), with_controls=False)
-    sources = f"Runs: {', '.join(run.label for run in runs)}."
     parts = [
         Outputs(notes=tuple(f"{run.label}: {gap}" for gap in run.folder.gaps())) for run in runs
     ]
     # "default" sets aside the user's matplotlibrc, whose sizes would not fit these layouts.
     with matplotlib.style.context(["default", style.RC]):
-        plates = {one: one.draw(runs, width, minds) for one in (*_FIGURES, *_SPREAD_FIGURES)}
+        plates = {one: one.draw(runs, width) for one in (*_FIGURES, *_SPREAD_FIGURES)}
         for module, plate in plates.items():
             images = image_paths(directory, module.STEM)
             if plate is None:
@@ -68,21 +67,21 @@ def draw_all(
                 is_missed = module in _FIGURES or any(run.folder.history for run in runs)
                 parts.append(skip(module.STEM, module.NEEDS if is_missed else "", stale))
             else:
-                parts += [save(plate, images), plate.data.write(directory, sources, minds)]
+                parts += [save(plate, images), plate.data.write(directory, names_of(runs), minds)]
     return combine(parts)
 
 
 def spread_pictures(folder: SurveyFolder) -> dict[str, list[Picture]]:
     """For a run's report, by section. Nothing is written."""
-    runs = [Run(folder, folder.run_name, COLOURS[0], MARKERS[0])]
+    runs = [Run(folder, folder.run_name, "", COLOURS[0], MARKERS[0])]
     minds = minds_statement([folder], with_controls=False)
     pictures: dict[str, list[Picture]] = {}
     # Missing letters are reported when the figures are saved as files.
     with matplotlib.style.context(["default", style.RC]), warnings.catch_warnings(action="ignore"):
         for module, section in _SPREAD_FIGURES.items():
-            if plate := module.draw(runs, _PAGE_WIDTH, minds):
+            if plate := module.draw(runs, _PAGE_WIDTH):
                 plate.figure.savefig(png := io.BytesIO(), format="png", dpi=_PAGE_DPI)
-                caption = " ".join([plate.data.about, *plate.notes])
+                caption = " ".join([plate.data.about, *plate.notes, minds])
                 picture = Picture(caption, base64.b64encode(png.getvalue()).decode())
                 pictures.setdefault(section, []).append(picture)
     return pictures

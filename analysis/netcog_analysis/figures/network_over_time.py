@@ -60,7 +60,7 @@ class _Panel:
     runs: tuple[Run, ...] = field(compare=False)
 
 
-def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
+def draw(runs: Sequence[Run], width: float) -> style.Plate | None:
     each_run = [panel for run in runs for panel in _panels(run)]
     if not each_run:
         return None
@@ -76,9 +76,7 @@ def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
     title_height = 0.13 * max(len(title.splitlines()) for title in titles)
     # No-break spaces keep each name on one line with its label.
     key = "   ".join(f"{labels[name]} {name}".replace(" ", "\xa0") for name in labels)
-    figure = style.new_figure(
-        width, n_rows * (side + title_height), _legend(runs), f"{key}\n{minds}".lstrip()
-    )
+    figure = style.new_figure(width, n_rows * (side + title_height), _legend(runs), key)
     for place, (panel, title) in enumerate(zip(panels, titles, strict=True), start=1):
         axes = figure.add_subplot(n_rows, n_columns, place)
         _draw_panel(axes, panel, places, labels, side)
@@ -149,7 +147,7 @@ def _title(panel: _Panel, n_runs: int) -> str:
     lines = [f"Step {panel.step}: {n_ties} {'tie' if n_ties == 1 else 'ties'}"]
     if n_runs > 1:
         everyone = len(panel.runs) == n_runs
-        lines.insert(0, SHARED if everyone else ", ".join(run.label for run in panel.runs))
+        lines.insert(0, SHARED if everyone else ", ".join(run.key for run in panel.runs))
     return "\n".join(lines)
 
 

@@ -53,7 +53,6 @@ def draw_grid(
     subjects: Mapping[str, str],
     metrics: Mapping[str, Metric],
     width: float,
-    footer: str,
 ) -> Figure:
     """A panel for each subject and metric. The longer side of the grid runs across if it fits."""
     drawn = {point.wave for point in points}
@@ -74,7 +73,7 @@ def draw_grid(
         legend["shock"] = style.key_line(style.GREY, linestyle=":", linewidth=0.8)
     labels, is_slanted = _tick_labels(timeline, panel_width)
     height = n_rows * min(2.0, max(1.35, 0.9 * panel_width)) + (0.6 if is_slanted else 0.3)
-    figure = style.new_figure(width, height, legend, footer)
+    figure = style.new_figure(width, height, legend)
     grid = figure.subplots(n_rows, n_columns, sharex=True, squeeze=False)
 
     for (i, subject), (j, metric) in product(enumerate(shown), enumerate(metrics)):

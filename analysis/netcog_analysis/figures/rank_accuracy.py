@@ -6,7 +6,7 @@ from netcog_analysis.figures import style
 from netcog_analysis.figures.over_waves import Metric, Point, draw_grid
 from netcog_analysis.figures.runs import Run
 from netcog_analysis.sampled.people import ranking_tau
-from netcog_analysis.sampled.wording import bars, interval_caveat
+from netcog_analysis.sampled.wording import interval_caveat
 from netcog_analysis.scores.ranks import chance_rank_error, score_ranks, true_scores
 from netcog_analysis.scores.uncertainty import mean_of, proportion
 from netcog_analysis.tables import columns
@@ -27,8 +27,10 @@ _CAPTION = (
     "Perceived centrality against true degree, and perceived bridging against true betweenness, "
     "in the graph of all conversations so far: the mean distance between perceived and true rank "
     "(lower is better), and the share of respondents who put the truly top agent first, or among "
-    "the first three. As in the tables, equal true scores are ordered by name. Dashes mark chance, "
-    "the score of a random order. A sampled wave ranks only some names, so it shows Kendall's "
+    "the first three. This is the reference study's scoring, so equal true scores are ordered by "
+    "name. Dashes mark chance, the score of a random order. Knowing one's own ties is enough to "
+    "beat it: scores_ranks_summary.csv tests for more. A sampled wave ranks only some names, so "
+    "it shows Kendall's "
     "tau-b with the true order instead, where chance is 0."
 )
 _COLUMNS = {
@@ -41,16 +43,14 @@ _COLUMNS = {
 }
 
 
-def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
+def draw(runs: Sequence[Run], width: float) -> style.Plate | None:
     points = [point for run in runs for question in _QUESTIONS for point in _points(run, question)]
     if not points:
         return None
     metrics = {name: one for name, one in _METRICS.items() if any(p.metric == name for p in points)}
-    hint = "A lower rank error is better. " * ("mean_abs_rank_error" in metrics)
     caption = f"{_CAPTION} {interval_caveat(run.folder for run in runs)}"
-    footer = f"{hint}{bars(run.folder for run in runs)}. {minds}"
     return style.Plate(
-        draw_grid(runs, points, _QUESTIONS, metrics, width, footer),
+        draw_grid(runs, points, _QUESTIONS, metrics, width),
         Table(STEM, caption, _COLUMNS, [point.cells("question_type") for point in points]),
     )
 

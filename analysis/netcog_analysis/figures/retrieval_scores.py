@@ -50,7 +50,7 @@ class _Ridge:
     scores: NDArray[np.float64]
 
 
-def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
+def draw(runs: Sequence[Run], width: float) -> style.Plate | None:
     ridges = _ridges(runs)
     if not ridges:
         return None
@@ -59,8 +59,7 @@ def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
         legend[f"wave shared by {SHARED}"] = style.key_line(SHARED_COLOUR, marker="o")
     n_rows = 1 if width >= _ONE_ROW_WIDTH else 2
     height = n_rows * (0.5 + max(0.9, 0.42 * len(ridges)))
-    footer = f"Scores of retrieved memories. Point: median. Line: middle half. {minds}"
-    figure = style.new_figure(width, height, legend, footer)
+    figure = style.new_figure(width, height, legend)
     grid = figure.subplots(n_rows, len(SCORE_KEYS) // n_rows, sharey=True, squeeze=False)
     rows = [
         row

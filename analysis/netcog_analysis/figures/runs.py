@@ -8,6 +8,7 @@ from os import PathLike
 
 from netcog_analysis.errors import NetcogError
 from netcog_analysis.reading.folder import SurveyFolder
+from netcog_analysis.reading.shocks import Shock
 from netcog_analysis.reading.waves import Wave
 
 # Okabe and Ito's palette, without the yellow that vanishes on white. The markers tell the runs
@@ -22,6 +23,9 @@ SHARED_COLOUR = "#333333"
 class Run:
     folder: SurveyFolder
     label: str
+    """Its name, for tables, notes and captions."""
+    key: str
+    """What a figure calls it. Empty if it is the only run."""
     colour: str
     marker: str
 
@@ -35,12 +39,39 @@ def open_runs(paths: Sequence[str | PathLike[str]]) -> list[Run]:
         folders.setdefault(folder.path.resolve(), folder)
     seen: Counter[str] = Counter()
     runs = []
-    for folder, colour, marker in zip(folders.values(), cycle(COLOURS), cycle(MARKERS)):
+    looks = zip(_keys(list(folders.values())), cycle(COLOURS), cycle(MARKERS))
+    for folder, look in zip(folders.values(), looks, strict=True):
         seen[folder.run_name] += 1
         copy = seen[folder.run_name]
         label = folder.run_name if copy == 1 else f"{folder.run_name} ({copy})"
-        runs.append(Run(folder, label, colour, marker))
+        runs.append(Run(folder, label, *look))
     return runs
+
+
+def _keys(folders: Sequence[SurveyFolder]) -> list[str]:
+    """A run's name means nothing to the reader of a paper, so a figure says what was done in it."""
+    done = [_shock_in_words(folder.shock) for folder in folders]
+    if len(set(done)) == len(done):
+        return done if len(done) > 1 else [""]
+    if len(set(done)) == 1:
+        return [f"run {number}" for number in range(1, len(done) + 1)]
+    return [f"run {number}: {words}" for number, words in enumerate(done, start=1)]
+
+
+def role_of(shock: Shock) -> str | None:
+    return {"degree": "hub", "betweenness": "broker"}.get(shock.criterion or "")
+
+
+def _shock_in_words(shock: Shock | None) -> str:
+    if shock is None:
+        return "no shock"
+    return f"{role_of(shock) or shock.target} {'removed' if shock.is_removal else 'isolated'}"
+
+
+def names_of(runs: Sequence[Run]) -> str:
+    """For a caption."""
+    named = (f"{run.label} ({run.key})" if run.key else run.label for run in runs)
+    return f"Run{'s' * (len(runs) > 1)}: {', '.join(named)}."
 
 
 @dataclass(frozen=True)

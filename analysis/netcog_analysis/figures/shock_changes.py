@@ -9,11 +9,12 @@ from matplotlib.axes import Axes
 from matplotlib.figure import SubFigure
 from matplotlib.ticker import MaxNLocator
 
+from netcog_analysis.css.confusion import ALL, OWN, THIRD_PARTY
 from netcog_analysis.figures import style
-from netcog_analysis.figures.runs import Run
+from netcog_analysis.figures.runs import Run, role_of
 from netcog_analysis.prose import duration
-from netcog_analysis.sampled.wording import bars, interval_caveat
-from netcog_analysis.scores.accuracy import ACCURACY_MEANING, accuracy_heading
+from netcog_analysis.sampled.wording import interval_caveat
+from netcog_analysis.scores.accuracy import ACCURACY_HEADING, ACCURACY_MEANING
 from netcog_analysis.scores.alignment import STATUS_REASONS, Contrast, align
 from netcog_analysis.scores.changes import (
     DEGREE,
@@ -31,31 +32,34 @@ from netcog_analysis.tables.shock_audit import ALIGNMENT_COLUMNS
 from netcog_analysis.tables.shock_changes import CHANGE_COLUMNS, change_cells
 from netcog_analysis.tables.table import Row, Table, pick
 from netcog_analysis.vocabulary import (
-    ALL_INSTRUMENT_LABELS,
     ALL_TIE_QUESTIONS,
     BRIDGE,
     CENTRALITY,
     INTERACTION_TIE,
+    instrument_label,
 )
 
 STEM = "fig4_shock_delta_summary"
 NEEDS = "a run with a shock, a wave at or before it and a wave after it"
 
 _TITLES = {
-    WINDOW_DEGREE: "Degree in the window",
-    DEGREE: "Degree so far",
-    CENTRALITY: "Centrality rank",
-    BRIDGE: "Bridge rank",
+    (WINDOW_DEGREE, THIRD_PARTY): "Third-party ties\nin the window",
+    (WINDOW_DEGREE, OWN): "Own ties\nin the window",
+    (DEGREE, THIRD_PARTY): "Third-party ties\nso far",
+    (DEGREE, OWN): "Own ties\nso far",
+    (CENTRALITY, ALL): "Centrality\nrank",
+    (BRIDGE, ALL): "Bridge\nrank",
 }
-_ONE_ROW_WIDTH = 5.5
+_ONE_ROW_WIDTH = 6.5
 _CAPTION = (
     "Changes across the shock. Above, for each shocked run: its target before and after, in truth "
     "(hollow) and as the others perceive it (filled), beside the same agent in any run that had no "
-    "shock. Perceived degree is drawn from the question on interaction, or from the first tie "
-    "question asked. Where both waves asked about recent talk, the first panel shows the window "
-    f"that they named. A dotted line marks the rank expected by chance. {TARGET_MEANING} Below: "
-    "each instrument's accuracy before (tick) and after (point), and the change. "
-    f"{ACCURACY_MEANING}"
+    "shock. Third-party ties are those that a respondent reports between the target and someone "
+    "else. Own ties count the respondents who report a tie of their own with the target. Both are "
+    "drawn from the question on interaction, or from the first tie question asked. Where both "
+    "waves asked about recent talk, the first two panels show the window that they named. A "
+    f"dotted line marks the rank expected by chance. {TARGET_MEANING} Below: each instrument's "
+    f"score before (tick) and after (point), and the change. {ACCURACY_MEANING}"
 )
 _COLUMNS = {
     "panel": "target or accuracy",
@@ -93,7 +97,7 @@ class _Arm:
         return [{**leading, **change_cells(change)} for change in self.changes]
 
 
-def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
+def draw(runs: Sequence[Run], width: float) -> style.Plate | None:
     groups = [arms for run in runs if (arms := _target_arms(run, runs))]
     if not groups:
         return None
@@ -104,22 +108,18 @@ def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
     legend = style.run_keys(drawn)
     legend["true"] = style.key_line(style.GREY, marker="o", mfc="white", ls="--", linewidth=0.8)
     legend["perceived"] = style.key_line(style.GREY, marker="o")
-    footer = (
-        f"{bars(run.folder for run in runs)}, where defined. Dotted: chance, or no change. "
-        "Accuracy is recall minus false-positive rate for ties, tau-b for ranks, and ARI for "
-        f"groups. {minds}"
-    )
     n_rows = 1 if width >= _ONE_ROW_WIDTH else 2
     headings = [style.wrap(_heading(arms[0]), width / 1.2) for arms in with_target]
     panel_height = min(1.8, max(1.25, 0.2 * width))
     heights = [n_rows * panel_height + 0.14 * len(text.splitlines()) + 0.1 for text in headings]
     heights.append(0.85 + len(_instruments(accuracy)) * max(0.17, 0.075 * len(accuracy)))
-    figure = style.new_figure(width, sum(heights), legend, footer)
+    figure = style.new_figure(width, sum(heights), legend)
     *above, below = figure.subfigures(len(heights), 1, height_ratios=heights, squeeze=False).flat
     for part, heading, arms in zip(above, headings, with_target, strict=True):
         _head(part, heading)
-        for axes, measure in zip(part.subplots(n_rows, 4 // n_rows).flat, _TITLES, strict=True):
-            _draw_target(axes, measure, arms)
+        grid = part.subplots(n_rows, len(_TITLES) // n_rows, squeeze=False)
+        for axes, (measure, scope) in zip(grid.T.flat, _TITLES, strict=True):
+            _draw_target(axes, measure, scope, arms)
     _draw_accuracy(below, accuracy)
 
     rows = [row for arms in groups for arm in arms for row in arm.rows("target")]
@@ -169,15 +169,18 @@ def _heading(arm: _Arm) -> str:
     shock = arm.contrast.shock
     window = f"(window: {duration(arm.contrast.window_steps)})".replace(" ", "\xa0")
     done = "removed" if shock.is_removal else "isolated"
-    return f"{arm.run.label}: {shock.target} {done} at step {shock.step} {window}"
+    who = f"{shock.target}, the {role}," if (role := role_of(shock)) else shock.target
+    # A key is numbered only if the shock does not tell the runs apart.
+    number = f", in {arm.run.key.partition(':')[0]}" * arm.run.key.startswith("run ")
+    return f"{who} {done} at step {shock.step}{number} {window}"
 
 
 def _head(part: SubFigure, text: str) -> None:
     part.suptitle(text, x=0.01, ha="left", fontsize=style.FONT_SIZE + 0.5, fontweight="bold")
 
 
-def _draw_target(axes: Axes, measure: str, arms: Sequence[_Arm]) -> None:
-    axes.set_title(_TITLES[measure])
+def _draw_target(axes: Axes, measure: str, scope: str, arms: Sequence[_Arm]) -> None:
+    axes.set_title(_TITLES[measure, scope])
     if measure == WINDOW_DEGREE and any(
         change.measure == NAMED_WINDOW_DEGREE for change in arms[0].changes
     ):
@@ -185,9 +188,11 @@ def _draw_target(axes: Axes, measure: str, arms: Sequence[_Arm]) -> None:
     by_preference = (INTERACTION_TIE, *ALL_TIE_QUESTIONS, CENTRALITY, BRIDGE)
     sources = {change.source for change in arms[0].changes if change.measure == measure}
     perceived = next((source for source in by_preference if source in sources), None)
+    # Everyone's own ties with the target add up to its whole true degree.
+    shown = {(perceived, scope), (TRUTH, ALL if scope == OWN else scope)}
     for place, arm in enumerate(arms):
         for change in arm.changes:
-            if change.measure == measure and change.source in (TRUTH, perceived):
+            if change.measure == measure and (change.source, change.scope) in shown:
                 # True values stand left of perceived ones, so that neither hides the other.
                 slot = place + len(arms) * (change.source != TRUTH)
                 offset = style.dodge(slot, 2 * len(arms), 0.62)
@@ -221,12 +226,16 @@ def _draw_change(axes: Axes, offset: float, change: Change, run: Run) -> None:
 
 def _instruments(arms: Sequence[_Arm]) -> list[str]:
     """The rows of the accuracy panels. The optional instrument is last in the arms that have it."""
-    return list(dict.fromkeys(change.source for arm in arms for change in arm.changes))
+    return list(dict.fromkeys(_label(change) for arm in arms for change in arm.changes))
+
+
+def _label(change: Change) -> str:
+    return instrument_label(change.source, change.scope)
 
 
 def _draw_accuracy(part: SubFigure, arms: Sequence[_Arm]) -> None:
     instruments = _instruments(arms)
-    _head(part, accuracy_heading(len(instruments)))
+    _head(part, ACCURACY_HEADING)
     levels, deltas = part.subplots(1, 2, sharey=True)
     for place, arm in enumerate(arms):
         point = partial(
@@ -241,7 +250,7 @@ def _draw_accuracy(part: SubFigure, arms: Sequence[_Arm]) -> None:
             point(levels, y, Estimate(change.post.value))
             point(deltas, y, change.delta)
     for row, instrument in enumerate(instruments):
-        changes = [change for arm in arms for change in arm.changes if change.source == instrument]
+        changes = [change for arm in arms for change in arm.changes if _label(change) == instrument]
         for axes, known in (
             (levels, [change.is_known for change in changes]),
             (deltas, [change.delta.value is not None for change in changes]),
@@ -263,7 +272,7 @@ def _draw_accuracy(part: SubFigure, arms: Sequence[_Arm]) -> None:
         axes.axvline(0, color=style.GREY, linestyle=":", linewidth=0.8, zorder=1)
         axes.xaxis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
         axes.tick_params(axis="y", length=0)
-    levels.set_yticks(range(len(instruments)), [ALL_INSTRUMENT_LABELS[one] for one in instruments])
+    levels.set_yticks(range(len(instruments)), instruments)
     levels.set_ylim(len(instruments) - 0.5, -0.5)
     levels.set_xlim(min(0, levels.dataLim.xmin) - 0.04, max(0.3, levels.dataLim.xmax) + 0.05)
     levels.set_xlabel("Before (tick), after (point)")

@@ -1,11 +1,12 @@
-"""What the figures have in common: type sizes, legends, footers and points with error bars.
+"""What the figures have in common: type sizes, legends and points with error bars.
 
-A figure is laid out at its printed width, so its type is the same size at any width.
+A figure is laid out at its printed width, so its type is the same size at any width. The names
+of runs, and who answered, belong in its caption.
 """
 
 import logging
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -77,13 +78,13 @@ class Plate:
 
 
 def new_figure(
-    width: float, body_height: float, legend: Mapping[str, Artist], footer: str
+    width: float, body_height: float, legend: Mapping[str, Artist], key_to_names: str = ""
 ) -> Figure:
-    """A figure that has `body_height` inches free between its legend and its footer."""
+    """A figure that has `body_height` inches free between its legend and any key to its names."""
     widest = max((text_width(label) + 0.45 for label in legend), default=width)
     n_rows = -(-len(legend) // max(1, int(width // widest)))
     labels = [wrap(label, width - 0.6) for label in legend]
-    small_print = wrap(footer, width - 0.1, SMALL_FONT_SIZE)
+    small_print = wrap(key_to_names, width - 0.1, SMALL_FONT_SIZE)
     legend_lines = n_rows + sum(label.count("\n") for label in labels)
     height = body_height + 0.15 * legend_lines + 0.1 * len(small_print.splitlines()) + 0.2
     figure = Figure(figsize=(width, height), layout="constrained")
@@ -126,8 +127,10 @@ def key_line(colour: str, **style: Any) -> Line2D:
     return Line2D([], [], color=colour, **style)
 
 
-def run_keys(runs: Sequence[Run]) -> dict[str, Artist]:
-    return {run.label: key_line(run.colour, marker=run.marker) for run in runs}
+def run_keys(runs: Iterable[Run], **look: Any) -> dict[str, Artist]:
+    return {
+        run.key: key_line(run.colour, **{"marker": run.marker, **look}) for run in runs if run.key
+    }
 
 
 def dodge(place: int, count: int, spread: float) -> float:

@@ -1,8 +1,8 @@
 """A wave's answers, from the current format or the old one without `target_j`."""
 
 from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 from operator import itemgetter
@@ -40,6 +40,25 @@ class Answer(NamedTuple):
     target: str
     value: int | None
     is_fail_safe: bool
+    is_unreadable: bool = False
+    """The cell of a tie answer holds something other than 0, 1 or nothing."""
+
+    @property
+    def is_missing(self) -> bool:
+        return self.is_fail_safe or self.is_unreadable
+
+    @property
+    def says_tied(self) -> bool | None:
+        """For a tie question. "Unsure" does not call the pair tied. None if there is no answer."""
+        return None if self.is_missing else self.value == 1
+
+    @property
+    def is_unsure(self) -> bool:
+        return self.value is None and not self.is_missing
+
+
+Beliefs = Mapping[str, Mapping[Pair, bool]]
+"""By respondent, whether they call each pair tied. A pair with no answer is absent."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,6 +73,7 @@ class Wave:
     """Clauses on what was left out in reading it."""
     sample: Design | None = None
     """None for a full wave. A sample's rows mean nothing until they are weighted."""
+    _beliefs: dict[tuple[str, bool], Beliefs] = field(default_factory=dict, init=False, repr=False)
 
     def answers_to(self, question_type: str) -> Mapping[str, Sequence[Answer]]:
         """The rows of one question type by respondent, sorted. Empty if it was not asked."""
@@ -63,12 +83,18 @@ class Wave:
     def question_types(self) -> list[str]:
         return list(self._by_question)
 
-    def beliefs(self, question_type: str) -> Mapping[str, Mapping[Pair, bool]]:
+    def beliefs(self, question_type: str, *, sure_only: bool = False) -> Beliefs:
         """Each respondent's view of the pairs. A pair is tied if either direction is 1.
 
-        Failed and unsure answers are left out, and so is a pair with no other answer.
+        "Unsure" counts as no, because dropping it would let respondents choose what they are
+        scored on. `sure_only` drops it, as the reference study does. Failed answers are left out.
         """
-        return self._beliefs[question_type]
+        if (question_type, sure_only) not in self._beliefs:
+            self._beliefs[question_type, sure_only] = {
+                name: _merge(row for row in rows if not (sure_only and row.is_unsure))
+                for name, rows in self.answers_to(question_type).items()
+            }
+        return self._beliefs[question_type, sure_only]
 
     @cached_property
     def _by_question(self) -> dict[str, dict[str, list[Answer]]]:
@@ -77,20 +103,13 @@ class Wave:
             grouped[answer.question_type].setdefault(answer.respondent, []).append(answer)
         return grouped
 
-    @cached_property
-    def _beliefs(self) -> dict[str, dict[str, dict[Pair, bool]]]:
-        return {
-            question: {name: _merge(rows) for name, rows in self.answers_to(question).items()}
-            for question in ALL_TIE_QUESTIONS
-        }
 
-
-def _merge(rows: Sequence[Answer]) -> dict[Pair, bool]:
+def _merge(rows: Iterable[Answer]) -> dict[Pair, bool]:
     tied: dict[Pair, bool] = {}
     for row in rows:
-        if row.value in (0, 1) and not row.is_fail_safe and row.target_j not in ("", row.target):
+        if (said := row.says_tied) is not None and row.target_j not in ("", row.target):
             pair = pair_of(row.target_j, row.target)
-            tied[pair] = tied.get(pair, False) or row.value == 1
+            tied[pair] = said or tied.get(pair, False)
     return tied
 
 
@@ -176,8 +195,8 @@ def _names_in(answers: Sequence[Answer], is_old: bool) -> tuple[str, ...]:
     return tuple(sorted(names))
 
 
-def _check_values(sheet: Sheet, answers: Sequence[Answer], n: int, is_old: bool) -> list[str]:
-    """Stop at an impossible row. A tie answer other than 0 or 1 is only dropped, with a note."""
+def _check_values(sheet: Sheet, answers: list[Answer], n: int, is_old: bool) -> list[str]:
+    """Stop at an impossible row. A tie answer other than 0 or 1 is only marked, with a note."""
     texts = sheet.column("value", str)
     # Without an edge file an old wave's roster is its respondents, who may be only some.
     n = max(n, len({answer.target for answer in answers} - {""}))
@@ -190,6 +209,7 @@ def _check_values(sheet: Sheet, answers: Sequence[Answer], n: int, is_old: bool)
                 raise sheet.error(row, f"a {question} row needs target_j and target. Fill them in")
             if answer.value not in (0, 1) and not cells.is_missing(text):
                 odd_ties.append(row)
+                answers[row] = answer._replace(is_unreadable=True)
         elif is_yes_or_no(question) and answer.value not in (0, 1) and not cells.is_missing(text):
             raise sheet.error(row, f"value is '{text[:60]}', but it must be 0, 1 or empty")
         elif question in ALL_INSTRUMENT_LABELS and not cells.is_missing(text):

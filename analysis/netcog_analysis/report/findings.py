@@ -1,4 +1,4 @@
-"""The plain answers that a run's report opens with. Every figure is a cell of some table."""
+"""The plain answers about each wave of a run. Every figure is a cell of some table."""
 
 from collections.abc import Iterator
 
@@ -6,16 +6,14 @@ from netcog_analysis.css.confusion import OWN, THIRD_PARTY
 from netcog_analysis.reading.waves import Wave
 from netcog_analysis.report import cells
 from netcog_analysis.report.cells import Tables, count, number, percent, value, with_interval
+from netcog_analysis.report.claims import ABOVE, NOT_ABOVE, UNTESTABLE, biases_shown, town_scores
 from netcog_analysis.report.page import Finding, Findings
 from netcog_analysis.scores import attribution
 from netcog_analysis.tables.table import Row
 from netcog_analysis.vocabulary import (
     ALL_INSTRUMENT_LABELS,
     ALL_TIE_QUESTIONS,
-    BRIDGE,
-    CENTRALITY,
     INTERACTION_TIE,
-    OBSERVED,
     OVERALL,
 )
 
@@ -30,6 +28,10 @@ FALSE_ALARM_WORDS = {
     attribution.WITHOUT_EVIDENCE: "without evidence",
     attribution.STALE: "on stale evidence",
     attribution.MISLEADING: "on misleading evidence",
+}
+GUESS_WORDS = {
+    "affiliation": "Guessing by shared home or workplace",
+    "contacts": "Guessing that one's own contacts are tied to each other",
 }
 _GUESS_VERDICTS = {
     1: "which is worse",
@@ -86,7 +88,7 @@ def wave_findings(tables: Tables, wave: Wave) -> Findings:
             *_against_ceiling(tables.beside("scores_exposure_summary", row)),
             *_error_sources(tables.beside("error_attribution", row)),
         ]
-    return Findings(title, [*findings, *_whole_town(tables, wave)])
+    return Findings(title, [*findings, *_whole_town(tables, wave), *_biases(tables, row)])
 
 
 def _against_chance(row: Row, own: Row) -> Finding:
@@ -124,12 +126,12 @@ def tests_against_chance(row: Row) -> tuple[str, list[str]]:
     if value(row, "qap_p") is None:
         return "not tested against chance", []
     if not cells.can_reject(row, "qap"):
-        return "cannot be tested against chance", [
+        return UNTESTABLE, [
             f"No score could get a p below {cells.p_value(row, 'qap_smallest_p')}: {_TOO_FEW}."
         ]
     sentences = [f"Against relabelled names, {_p(row, 'qap')}."]
     if not cells.is_significant(row, "qap_p"):
-        return "not above chance", sentences
+        return NOT_ABOVE, sentences
     if cells.can_reject(row, "rewired"):
         could = "cannot" if cells.is_significant(row, "rewired_p") else "could"
         sentences.append(f"Knowing who is popular {could} explain it ({_p(row, 'rewired')}).")
@@ -138,12 +140,13 @@ def tests_against_chance(row: Row) -> tuple[str, list[str]]:
             "Whether knowing who is popular explains it cannot be tested: too few other networks "
             "have the same degrees."
         )
-    if value(row, "mcc_over_affiliation") is not None:
-        sentences.append(
-            f"Guessing by shared home or workplace scores {number(row, 'affiliation_mcc')}, "
-            f"{_GUESS_VERDICTS[cells.sign_of(row, 'mcc_over_affiliation')]}."
-        )
-    return "above chance", sentences
+    sentences += (
+        f"{words} scores {number(row, f'{guess}_mcc')}, "
+        f"{_GUESS_VERDICTS[cells.sign_of(row, f'mcc_over_{guess}')]}."
+        for guess, words in GUESS_WORDS.items()
+        if value(row, f"mcc_over_{guess}") is not None
+    )
+    return ABOVE, sentences
 
 
 def _p(row: Row, test: str) -> str:
@@ -223,33 +226,31 @@ def _error_sources(row: Row) -> Iterator[Finding]:
 
 
 def _whole_town(tables: Tables, wave: Wave) -> Iterator[Finding]:
-    where = {"wave_id": wave.id, "truth_layer": OBSERVED}
-    groups = tables.first("scores_groups_summary", **where)
-    measures = {
-        "centrality": (
-            tables.first("scores_ranks_summary", question_type=CENTRALITY, **where),
-            "tau_b",
-        ),
-        "bridging": (tables.first("scores_ranks_summary", question_type=BRIDGE, **where), "tau_b"),
-        "own position": (tables.first("scores_self_position", **where), "tau_b"),
-        "groups": (groups if groups.get("community_truth") == "stable" else {}, "ari"),
-    }
-    scored = {name: (row, key) for name, (row, key) in measures.items() if value(row, f"{key}_p")}
-    if not scored:
+    for one in town_scores(tables, wave):
+        sentences = [f"The score is {number(one.row, one.measure)}, where guessing gives 0."]
+        if cells.can_reject(one.row, one.measure):
+            sentences.append(f"Against relabelled names, {_p(one.row, one.measure)}.")
+        else:
+            sentences.append(f"No score could get a p of 0.05: {_TOO_FEW}.")
+        if value(one.row, f"ego_{one.measure}") is not None:
+            ego = number(one.row, f"ego_{one.measure}")
+            sentences.append(f"The ego mind, which knows only its own ties, scores {ego}.")
+        if cells.can_reject(one.row, "own_ties"):
+            sentences.append(f"Against what own ties explain, {_p(one.row, 'own_ties')}.")
+        yield Finding(f"{one.ability}: {one.verdict}.", " ".join(sentences))
+
+
+def _biases(tables: Tables, ties: Row) -> Iterator[Finding]:
+    row = tables.beside("scores_biases_summary", {**ties, "pair_scope": None}) if ties else {}
+    if value(row, "density_bias_excess") is None:
         return
-    tested = [name for name, (row, key) in scored.items() if cells.can_reject(row, key)]
-    above = [name for name, (row, key) in scored.items() if cells.is_significant(row, f"{key}_p")]
-    scores = (
-        f"{name} {number(row, key)} ({_p(row, key) if name in tested else 'cannot be tested'})"
-        for name, (row, key) in scored.items()
-    )
-    detail = f"Against who has talked, with 0 for guessing: {', '.join(scores)}."
-    if len(tested) < len(scored):
-        detail += f" A score cannot be tested where p cannot reach 0.05: {_TOO_FEW}."
-    if above:
-        verdict = f"above chance on {', '.join(above)}"
-    elif tested:
-        verdict = f"not above chance on {', '.join(tested)}"
-    else:
-        verdict = "cannot be tested against chance"
-    yield Finding(f"The town as a whole: {verdict}.", detail)
+    shown = biases_shown(row)
+    if not shown:
+        yield Finding("No bias is shown beyond what a partial view of the town gives.")
+    for column, words in shown.items():
+        yield Finding(
+            f"Bias beyond exposure: {words}.",
+            f"It is {number(row, column)}, against {number(row, f'exposed_{column}')} for "
+            f"reporting just what one saw or heard: an excess of "
+            f"{with_interval(row, f'{column}_excess')}.",
+        )

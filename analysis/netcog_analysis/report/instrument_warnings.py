@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from netcog_analysis.reading_check import LEAST_MCC
 from netcog_analysis.report.page import Finding
-from netcog_analysis.scores.instrument_checks import InstrumentCheck, forms_used
+from netcog_analysis.scores.instrument_checks import MANY_FAILED, InstrumentCheck, forms_used
 from netcog_analysis.vocabulary import ALL_INSTRUMENT_LABELS
 
 _FORMS = {
@@ -36,11 +36,21 @@ def instrument_warnings(checks: Sequence[InstrumentCheck]) -> Iterator[Finding]:
             f'{most.true:.0%} (question: {_label(most.question)}). They may be answering "whom '
             'do I know?", and not about the person named.',
         )
-    if blank := [one for one in checks if one.unanswered]:
-        questions = dict.fromkeys(_label(name) for one in blank for name in one.unanswered)
+    failures = [(one, *each) for one in checks for each in one.failed_shares.items()]
+    if blank := [(one, question) for one, question, share in failures if share == 1]:
         yield Finding(
             "Some questions got no usable answer at all.",
-            f"In {_named(blank)}, every answer failed for: {', '.join(questions)}.",
+            f"In {_named(one for one, _ in blank)}, every answer failed for: "
+            f"{', '.join(dict.fromkeys(_label(question) for _, question in blank))}.",
+        )
+    if many := [failure for failure in failures if MANY_FAILED <= failure[2] < 1]:
+        _, question, most_failed = max(many, key=lambda failure: failure[2])
+        yield Finding(
+            "Many answers failed.",
+            f"In {_named(one for one, _, _ in many)}, up to {most_failed:.0%} of the answers to a "
+            f"question failed ({_label(question)}). They are left out of the scores, which "
+            "mislead if the hard questions were the ones that failed. 'netcog survey RUN WAVE "
+            "--retry-failed' asks them again.",
         )
     if len(forms := forms_used(checks)) > 1:
         each = "; ".join(f"{form} in {', '.join(waves)}" for form, waves in forms.items())
@@ -56,6 +66,10 @@ def how_ties_were_asked(checks: Sequence[InstrumentCheck]) -> str:
     forms = " and ".join(_FORMS.get(form, form) for form in forms_used(checks))
     readings = [one.reading for one in checks if one.reading]
     sentences = [f"Ties were asked {forms}."] if forms else []
+    if unsure := max((one.unsure_share for one in checks), default=0):
+        sentences.append(
+            f'Up to {unsure:.0%} of a wave\'s answers were "unsure", which counts as no.'
+        )
     if readings and all(one.passed for one in readings):
         worst = min(readings, key=lambda one: one.mcc or 0)
         lowest = "at its lowest, " if len(set(readings)) > 1 else ""

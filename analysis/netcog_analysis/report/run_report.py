@@ -8,10 +8,11 @@ from netcog_analysis.prose import act_history, minds_statement
 from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.provenance import import_caveats
 from netcog_analysis.reading.waves import Wave, is_yes_or_no
+from netcog_analysis.report import opening
 from netcog_analysis.report.cells import Tables
 from netcog_analysis.report.findings import wave_findings
 from netcog_analysis.report.instrument_warnings import how_ties_were_asked, instrument_warnings
-from netcog_analysis.report.page import Block, Bullets, Findings, Grid, Section, render
+from netcog_analysis.report.page import Block, Bullets, Finding, Findings, Grid, Section, render
 from netcog_analysis.report.sections import checks, people, sampled, spread, ties, town
 from netcog_analysis.report.shock_findings import shock_findings
 from netcog_analysis.sampled.estimates import SAMPLE_CAVEAT
@@ -21,6 +22,7 @@ from netcog_analysis.scores.instrument_checks import InstrumentCheck
 from netcog_analysis.scores.pairing import main_wave
 from netcog_analysis.scores.truths import Scoring
 from netcog_analysis.scores.uncertainty import INTERVAL_CAVEAT
+from netcog_analysis.tables.systems import REFERENCE_SCORING, is_reference
 from netcog_analysis.tables.table import Table
 
 _MOST_WAVES_IN_WORDS = 3
@@ -62,18 +64,10 @@ def run_report(
         for wave in in_words
         if not all(map(is_yes_or_no, wave.question_types))
     ]
-    findings += spread.findings(folder.history, tables)
     if others := [wave.id for wave in main if wave not in in_words]:
         findings.append(f"The other waves of these steps are scored below: {', '.join(others)}.")
-    findings += shock_findings(alignment, tables)
     in_findings = caveats(alignment.contrast) if alignment.contrast else []
     imported = import_caveats(folder.provenance.values())
-    warnings = list(instrument_warnings(instrument_checks))
-    findings = [
-        *([Findings("Read this first", warnings)] if warnings else []),
-        *imported,
-        *findings,
-    ]
     gaps = [note for note in notes if note not in (*in_findings, *imported)]
     if waves:
         findings.append(
@@ -101,7 +95,9 @@ def run_report(
         f"{subtitle}, and {n_controls} as controls." if n_controls else f"{subtitle}.",
         f"{minds} {how_ties_were_asked(instrument_checks)}".strip(),
         [
-            Section("Findings", findings),
+            *_top(folder, tables, in_words, instrument_checks),
+            Section("The shock", list(shock_findings(alignment, tables))),
+            Section("Wave by wave", findings),
             Section("What was done", [Bullets(done)] if done else []),
             *spread.sections(folder, tables),
             Section("Sampled waves", weighted),
@@ -114,9 +110,35 @@ def run_report(
             Section("Controls", list(checks.controls(tables, waves)) if has_full else []),
             Section("Quality of the answers", list(checks.answer_quality(tables, waves))),
             Section("What cannot be computed", [Bullets(gaps)] if gaps else []),
+            Section("The reference study's tables", list(_reference_tables(by_stem))),
             Section("Record", list(_record(folder, scoring))),
         ],
     )
+
+
+def _top(
+    folder: SurveyFolder, tables: Tables, waves: Sequence[Wave], checked: Sequence[InstrumentCheck]
+) -> list[Section]:
+    """All that a reader with five minutes needs."""
+    warnings, wave = list(instrument_warnings(checked)), opening.leading_wave(tables, waves)
+    found: list[Block] = [Findings("Read this first", warnings)] if warnings else []
+    found += opening.opening(tables, wave, waves) if wave else ()
+    found += spread.findings(folder.history, tables)
+    doubts = [
+        Finding("Part of this run has no event log.", caveat)
+        for caveat in import_caveats(folder.provenance.values())
+    ]
+    doubts += opening.doubts(tables, wave) if wave else ()
+    return [
+        Section("Finding", found),
+        Section("What could undermine it", [Findings("", doubts)] if doubts else []),
+    ]
+
+
+def _reference_tables(by_stem: Mapping[str, Table]) -> Iterator[Block]:
+    if names := [f"{stem}.csv" for stem, one in by_stem.items() if is_reference(stem) and one.rows]:
+        yield f"{REFERENCE_SCORING} No figure in this report comes from these files:"
+        yield Bullets(names)
 
 
 def _waves_in_words(folder: SurveyFolder) -> list[Wave]:

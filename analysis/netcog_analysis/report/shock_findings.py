@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from netcog_analysis.css.confusion import THIRD_PARTY
 from netcog_analysis.prose import duration, shock_history
 from netcog_analysis.report.cells import Tables, number, sign_of, value, with_interval
 from netcog_analysis.report.page import Finding, Findings
@@ -18,9 +19,9 @@ from netcog_analysis.vocabulary import RECENT_TIE
 
 _TABLE = "shock_change_of_target"
 _PERCEIVED_VERDICTS = {
-    1: "The number that the others perceived rose.",
-    0: "The number that the others perceived did not clearly change.",
-    -1: "The number that the others perceived fell.",
+    1: "The others reported more of the target's ties with third parties.",
+    0: "The others' reports of the target's ties with third parties did not clearly change.",
+    -1: "The others reported fewer of the target's ties with third parties.",
     None: "Too few respondents answered to say whether the others noticed.",
 }
 _ONE_RUN = Finding(
@@ -52,7 +53,8 @@ def _comparison(contrast: Contrast, tables: Tables) -> Iterator[Finding]:
     named = tables.first(_TABLE, measure=NAMED_WINDOW_DEGREE, source=TRUTH)
     is_named = value(named, "delta") is not None
     true = named if is_named else tables.first(_TABLE, measure=WINDOW_DEGREE)
-    seen = tables.first(_TABLE, source=RECENT_TIE)
+    apart = f"{NAMED_WINDOW_DEGREE}_{THIRD_PARTY}"
+    seen = tables.first("shock_change_by_scope", measure=apart, source=RECENT_TIE)
     undermining = confounds(contrast, RECENT_TIE if is_named or seen else None)
     partners = (
         f"{contrast.shock.target}'s partners in the window went from {number(true, 'pre', 0)} to "
@@ -61,7 +63,7 @@ def _comparison(contrast: Contrast, tables: Tables) -> Iterator[Finding]:
     if undermining:
         figures = [f"As they stand: {partners}"] if true else []
         if value(seen, "delta") is not None:
-            figures.append(f"The perceived number {_movement(seen)}")
+            figures.append(f"Among third parties, the perceived number {_movement(seen)}")
         yield Finding("Before and after cannot be compared.", " ".join([*undermining, *figures]))
     elif true:
         yield Finding(partners, _basis(contrast, is_named))
@@ -83,7 +85,9 @@ def _basis(contrast: Contrast, is_named: bool) -> str:
 
 def _perception(contrast: Contrast, seen: Row) -> Finding:
     if value(seen, "delta") is not None:
-        return Finding(_PERCEIVED_VERDICTS[sign_of(seen, "delta")], f"It {_movement(seen)}")
+        return Finding(
+            _PERCEIVED_VERDICTS[sign_of(seen, "delta")], f"The mean number {_movement(seen)}"
+        )
     asked = contrast.asking(RECENT_TIE)
     if asked.pre.answers_to(RECENT_TIE) and asked.post.answers_to(RECENT_TIE):
         detail = (

@@ -8,6 +8,7 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from netcog_analysis.css.confusion import ALL, OWN
 from netcog_analysis.css.structure import Floats
 from netcog_analysis.pairs import Pair
 from netcog_analysis.reading.waves import Wave
@@ -16,6 +17,7 @@ from netcog_analysis.sampled.estimates import Score, made_of, share
 from netcog_analysis.sampled.frame import Frame
 from netcog_analysis.sampled.ties import agreement, counts_of, design_of, people_frame
 from netcog_analysis.scores.ranks import rounded, self_ratings, values_by_name
+from netcog_analysis.scores.standing import n_possible_partners
 from netcog_analysis.vocabulary import ALL_TIE_QUESTIONS, COMMUNITY
 
 
@@ -44,7 +46,7 @@ def groups_ari(wave: Wave, communities: Mapping[str, int]) -> Score:
     return made_of(adjusted_rand, *agreement(frame, said == 0, true == 0, ~np.isnan(said)))
 
 
-def standing(wave: Wave, question: str, target: str) -> Score:
+def standing(wave: Wave, question: str, target: str, scope: str = ALL) -> Score:
     """The target's perceived degree, or rank, in the whole town. Undefined unless it is covered."""
     frame, is_degree = people_frame(wave), question in ALL_TIE_QUESTIONS
     ranks = {} if is_degree else _given(wave, question)
@@ -52,13 +54,15 @@ def standing(wave: Wave, question: str, target: str) -> Score:
     def answer(name: str, pair: Pair) -> bool | None:
         if name == target or target not in pair or target not in design_of(wave).covered:
             return None
+        if scope != ALL and (name in pair) != (scope == OWN):
+            return None
         if is_degree:
             return wave.beliefs(question).get(name, {}).get(pair)
         given = [ranks.get(name, {}).get(one) for one in pair]
         places = [place for place in given if place is not None]
         return min(places) != ranks[name][target] if len(places) == 2 else None
 
-    said, others = frame.of(answer), len(wave.roster) - 1
+    said, others = frame.of(answer), n_possible_partners(wave, scope)
     part = share(frame, said, ~np.isnan(said))
     return made_of(lambda of_others: (not is_degree) + others * of_others, part)
 

@@ -24,7 +24,7 @@ from netcog_analysis.scores.groups import community_ids
 from netcog_analysis.scores.ranks import true_scores
 from netcog_analysis.scores.scorer import Scorer
 from netcog_analysis.tables import columns, scored
-from netcog_analysis.tables.table import Row, Table
+from netcog_analysis.tables.table import Row, Table, renamed
 from netcog_analysis.vocabulary import BRIDGE, CENTRALITY, COMMUNITY, SELF_POSITION
 
 SCORES, CONTROLS, PAIRS = "sampled_scores", "sampled_controls", "sampled_pairs"
@@ -37,9 +37,11 @@ _MEASURES = {
     "perceived_density": "the share called tied",
     "recall_minus_fpr": "hit rate less false-alarm rate",
     "mcc": "the correlation of answers with truth",
-    "d_prime and criterion": "from the estimated counts, with 0.5 added to each",
+    "d_prime and criterion": "from the estimated counts, with 0.5 added to each. d_prime is "
+    "undefined with no yeses or no noes",
     "auc": "for ties asked pair by pair",
-    "coverage": "the share of pairs with a usable answer",
+    "coverage": "the share of pairs with a usable answer, where unsure counts as no",
+    "sure_ and any of the above": "the same with the unsure answers dropped, if there are any",
     "ceiling_hit_rate": "the share of true ties that the respondent was exposed to",
     "recall_exposed and recall_unexposed": "the hit rate on those, and on the rest",
     ", ".join(LABELS[MISS]): "shares of the misses",
@@ -77,9 +79,13 @@ def scores_of(scorer: Scorer, wave: Wave) -> Iterator[tuple[Key, Score]]:
     for asked in questions_and_truths(scorer, wave):
         question, truth = asked.question, asked.truth
         answers = TieAnswers(wave, question, truth.counts)
+        has_unsure = wave.beliefs(question) != wave.beliefs(question, sure_only=True)
+        sure = TieAnswers(wave, question, truth.counts, sure_only=True) if has_unsure else None
         known = TieEvidence(wave, asked, answers, evidence) if evidence else None
         for scope in SCOPES:
             scores = answers.scores(scope)
+            if sure and scope in (OWN, THIRD_PARTY):
+                scores |= renamed(sure.scores(scope), "sure_{}")
             if question in probabilities:
                 scores["auc"] = answers.auc(scope, probabilities[question])
             if known and scope in (OWN, THIRD_PARTY):
@@ -106,7 +112,7 @@ def sampled_tables(scorer: Scorer) -> list[Table]:
     for wave in folder.sampled_waves:
         control, compared[wave.id] = folder.provenance[wave.id].control, {}
         for key, score in scores_of(scorer, wave):
-            estimate = score.estimate(*_RANGES.get(key.measure, ()))
+            estimate = score.estimate(*_RANGES.get(key.measure.removeprefix("sure_"), ()))
             rows.append(
                 {"wave_id": wave.id, "step": wave.step, "control": control, **key._asdict()}
                 | {**scored.interval_cells("estimate", estimate), "n_answers": score.n_answers}

@@ -78,10 +78,13 @@ def counts_of(hits: Floats, false_alarms: Floats, density: Floats, pairs: float)
 
 
 class TieAnswers:
-    """One question against one truth. A failed, unsure or unasked pair is in no score."""
+    """One question against one truth. A failed or unasked pair is in no score."""
 
-    def __init__(self, wave: Wave, question: str, ties: Collection[Pair]) -> None:
-        self._wave, self.frame, beliefs = wave, pair_frame(wave), wave.beliefs(question)
+    def __init__(
+        self, wave: Wave, question: str, ties: Collection[Pair], *, sure_only: bool = False
+    ) -> None:
+        self._wave, self.frame = wave, pair_frame(wave)
+        beliefs = wave.beliefs(question, sure_only=sure_only)
         self.said = self.frame.of(lambda name, pair: beliefs.get(name, {}).get(pair))
         self.true = self.frame.of(lambda _, pair: pair in ties) == 1
 

@@ -17,13 +17,6 @@ def interval_caveat(folders: Iterable[SurveyFolder]) -> str:
     return SAMPLE_CAVEAT if True in kinds else INTERVAL_CAVEAT
 
 
-def bars(folders: Iterable[SurveyFolder]) -> str:
-    """The same in few words, for the foot of a figure."""
-    if any(wave.sample for folder in folders for wave in folder.main_waves):
-        return "Sampled waves are weighted. Bars: 95% intervals"
-    return "Bars: 95% intervals over respondents"
-
-
 def how_sampled(wave: Wave) -> str:
     design, n = design_of(wave), len(wave.roster)
     draws = design.draws.values()

@@ -5,7 +5,8 @@ These are netcog's own measures, so no failed answer is scored and no true tie i
 
 from dataclasses import dataclass
 
-from netcog_analysis.css.confusion import ALL
+from netcog_analysis.css.confusion import ALL, confusion
+from netcog_analysis.css.structure import css_of_wave, tie_matrix
 from netcog_analysis.reading.folder import Layer, SurveyFolder
 from netcog_analysis.reading.waves import Wave
 from netcog_analysis.sampled import people
@@ -13,9 +14,9 @@ from netcog_analysis.sampled.estimates import Score
 from netcog_analysis.sampled.ties import TieAnswers
 from netcog_analysis.scores.groups import community_ids, score_groups
 from netcog_analysis.scores.ranks import self_ratings, tau_b, true_scores, values_by_name
-from netcog_analysis.scores.ties import score_ties
 from netcog_analysis.scores.truths import matching_layer
 from netcog_analysis.scores.uncertainty import Sample, mean_of
+from netcog_analysis.scores.wave_ties import by_perceiver
 from netcog_analysis.vocabulary import (
     ALL_TIE_QUESTIONS,
     BRIDGE,
@@ -25,12 +26,15 @@ from netcog_analysis.vocabulary import (
 )
 
 ACCURACY_MEANING = (
-    "For the tie questions, accuracy is recall minus the false-positive rate, against the "
+    "For the tie questions, the score is recall minus the false-positive rate, against the "
     "truth layer that matches the question. For the two rankings it is Kendall's tau-b with true "
     "degree or betweenness, and for groups the adjusted Rand index with the Louvain communities. "
     "Each is a mean over respondents. For own position it is tau-b between the self-ratings and "
-    "true degree. On every scale 0 is chance and 1 is perfect. Failed answers are left out."
+    "true degree. On every scale 0 is chance and 1 is perfect. Unsure counts as no, and failed "
+    "answers are left out. Knowing one's own ties is enough to score above 0 on rankings and "
+    "groups."
 )
+ACCURACY_HEADING = "Each instrument's score, where 0 is chance"
 
 
 @dataclass(frozen=True)
@@ -40,14 +44,10 @@ class Accuracy:
     sample: Sample | Score
 
 
-def accuracy_heading(n_instruments: int) -> str:
-    return f"Accuracy of the {'nine' if n_instruments == 9 else 'eight'} instruments"
-
-
-def accuracy(folder: SurveyFolder, wave: Wave, instrument: str) -> Accuracy:
+def accuracy(folder: SurveyFolder, wave: Wave, instrument: str, scope: str = ALL) -> Accuracy:
     """The sample is empty if the question was not asked or its truth is missing."""
     if instrument in ALL_TIE_QUESTIONS:
-        return _informedness(wave, instrument, matching_layer(folder, wave, instrument))
+        return _informedness(wave, instrument, matching_layer(folder, wave, instrument), scope)
     graph = wave.edges.graph() if wave.edges else None
     if instrument == COMMUNITY and graph and wave.sample:
         return Accuracy("ari", "louvain_communities", people.groups_ari(wave, community_ids(graph)))
@@ -73,11 +73,13 @@ def accuracy(folder: SurveyFolder, wave: Wave, instrument: str) -> Accuracy:
     return Accuracy("tau_b", truth_name, mean_of(agreement))
 
 
-def _informedness(wave: Wave, question: str, layer: Layer | None) -> Accuracy:
-    name = layer.name if layer else NATURAL_LAYER[question]
-    if layer and wave.sample:
-        weighted = TieAnswers(wave, question, layer.ties).scores(ALL)
-        return Accuracy("recall_minus_fpr", name, weighted["recall_minus_fpr"])
-    scores = score_ties(wave, question, layer) if layer else {}
-    sample = mean_of({respondent: score.informedness for respondent, score in scores.items()})
-    return Accuracy("recall_minus_fpr", name, sample)
+def _informedness(wave: Wave, question: str, layer: Layer | None, scope: str) -> Accuracy:
+    if layer is None:
+        return Accuracy("recall_minus_fpr", NATURAL_LAYER[question], mean_of({}))
+    if wave.sample:
+        weighted = TieAnswers(wave, question, layer.ties).scores(scope)
+        return Accuracy("recall_minus_fpr", layer.name, weighted["recall_minus_fpr"])
+    css = css_of_wave(wave, question)
+    counts = confusion(css, tie_matrix(css.roster, layer.ties), scope)
+    each = by_perceiver(css, counts.hit_rate - counts.false_alarm_rate)
+    return Accuracy("recall_minus_fpr", layer.name, mean_of(each))

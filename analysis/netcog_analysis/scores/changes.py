@@ -1,10 +1,11 @@
 """What changed across a shock: the accuracy of each instrument, and the target's standing."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from netcog_analysis import network
+from netcog_analysis.css.confusion import ALL, OWN, THIRD_PARTY
 from netcog_analysis.prose import act_history
 from netcog_analysis.reading.waves import Wave
 from netcog_analysis.sampled.estimates import Score, difference
@@ -13,11 +14,12 @@ from netcog_analysis.scores.accuracy import accuracy
 from netcog_analysis.scores.alignment import Contrast
 from netcog_analysis.scores.pairing import asked_by_all
 from netcog_analysis.scores.ranks import self_ratings, shared_ranks, true_scores
-from netcog_analysis.scores.standing import perceived_degrees, perceived_ranks
+from netcog_analysis.scores.standing import n_possible_partners, perceived_degrees, perceived_ranks
 from netcog_analysis.scores.truths import named_window_truth
 from netcog_analysis.scores.uncertainty import Estimate, Sample, change, mean_of
 from netcog_analysis.vocabulary import (
     ALL_INSTRUMENT_LABELS,
+    ALL_TIE_QUESTIONS,
     BRIDGE,
     CENTRALITY,
     INSTRUMENT_LABELS,
@@ -31,11 +33,15 @@ DEGREE = "degree"
 WINDOW_DEGREE = "window_degree"
 NAMED_WINDOW_DEGREE = "named_window_degree"
 WINDOW_CONVERSATIONS = "window_conversations"
+APART = (THIRD_PARTY, OWN)
 
 TARGET_MEANING = (
     "Perceived values are means over the respondents other than the target. Perceived degree is "
     "the share of the target's answered pairs that a respondent calls tied, times the number of "
-    "other agents. True degree and true ranks come from all conversations so far, and equal "
+    "other agents. Its third-party form leaves out the respondent's own pair with the target, and "
+    "stands beside the true ties in the same pairs. Its own form is the number who report a tie "
+    "of their own with the target. True degree and true ranks come from all conversations "
+    "so far, and equal "
     "scores share the mean of their ranks. That graph never loses a tie, so the window measures "
     "count only the time from the shock to the later wave, against the same length of time "
     "before the shock. Where waves at both steps asked about recent talk, degree in the named "
@@ -55,23 +61,27 @@ class Change:
     scored_against: str | None = None
     waves: tuple[str, str] | None = None
     """The ids of the two waves, where they were chosen for this question."""
+    scope: str = ALL
+    """The pairs that a measure of ties is over."""
 
     @property
     def is_known(self) -> bool:
         return self.pre.value is not None or self.post.value is not None
 
 
-def accuracy_changes(contrast: Contrast) -> list[Change]:
-    """One for each of the instruments, with empty estimates where it cannot be scored.
+def accuracy_changes(contrast: Contrast, tie_scopes: Sequence[str] = APART) -> list[Change]:
+    """For each of the instruments, with empty estimates where it cannot be scored.
 
     The optional question on recent talk comes last, and only if it was asked at both steps.
     """
     changes = []
     for instrument in (*INSTRUMENT_LABELS, *([RECENT_TIE] if _both_ask_recent(contrast) else [])):
         asked = contrast.asking(instrument)
-        pre, post = (accuracy(contrast.folder, wave, instrument) for wave in _waves(asked))
-        estimates = _estimates(pre.sample, post.sample, -1, 1)
-        changes.append(Change(pre.measure, instrument, *estimates, pre.truth, _ids(asked)))
+        for scope in tie_scopes if instrument in ALL_TIE_QUESTIONS else [ALL]:
+            pre, post = (accuracy(asked.folder, wave, instrument, scope) for wave in _waves(asked))
+            estimates = _estimates(pre.sample, post.sample, -1, 1)
+            about = (pre.truth, _ids(asked), scope)
+            changes.append(Change(pre.measure, instrument, *estimates, *about))
     return changes
 
 
@@ -85,15 +95,18 @@ def target_changes(contrast: Contrast) -> list[Change]:
     def true(measure: str, of: Callable[[Wave, str, str], float | None]) -> Change:
         return _exact(measure, TRUTH, *(of(wave, measure, target) for wave in waves))
 
-    def perceived(measure: str, question: str) -> Change:
-        is_rank = measure == question
-        of, low, high = (perceived_ranks, 1, n) if is_rank else (perceived_degrees, 0, n - 1)
+    def perceived(measure: str, question: str, scope: str = ALL) -> Change:
+        low, high = (1, n) if measure == question else (0, n - 1)
         asked = contrast.asking(question)
-        pre, post = (
-            standing(wave, question, target) if wave.sample else mean_of(of(wave, question, target))
-            for wave in _waves(asked)
-        )
-        return Change(measure, question, *_estimates(pre, post, low, high), waves=_ids(asked))
+        pre, post = (_perceived_standing(wave, question, target, scope) for wave in _waves(asked))
+        estimates = _estimates(pre, post, low, high)
+        return Change(measure, question, *estimates, waves=_ids(asked), scope=scope)
+
+    def among_third_parties(true: Change) -> Change:
+        """Each of the target's ties is a third party's to everyone but its other end."""
+        share = n_possible_partners(contrast.post, THIRD_PARTY) / (n - 1)
+        levels = (None if one.value is None else share * one.value for one in (true.pre, true.post))
+        return replace(_exact(true.measure, TRUTH, *levels), waves=true.waves, scope=THIRD_PARTY)
 
     in_named_window = []
     if _both_ask_recent(contrast):
@@ -117,6 +130,13 @@ def target_changes(contrast: Contrast) -> list[Change]:
         perceived(BRIDGE, BRIDGE),
         replace(_exact(SELF_POSITION, SELF_POSITION, *ratings), waves=_ids(rated)),
     ]
+    degree_measures = (DEGREE, WINDOW_DEGREE, NAMED_WINDOW_DEGREE)
+    for pooled in [one for one in changes if one.measure in degree_measures]:
+        changes += (
+            [among_third_parties(pooled)]
+            if pooled.source == TRUTH
+            else [perceived(pooled.measure, pooled.source, scope) for scope in APART]
+        )
     return [one for one in changes if one.is_known]
 
 
@@ -138,7 +158,7 @@ def caveats(contrast: Contrast) -> list[str]:
             "window's edge may be on the wrong side of it."
         )
     found += [
-        f"Everyone gave the same self-rating in wave {wave.id}, so it has no accuracy."
+        f"Everyone gave the same self-rating in wave {wave.id}, so it has no score."
         for wave in _waves(contrast.asking(SELF_POSITION))
         if len(set(self_ratings(wave).values())) == 1
     ]
@@ -231,6 +251,14 @@ def _estimates(
 def _exact(measure: str, source: str, pre: float | None, post: float | None) -> Change:
     delta = None if pre is None or post is None else post - pre
     return Change(measure, source, Estimate(pre), Estimate(post), Estimate(delta))
+
+
+def _perceived_standing(wave: Wave, question: str, target: str, scope: str) -> Sample | Score:
+    if wave.sample:
+        return standing(wave, question, target, scope)
+    if question in ALL_TIE_QUESTIONS:
+        return mean_of(perceived_degrees(wave, question, target, scope))
+    return mean_of(perceived_ranks(wave, question, target))
 
 
 def _true_standing(wave: Wave, measure: str, target: str) -> float | None:

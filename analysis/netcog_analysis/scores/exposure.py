@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -43,10 +44,13 @@ class Exposed:
         among = scope_mask(self.css, scope) & (self.by_route[route] if route else True)
         return count(self.css.pair_answers, self.true, among)
 
-    def ceiling(self, scope: str) -> Confusion:
+    @cached_property
+    def stand_ins(self) -> Css:
         """Yes to exactly the exposed true ties, over the pairs that the respondent answered."""
-        answered = scope_mask(self.css, scope) & ~np.isnan(self.css.pair_answers)
-        return count(self.by_route[ANY_ROUTE].astype(float), self.true, answered)
+        return self.css.with_answers(self.by_route[ANY_ROUTE])
+
+    def ceiling(self, scope: str) -> Confusion:
+        return count(self.stand_ins.pair_answers, self.true, scope_mask(self.css, scope))
 
 
 def exposed_ties(css: Css, asked: Asked, evidence: Evidence) -> Exposed:

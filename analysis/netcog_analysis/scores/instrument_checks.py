@@ -1,6 +1,6 @@
 """Whether a wave's answers can be taken as answers at all, before any of them is scored."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass
 from itertools import combinations
@@ -14,6 +14,8 @@ from netcog_analysis.reading_check import ReadingResult
 from netcog_analysis.scores.truths import matching_layer
 from netcog_analysis.vocabulary import ALL_TIE_QUESTIONS, COMMUNITY_COUNT
 
+MANY_FAILED = 0.1
+"""The share of one question's answers, in one wave, from which failures bring a warning."""
 LEAST_OVERLAP = 0.5
 """Tossing a coin for each name gives a third."""
 LEAST_EXCESS_OVERLAP = 0.25
@@ -41,8 +43,10 @@ class InstrumentCheck:
     """None if the wave asked about no ties, or does not record it."""
     reading: ReadingResult | None
     overlaps: Sequence[Overlap]
-    unanswered: Sequence[str]
-    """The question types for which every answer failed."""
+    failed_shares: Mapping[str, float]
+    """By question type, the share of its answers that failed or cannot be read."""
+    unsure_share: float = 0
+    """Of the answers to tie questions."""
 
 
 def check_instrument(
@@ -52,14 +56,17 @@ def check_instrument(
     questions: Sequence[str] = ALL_TIE_QUESTIONS,
 ) -> InstrumentCheck:
     overlaps = (_overlap(folder, wave, one) for one in questions if wave.answers_to(one))
-    answered = {answer.question_type for answer in wave.answers if not answer.is_fail_safe}
+    asked = Counter(answer.question_type for answer in wave.answers)
+    failed = Counter(one.question_type for one in wave.answers if one.is_missing)
+    unsure = [one.is_unsure for one in wave.answers if one.target_j]
     return InstrumentCheck(
         wave.id,
         record.mind,
-        record.tie_form if any(answer.target_j for answer in wave.answers) else None,
+        record.tie_form if unsure else None,
         record.reading,
         [*filter(None, overlaps)],
-        [one for one in wave.question_types if one not in (*answered, COMMUNITY_COUNT)],
+        {one: n / asked[one] for one, n in failed.items() if one != COMMUNITY_COUNT},
+        fmean(unsure or [0]),
     )
 
 
@@ -70,7 +77,7 @@ def _overlap(folder: SurveyFolder, wave: Wave, question: str) -> Overlap | None:
     given, true = [], []
     for me, rows in wave.answers_to(question).items():
         usable = [
-            row for row in rows if not row.is_fail_safe and me not in (row.target_j, row.target)
+            row for row in rows if not row.is_missing and me not in (row.target_j, row.target)
         ]
         tied = (row for row in usable if pair_of(row.target_j, row.target) in layer.ties)
         people = {row.target_j for row in usable} - {""}

@@ -7,6 +7,7 @@ import numpy as np
 
 from netcog_analysis.scores.ranks import rounded, signs
 from netcog_analysis.scores.relabelling import Relabellings, Tested
+from netcog_analysis.scores.uncertainty import ratio
 
 
 class TrueOrder:
@@ -19,7 +20,9 @@ class TrueOrder:
         self._values = rounded(scores[name] for name in roster)
         self._relabellings = relabellings
 
-    def tau_b(self, given: Mapping[str, float]) -> Tested | None:
+    def tau_b(
+        self, given: Mapping[str, float], relabellings: Relabellings | None = None
+    ) -> Tested | None:
         """Kendall's tau-b over the names given, where more means more central.
 
         Undefined if either side is constant.
@@ -30,7 +33,15 @@ class TrueOrder:
         scale = math.sqrt(np.count_nonzero(said) * np.count_nonzero(true)) / 2
         if not scale:
             return None
-        return Tested.of(self._relabellings.pair_sums(members, said, true) / scale)
+        return Tested.of(
+            (relabellings or self._relabellings).pair_sums(members, said, true) / scale
+        )
+
+    def mean_tau_b(self, given: Mapping[str, float]) -> float | None:
+        """Of a ranking of everyone by these values, on average over the ways to order equals."""
+        n, true = len(self._roster), signs(self._values)
+        said = signs(rounded(given[name] for name in self._roster))
+        return ratio(float((said * true).sum()), math.sqrt(n * (n - 1) * np.count_nonzero(true)))
 
     @property
     def best_tau_b(self) -> float | None:

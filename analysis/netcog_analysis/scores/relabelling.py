@@ -1,6 +1,7 @@
 """The null model of rankings and partitions: the same answers, with the names permuted."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass
 
 import numpy as np
@@ -59,6 +60,15 @@ class Relabellings:
         """A row for each draw, under a first row that changes nothing."""
         self._members: Sequence[int] | None = None
         self._cells: NDArray[np.intp] = np.empty(0, dtype=np.intp)
+
+    def within(self, kinds: Sequence[Hashable]) -> "Relabellings":
+        """The same draws, in which only names of one kind change places with each other."""
+        narrowed = copy(self)
+        narrowed.orders, narrowed._members = np.empty_like(self.orders), None
+        for kind in set(kinds):
+            places = np.flatnonzero([one == kind for one in kinds])
+            narrowed.orders[:, places] = places[self.orders[:, places].argsort().argsort()]
+        return narrowed
 
     def pair_sums(self, members: Sequence[int], given: Floats, true: Floats) -> Floats:
         """For each row of `orders`, the sum over pairs of `given` times the relabelled `true`.

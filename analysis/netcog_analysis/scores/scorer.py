@@ -1,6 +1,6 @@
 """A folder with the analyst's choices, and the costly things that several tables share."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
 
 import numpy as np
@@ -10,6 +10,8 @@ from netcog_analysis.network import degrees, tie_graph
 from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.truth import Pair
 from netcog_analysis.reading.waves import Wave
+from netcog_analysis.scores.groups import community_ids
+from netcog_analysis.scores.own_ties import ego_graph, ties_to
 from netcog_analysis.scores.partitions import Communities, find_communities
 from netcog_analysis.scores.rank_tests import TrueOrder
 from netcog_analysis.scores.ranks import self_ratings, tau_b, true_scores, values_by_name
@@ -25,6 +27,7 @@ class Scorer:
         self.scoring = scoring
         self._truths: dict[Wave, list[Truth]] = {}
         self._relabellings: dict[int, Relabellings] = {}
+        self._orders: dict[tuple[Wave, Truth, str], TrueOrder] = {}
 
     def truths(self, wave: Wave) -> list[Truth]:
         if wave not in self._truths:
@@ -51,27 +54,62 @@ class Scorer:
         return self._relabellings[n]
 
     def true_order(self, wave: Wave, truth: Truth, question: str) -> TrueOrder:
-        scores = true_scores(tie_graph(wave.roster, truth.counts), question)
-        return TrueOrder(wave.roster, scores, self.relabellings(wave))
+        if (key := (wave, truth, question)) not in self._orders:
+            scores = true_scores(tie_graph(wave.roster, truth.counts), question)
+            self._orders[key] = TrueOrder(wave.roster, scores, self.relabellings(wave))
+        return self._orders[key]
 
     def communities(self, wave: Wave, truth: Truth) -> Communities:
         return _communities(wave.roster, frozenset(truth.counts.items()), self.scoring.seed)
 
-    def rank_scores(self, wave: Wave, truth: Truth, question: str) -> dict[str, Tested | None]:
+    def rank_scores(
+        self, wave: Wave, truth: Truth, question: str, *, keeping_own_ties: bool = False
+    ) -> dict[str, Tested | None]:
         """Each respondent's tau-b."""
         order = self.true_order(wave, truth, question)
         return {
-            respondent: order.tau_b({name: -rank for name, rank in ranks.items()})
+            respondent: order.tau_b(
+                {name: -rank for name, rank in ranks.items()},
+                self._keeping_own_ties(wave, truth, respondent, ranks)
+                if keeping_own_ties
+                else None,
+            )
             for respondent, ranks in usable_answers(wave, question).items()
         }
 
-    def group_scores(self, wave: Wave, truth: Truth) -> dict[str, Tested | None]:
+    def group_scores(
+        self, wave: Wave, truth: Truth, *, keeping_own_ties: bool = False
+    ) -> dict[str, Tested | None]:
         """Each respondent's mean ARI."""
         communities, relabellings = self.communities(wave, truth), self.relabellings(wave)
         return {
-            respondent: communities.mean_ari(groups, relabellings)
+            respondent: communities.mean_ari(
+                groups,
+                self._keeping_own_ties(wave, truth, respondent, groups)
+                if keeping_own_ties
+                else relabellings,
+            )
             for respondent, groups in usable_answers(wave, COMMUNITY).items()
         }
+
+    def ego_score(self, wave: Wave, truth: Truth, question: str, respondent: str) -> float | None:
+        """The tau-b or mean ARI that the `ego` mind would get in this respondent's place."""
+        pictured = ego_graph(wave, truth.counts, respondent)
+        if question != COMMUNITY:
+            order = self.true_order(wave, truth, question)
+            return order.mean_tau_b(true_scores(pictured, question))
+        untested = Relabellings(len(wave.roster), 0, 0)
+        score = self.communities(wave, truth).mean_ari(community_ids(pictured), untested)
+        return score.value if score else None
+
+    def _keeping_own_ties(
+        self, wave: Wave, truth: Truth, respondent: str, named: Collection[str]
+    ) -> Relabellings:
+        """A name changes places only with one that is tied to the respondent in the same way."""
+        kinds = ties_to(self.folder, wave, truth.counts, respondent)
+        return self.relabellings(wave).within(
+            [kinds.get(name, name) if name in named else name for name in wave.roster]
+        )
 
 
 def usable_answers(wave: Wave, question: str) -> dict[str, dict[str, int]]:

@@ -1,26 +1,43 @@
 """One person's standing in the whole town, as each of the others sees it."""
 
-from collections.abc import Mapping
+from collections.abc import Hashable, Mapping
 
+from netcog_analysis.css.confusion import ALL, OWN, THIRD_PARTY
 from netcog_analysis.reading.waves import Wave
 from netcog_analysis.scores.ranks import values_by_name
 from netcog_analysis.scores.uncertainty import mean, weighted_mean
 
 
-def perceived_degrees(wave: Wave, question: str, target: str) -> dict[str, float | None]:
+def perceived_degrees(
+    wave: Wave, question: str, target: str, scope: str = ALL
+) -> dict[str, float | None]:
     return {
-        respondent: perceived_degree(wave, respondent, beliefs, target)
+        respondent: perceived_degree(wave, respondent, beliefs, target, scope)
         for respondent, beliefs in wave.beliefs(question).items()
         if respondent != target
     }
 
 
 def perceived_degree(
-    wave: Wave, respondent: str | None, beliefs: Mapping[tuple[str, str], bool], target: str
+    wave: Wave,
+    respondent: str | None,
+    beliefs: Mapping[tuple[str, str], bool],
+    target: str,
+    scope: str = ALL,
 ) -> float | None:
-    # Scaling the answered pairs keeps an unsure or failed answer from counting as "no".
+    """The answered pairs are scaled up, so that a failed answer does not count as no.
+
+    In the scope `own`, the mean over respondents is the number who report a tie of their own.
+    """
     ties = {pair[pair[0] == target]: tied for pair, tied in beliefs.items() if target in pair}
-    return _of_the_others(wave, respondent, ties, target)
+    if scope != ALL:
+        ties = {name: tied for name, tied in ties.items() if (name == respondent) == (scope == OWN)}
+    share = _share_marked(wave, respondent, ties, target)
+    return None if share is None else share * n_possible_partners(wave, scope)
+
+
+def n_possible_partners(wave: Wave, scope: str) -> int:
+    return len(wave.roster) - 1 - (scope == THIRD_PARTY)
 
 
 def perceived_ranks(wave: Wave, question: str, target: str) -> dict[str, float | None]:
@@ -30,9 +47,19 @@ def perceived_ranks(wave: Wave, question: str, target: str) -> dict[str, float |
         found[respondent] = rank = ranks.pop(target, None)
         if wave.sample and rank is not None:
             is_above = {name: other < rank for name, other in ranks.items()}
-            above = _of_the_others(wave, respondent, is_above, target)
-            found[respondent] = None if above is None else 1 + above
+            above = _share_marked(wave, respondent, is_above, target)
+            found[respondent] = None if above is None else 1 + above * (len(wave.roster) - 1)
     return {respondent: rank for respondent, rank in found.items() if respondent != target}
+
+
+def rank_among_equals(
+    ranks: Mapping[str, int], kinds: Mapping[str, Hashable], target: str
+) -> float | None:
+    """The target's rank less the mean rank of all who are of the target's kind."""
+    if target not in ranks:
+        return None
+    alike = [rank for name, rank in ranks.items() if kinds.get(name) == kinds[target]]
+    return ranks[target] - sum(alike) / len(alike)
 
 
 def over_respondents(wave: Wave, values: Mapping[str, float | None]) -> float | None:
@@ -40,12 +67,11 @@ def over_respondents(wave: Wave, values: Mapping[str, float | None]) -> float | 
     return weighted_mean(values, wave.sample.weights) if wave.sample else mean(values.values())
 
 
-def _of_the_others(
+def _share_marked(
     wave: Wave, respondent: str | None, marks: Mapping[str, bool], target: str
 ) -> float | None:
-    """How many of the others would be marked, going by those who are in `marks`."""
-    scaled = {name: (len(wave.roster) - 1) * mark for name, mark in marks.items()}
+    """The share of the others who would be marked, going by those who are in `marks`."""
     if wave.sample is None:
-        return mean(scaled.values())
+        return mean(marks.values())
     draw = wave.sample.draws.get(respondent or "")
-    return weighted_mean(scaled, draw.weights) if draw and target in wave.sample.covered else None
+    return weighted_mean(marks, draw.weights) if draw and target in wave.sample.covered else None

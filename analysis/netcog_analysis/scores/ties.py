@@ -1,4 +1,4 @@
-"""Answers about pairs, counted against a truth layer."""
+"""Answers about pairs, counted against a truth layer as the reference study counts them."""
 
 from collections.abc import Iterable
 from operator import attrgetter
@@ -10,7 +10,10 @@ from netcog_analysis.scores.uncertainty import ratio
 
 
 class TieScore(NamedTuple):
-    """Counts of unordered pairs, own pairs included. A rate with nothing to divide by is None."""
+    """Counts of unordered pairs, with own pairs and without unsure answers.
+
+    A rate with nothing to divide by is None.
+    """
 
     tp: int = 0
     fp: int = 0
@@ -42,16 +45,6 @@ class TieScore(NamedTuple):
     def pair_accuracy(self) -> float | None:
         return ratio(self.tp + self.tn, self.n_pairs)
 
-    @property
-    def informedness(self) -> float | None:
-        """Recall minus the false-positive rate: 0 for any guess, however often it says yes."""
-        return None if self.recall is None or self.fpr is None else self.recall - self.fpr
-
-    @property
-    def guessed_tp(self) -> float:
-        """The hits expected if the same number of yeses fell on the answered pairs at random."""
-        return ratio((self.tp + self.fp) * (self.tp + self.fn), self.n_pairs) or 0.0
-
     def cells(self) -> dict[str, int | float | None]:
         """The score under the column names of the tables."""
         return {
@@ -71,7 +64,7 @@ def score_ties(wave: Wave, question_type: str, layer: Layer) -> dict[str, TieSco
     assert wave.sample is None, "a sample must be weighted"
     scores = {}
     for respondent, rows in wave.answers_to(question_type).items():
-        beliefs = wave.beliefs(question_type)[respondent]
+        beliefs = wave.beliefs(question_type, sure_only=True)[respondent]
         on_ties = list(map(beliefs.get, layer.ties))
         tp, fn = on_ties.count(True), on_ties.count(False)
         fp = sum(beliefs.values()) - tp

@@ -68,10 +68,11 @@ def mean_of(values: Mapping[str, float | None]) -> Sample:
 
 def pooled(parts_and_wholes: Mapping[str, tuple[float, float]]) -> Sample:
     """The sum of the parts over the sum of the wholes."""
-    return Sample(
-        {name: pair for name, pair in parts_and_wholes.items() if pair[1]},
-        lambda pairs: ratio(*map(math.fsum, zip(*pairs, strict=True))),
-    )
+    return Sample({name: pair for name, pair in parts_and_wholes.items() if pair[1]}, ratio_of_sums)
+
+
+def ratio_of_sums(parts_and_wholes: Sequence[Observation]) -> float | None:
+    return ratio(*map(math.fsum, zip(*parts_and_wholes, strict=True)))
 
 
 def proportion(hits: Iterable[int | None]) -> Estimate:

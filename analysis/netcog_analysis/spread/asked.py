@@ -102,9 +102,16 @@ def tie_questions(wave: Wave) -> list[str]:
     return [*filter(wave.answers_to, dict.fromkeys((INTERACTION_TIE, *ALL_TIE_QUESTIONS)))]
 
 
-def perceived_ties(wave: Wave, question: str) -> dict[Pair, float]:
-    """How many respondents report each pair; from a sample, an estimate of how many would."""
-    beliefs, reports = wave.beliefs(question), defaultdict[Pair, float](float)
+def perceived_ties(wave: Wave, question: str, *, with_own: bool = True) -> dict[Pair, float]:
+    """How many respondents report each pair; from a sample, an estimate of how many would.
+
+    Respondents who know nothing but their own ties give the true network, if those are counted.
+    """
+    beliefs = {
+        name: {pair: tied for pair, tied in view.items() if with_own or name not in pair}
+        for name, view in wave.beliefs(question).items()
+    }
+    reports = defaultdict[Pair, float](float)
     if wave.sample is None:
         for pair in (pair for view in beliefs.values() for pair, tied in view.items() if tied):
             reports[pair] += 1

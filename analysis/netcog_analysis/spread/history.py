@@ -95,6 +95,15 @@ class History:
         values = ((name, getattr(one, part)) for name, one in self._latest_opinions.items())
         return {name: value for name, value in values if value is not None}
 
+    @property
+    def first_stances(self) -> dict[str, float]:
+        """Each resident's stance when they first weighed the policy, before any talk moved it."""
+        return {
+            one.agent_name: one.stance
+            for one in reversed(self.opinions)
+            if one.stance is not None and one.agent_name in self.residents
+        }
+
     @cached_property
     def _latest_opinions(self) -> dict[str, Opinion]:
         return {one.agent_name: one for one in self.opinions if one.agent_name in self.residents}

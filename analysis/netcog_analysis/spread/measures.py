@@ -25,6 +25,8 @@ class Measure:
     value: float | None
     absent: float | None = None
     """Its value in a run that does not have it, because the story was never told there."""
+    confirmed_by: str | None = None
+    """If a story's sources alone can move it, or own ties alone: a measure that they cannot."""
 
 
 Named = Iterator[tuple[str, Measure]]
@@ -82,19 +84,23 @@ def _of_story(history: History, story: Story) -> Named:
     knowers = history.knowers(label)
     home = {history.groups[name] for name, one in knowers.items() if not one.told_by}
     outsiders = [name for name in residents if history.groups[name] not in home]
-    for stem, words, among in (
-        ("knows", f"Know of '{label}'", residents),
-        ("crossed", f"Know of '{label}', outside its sources' groups", outsiders),
+    untold = [name for name in residents if name not in knowers or knowers[name].told_by]
+    reached = f"reached_{label}"
+    for stem, words, among, confirmed_by in (
+        ("knows", f"Know of '{label}'", residents, reached),
+        ("reached", f"Know of '{label}', of those who were not its sources", untold, None),
+        ("crossed", f"Know of '{label}', outside its sources' groups", outsiders, None),
     ):
         share = opinions.mean(name in knowers for name in among)
-        yield f"{stem}_{label}", Measure(words, SHARE, share, 0)
+        yield f"{stem}_{label}", Measure(words, SHARE, share, 0, confirmed_by)
     # The area under the curve, which still tells runs apart once everyone has heard.
     age = history.step - story.step + 1
     known_for = (
         history.step - knowers[name].step + 1 if name in knowers else 0 for name in residents
     )
     knew = opinions.mean(steps / age for steps in known_for)
-    yield f"knew_{label}", Measure(f"Knew of '{label}', on average since it began", SHARE, knew, 0)
+    words = f"Knew of '{label}', on average since it began"
+    yield f"knew_{label}", Measure(words, SHARE, knew, 0, reached)
     if story.room:
         funnel = history.funnel(label)
         for stem, words, names in (
@@ -145,14 +151,20 @@ def _surveyed(folder: SurveyFolder, wave: Wave, history: History | None) -> Name
             ("invented", "Say that they have heard of '{}', with no source", one.invented),
             ("denied", "Were told of '{}', and say not", one.denied),
         ):
-            yield f"{stem}_{one.label}", Measure(words.format(one.label), SHARE, share)
+            confirmed_by = f"reached_{one.label}" if stem == "claims" else None
+            measure = Measure(words.format(one.label), SHARE, share, confirmed_by=confirmed_by)
+            yield f"{stem}_{one.label}", measure
     if known := asked.acquaintance_in(folder, wave):
         yield "mutual_acquaintance", Measure("Pairs who know of each other", SHARE, known.mutual)
         words = "Claims to know of someone that have no source"
         yield "invented_acquaintance", Measure(words, SHARE, known.invented)
     if history and history.opinions and (questions := asked.tie_questions(wave)):
         ties = asked.perceived_ties(wave, questions[0])
+        of_others = asked.perceived_ties(wave, questions[0], with_own=False)
         for suffix, part in (("", "stance"), ("_leaning", "leaning")):
-            words = f"Assortativity of {part}, perceived network"
-            value = opinions.assortativity(history.held(part), ties)
-            yield f"assortativity{suffix}_perceived", Measure(words, CORRELATION, value)
+            name, held = f"assortativity{suffix}_perceived", history.held(part)
+            words, apart = f"Assortativity of {part}, perceived network", f"{name}_third_party"
+            value = opinions.assortativity(held, ties)
+            yield name, Measure(words, CORRELATION, value, confirmed_by=apart)
+            value = opinions.assortativity(held, of_others)
+            yield apart, Measure(f"{words} of third parties", CORRELATION, value)

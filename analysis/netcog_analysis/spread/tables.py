@@ -1,6 +1,6 @@
 """The tables of what has spread. A run with nothing of the kind gets none, and no note."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 
 from netcog_analysis.reading.folder import SurveyFolder
@@ -12,7 +12,7 @@ from netcog_analysis.tables.table import Row, Table
 
 MEASURES, STORIES, NEWS = "spread_measures", "spread_stories", "spread_news_answers"
 ACQUAINTANCE, GROUPS = "spread_acquaintance", "spread_opinions_by_group"
-ASSORTATIVITY = "spread_assortativity"
+ASSORTATIVITY, STANCE_CHANGE = "spread_assortativity", "spread_stance_change"
 PARTS = ("stance", "leaning", "mood")
 
 _MEASURE = {"measure": "Its name, as in an experiment's outcomes", "value": "Its value"}
@@ -52,6 +52,18 @@ def spread_tables(folder: SurveyFolder) -> list[Table]:
             "question's answers give and on the true network that it asks about.",
             _ASSORTATIVITY,
             list(_assortativity(folder)),
+        ),
+        Table(
+            STANCE_CHANGE,
+            "What talk has changed. The scenario's stakes alone set groups apart, and make those "
+            "who meet alike, so only a change from the first stances can be put down to talk.",
+            {
+                "measure": "Its name, as in an experiment's outcomes; or mean_move, the mean "
+                "distance of a stance from the same person's first",
+                "first": "On the stance that each person took when they first weighed the policy",
+                "last": "On the stances at the run's last step",
+            },
+            list(_stance_change(folder)),
         ),
     ]
 
@@ -185,6 +197,8 @@ _ASSORTATIVITY = {
     "opinion": "stance or leaning",
     "true": "On the true ties of that layer",
     "perceived": "On the reported ties, each weighted by how many respondents report it",
+    "perceived_third_party": "The same without each respondent's own ties, which alone would "
+    "give the true value",
 }
 
 
@@ -196,6 +210,7 @@ def _assortativity(folder: SurveyFolder) -> Iterator[Row]:
         for question in asked.tie_questions(wave):
             layer = matching_layer(folder, wave, question)
             reported = asked.perceived_ties(wave, question)
+            of_others = asked.perceived_ties(wave, question, with_own=False)
             for part in filter(history.held, ("stance", "leaning")):
                 yield {
                     "wave_id": wave.id,
@@ -205,4 +220,19 @@ def _assortativity(folder: SurveyFolder) -> Iterator[Row]:
                     "opinion": part,
                     "true": opinions.assortativity(history.held(part), layer.ties if layer else ()),
                     "perceived": opinions.assortativity(history.held(part), reported),
+                    "perceived_third_party": opinions.assortativity(history.held(part), of_others),
                 }
+
+
+def _stance_change(folder: SurveyFolder) -> Iterator[Row]:
+    if not ((history := folder.history) and (first := history.first_stances)):
+        return
+    measures: dict[str, Callable[[dict[str, float]], float | None]] = {
+        "mean_stance": lambda held: opinions.mean(held.values()),
+        "polarisation": lambda held: opinions.polarisation(held.values()),
+        "between_groups": lambda held: opinions.between_groups(held, history.groups),
+        "assortativity_true": lambda held: opinions.assortativity(held, history.pairs),
+        "mean_move": lambda held: opinions.mean(abs(held[name] - first[name]) for name in held),
+    }
+    for name, of in measures.items():
+        yield {"measure": name, "first": of(first), "last": of(history.held("stance"))}

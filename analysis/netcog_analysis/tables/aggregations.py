@@ -14,6 +14,8 @@ from netcog_analysis.css.tables import tie_table
 from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.waves import Wave
 from netcog_analysis.results import Outputs, combine
+from netcog_analysis.scores.attribution import Asked
+from netcog_analysis.scores.exposure import exposed_ties
 from netcog_analysis.scores.truths import Scoring, truths_of
 from netcog_analysis.tables.table import Row, Table, skip
 from netcog_analysis.tables.tie_cases import CASE_COLUMNS, keyed, tie_questions
@@ -25,12 +27,16 @@ def aggregation_tables(folder: SurveyFolder, scoring: Scoring) -> list[Table]:
     for question in tie_questions(folder, scoring):
         css = css_of_wave(question.wave, question.name)
         networks = aggregations(css)
+        exposed = None
+        if question.matching and (evidence := folder.evidence(question.wave)):
+            asked = Asked(question.name, question.wave.step, question.matching)
+            exposed = exposed_ties(css, asked, evidence).stand_ins
         for keys, truth in question.cases(css):
-            biases, summary = bias_rows(css, truth)
+            biases, summary = bias_rows(css, truth, exposed)
             rows["aggregations"] += keyed(keys, aggregation_rows(css, networks, truth))
             rows["biases"] += keyed(keys, biases)
             rows["biases_summary"] += keyed(keys, [summary])
-            rows["by_distance"] += keyed(keys, distance_rows(css, truth))
+            rows["by_distance"] += keyed(keys, distance_rows(css, truth, exposed))
     names = ("aggregations", "biases", "biases_summary", "by_distance")
     return [tie_table(name, CASE_COLUMNS, rows[name]) for name in names]
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 
+from netcog_analysis.css.confusion import ALL, OWN, THIRD_PARTY
 from netcog_analysis.prose import (
     act_history,
     bullets,
@@ -16,9 +17,10 @@ from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.shocks import Shock
 from netcog_analysis.reading.waves import Wave
 from netcog_analysis.sampled.wording import interval_caveat
-from netcog_analysis.scores.accuracy import ACCURACY_MEANING, accuracy, accuracy_heading
+from netcog_analysis.scores.accuracy import ACCURACY_HEADING, ACCURACY_MEANING, accuracy
 from netcog_analysis.scores.alignment import STATUS_REASONS, Alignment, Contrast
 from netcog_analysis.scores.changes import (
+    APART,
     DEGREE,
     NAMED_WINDOW_DEGREE,
     TARGET_MEANING,
@@ -31,10 +33,12 @@ from netcog_analysis.scores.uncertainty import Estimate, mean
 from netcog_analysis.spread.rows import REMOVE
 from netcog_analysis.tables import wave_measures
 from netcog_analysis.tables.network_summary import graph_cells
+from netcog_analysis.tables.systems import REFERENCE_SCORING
 from netcog_analysis.tables.table import Cell, Row
 from netcog_analysis.vocabulary import (
     ALL_INSTRUMENT_LABELS,
     ALL_LAYER_LABELS,
+    ALL_TIE_QUESTIONS,
     ANY_TIE,
     BRIDGE,
     CENTRALITY,
@@ -44,6 +48,7 @@ from netcog_analysis.vocabulary import (
     RECENT_TIE,
     SELF_POSITION,
     TIE_QUESTIONS,
+    instrument_label,
 )
 
 NOTE_NAME = "shock_aligned_evidence_note.md"
@@ -58,6 +63,7 @@ _TARGET_LABELS = {
     BRIDGE: "Bridge rank (1 is top)",
     SELF_POSITION: "Own position (5 is most connected)",
 }
+_SCOPE_LABELS = {ALL: "", OWN: ", by own ties", THIRD_PARTY: ", among third parties"}
 _SCORE_LABELS = {"recall_minus_fpr": "recall minus FPR", "tau_b": "tau-b", "ari": "ARI"}
 _NETWORK_LABELS = {
     "n_edges_cumulative": "Ties",
@@ -143,10 +149,18 @@ def _contrast_sections(
     waves = {"Before": pre, "After": post}
     phases = ("Before", "After", "Change")
     target_rows = [
-        (_TARGET_LABELS[one.measure], _source_label(one), *_change_texts(one)) for one in target
+        (
+            _TARGET_LABELS[one.measure] + _SCOPE_LABELS[one.scope],
+            _source_label(one),
+            *_change_texts(one),
+        )
+        for one in sorted(
+            target, key=lambda one: (list(_TARGET_LABELS).index(one.measure), one.scope)
+        )
+        if one.source not in ALL_TIE_QUESTIONS or one.scope != ALL
     ]
     instrument_rows = [
-        (ALL_INSTRUMENT_LABELS[one.source], _score_label(one), *_change_texts(one))
+        (instrument_label(one.source, one.scope), _score_label(one), *_change_texts(one))
         for one in instruments
     ]
     return [
@@ -157,14 +171,14 @@ def _contrast_sections(
         bullets(
             f"{ALL_INSTRUMENT_LABELS[one.source]} is compared in waves {' and '.join(one.waves)}."
             for one in instruments
-            if one.waves and one.waves != (pre.id, post.id)
+            if one.waves and one.waves != (pre.id, post.id) and one.scope != OWN
         ),
         "## In brief",
         bullets(_findings(contrast, instruments, target)),
         "## The shocked agent" if target else "",
         markdown_table(("Measure", "Source", *phases), target_rows) if target else "",
         escape(TARGET_MEANING) if target else "",
-        f"## {accuracy_heading(len(instruments))}",
+        f"## {ACCURACY_HEADING}",
         markdown_table(("Instrument", "Score", *phases), instrument_rows),
         escape(ACCURACY_MEANING),
         *_reference_sections(folder, waves),
@@ -177,16 +191,17 @@ def _wave_sections(folder: SurveyFolder) -> list[str]:
     waves = {f"Wave {wave.id} (step {wave.step})": wave for wave in folder.main_waves}
     rows = [
         (
-            label,
+            instrument_label(name, scope),
             *(
-                _text(accuracy(folder, wave, name).sample.estimate(-1, 1))
+                _text(accuracy(folder, wave, name, scope).sample.estimate(-1, 1))
                 for wave in waves.values()
             ),
         )
-        for name, label in INSTRUMENT_LABELS.items()
+        for name in INSTRUMENT_LABELS
+        for scope in (APART if name in TIE_QUESTIONS else [ALL])
     ]
     return [
-        "## Accuracy of the eight instruments",
+        f"## {ACCURACY_HEADING}",
         markdown_table(("Instrument", *waves), rows),
         escape(ACCURACY_MEANING),
         *_reference_sections(folder, waves),
@@ -228,10 +243,12 @@ def _reference_sections(folder: SurveyFolder, waves: Mapping[str, Wave]) -> list
     }
     failures = {name: f"Share failed: {text.lower()}" for name, text in INSTRUMENT_LABELS.items()}
     return [
-        *(("## Ties: precision / recall, pooled", table(tie_labels, ties)) if scored else ()),
-        "## The true network",
+        "## The reference study's measures",
+        escape(REFERENCE_SCORING),
+        *(("### Ties: precision / recall, pooled", table(tie_labels, ties)) if scored else ()),
+        "### The true network",
         table(_NETWORK_LABELS, lambda wave: graph_cells(wave.edges) if wave.edges else {}),
-        "## Ranks, retrieval and failed answers",
+        "### Ranks, retrieval and failed answers",
         table({**_RANK_AND_RETRIEVAL_LABELS, **failures}, others),
     ]
 
@@ -240,7 +257,12 @@ def _findings(
     contrast: Contrast, instruments: Sequence[Change], target: Sequence[Change]
 ) -> list[str]:
     name = contrast.shock.target
-    known = {(one.measure, one.source): one for one in target if one.delta.value is not None}
+    known = {
+        (one.measure, one.source): one
+        for one in target
+        if one.delta.value is not None
+        and (one.scope == THIRD_PARTY) == (one.measure in (DEGREE, NAMED_WINDOW_DEGREE))
+    }
     findings = []
     if window := known.get((WINDOW_DEGREE, TRUTH)):
         findings.append(
@@ -250,8 +272,8 @@ def _findings(
         )
     degree_question = INTERACTION_TIE if (DEGREE, INTERACTION_TIE) in known else ANY_TIE
     for measure, source, words in (
-        (DEGREE, degree_question, "degree"),
-        (NAMED_WINDOW_DEGREE, RECENT_TIE, "degree within the named window"),
+        (DEGREE, degree_question, "degree among third parties"),
+        (NAMED_WINDOW_DEGREE, RECENT_TIE, "recent degree among third parties"),
         (CENTRALITY, CENTRALITY, "centrality rank"),
         (BRIDGE, BRIDGE, "bridge rank"),
     ):
@@ -265,25 +287,26 @@ def _findings(
                     if true
                     else ""
                 )
+                + " The others' own ties can move a rank." * (measure == source)
             )
     deltas = {
-        ALL_INSTRUMENT_LABELS[one.source].lower(): (one.delta.low, one.delta.high)
+        instrument_label(one.source, one.scope).lower(): (one.delta.low, one.delta.high)
         for one in instruments
         if one.delta.low is not None and one.delta.high is not None
     }
     verdicts = {
-        "Accuracy rose for": [label for label, (low, _) in deltas.items() if low > 0],
-        "Accuracy fell for": [label for label, (_, high) in deltas.items() if high < 0],
-        "The interval of the change in accuracy includes 0 for": [
+        "The score rose for": [label for label, (low, _) in deltas.items() if low > 0],
+        "The score fell for": [label for label, (_, high) in deltas.items() if high < 0],
+        "The interval of the change in score includes 0 for": [
             label for label, (low, high) in deltas.items() if low <= 0 <= high
         ],
-        "The change in accuracy has no interval, because it rests on too few answers, for": [
-            ALL_INSTRUMENT_LABELS[one.source].lower()
+        "The change in score has no interval, because it rests on too few answers, for": [
+            instrument_label(one.source, one.scope).lower()
             for one in instruments
             if one.delta.value is not None and one.delta.low is None
         ],
     }
-    findings += [f"{words}: {', '.join(labels)}." for words, labels in verdicts.items() if labels]
+    findings += [f"{words}: {'; '.join(labels)}." for words, labels in verdicts.items() if labels]
     return findings or ["The files hold too little to compare the two waves."]
 
 
@@ -310,7 +333,7 @@ def _text(estimate: Estimate, sign: str = "") -> str:
     if estimate.value is None:
         return _UNDEFINED
     if not estimate.n:
-        return f"{estimate.value:{sign if estimate.value else ''}g}"
+        return f"{round(estimate.value, 2):{sign if estimate.value else ''}g}"
     value = f"{estimate.value:{sign}z.2f}"
     if estimate.low is None or estimate.high is None:
         return value

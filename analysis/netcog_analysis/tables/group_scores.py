@@ -59,6 +59,7 @@ def group_tables(scorer: Scorer) -> list[Table]:
                 **scored.coverage_cells(wave, answers),
                 "mean_n_groups": mean(n_groups.values()),
                 **scored.summary_cells("ari", scores, lowest=-1, chance=0.0),
+                **scored.own_ties_cells(scorer, wave, truth, COMMUNITY),
             }
         )
     about = (
@@ -94,6 +95,7 @@ def group_tables(scorer: Scorer) -> list[Table]:
                 **scored.summary_columns("ari", f"Mean over respondents. {_ARI}"),
                 **_STABILITY,
                 **_VERDICT,
+                **scored.own_ties_columns("ari"),
             },
             summaries,
         ),

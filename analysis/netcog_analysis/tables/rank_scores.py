@@ -65,6 +65,7 @@ def rank_tables(scorer: Scorer) -> list[Table]:
                 "n_tied_for_first": "Agents who share the highest true value",
                 "betweenness_degree_correlation": "Spearman's correlation of the two true "
                 "measures. If it is high, hub and broker are one question",
+                **scored.own_ties_columns("tau_b"),
             },
             summaries,
         ),
@@ -98,6 +99,7 @@ def _rank_rows(scorer: Scorer, wave: Wave, truth: Truth, question: str) -> tuple
         **scored.coverage_cells(wave, answers),
         "n_tied_for_first": order.n_tied_for_first,
         "betweenness_degree_correlation": degree_betweenness_correlation(graph),
+        **scored.own_ties_cells(scorer, wave, truth, question),
     }
     for name, each in scores.items():
         lowest = -1 if name == "tau_b" else 0

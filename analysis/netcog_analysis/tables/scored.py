@@ -5,10 +5,12 @@ from collections.abc import Mapping
 from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.waves import Wave
 from netcog_analysis.scores.relabelling import Tested, mean_tested
+from netcog_analysis.scores.scorer import Scorer
 from netcog_analysis.scores.truths import Scoring, Truth
-from netcog_analysis.scores.uncertainty import Estimate, mean_of
+from netcog_analysis.scores.uncertainty import Estimate, mean, mean_of
 from netcog_analysis.tables import columns
 from netcog_analysis.tables.table import Row
+from netcog_analysis.vocabulary import COMMUNITY
 
 WAVE = {**columns.WAVE, "control": "The kind of control; empty for an ordinary wave"}
 TRUTH = {
@@ -107,3 +109,25 @@ def summary_cells(
         **interval_cells(name, mean_of(values).estimate(lowest, 1)),
         f"{name}_n_undefined": len(scores) - len(values),
     }
+
+
+def own_ties_columns(name: str) -> dict[str, str]:
+    return {
+        f"ego_{name}": f"The mean {name} that the ego mind, which knows only its own ties, would "
+        "get in the place of these respondents",
+        "own_ties_chance": f"The mean {name} expected of the same answers, if each name changes "
+        "places only with one that is tied to the respondent in the same way",
+        "own_ties_p": "One-sided p against those permutations. If it is large, the respondents' "
+        "own ties can explain their score",
+        "own_ties_smallest_p": "The p that the best of those permutations would get",
+    }
+
+
+def own_ties_cells(scorer: Scorer, wave: Wave, truth: Truth, question: str) -> Row:
+    name, scores = (
+        ("ari", scorer.group_scores(wave, truth, keeping_own_ties=True))
+        if question == COMMUNITY
+        else ("tau_b", scorer.rank_scores(wave, truth, question, keeping_own_ties=True))
+    )
+    ego = (scorer.ego_score(wave, truth, question, who) for who, score in scores.items() if score)
+    return {f"ego_{name}": mean(ego), **score_cells("own_ties", mean_tested(scores.values()))}

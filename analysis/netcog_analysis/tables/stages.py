@@ -34,6 +34,7 @@ from netcog_analysis.tables.network_summary import summary_gaps, summary_table
 from netcog_analysis.tables.rank_scores import rank_tables
 from netcog_analysis.tables.shock_audit import audit_tables
 from netcog_analysis.tables.shock_changes import change_tables
+from netcog_analysis.tables.systems import scoring_of
 from netcog_analysis.tables.table import Table
 from netcog_analysis.tables.tie_auc import auc_table
 from netcog_analysis.tables.tie_scores import tie_score_tables
@@ -130,7 +131,7 @@ def _write(folder: SurveyFolder, drafts: Sequence[Draft]) -> Outputs:
         # One note says why so many tables are not written: the waves are sampled, or lacking.
         is_said = (folder.sampled_waves or folder.history) and not folder.full_waves
         tables = (replace(table, needs="") if is_said else table for table in draft.tables)
-        parts += [table.write(folder.path, minds) for table in tables]
+        parts += [table.write(folder.path, scoring_of(table.stem), minds) for table in tables]
         if draft.evidence_note:
             write_text(folder.path / NOTE_NAME, draft.evidence_note)
             parts.append(Outputs(files=(folder.path / NOTE_NAME,)))

@@ -1,13 +1,15 @@
-"""Tie scores of each wave, beside chance, the null models and the home-or-workplace guess."""
+"""Tie scores of each wave, beside chance, the null models and two simple guesses."""
 
 from functools import cache
+
+import numpy as np
 
 from netcog_analysis import formats
 from netcog_analysis.css.confusion import ALL, THIRD_PARTY
 from netcog_analysis.css.nulls import Nulls
 from netcog_analysis.css.respondents import agreement, flag_rows, responses_of_wave
 from netcog_analysis.css.rows import tie_rows
-from netcog_analysis.css.structure import Floats, tie_matrix
+from netcog_analysis.css.structure import Css, Floats, tie_matrix
 from netcog_analysis.css.tables import tie_table
 from netcog_analysis.reading.affiliations import read_affiliated_pairs
 from netcog_analysis.reading.folder import SurveyFolder
@@ -37,13 +39,15 @@ def tie_score_tables(folder: SurveyFolder, scoring: Scoring) -> list[Table]:
             for scope in (ALL, THIRD_PARTY)
         ]
         # Without an edge file the roster is not the town's, so the file cannot be checked.
-        guess = affiliated(question.wave.step, css.roster) if question.wave.edges else None
+        by_place = affiliated(question.wave.step, css.roster) if question.wave.edges else None
         for keys, truth in question.cases(css):
             tests = {}
             if _is_tested(keys):
                 fresh = Nulls(truth, scoring.permutations, scoring.seed)
                 tests = nulls.setdefault(truth.tobytes(), fresh).test(css)
-            rows, summary = tie_rows(responses, truth, tests, guess)
+            guesses = {"contacts": _among_contacts(css, truth)}
+            guesses |= {} if by_place is None else {"affiliation": by_place}
+            rows, summary = tie_rows(responses, truth, tests, guesses)
             each += keyed(keys, rows)
             summaries += keyed(keys, summary)
     return [
@@ -52,6 +56,12 @@ def tie_score_tables(folder: SurveyFolder, scoring: Scoring) -> list[Table]:
         tie_table("respondent_flags", QUESTION_COLUMNS, flags),
         tie_table("agreement", QUESTION_COLUMNS, likeness),
     ]
+
+
+def _among_contacts(css: Css, truth: Floats) -> Floats:
+    """[perceiver, person, person]: 1 where both are tied to the perceiver. Own pairs are NaN."""
+    is_contact = truth[css.positions]
+    return np.asarray(is_contact[:, :, None] * is_contact[:, None, :])
 
 
 def _is_tested(keys: Row) -> bool:

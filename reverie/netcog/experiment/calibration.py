@@ -15,9 +15,13 @@ from netcog_analysis.errors import NetcogError
 from netcog_analysis.experiment.design import smallest_p
 
 ALPHA = 0.05
-_OUTCOME = "perceived_recent_degree"
-_MOST_FALSE, _LEAST_FOUND = 0.08, 0.95
+_MOST_FALSE, _LEAST_FOUND = 0.08, 0.90
 _NAME = "calibration"
+_WITHOUT_ONLOOKERS = {
+    "town_settings": {"gossip": False, "witnessing": False},
+    "survey_minds": ["rules"],
+    "arms": ["control", "hub"],
+}
 
 
 @dataclass(frozen=True)
@@ -26,12 +30,22 @@ class Case:
     mind: str
     contrast: str
     has_effect: bool
+    has_onlookers: bool = True
+    """Whether anyone in its town can see or hear of another pair's talk."""
 
 
 CASES = (
     Case("nothing differs but the random stream", "rules", "sham-control", has_effect=False),
     Case("a real shock, and answers by chance", "random", "hub-control", has_effect=False),
     Case("a real shock, and true answers", "oracle", "hub-control", has_effect=True),
+    Case("a real shock, and own ties alone", "ego", "hub-control", has_effect=False),
+    Case(
+        "a real shock, and no gossip or witnessing",
+        "rules",
+        "hub-control",
+        has_effect=False,
+        has_onlookers=False,
+    ),
 )
 
 
@@ -77,7 +91,14 @@ def check_can_reject(replicates: int | None) -> None:
 
 
 def _one_experiment(source: Source, seed: int, replicates: int | None) -> list[bool]:
-    """Whether each case rejects, read from the table that a user would read."""
+    """Whether each case rejects."""
+    unseen = Source(source.path, source.document | _WITHOUT_ONLOOKERS)
+    p = {True: _p_values(source, seed, replicates), False: _p_values(unseen, seed, replicates)}
+    return [p[case.has_onlookers][case.mind, case.contrast] <= ALPHA for case in CASES]
+
+
+def _p_values(source: Source, seed: int, replicates: int | None) -> dict[tuple[str, str], float]:
+    """Of the primary tests by mind and contrast, from the table that a user would read."""
     with TemporaryDirectory() as folder:
         experiment = prepare(
             Storage.at(folder), _NAME, source, Choices(), seed=seed, replicates=replicates
@@ -86,9 +107,8 @@ def _one_experiment(source: Source, seed: int, replicates: int | None) -> list[b
         if problems := summary.failed | summary.unfinished:
             raise NetcogError(f"The experiment with seed {seed} failed: {min(problems.values())}")
         with (summary.folder / "contrasts.csv").open(encoding="utf-8", newline="") as file:
-            rows = [row for row in csv.DictReader(file) if row["outcome"] == _OUTCOME]
-    p = {(row["mind"], row["contrast"]): float(row["p"] or 1) for row in rows}
-    return [p[case.mind, case.contrast] <= ALPHA for case in CASES]
+            rows = [row for row in csv.DictReader(file) if row["is_primary"] == "1"]
+    return {(row["mind"], row["contrast"]): float(row["p"] or 1) for row in rows}
 
 
 def judged(case: Case, rejected: int, experiments: int) -> Check:

@@ -78,7 +78,7 @@ def prepare(
     """Check everything that can be checked, and write nothing."""
     protocol, saved = checked(source, flags, **top_level), records.read_record(storage, name)
     if saved:
-        protocol = records.with_saved_limits(protocol, saved)
+        protocol = records.with_saved_choices(protocol, saved)
         records.amendments_to(saved, protocol, name)  # A changed design is the first thing to say.
     try:
         if isinstance(protocol, Replicated):

@@ -47,5 +47,5 @@ def unpack_recorded(storage: Storage) -> Experiment:
 
 
 def _identity(record: records.Record) -> tuple[object, ...]:
-    """Not the whole record, since a later release adds its defaults to the protocol."""
-    return record.protocol.get("description"), record.inputs, record.versions, record.runs
+    """Not the whole record, since the protocol can be amended."""
+    return record.inputs, record.versions, record.runs

@@ -78,4 +78,5 @@ def _under(control: str, base: WavePlan) -> WavePlan:
             one for one in base.instruments if control != "paraphrase" or not one.question
         ),
         rounds=1,
+        order_of=(base.order_of or base.wave) if control in _SWITCHED else None,
     )

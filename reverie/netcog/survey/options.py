@@ -39,6 +39,10 @@ class WaveOptions:
     memories_for_overview: int = 50
 
     @property
+    def is_a_control(self) -> bool:
+        return self.paraphrase or self.renamed or self.all_relevant or not self.memories
+
+    @property
     def logs_retrievals(self) -> bool:
         return self.diagnostics and self.retrieval_log
 

@@ -62,6 +62,8 @@ class WavePlan:
     """None for a full wave. It keeps any respondent who has been removed, for earlier steps."""
     statements: tuple[Statement, ...] = ()
     """What `news` asks about."""
+    order_of: str | None = None
+    """The wave whose order of names it keeps, so that a control changes one thing alone."""
 
     @property
     def asks_ties(self) -> bool:
@@ -137,7 +139,8 @@ def plan_wave(file: RunFile, wave: str, request: WaveRequest, access: Access) ->
         )
     if saved is None or is_finished or request.at not in (None, saved.step):
         fresh = plan_at(file, wave, request.at, access)
-        return _as_requested(fresh, request, access, file, is_new=True)
+        plan = _as_requested(fresh, request, access, file, is_new=True)
+        return replace(plan, order_of=_wave_controlled(plan, file))
     _log.warning("Going on with the unfinished wave '%s', of step %d.", wave, saved.step)
     return _as_requested(saved, request, access, file)
 
@@ -176,6 +179,16 @@ def _as_requested(
         options=options,
         window=_chosen_window(plan, request, RECENT_TALK in instruments, file),
     )
+
+
+def _wave_controlled(plan: WavePlan, file: RunFile) -> str | None:
+    """For a wave that is taken with a control's flag, the first ordinary wave of its step."""
+    ordinary = (
+        one.wave
+        for one, digest in saved_plans(file).values()
+        if digest and one.step == plan.step and not (one.control or one.options.is_a_control)
+    )
+    return next(ordinary, None) if plan.options.is_a_control else None
 
 
 def _forms_so_far(file: RunFile) -> list[tuple[MindSettings, TieForm]]:

@@ -200,7 +200,7 @@ class QuestionWriter:
         names = (
             tuple(name for name in shown if name not in about)
             if is_recall
-            else key.shuffled(others, "order")
+            else self._shuffled(others, persona.name, purpose, "order")
         )
         people = dict(zip(("person", "other"), names if is_pair else about, strict=False))
         wording = instrument.pair_question if is_pair else instrument.question
@@ -245,20 +245,26 @@ class QuestionWriter:
             is_by_probability=is_pair,
         )
 
-    def _key(self, respondent: str, purpose: str) -> Key:
+    def _key(self, respondent: str, purpose: str, wave: str | None = None) -> Key:
         """Each wave draws from a stream of its own, so a repeated wave shares no reply."""
         plan = self.plan
-        return Key(plan.seed, f"{plan.stream}/wave:{plan.wave}", respondent, purpose, plan.step)
+        stream = f"{plan.stream}/wave:{wave or plan.wave}"
+        return Key(plan.seed, stream, respondent, purpose, plan.step)
+
+    def _shuffled(
+        self, names: Sequence[str], respondent: str, purpose: str, label: str = ""
+    ) -> tuple[str, ...]:
+        return self._key(respondent, purpose, self.plan.order_of).shuffled(names, label)
 
     def _in_order_shown(self, respondent: str, instrument: Instrument) -> tuple[str, ...]:
         """One order for all of a respondent's prompts, so that they begin alike."""
-        return self._key(respondent, "people").shuffled(self._people(instrument, respondent), "")
+        return self._shuffled(self._people(instrument, respondent), respondent, "people")
 
     def _menu(self, person: str) -> tuple[str, ...]:
         """A checklist is answered in its menu's order, so each person's has its own."""
         roster = self.snapshot.town.roster
         is_fixed = self.plan.sample is None and len(roster) <= LONGEST_LIST + 1
-        return self._key("", f"menu:{person}").shuffled(roster, "") if is_fixed else ()
+        return self._shuffled(roster, "", f"menu:{person}") if is_fixed else ()
 
 
 def _asked_together(instrument: Instrument) -> str:

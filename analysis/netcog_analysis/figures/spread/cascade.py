@@ -35,7 +35,7 @@ _COLUMNS = {
 }
 
 
-def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
+def draw(runs: Sequence[Run], width: float) -> style.Plate | None:
     histories = panels.histories(runs)
     trees = [
         (run, history, tree)
@@ -51,11 +51,11 @@ def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
     shown = trees[: panels.MOST_PANELS]
     height = 0.8 + _ROW_HEIGHT * min(max(len(tree) for _, _, tree in shown), _MOST_NAMED)
     legend = panels.group_keys(histories.values(), ls="", marker="o")
-    figure, grid, inches = panels.panel_grid(len(shown), width, height, legend, minds)
+    figure, grid, inches = panels.panel_grid(len(shown), width, height, legend)
     colours = panels.group_colours(histories.values())
     for axes, (run, history, tree) in zip(grid, shown, strict=True):
         _draw_tree(axes, history, tree, colours, inches)
-        title = tree[0].story if len(runs) == 1 else f"{tree[0].story}, in {run.label}"
+        title = tree[0].story if len(runs) == 1 else f"{tree[0].story}, {run.key}"
         axes.set_title(style.wrap(title, inches - 1))
     rows = [row for one in trees for row in _rows(*one)]
     notes = panels.left_out(STEM, len(trees))

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.ticker import PercentFormatter
 
@@ -33,17 +32,17 @@ _COLUMNS = {
 _BAND = "#E8E8E8"
 
 
-def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
+def draw(runs: Sequence[Run], width: float) -> style.Plate | None:
     histories = panels.histories(runs)
     stories = {one.story: one for history in histories.values() for one in history.stories}
     if not stories:
         return None
     rows = [row for run, history in histories.items() for row in _rows(run, history)]
-    legend: dict[str, Artist] = {run.label: style.key_line(run.colour) for run in histories}
+    legend = style.run_keys(histories, marker="")
     if any(row["source"] != "log" for row in rows):
         legend["said so in a survey"] = style.key_line(style.GREY, ls="", marker="o", mfc="white")
     shown = [*stories.values()][: panels.MOST_PANELS]
-    figure, grid, inches = panels.panel_grid(len(shown), width, 1.75, legend, minds)
+    figure, grid, inches = panels.panel_grid(len(shown), width, 1.75, legend)
     longest = max(histories.values(), key=lambda history: history.step)
     for axes, story in zip(grid, shown, strict=True):
         _draw_panel(axes, story, [*histories], rows)

@@ -32,7 +32,7 @@ _COLUMNS = {
 }
 
 
-def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
+def draw(runs: Sequence[Run], width: float) -> style.Plate | None:
     histories = panels.histories(runs)
     counts: dict[str, dict[Run, list[int]]] = {}
     rows: list[Row] = []
@@ -49,9 +49,9 @@ def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
     if not counts:
         return None
     shown = [*counts][: panels.MOST_PANELS]
-    legend = {run.label: style.key_line(run.colour, linewidth=4) for run in histories}
+    legend = style.run_keys(histories, marker="", linewidth=4)
     height = 0.9 + 0.4 * len(histories)
-    figure, grid, _ = panels.panel_grid(len(shown), width, height, legend, minds)
+    figure, grid, _ = panels.panel_grid(len(shown), width, height, legend)
     for axes, label in zip(grid, shown, strict=True):
         thickness = 0.75 / len(counts[label])
         for place, (run, sizes) in enumerate(counts[label].items()):

@@ -27,12 +27,12 @@ def histories(runs: Sequence[Run]) -> dict[Run, History]:
 
 
 def panel_grid(
-    count: int, width: float, height: float, legend: Mapping[str, Artist], footer: str
+    count: int, width: float, height: float, legend: Mapping[str, Artist]
 ) -> tuple[Figure, list[Axes], float]:
     """Panels of `height` inches, of which the last returned is the width. Two to a row at most."""
     n_columns = min(count, 2 if width >= 2 * _LEAST_PANEL_WIDTH else 1)
     n_rows = -(-count // n_columns)
-    figure = style.new_figure(width, n_rows * height, legend, footer)
+    figure = style.new_figure(width, n_rows * height, legend)
     panels = [figure.add_subplot(n_rows, n_columns, place + 1) for place in range(count)]
     return figure, panels, width / n_columns
 

@@ -45,7 +45,7 @@ _SCALE = ScalarMappable(Normalize(-1, 1), colormaps["PuOr"])
 _ENDS = {"stance": ("against", "for"), "leaning": ("left", "right")}
 
 
-def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
+def draw(runs: Sequence[Run], width: float) -> style.Plate | None:
     """One run has a panel for each of the two. Several have one each."""
     histories = {run: one for run, one in panels.histories(runs).items() if one.opinions}
     if not histories:
@@ -60,12 +60,12 @@ def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
     places = fixed_layout(tie_graph(names, dict.fromkeys(pairs, 1)))
     labels = node_labels(names) if len(names) <= MOST_LABELLED else {}
     shown = views[: panels.MOST_PANELS]
-    figure, grid, inches = panels.panel_grid(len(shown), width, min(width, 3.5) + 0.5, {}, minds)
+    figure, grid, inches = panels.panel_grid(len(shown), width, min(width, 3.5) + 0.5, {})
     for axes, (run, part) in zip(grid, shown, strict=True):
         history = histories[run]
         _draw_network(axes, history, history.held(part), places, labels)
         r = assortativity(history.held(part), history.pairs)
-        title = f"{run.label}: {part}" + ("" if r is None else f", r = {r:z.2f}")
+        title = f"{run.key}: {part}".removeprefix(": ") + ("" if r is None else f", r = {r:z.2f}")
         axes.set_title(style.wrap(title, inches - 0.2))
         bar = figure.colorbar(_SCALE, ax=axes, location="bottom", shrink=0.5, aspect=30, pad=0.01)
         bar.set_ticks([-1, 0, 1], labels=[_ENDS[part][0], "0", _ENDS[part][1]])

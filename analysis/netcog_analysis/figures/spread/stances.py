@@ -41,7 +41,7 @@ class _Point(NamedTuple):
     high: float
 
 
-def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
+def draw(runs: Sequence[Run], width: float) -> style.Plate | None:
     histories = panels.histories(runs)
     courses = {run: lines for run, history in histories.items() if (lines := _lines(history))}
     if not courses:
@@ -51,7 +51,7 @@ def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
         panels.group_colours(histories.values()),
         panels.group_keys(histories.values()),
     )
-    figure, grid, inches = panels.panel_grid(len(shown), width, 2.4, legend, minds)
+    figure, grid, inches = panels.panel_grid(len(shown), width, 2.4, legend)
     for axes, run in zip(grid, shown, strict=True):
         axes.axhline(0, color=style.GREY, linewidth=0.5, linestyle=":")
         for group, points in courses[run].items():
@@ -63,7 +63,7 @@ def draw(runs: Sequence[Run], width: float, minds: str) -> style.Plate | None:
             axes.fill_between(steps, lows, highs, color=colour, alpha=0.14, linewidth=0)
             axes.plot(steps, means, color=colour, marker="o", markevery=[-1], markersize=2.5)
         axes.set_yticks([-1, -0.5, 0, 0.5, 1], ["against", "\u22120.5", "0", "0.5", "for"])
-        axes.set(title=style.wrap(run.label, inches - 1), ylim=(-1.04, 1.04), ylabel="Stance")
+        axes.set(title=style.wrap(run.key, inches - 1), ylim=(-1.04, 1.04), ylabel="Stance")
         panels.clock_axis(axes, histories[run], 0, histories[run].step, inches - 0.7)
     rows: list[Row] = [
         {

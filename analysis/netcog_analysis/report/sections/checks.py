@@ -90,8 +90,8 @@ def answer_quality(tables: Tables, waves: Sequence[Wave]) -> Iterator[Block]:
         ]
 
     yield from grid(
-        "Failed and unsure answers are missing, never no. Agents that share a model share its "
-        "errors, so agreement is not accuracy.",
+        "Failed answers are left out, and unsure counts as no. Agents that share a model share its "
+        "errors, so agreeing is not the same as being right.",
         "Question|Failed answers|Unsure answers|Say all yes|Say all no|Same list for everyone|"
         "Agreement [chance]|MCC between respondents",
         map(line, rows_of_waves(tables, "scores_agreement", waves, pair_scope=THIRD_PARTY)),

@@ -10,6 +10,7 @@ from netcog_analysis.report.cells import (
     Tables,
     count,
     number,
+    value,
     with_interval,
 )
 from netcog_analysis.report.findings import headline
@@ -50,12 +51,13 @@ def beside_people(tables: Tables, waves: Sequence[Wave]) -> Iterator[Block]:
     yield (
         "People have no event log, so their truth is what both members of a pair report (the LAS "
         "intersection). The agents are scored that way here too. The people were asked about "
-        "directed friendship at work, in larger groups, so the comparison is a rough one."
+        "directed friendship at work, in larger groups, so the comparison is a rough one. Nobody "
+        "recorded what they saw, so the ranks here are raw: a partial view alone gives such a gap."
     )
     yield from grid(
         "Respondent means. Ranks are by degree, and 1 is the top.",
         "Respondents|MCC, all pairs|MCC, others'|Hit rate, others'|False alarms, others'|"
-        "d', others'|Accuracy|All-no accuracy|Own rank|Rank given by others",
+        "d', others'|Share of pairs right|The same for all no|Own rank|Rank given by others",
         lines,
         1,
     )
@@ -64,16 +66,36 @@ def beside_people(tables: Tables, waves: Sequence[Wave]) -> Iterator[Block]:
 
 def biases(tables: Tables, waves: Sequence[Wave]) -> Iterator[Block]:
     keys = ("ego_bias", "density_bias", "transitivity_bias", "closure_bias")
+    rows = rows_of_waves(tables, "scores_biases_summary", waves, is_matching_truth=1)
+    if rows:
+        yield (
+            "Ego: how many ranks higher respondents place themselves than others do. Density: "
+            "perceived minus true. Transitivity: beyond that at matched density. Closure: how much "
+            "likelier a false alarm is where the two have a tie in common. Seeing only part of a "
+            "town gives most of these with no fault of the mind, so only the excess is a bias."
+        )
+    excesses = [row for row in rows if value(row, "density_bias_excess") is not None]
     yield from grid(
-        "Ego: how many ranks higher respondents place themselves than others do. Density: "
-        "perceived minus true. Transitivity: beyond that at matched density. Closure: how much "
-        "likelier a false alarm is where the two have a tie in common.",
+        "The excess over respondents who report just the true ties that they saw or heard of",
         "Question|Ego|Density|Transitivity|Closure",
         (
-            [label_of(row), *(with_interval(row, key) for key in keys)]
-            for row in rows_of_waves(tables, "scores_biases_summary", waves, is_matching_truth=1)
+            [label_of(row), *(with_interval(row, f"{key}_excess") for key in keys)]
+            for row in excesses
         ),
         1,
+    )
+    yield from grid(
+        "The raw figures, with those of such respondents in brackets, where exposure is on record",
+        "Question|Ego|Density|Transitivity|Closure",
+        (
+            [
+                label_of(row),
+                *(f"{with_interval(row, key)} [{number(row, f'exposed_{key}')}]" for key in keys),
+            ]
+            for row in rows
+        ),
+        1,
+        folded=bool(excesses),
     )
     by_distance = (
         tables.where(
@@ -85,12 +107,15 @@ def biases(tables: Tables, waves: Sequence[Wave]) -> Iterator[Block]:
         for wave in waves
     )
     yield from grid(
-        "Accuracy by the true steps from the respondent to the nearer of the pair",
-        "Question|Steps|Pairs|Hit rate|False alarms|d'",
+        "Scores by the true steps from the respondent to the nearer of the pair",
+        "Question|Steps|Pairs|Hit rate|Share seen or heard of|False alarms|d'",
         (
             [
                 *(label_of(row), str(row["distance"]), number(row, "n_pairs", 0)),
-                *(number(row, key) for key in ("hit_rate", "false_alarm_rate", "d_prime")),
+                *(
+                    number(row, key)
+                    for key in ("hit_rate", "exposed_hit_rate", "false_alarm_rate", "d_prime")
+                ),
             ]
             for rows in by_distance
             for row in rows

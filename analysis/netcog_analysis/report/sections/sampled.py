@@ -13,8 +13,9 @@ from netcog_analysis.report.cells import (
     value,
     with_interval,
 )
+from netcog_analysis.report.claims import ABOVE, NOT_ABOVE, TIE_SCOPES, lead_on_ties
 from netcog_analysis.report.findings import FALSE_ALARM_WORDS, MISS_WORDS
-from netcog_analysis.report.page import Block, Finding, Findings
+from netcog_analysis.report.page import Block, Dot, DotPlot, Finding, Findings
 from netcog_analysis.report.sections.rows import grid, label_of, rows_of_waves, truth_of
 from netcog_analysis.sampled.tables import CONTROLS, SCORES
 from netcog_analysis.sampled.ties import FAR, NEAR, TARGET
@@ -26,9 +27,38 @@ _VERDICTS = {1: "above chance", 0: "not clearly above chance", -1: "below chance
 _SCOPES = {OWN: "own", NEAR: "near", TARGET: "a target's", FAR: "far"}
 
 
-def findings(tables: Tables, wave: Wave) -> Findings:
+def headline(tables: Tables, wave: Wave) -> Row:
+    """Empty for a full wave."""
     rows = tables.where(SCORES, wave_id=wave.id, pair_scope=THIRD_PARTY, measure="mcc")
-    row = min(rows, key=lambda row: row["question_type"] != INTERACTION_TIE, default=None)
+    return min(rows, key=lambda row: row["question_type"] != INTERACTION_TIE, default={})
+
+
+def opening(tables: Tables, wave: Wave) -> Iterator[Block]:
+    row = headline(tables, wave)
+    verdict = {1: ABOVE, 0: NOT_ABOVE, -1: NOT_ABOVE, None: ""}[sign_of(row, "estimate")]
+    sampled = f"Wave {wave.id} is a sample, and its scores are weighted."
+    yield Findings("", [Finding(lead_on_ties(verdict), sampled)])
+    scopes = {title: {**row, "pair_scope": scope} for scope, title in TIE_SCOPES.items()}
+    ends = ("estimate", "estimate_ci_low", "estimate_ci_high")
+    dots = []
+    for title, cells in scopes.items():
+        mcc, low, high = (value(_beside(tables, cells, "mcc"), column) for column in ends)
+        dots.append(Dot(title, mcc, low, high, None))
+    yield DotPlot("The correlation of answers with the true ties (MCC). Chance is 0.", dots)
+    shares = ("hit_rate", "ceiling_hit_rate", "false_alarm_rate")
+    yield from grid(
+        f"Wave {wave.id}: {truth_of(row).lower()}.",
+        "What they were asked|True ties named|True ties seen or heard of|Untied pairs named",
+        (
+            [title, *(_cell(tables, cells, one) for one in shares)]
+            for title, cells in scopes.items()
+        ),
+        1,
+    )
+
+
+def findings(tables: Tables, wave: Wave) -> Findings:
+    row = headline(tables, wave)
     title = f"Wave {wave.id}, step {wave.step}"
     found = [Finding("This wave was sampled, and its scores are weighted.", how_sampled(wave))]
     if row:
@@ -67,7 +97,7 @@ def scores(tables: Tables, waves: Sequence[Wave]) -> Iterator[Block]:
     others = rows("mcc", pair_scope=THIRD_PARTY)
     yield from grid(
         "Other people's ties. Chance is an MCC of 0.",
-        "Question|Truth|MCC|Hit rate|False-alarm rate|Answered",
+        "Question|True ties are|MCC|Hit rate|False-alarm rate|Answered",
         (
             [*line(row, "mcc", "hit_rate", "false_alarm_rate"), _share(tables, row, "coverage")]
             for row in others
@@ -76,7 +106,9 @@ def scores(tables: Tables, waves: Sequence[Wave]) -> Iterator[Block]:
     )
     yield from grid(
         "The hit rate by distance. A near pair includes a contact of the respondent.",
-        "|".join(["Question|Truth", *(f"{name.capitalize()} ties" for name in _SCOPES.values())]),
+        "|".join(
+            ["Question|True ties are", *(f"{name.capitalize()} ties" for name in _SCOPES.values())]
+        ),
         (
             [*line(row), *(_cell(tables, {**row, "pair_scope": s}, "hit_rate") for s in _SCOPES)]
             for row in others
@@ -85,7 +117,7 @@ def scores(tables: Tables, waves: Sequence[Wave]) -> Iterator[Block]:
     )
     yield from grid(
         "Other people's ties, asked pair by pair. Chance is an AUC of 0.5.",
-        "Question|Truth|AUC",
+        "Question|True ties are|AUC",
         (line(row, "auc") for row in rows("auc", pair_scope=THIRD_PARTY)),
         2,
     )
@@ -93,7 +125,7 @@ def scores(tables: Tables, waves: Sequence[Wave]) -> Iterator[Block]:
         labels = [label for label in words if rows(label)]
         yield from grid(
             f"Where the {noun} on other people's ties come from, as shares of them.",
-            "|".join(["Question|Truth", *(words[label].capitalize() for label in labels)]),
+            "|".join(["Question|True ties are", *(words[label].capitalize() for label in labels)]),
             (
                 line(row, *labels)
                 for row in others
@@ -103,14 +135,15 @@ def scores(tables: Tables, waves: Sequence[Wave]) -> Iterator[Block]:
         )
     yield from grid(
         "Rankings and own position by Kendall's tau-b, and groups by the adjusted Rand index, as "
-        "they would be over the whole town. Chance is 0.",
-        "Question|Truth|Score",
+        "they would be over the whole town. Chance is 0, but own ties alone score above it: "
+        "'netcog controls RUN WAVE ego' shows by how much.",
+        "Question|True ties are|Score",
         (line(row, measure) for measure in ("tau_b", "ari") for row in rows(measure)),
         2,
     )
     yield from grid(
         "Controls, by hit rate less false-alarm rate on other people's ties.",
-        "Question|Truth|Control|In the wave|In the control|Difference",
+        "Question|True ties are|Control|In the wave|In the control|Difference",
         (
             [
                 *(*line(row), str(row["control"]), number(row, "in_wave", 3)),

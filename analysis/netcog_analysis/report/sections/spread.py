@@ -12,6 +12,11 @@ from netcog_analysis.spread.history import History
 from netcog_analysis.tables.table import Row
 
 _MOST_IN_WORDS = 6
+_CHANGES = {
+    "polarisation": "Polarisation",
+    "between_groups": "The share of it that lies between groups",
+    "assortativity_true": "The correlation of the stances of those who have talked",
+}
 
 
 def findings(history: History | None, tables: Tables) -> Iterator[Findings]:
@@ -19,7 +24,7 @@ def findings(history: History | None, tables: Tables) -> Iterator[Findings]:
         return
     end, stories = _at_the_end(tables), tables.where(stems.STORIES)
     found = [_story_in_words(history, story, end) for story in stories[:_MOST_IN_WORDS]]
-    found += _opinions_in_words(end)
+    found += _opinions_in_words(tables, end)
     if found:
         yield Findings(f"What had spread by step {history.step}. Mind: {history.town_mind}", found)
 
@@ -65,24 +70,39 @@ def _story_in_words(history: History, story: Row, end: Row) -> Finding:
             f"and {came}."
         )
     reach = f"{count(story, 'n_knowers'):,} of {len(history.groups):,}"
+    if not hops:
+        return Finding(f"'{label}' was not passed on: {reach} people know.", " ".join(sentences))
     return Finding(f"'{label}' reached {reach} people.", " ".join(sentences))
 
 
-def _opinions_in_words(end: Row) -> Iterator[Finding]:
+def _opinions_in_words(tables: Tables, end: Row) -> Iterator[Finding]:
     if value(end, "mean_stance") is None:
         return
-    sentences = ["Stance runs from -1 (against) to 1 (for), and its variance from 0 to 1."]
-    if value(end, "between_groups") is not None:
-        sentences.append(f"{percent(end, 'between_groups')} of the variance is between groups.")
-    if value(end, "assortativity_true") is not None:
-        r = number(end, "assortativity_true")
-        sentences.append(f"The stances of those who have talked correlate at {r}.")
-    if protesters := count(end, "protesters"):
-        sentences.append(f"{protesters:,} took part in a protest.")
+    changes = {str(row["measure"]): row for row in tables.where(stems.STANCE_CHANGE)}
+    scales = "Stance runs from -1 (against) to 1 (for), and its variance from 0 to 1."
     yield Finding(
         f"Mean stance is {number(end, 'mean_stance')}, and polarisation "
         f"{number(end, 'polarisation')}.",
-        " ".join([*sentences, "This describes one simulated run, and is no forecast."]),
+        f"{scales} {count(end, 'protesters'):,} took part in a protest."
+        if count(end, "protesters")
+        else scales,
+    )
+    moved = changes["mean_move"]
+    yield Finding(
+        f"Talk has moved stances, by {number(moved, 'last')} on average."
+        if round(value(moved, "last") or 0, 2)
+        else "Stances are where they began.",
+        " ".join(
+            [
+                *(
+                    f"{words} went from {number(row, 'first')} to {number(row, 'last')}."
+                    for name, words in _CHANGES.items()
+                    if value(row := changes[name], "last") is not None
+                ),
+                "The first figure is from each person's first stance, which the scenario's stakes "
+                "put in. This describes one simulated run, and is no forecast.",
+            ]
+        ),
     )
 
 
@@ -171,10 +191,14 @@ def _opinions(tables: Tables) -> Iterator[Block]:
     )
     yield from grid(
         "Assortativity: how alike the true opinions at the two ends of a tie are. On the perceived "
-        "network, a pair counts once for each respondent who reports it.",
+        "network, a pair counts once for each third party who reports it. Own ties are left out, "
+        "because they alone would give the true network.",
         "Question|Opinion|True network|Perceived network",
         (
-            [label_of(row), str(row["opinion"]), number(row, "true"), number(row, "perceived")]
+            [
+                *(label_of(row), str(row["opinion"])),
+                *(number(row, "true"), number(row, "perceived_third_party")),
+            ]
             for row in tables.where(stems.ASSORTATIVITY)
         ),
         2,

@@ -13,6 +13,7 @@ from netcog_analysis.report.cells import (
     value,
     with_interval,
 )
+from netcog_analysis.report.claims import TIE_SCOPES
 from netcog_analysis.report.findings import FALSE_ALARM_WORDS, MISS_WORDS, mean_auc, n_defined
 from netcog_analysis.report.page import Block, Dot, DotPlot, Shares
 from netcog_analysis.report.sections.rows import (
@@ -29,28 +30,27 @@ from netcog_analysis.vocabulary import (
     OVERALL,
 )
 
-_SCOPES = {THIRD_PARTY: "Other people's ties", OWN: "Their own ties"}
-
 
 def ties(tables: Tables, waves: Sequence[Wave]) -> Iterator[Block]:
-    for scope, title in _SCOPES.items():
+    for scope, title in TIE_SCOPES.items():
         if not (rows := matching_rows(tables, waves, scope)):
             continue
-        dots = [dot for row in rows for dot in _dots(tables, row)]
+        points = [dot for row in rows for dot in dots(tables, row, label_of(row))]
         caption = (
             f"{title}: mean MCC against the truth that each question asks about. Chance reaches "
             "to the 95th percentile of scores with the names relabelled (QAP), where it can be "
             "tested."
         )
-        if len(dots) > len(rows):
+        if len(points) > len(rows):
             caption += (
                 " Some respondents have no ceiling, as when they were exposed to nothing, so the "
                 "ceiling is drawn on a second line, beside the mean of those who have one."
             )
-        yield DotPlot(caption, dots)
+        yield DotPlot(caption, points)
         yield from grid(
             f"{title}: tests of that mean, and how much of it rests on answers",
-            "Question|Truth|p, relabelled|p, same degrees|MCC of the home or work guess|Answered|"
+            "Question|True ties are|p, relabelled|p, same degrees|MCC of the home or work guess|"
+            "MCC of the contacts guess|Answered|"
             "Respondents with no MCC",
             map(_test_cells, rows),
             2,
@@ -58,15 +58,33 @@ def ties(tables: Tables, waves: Sequence[Wave]) -> Iterator[Block]:
         )
         yield from grid(
             f"{title}: respondent means, with what guessing gives in brackets",
-            "Question|Hit rate|False alarms|Precision|Accuracy [all no]|Balanced accuracy|d'|"
-            "Criterion",
+            "Question|Hit rate|False alarms|Precision|Share of pairs right [all no]|"
+            "Balanced accuracy|d'|Criterion",
             map(_score_cells, rows),
             1,
             folded=scope == OWN,
         )
+        yield from grid(
+            f"{title}: with the unsure answers dropped. Respondents then choose which pairs they "
+            "are scored on, so these scores are usually higher, and no finding rests on them.",
+            "Question|Answered yes or no|MCC|Hit rate|False alarms|d'",
+            (
+                [
+                    *(label_of(row), percent(row, "sure_coverage"), with_interval(row, "sure_mcc")),
+                    *(
+                        number(row, f"sure_{one}")
+                        for one in ("hit_rate", "false_alarm_rate", "d_prime")
+                    ),
+                ]
+                for row in rows
+                if count(row, "n_unsure")
+            ),
+            1,
+            folded=True,
+        )
 
 
-def _dots(tables: Tables, row: Row) -> Iterator[Dot]:
+def dots(tables: Tables, row: Row, title: str) -> Iterator[Dot]:
     """A ceiling is drawn only beside a mean over the same respondents."""
 
     def dot(label: str, cells: Row, column: str, chance: float | None, top: float | None) -> Dot:
@@ -77,7 +95,7 @@ def _dots(tables: Tables, row: Row) -> Iterator[Dot]:
     ceiling, n_paired = value(exposure, "paired_ceiling_mcc"), n_defined(exposure, "gap_mcc")
     is_same = n_paired == n_defined(row, "mcc")
     chance = value(row, "qap_null_95") if can_reject(row, "qap") else None
-    yield dot(label_of(row), row, "mcc", chance, ceiling if is_same else None)
+    yield dot(title, row, "mcc", chance, ceiling if is_same else None)
     if ceiling is not None and not is_same:
         label = f"\u2026 the {n_paired} of {count(row, 'n_respondents')} with a ceiling"
         yield dot(label, exposure, "paired_mcc", None, ceiling)
@@ -94,7 +112,7 @@ def pair_by_pair(tables: Tables, waves: Sequence[Wave]) -> Iterator[Block]:
     yield from grid(
         "Ties asked pair by pair: the mean area under the ROC curve (AUC) of the probability of "
         "yes. Chance is 0.5, and no threshold is needed.",
-        "Question|Truth|AUC, others' ties|AUC, own ties|Failed pairs, others'",
+        "Question|True ties are|AUC, others' ties|AUC, own ties|Failed pairs, others'",
         (
             [
                 *(label_of(row), truth_of(row), with_interval(row, "auc")),
@@ -109,7 +127,7 @@ def pair_by_pair(tables: Tables, waves: Sequence[Wave]) -> Iterator[Block]:
 def _test_cells(row: Row) -> list[str]:
     return [
         *(label_of(row), truth_of(row), p_cell(row, "qap"), p_cell(row, "rewired")),
-        *(number(row, "affiliation_mcc"), percent(row, "coverage")),
+        *(number(row, "affiliation_mcc"), number(row, "contacts_mcc"), percent(row, "coverage")),
         f"{count(row, 'mcc_n_undefined')} of {count(row, 'n_respondents')}",
     ]
 

@@ -29,11 +29,14 @@ def whole_town(tables: Tables, waves: Sequence[Wave]) -> Iterator[Block]:
 
     yield from grid(
         "Rankings, by Kendall's tau-b. Chance is 0; that of the top places is in brackets. Where "
-        "betweenness follows degree closely, hub and broker are one question.",
-        "Question|Truth|tau-b|p|Best possible|Top 1|Top 3|Betweenness with degree|Answered",
+        "betweenness follows degree closely, hub and broker are one question. The ego mind knows "
+        "only its own ties.",
+        "Question|True ties are|tau-b|p|Ego's tau-b|p, beyond own ties|"
+        "Best possible|Top 1|Top 3|Betweenness with degree|Answered",
         (
             [
                 *(label_of(row), truth_of(row), with_interval(row, "tau_b"), p_cell(row, "tau_b")),
+                *(number(row, "ego_tau_b"), p_cell(row, "own_ties")),
                 *(number(row, "tau_b_best"), top(row, "top1"), top(row, "top3")),
                 *(number(row, "betweenness_degree_correlation"), percent(row, "coverage")),
             ]
@@ -43,7 +46,7 @@ def whole_town(tables: Tables, waves: Sequence[Wave]) -> Iterator[Block]:
     )
     yield from grid(
         "Own position: how the self-ratings order the respondents, against their true degree.",
-        "Wave|Truth|tau-b|p|Mean rating|Answered",
+        "Wave|True ties are|tau-b|p|Mean rating|Answered",
         (
             [
                 *(str(row["wave_id"]), truth_of(row), with_interval(row, "tau_b")),
@@ -56,7 +59,8 @@ def whole_town(tables: Tables, waves: Sequence[Wave]) -> Iterator[Block]:
     yield from grid(
         "Groups, by mean adjusted Rand index (ARI) over many Louvain starts. Chance is 0. Where "
         "the starts disagree with each other, there is no truth to score.",
-        "Wave|Truth|True groups are|ARI|p|ARI between starts|Answered",
+        "Wave|True ties are|True groups are|ARI|p|Ego's ARI|p, beyond own ties|"
+        "ARI between starts|Answered",
         (
             [
                 *(
@@ -65,6 +69,7 @@ def whole_town(tables: Tables, waves: Sequence[Wave]) -> Iterator[Block]:
                     str(row["community_truth"]).replace("_", " "),
                 ),
                 *(with_interval(row, "ari"), p_cell(row, "ari")),
+                *(number(row, "ego_ari"), p_cell(row, "own_ties")),
                 *(number(row, "mean_pairwise_ari"), percent(row, "coverage")),
             ]
             for row in rows_of_waves(tables, "scores_groups_summary", waves)

@@ -12,11 +12,16 @@ from netcog_analysis.experiment.design import (
 )
 from netcog_analysis.vocabulary import ACQUAINTANCE, INTERACTION_TIE, NEWS, SELF_POSITION
 
-ON_PERCEIVED_TIES = ("assortativity_perceived", "assortativity_leaning_perceived")
+_ON_PERCEIVED_STANCES = ("assortativity_perceived", "assortativity_perceived_third_party")
+_ON_PERCEIVED_LEANINGS = (
+    "assortativity_leaning_perceived",
+    "assortativity_leaning_perceived_third_party",
+)
+ON_PERCEIVED_TIES = (*_ON_PERCEIVED_STANCES, *_ON_PERCEIVED_LEANINGS)
 _ACQUAINTANCE = ("mutual_acquaintance", "invented_acquaintance")
-_OF_STORIES = ("knows", "crossed", "knew", "claims", "invented", "denied")
+_OF_STORIES = ("knows", "reached", "crossed", "knew", "claims", "invented", "denied")
 _OF_GATHERINGS = ("invited", "accepted", "present")
-_OF_MOODS = ("mean_mood", "protesters", "assortativity_leaning", "assortativity_leaning_perceived")
+_OF_MOODS = ("mean_mood", "protesters", "assortativity_leaning", *_ON_PERCEIVED_LEANINGS)
 _OF_STANCES = (
     "mean_stance",
     "polarisation",
@@ -24,7 +29,7 @@ _OF_STANCES = (
     "between_groups",
     "extremity",
     "assortativity_true",
-    "assortativity_perceived",
+    *_ON_PERCEIVED_STANCES,
 )
 _INSTRUMENTS = {
     **PERCEIVED_OUTCOMES,

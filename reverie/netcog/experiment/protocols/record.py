@@ -13,6 +13,7 @@ from netcog.experiment.protocols.reading import PATH_KEYS, Source, announcements
 from netcog.experiment.protocols.schema import Protocol, Replicated
 from netcog.store.storage import EXPERIMENT_FILE, Storage, check_name, take_lock
 from netcog_analysis.errors import NetcogError
+from netcog_analysis.experiment.design import PERCEIVED_OUTCOMES
 from netcog_analysis.output import write_json
 from netcog_analysis.reading.json_files import read_object
 
@@ -79,9 +80,15 @@ def spelt_out(protocol: Protocol) -> dict[str, Any]:
     return document
 
 
-def with_saved_limits(protocol: Protocol, record: Record) -> Protocol:
-    """Leaving out a budget that was given before must never mean that there is none."""
+def with_saved_choices(protocol: Protocol, record: Record) -> Protocol:
+    """Leaving out a budget that was given before must never mean that there is none.
+
+    Nor may a later release's default change the primary outcome of an experiment that has begun.
+    """
     document = protocol.model_dump(mode="json")
+    is_unstated = "primary_outcome" in document.keys() - protocol.model_fields_set
+    if is_unstated and record.protocol.get("primary_outcome") in PERCEIVED_OUTCOMES:
+        document["primary_outcome"] = record.protocol["primary_outcome"]
     for section in _AMENDABLE:
         document[section] = record.protocol.get(section, {}) | document[section]
     return type(protocol).model_validate(document)

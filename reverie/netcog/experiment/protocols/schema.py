@@ -27,7 +27,7 @@ from netcog.survey.options import SWITCHES
 from netcog.survey.tie_forms import checked_tie_form
 from netcog.world.generated.recipe import Recipe
 from netcog.world.source_files import SourceError, Table, refuse_repeats
-from netcog_analysis.experiment.design import PERCEIVED_OUTCOMES, Contrast
+from netcog_analysis.experiment.design import DEFAULT_PRIMARY, PERCEIVED_OUTCOMES, Contrast
 
 MODEL_KEYS = (*SAVED_CHOICES, "prompts", "embedder")
 BUDGET_KEYS = (
@@ -175,7 +175,7 @@ class Replicated(Protocol):
     arm: dict[Annotated[str, Field(pattern=r"^[a-z][a-z0-9_]{0,29}$")], Arm] = Field(default={})
     targets: TargetRule = TargetRule()
     contrasts: Words = Field(default=[])
-    primary_outcome: Folded = "perceived_recent_degree"
+    primary_outcome: Folded = DEFAULT_PRIMARY
     event: Events = Field(default=[])
     sweep: dict[str, Any] = Field(default={})
 

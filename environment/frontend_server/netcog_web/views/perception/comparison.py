@@ -1,5 +1,6 @@
 """Two waves side by side: which two, what to beware of, and the shocked agent's degree."""
 
+from netcog_analysis.css.confusion import ALL, THIRD_PARTY
 from netcog_analysis.prose import duration
 from netcog_analysis.reading.shocks import Shock
 from netcog_analysis.scores.alignment import Contrast, align
@@ -12,6 +13,11 @@ from netcog_web.views.perception.choice import Side
 from netcog_web.views.perception.study import Json, Study
 from netcog_web.views.perception.ties import beliefs_of
 from netcog_web.views.perception.wording import truth_label
+
+_MEANS = {
+    ALL: "Perceived by all the others, mean",
+    THIRD_PARTY: "The same, without each one's own tie",
+}
 
 
 def waves_across_shock(study: Study) -> dict[str, tuple[str, str]]:
@@ -77,8 +83,9 @@ def _degrees(study: Study, shock: Shock, before: Side, after: Side) -> list[Json
             perceived_degree(side.wave, side.respondent, beliefs_of(study, side), target)
             for side in sides
         ]
-        rows["Perceived by all the others, mean"] = [
-            over_respondents(side.wave, perceived_degrees(side.wave, side.question, target))
-            for side in sides
-        ]
+        for scope, name in _MEANS.items():
+            rows[name] = [
+                over_respondents(one.wave, perceived_degrees(one.wave, one.question, target, scope))
+                for one in sides
+            ]
     return [{"name": name, "values": values} for name, values in rows.items()]

@@ -48,6 +48,7 @@ def _ranking_measures(study: Study, side: Side, truth: Truth) -> list[Json]:
     chance = order.n_tied_for_first / len(side.wave.roster)
     return [
         _measure("Kendall's tau-b", taus, 0) | {"best": order.best_tau_b},
+        _from_own_ties(study, side, truth),
         _measure("Top 1", (order.top(1, ranks) for ranks in answers), chance),
         _measure("Top 3", (order.top(3, ranks) for ranks in answers)),
     ]
@@ -68,7 +69,10 @@ def groups_of(study: Study, side: Side, truth: Truth) -> Json:
     found = study.scorer.communities(wave, truth)
     scores = (found.mean_ari(groups, study.scorer.relabellings(wave)) for groups in answers)
     return picture | {
-        "measures": [_measure("Adjusted Rand index", scores, 0)],
+        "measures": [
+            _measure("Adjusted Rand index", scores, 0),
+            _from_own_ties(study, side, truth),
+        ],
         "caveat": _VERDICTS.get(found.verdict),
     }
 
@@ -91,6 +95,15 @@ def positions_of(study: Study, side: Side, truth: Truth) -> Json:
 def _answers(side: Side) -> list[dict[str, int]]:
     answers = usable_answers(side.wave, side.question)
     return [given for name, given in answers.items() if side.respondent in (None, name)]
+
+
+def _from_own_ties(study: Study, side: Side, truth: Truth) -> Json:
+    scores = (
+        study.scorer.ego_score(side.wave, truth, side.question, name)
+        for name, given in usable_answers(side.wave, side.question).items()
+        if given and side.respondent in (None, name)
+    )
+    return {"name": "The same, from own ties alone", "actual": mean(scores), "chance": 0}
 
 
 def _measure(name: str, scores: Iterable[Tested | None], chance: float | None = None) -> Json:

@@ -62,9 +62,11 @@ def _explained(study: Study, side: Side, truth: Truth, pair: Pair) -> Json:
 
 def _verdict(study: Study, side: Side, truth: Truth, pair: Pair) -> Json:
     said = beliefs_of(study, side).get(pair)
+    sure = side.wave.beliefs(side.question, sure_only=True).get(side.respondent or "")
     return {
         "respondent": side.respondent,
         "said": said,
+        "is_unsure": said is not None and sure is not None and pair not in sure,
         "outcome": outcome_of(said, pair, truth, asked_pairs(side)),
         "label": label_of(study, side, truth, pair),
     }

@@ -69,7 +69,8 @@ export function why(view, { pair, sides }, go, choosePair) {
 function verdict(view, side) {
   const label = view.labels[side.label];
   const silence = side.outcome === "unasked" ? "was not asked" : "gave no usable answer";
-  const answer = side.said === null ? silence : `said ${side.said ? "yes" : "no"}`;
+  const no = side.is_unsure ? "unsure, which counts as no" : "no";
+  const answer = side.said === null ? silence : `said ${side.said ? "yes" : no}`;
   const truth = side.is_tied ? "they are tied" : "they are not tied";
   const outcome = MARKS[side.outcome].name;
   const isPrefixed = label && side.outcome !== "hit"; // The titles of hits say so themselves.
@@ -112,7 +113,7 @@ function votes(view, side, go) {
       el("span", { class: "soft" }, view.labels[label]?.title ?? MARKS[outcome].name),
     );
   return [
-    el("h3", {}, `${count(true)} said yes, ${count(false)} no, and ${count(null)} neither`),
+    el("h3", {}, `${count(true)} said yes, ${count(false)} no or unsure, and ${count(null)} gave no answer`),
     el("ul", { class: "votes" }, side.votes.map(line)),
   ];
 }

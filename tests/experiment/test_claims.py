@@ -1,0 +1,210 @@
+"""Each claim of a report is made of someone who has the ability, and not of someone who lacks it.
+
+docs/claims.md has the same table in words.
+"""
+
+import csv
+import random
+import re
+import shutil
+from dataclasses import replace
+from functools import cache
+
+import pytest
+
+import netcog
+from analysis.folders import read_rows, text_of
+from netcog.experiment.coordinator import prepare, run_experiment
+from netcog.experiment.protocols.reading import Source
+from netcog.experiment.results import results_for
+from netcog.minds.settings import Choices
+from netcog.store.storage import Storage
+from netcog_analysis import analyze, formats
+from netcog_analysis.reading.folder import SurveyFolder
+from support.runs import N8, N15
+
+TIES = "Agents reported other people's ties better than chance"
+FEWER = "fewer of the target's ties with third parties"
+CLAIMS = [
+    # The claim, who must earn it, and who must not.
+    (TIES, "wave exposed", "wave ego"),
+    (TIES, "wave exposed", "wave random"),
+    ("Their own ties (MCC) above chance", "wave ego", "wave random"),
+    ("tied to each other scores 0.\\d+, which is worse", "wave oracle", "wave guesser"),
+    ("Who is central: known beyond", "wave oracle", "wave ego"),
+    ("Who is central: known beyond", "wave oracle", "wave guesser"),
+    ("Who links groups: known beyond", "wave oracle", "wave guesser"),
+    ("The town's groups: known beyond", "wave oracle", "wave ego"),
+    ("Their own position: above chance", "wave oracle", "wave random"),
+    ("Bias beyond exposure: they overrate", "wave boaster", "wave exposed"),
+    ("Bias beyond exposure: they close too many", "wave guesser", "wave exposed"),
+    ("Bias beyond exposure: they invent ties", "wave guesser", "wave exposed"),
+    ("Bias beyond exposure: they report too many", "wave random", "wave oracle"),
+    ("Bias beyond exposure: they report too few", "wave ego", "wave exposed"),
+    (f"The others reported {FEWER}", "shock oracle", "shock ego"),
+    (f"agents reported {FEWER}", "experiment oracle", "experiment ego"),
+    (f"agents reported {FEWER}", "experiment oracle", "experiment unseen"),
+    ("moved with the truth", "pooled oracle", "pooled ego"),
+    ("moved with the truth", "ranks oracle", "ranks ego"),
+    ("Agents gave up ties that had lapsed", "experiment oracle", "experiment stubborn"),
+    ("'mill' reached \\d+ of", "spread talking", "spread silent"),
+    ("Talk has moved stances", "spread talking", "spread unmoved"),
+    ("interaction stance \\S+ -?\\d", "spread talking", "spread unmoved"),
+    ("higher in told(?!.*sources alone can)", "what_if 900", "what_if 1"),
+]
+
+
+@pytest.mark.parametrize(("claim", "able", "unable"), CLAIMS)
+def test_a_claim_takes_the_ability(said, claim, able, unable):
+    assert re.search(claim, said(able))
+    assert not re.search(claim, said(unable))
+
+
+def test_own_ties_alone_do_move_the_outcomes_that_count_them(said):
+    assert "but their own ties can explain that" in said("pooled ego")
+    assert "Who is central: no better than their own ties explain" in said("wave guesser")
+
+
+@pytest.fixture(scope="module")
+def said(tmp_path_factory, morning_storage):
+    """What the report says in each case. A case is made when it is first needed."""
+    storage = Storage.at(tmp_path_factory.mktemp("claims"))
+    cases = Cases(storage, morning_storage.folder_of("morning"))
+
+    @cache
+    def text(case):
+        kind, who = case.split()
+        return getattr(cases, kind)(who)
+
+    return text
+
+
+class Cases:
+    def __init__(self, storage, morning):
+        self.storage, self.morning, self._experiments = storage, morning, {}
+
+    def wave(self, who):
+        """The guesser and the boaster know only their own ties, and make up the rest."""
+        mind = "ego" if who in MADE_UP else who
+        asked = ["micro_tie_interaction", "centrality_rank", "bridge_rank", "community_group"]
+        with self._copy(f"wave-{who}") as run:
+            path = run.survey("w", mind=mind, instruments=[*asked, "self_position"])
+        if who in MADE_UP:
+            rewrite(path, MADE_UP[who](SurveyFolder(run.survey_dir).wave("w")))
+        return report(run)
+
+    def shock(self, who):
+        with self._copy(f"shock-{who}") as run:
+            run.survey("a", mind=who, instruments=["micro_tie_recent"], window=900)
+            run.isolate_hub()
+            run.step(900)
+            run.survey("b", mind=who, instruments=["micro_tie_recent"], window=900)
+        return report(run)
+
+    def _copy(self, name):
+        shutil.copytree(self.morning, self.storage.root / name, ignore=lambda *_: ["survey"])
+        return netcog.open_run(name, storage=self.storage.root)
+
+    def experiment(self, who, primary="perceived_recent_degree_third_party"):
+        """One set of towns serves each respondent, as if it had been the only one."""
+        document = {"town": N15, "replicates": 6, "burn_in": 900, "arms": ["control", "hub"]}
+        document |= {"instruments": ["micro_tie_recent", "centrality_rank"]}
+        if who == "unseen":
+            settings = {"town_settings": {"gossip": False, "witnessing": False}, "town": N8}
+            return self._findings(self._run(who, document | settings), primary)
+        minds = ["ego", "oracle"]
+        whole = self._run("seen", document | {"survey_minds": minds})
+        panel = whole.layout.panels[who != "ego"]
+        if who == "stubborn":
+            whole = self._never_giving_up(whole, panel)
+        return self._findings(replace(whole, layout=replace(whole.layout, panels=[panel])), primary)
+
+    def pooled(self, who):
+        return self.experiment(who, "perceived_recent_degree")
+
+    def ranks(self, who):
+        return self.experiment(who, "perceived_centrality_rank")
+
+    def _never_giving_up(self, experiment, panel):
+        """The oracle, but holding on to every earlier yes."""
+        copy = Storage.at(self.storage.root / "stubborn")
+        for name in (experiment.name, *experiment.layout.runs):
+            shutil.copytree(self.storage.root / name, copy.root / name)
+        for name in experiment.layout.runs:
+            folder = copy.survey_dir(name)
+            if (post := formats.wave_path(folder, panel.post[900])).exists():
+                earlier = SurveyFolder(folder).wave(panel.pre).beliefs("micro_tie_recent")
+                rewrite(post, lambda row, earlier=earlier: holding_on(row, earlier))
+        return replace(experiment, storage=copy)
+
+    def what_if(self, steps):
+        tell = {"tell": "The mill has been sold", "to": "Klaus Mueller", "label": "mill"}
+        document = {"town": N8, "replicates": 6, "burn_in": 0, "post_waves": [int(steps)]}
+        document |= {"primary_outcome": "knows_mill", "arm": {"told": {"event": [tell]}}}
+        return self._findings(self._run(f"news{steps}", document), "knows_mill")
+
+    def _run(self, name, document):
+        if name not in self._experiments:
+            source = Source(self.storage.root / "p.toml", document | {"wave": {"diagnostics": False}})
+            self._experiments[name] = prepare(self.storage, name, source, Choices())
+            run_experiment(self._experiments[name], with_report=False)
+        return self._experiments[name]
+
+    def _findings(self, experiment, primary):
+        protocol = experiment.protocol.model_copy(update={"primary_outcome": primary})
+        results = results_for(replace(experiment, protocol=protocol), with_report=False)
+        return " ".join(results.write().findings)
+
+    def spread(self, town):
+        """In the unmoved town nobody listens to another opinion, and `ego` answers."""
+        settings = {"town": {"epsilon": 1e-9 if town == "unmoved" else 2}}
+        with netcog.start_run(town, N8, storage=self.storage.root, settings=settings) as run:
+            if town == "silent":
+                run.isolate("Klaus Mueller")
+            run.tell("Klaus Mueller", "The mill has been sold", label="mill")
+            run.announce(POLICY)
+            run.step(900)
+            mind = "ego" if town == "unmoved" else "oracle"
+            run.survey("w", mind=mind, instruments=["micro_tie_interaction"])
+        return report(run)
+
+
+def report(run):
+    analyze(run.survey_dir, permutations=199)
+    return text_of(run.survey_dir)
+
+
+def rewrite(path, value_of):
+    rows = [row | {"value": value_of(row)} for row in read_rows(path)]
+    with path.open("w", newline="", encoding="utf-8") as file:
+        writer = csv.DictWriter(file, list(rows[0]))
+        writer.writeheader()
+        writer.writerows(rows)
+
+
+def holding_on(row, earlier):
+    pair = tuple(sorted((row["target_j"], row["target"])))
+    return 1 if row["target_j"] and earlier[row["respondent"]][pair] else row["value"]
+
+
+def guesser(wave):
+    """Takes any two contacts for tied, and ranks contacts first, in an order of its own."""
+    ties, roster = wave.edges.ties(), wave.roster
+
+    def value_of(row):
+        me = row["respondent"]
+        contacts = {name for pair in ties if me in pair for name in pair} - {me}
+        if row["question_type"].endswith("_rank"):
+            everyone = random.Random(me).sample(roster, len(roster))
+            return 1 + sorted(everyone, key=lambda one: one not in contacts).index(row["target"])
+        return 1 if {row["target_j"], row["target"]} <= contacts else row["value"]
+
+    return value_of
+
+
+def boaster(_):
+    """Claims a tie with everyone."""
+    return lambda row: int(row["target_j"] == row["respondent"]) if row["target_j"] else row["value"]
+
+
+MADE_UP = {"guesser": guesser, "boaster": boaster}
