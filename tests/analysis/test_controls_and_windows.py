@@ -154,7 +154,7 @@ def test_recent_talk_is_compared_across_the_shock_in_its_named_window(shocked, l
     for source in ("truth", RECENT):
         degree = {"measure": "named_window_degree", "source": source}
         assert computed(draft.tables, "shock_change_of_target", **degree)["delta"] == -1
-    assert "Accuracy of the nine instruments" in draft.evidence_note
+    assert "| Recent talk, third-party pairs |" in draft.evidence_note
     assert any("named a window of 60" in note for note in draft.notes) == (later_window != 60)
-    plate = shock_changes.draw(open_runs([shocked.path]), 7, "")
+    plate = shock_changes.draw(open_runs([shocked.path]), 7)
     assert plate.data.rows[-1]["source"] == RECENT

@@ -84,6 +84,45 @@ def test_only_those_who_answered_in_both_and_are_no_target_count(folders, replic
     assert "talk_d_prime" not in levels
 
 
+def recent_waves(folders, hub_says, control_says):
+    """Before, both rightly report Bob's talk with Cat, which goes on in the control alone."""
+    for folder, said in zip(folders, (hub_says, control_says), strict=True):
+        for wave, step, answers in (("pre", 100, ([(BOB, CAT)],) * 2), ("post", 160, said)):
+            rows = (folder.ties(tied, "micro_tie_recent") for tied in answers)
+            folder.wave(wave, step, dict(zip((ANN, DAN), rows, strict=True)))
+            folder.provenance(wave, window_steps=60)
+
+
+@pytest.mark.parametrize(
+    ("hub_says", "control_says", "kept"),
+    [
+        (([], []), ([(BOB, CAT)], [(BOB, CAT)]), (0, 1)),
+        (([(BOB, CAT)], []), ([(BOB, CAT)], [(BOB, CAT)]), (0.5, 1)),
+        (([], []), ([], []), (0, 0)),
+    ],
+)
+def test_revision_follows_the_same_beliefs_into_both_arms(
+    folders, replicate, hub_says, control_says, kept
+):
+    recent_waves(folders, hub_says, control_says)
+    assert compared(replicate).levels["revision"] == Levels(1, *kept, 2)
+
+
+def test_the_effect_is_a_share_of_the_true_one_beside_what_was_seen(tmp_path, folders, replicate):
+    """Both see Bob's one tie in the control, and only Ann reports it."""
+    recent_waves(folders, ([], []), ([(BOB, CAT)], []))
+    folders[0].evidence("post", 160, [], [])
+    folders[1].evidence(
+        "post", 160, [(who, (BOB, CAT), "talk", 101, "saw") for who in (ANN, DAN)], []
+    )
+    design = replace(DESIGN, primary_outcome="perceived_recent_degree_third_party")
+    results = write(tmp_path, copies(replicate, 6), design)
+    row = row_where(tmp_path / "contrasts.csv", is_primary="1")
+    shares = [float(row[name]) for name in ("estimate", "share_of_true", "exposed_share_of_true")]
+    assert shares == [-0.5, 0.5, 1]
+    assert "is 50% of the true one" in results.findings[0]
+
+
 def test_manipulation_check(tmp_path, folders, replicate):
     assert compared(replicate).check == Check(0, 1, 0, 3, None)
     exposures = [

@@ -2,6 +2,7 @@
 
 import math
 from itertools import combinations
+from types import SimpleNamespace
 
 import networkx as nx
 import numpy as np
@@ -28,9 +29,10 @@ from analysis.folders import (
     ranking,
 )
 from netcog_analysis.scores.groups import adjusted_rand, normalized_mutual_information
+from netcog_analysis.scores.own_ties import ego_graph, ego_rank
 from netcog_analysis.scores.partitions import Communities, modularity
 from netcog_analysis.scores.rank_tests import TrueOrder
-from netcog_analysis.scores.ranks import shared_ranks, tau_b
+from netcog_analysis.scores.ranks import shared_ranks, tau_b, true_scores
 from netcog_analysis.scores.relabelling import Relabellings
 from netcog_analysis.tables.group_scores import group_notes, group_tables
 from netcog_analysis.tables.rank_scores import rank_tables
@@ -184,3 +186,15 @@ def test_when_everyone_fails_only_the_counts_are_given(tmp_path, roster):
         (computed(tables, "scores_groups_summary"), "ari"),
     ):
         assert cells_of(row, f"{score} {score}_p n_failed coverage") == [None, None, len(roster), 0]
+
+
+@given(
+    talks=st.sets(st.sampled_from(list(combinations(ROSTER, 2)))),
+    question=st.sampled_from(["centrality_rank", "bridge_rank"]),
+)
+def test_the_shortcut_to_egos_rank_is_the_rank_in_egos_graph(talks, question):
+    wave, talks = SimpleNamespace(roster=ROSTER), dict.fromkeys(talks, 1)
+    ranks = shared_ranks(true_scores(ego_graph(wave, talks, ANN), question))
+    assert [ego_rank(wave, talks, ANN, question, name) for name in ROSTER[1:]] == [
+        ranks[name] for name in ROSTER[1:]
+    ]

@@ -23,6 +23,10 @@ from netcog_analysis import analyze, formats
 from netcog_analysis.reading.folder import SurveyFolder
 from support.runs import N8, N15
 
+POLICY = """
+title = "Fair Rents Act"
+summary = "Rents may rise by 2% a year at most."
+"""
 TIES = "Agents reported other people's ties better than chance"
 FEWER = "fewer of the target's ties with third parties"
 CLAIMS = [
@@ -96,7 +100,7 @@ class Cases:
     def shock(self, who):
         with self._copy(f"shock-{who}") as run:
             run.survey("a", mind=who, instruments=["micro_tie_recent"], window=900)
-            run.isolate_hub()
+            run.shock("isolate-hub")
             run.step(900)
             run.survey("b", mind=who, instruments=["micro_tie_recent"], window=900)
         return report(run)
@@ -145,7 +149,9 @@ class Cases:
 
     def _run(self, name, document):
         if name not in self._experiments:
-            source = Source(self.storage.root / "p.toml", document | {"wave": {"diagnostics": False}})
+            source = Source(
+                self.storage.root / "p.toml", document | {"wave": {"diagnostics": False}}
+            )
             self._experiments[name] = prepare(self.storage, name, source, Choices())
             run_experiment(self._experiments[name], with_report=False)
         return self._experiments[name]
@@ -158,11 +164,13 @@ class Cases:
     def spread(self, town):
         """In the unmoved town nobody listens to another opinion, and `ego` answers."""
         settings = {"town": {"epsilon": 1e-9 if town == "unmoved" else 2}}
+        policy = self.storage.root / "rents.toml"
+        policy.write_text(POLICY)
         with netcog.start_run(town, N8, storage=self.storage.root, settings=settings) as run:
             if town == "silent":
-                run.isolate("Klaus Mueller")
-            run.tell("Klaus Mueller", "The mill has been sold", label="mill")
-            run.announce(POLICY)
+                run.shock("isolate", "Klaus Mueller", force=True)
+            run.tell("The mill has been sold", ["Klaus Mueller"], label="mill")
+            run.announce(policy)
             run.step(900)
             mind = "ego" if town == "unmoved" else "oracle"
             run.survey("w", mind=mind, instruments=["micro_tie_interaction"])
@@ -204,7 +212,9 @@ def guesser(wave):
 
 def boaster(_):
     """Claims a tie with everyone."""
-    return lambda row: int(row["target_j"] == row["respondent"]) if row["target_j"] else row["value"]
+    return lambda row: (
+        int(row["target_j"] == row["respondent"]) if row["target_j"] else row["value"]
+    )
 
 
 MADE_UP = {"guesser": guesser, "boaster": boaster}

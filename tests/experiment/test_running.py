@@ -111,6 +111,18 @@ class TestSmall:
             assert f"{next(iter(changes))} was" in refused.err
         assert record_of(storage, "small") == record
 
+    def test_an_experiment_keeps_the_primary_outcome_that_it_began_with(
+        self, storage, cli, protocol
+    ):
+        """As one does that began when this was the default."""
+        earlier = "perceived_recent_degree"
+        cli("experiment", protocol({"replicates": 1, "primary_outcome": earlier}), *ALONE)
+        assert cli("experiment", protocol(), *ALONE).code == 0
+        tests = read_rows(storage.root / "small" / "contrasts.csv")
+        assert [row["outcome"] for row in tests if row["is_primary"] == "1"] == [earlier]
+        other = protocol({"primary_outcome": f"{earlier}_third_party"})
+        assert "primary_outcome was" in cli("experiment", other).err
+
     def test_a_changed_instrument_file_is_refused(self, storage, cli, protocol, tmp_path):
         (own := tmp_path / "own.toml").write_text(
             '[[instrument]]\nname = "mood"\nform = "scale"\nquestion = "How are you?"'
@@ -214,13 +226,15 @@ def test_a_small_calibration_finds_the_shock_and_counts_each_case(cli):
         ("rules", "sham-control", 0),
         ("random", "hub-control", 0),
         ("oracle", "hub-control", 1),
+        ("ego", "hub-control", 0),
+        ("rules", "hub-control", 0),
     ]
     assert "Give 6 or more" in cli("calibrate", "--replicates", 5).err
 
 
 @pytest.mark.parametrize(
     ("has_effect", "rejected", "of", "passes"),
-    [(False, 16, 200, True), (False, 17, 200, False), (True, 19, 20, True), (True, 18, 20, False)],
+    [(False, 16, 200, True), (False, 17, 200, False), (True, 18, 20, True), (True, 17, 20, False)],
 )
 def test_calibration_holds_the_rates_to_their_limits(has_effect, rejected, of, passes):
     case = next(case for case in calibration.CASES if case.has_effect == has_effect)

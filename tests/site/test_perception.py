@@ -72,7 +72,10 @@ def test_labels_counts_and_scores_are_those_of_the_tables(client, scorer):
 def test_a_ranking_is_scored_as_in_its_table(client, scorer):
     for row in rank_tables(scorer)[0].rows[::17]:
         scores = [one["actual"] for one in side(client, **address_of(row))["measures"]]
-        assert scores == pytest.approx([row.get(name) for name in ("tau_b", "top1", "top3")])
+        assert scores[:1] + scores[2:] == pytest.approx([*map(row.get, ("tau_b", "top1", "top3"))])
+    for row in rank_tables(scorer)[1].rows[::3]:
+        everyone = side(client, **address_of(row | {"respondent": "everyone"}))
+        assert everyone["measures"][1]["actual"] == pytest.approx(row["ego_tau_b"])
 
 
 def test_every_question_shows_for_everyone_in_one_layout(client):

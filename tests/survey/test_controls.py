@@ -102,6 +102,19 @@ def test_renaming_is_consistent_so_a_mind_without_priors_answers_the_same(mornin
     assert ties_in(morning, "pre-renamed") == ties_in(morning, "pre")
 
 
+def test_a_paraphrase_keeps_the_order_of_names_and_a_repeat_does_not(morning, cli):
+    """The rules mind cannot read, so only the order of names can change its answers."""
+    cli("controls", "morning", "pre", "paraphrase", "repeat")
+    cli("survey", "morning", "by-hand", "--paraphrase")
+
+    def answers(wave):
+        rows = read_rows(formats.wave_path(morning.survey_dir("morning"), wave))
+        return [list(row.values())[3:] for row in rows]
+
+    assert answers("pre") == answers("pre-paraphrase") == answers("by-hand")
+    assert answers("pre") != answers("pre-repeat")
+
+
 def test_all_relevant_supplies_what_a_short_retrieval_leaves_out(morning, cli):
     short = ("--instruments", "micro_tie", "--max-memories", 1)
     cli("survey", "morning", "short", *short)

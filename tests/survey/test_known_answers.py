@@ -54,6 +54,20 @@ def test_the_oracle_is_perfect(table):
     assert list(ranks.top3) == [1, 1]
 
 
+def test_the_exposed_respondent_has_biases_but_no_excess_of_any(table):
+    own, seen = table("scores_biases", "post"), table("scores_biases", "post-exposed")
+    assert seen.ego_bias.mean() > 1
+    assert set(seen.filter(regex="_excess$").stack().dropna()) == {0}
+    assert list(own.exposed_density_bias) == list(seen.density_bias)
+
+
+def test_the_score_from_own_ties_alone_is_what_the_ego_mind_gets(table):
+    """Its rankings order equals by lot, so they scatter about the expected score."""
+    for stem, score in (("scores_ranks_summary", "tau_b"), ("scores_groups_summary", "ari")):
+        ego, other = table(stem, "post-ego"), table(stem, "post")
+        assert list(ego[score]) == pytest.approx(list(other[f"ego_{score}"]), abs=0.1)
+
+
 def test_the_exposed_respondent_sits_exactly_on_the_ceiling(table):
     keys = ["question_type", "truth_layer", "pair_scope", "respondent"]
     scores = table("scores_ties", "post-exposed")

@@ -80,7 +80,7 @@ def test_only_a_reader_passes(storage, endpoint, cli, form, is_tied, passes):
     check = record["reading_check"]
     assert (check["tie_form"], check["n_items"], check["n_right"] == 20) == (form, 20, passes)
     assert ("failed the reading check" in outcome.err) != passes
-    assert (": passed (20 of 20 right, MCC 1.00" in outcome.out) == passes
+    assert (": passed (20 of 20 wholly right, MCC 1.00" in outcome.out) == passes
 
 
 def test_a_report_says_first_that_the_model_could_not_do_the_task(morning, endpoint, cli):
@@ -101,7 +101,7 @@ def test_no_warning_is_earned_by_a_reader_the_rules_the_truth_or_a_coin(morning,
     report = report_of(morning)
     assert "Read this first" not in report
     assert "Ties were asked by recall" in report
-    assert "The reading check was passed (20 of 20 right" in report
+    assert "The reading check was passed (20 of 20 wholly right" in report
     for wave in ("pre", "w"):
         formats.wave_path(morning.survey_dir("morning"), wave).unlink()
     for mind in ("oracle", "random", "ego", "echo"):

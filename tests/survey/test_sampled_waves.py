@@ -85,6 +85,21 @@ def test_the_oracle_scores_one_and_its_view_of_the_shocked_hub_is_close(crowd):
         netcog_analysis.score_wave(crowd.survey_dir, "pre")
 
 
+def test_unsure_counts_as_no_in_a_sample_too(crowd):
+    def scores():
+        netcog_analysis.analyze(crowd.survey_dir, permutations=0)
+        table = netcog_analysis.load_table(crowd.survey_dir, "sampled_scores")
+        is_sure = table.measure.str.startswith("sure_")
+        return table[~is_sure].reset_index(drop=True), table[is_sure]
+
+    before, _ = scores()
+    path = crowd.survey_dir / "perception_survey_pre.csv"
+    path.write_text(path.read_text().replace(",0,0\n", ",,0\n"))
+    after, sure = scores()
+    assert after.equals(before)
+    assert sure[sure.measure == "sure_coverage"].estimate.max() < 0.5
+
+
 def test_a_fork_keeps_the_sample_and_adds_a_target_that_is_named_later(crowd):
     first = design_of(crowd, "pre")
     roster = SurveyFolder(crowd.survey_dir).wave("pre").roster

@@ -54,7 +54,11 @@ def primary(study: Study) -> Iterator[Block]:
         for test in study.primary_tests
     ]
     caption = f"{with_unit(study.outcome)}."
-    if not study.is_what_if:
+    if study.is_what_if:
+        header += ["First arm", "Second arm"]
+        for row, test in zip(rows, study.primary_tests, strict=True):
+            row += [number(test, "mean_arm"), number(test, "mean_against")]
+    else:
         is_apart = study.outcome.is_third_party
         header += _SHARE_HEADER if is_apart else _SHARE_HEADER[:1]
         for row, test in zip(rows, study.primary_tests, strict=True):

@@ -117,6 +117,7 @@ def perceived_in_waves(entry: catalog.Entry) -> Json:
         "waves": [
             {"name": wave.id, "step": wave.step, "value": measure.value}
             for wave, measures in found
-            if (measure := measures.get("assortativity_perceived")) and measure.value is not None
+            if (measure := measures.get("assortativity_perceived_third_party"))
+            and measure.value is not None
         ]
     }

@@ -31,7 +31,7 @@ export function drawOpinions({ points, waves, problem }, now, time) {
 
   const wave = waves.findLast(({ step }) => step <= now.step);
   const perceived = {
-    name: `Perceived${wave ? `, wave ${wave.name}` : ""}`,
+    name: `Perceived by third parties${wave ? `, wave ${wave.name}` : ""}`,
     pen: PENS[1],
     isDots: true,
     now: wave?.value,
