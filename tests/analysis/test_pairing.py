@@ -31,7 +31,7 @@ def test_each_question_is_compared_in_like_waves_that_asked_it(shocked):
         assert cells_of(row, waves) == [f"pre{suffix}", f"post{suffix}"]
         assert row["delta"] < 0
     text = report_of(shocked)
-    for words in ("Wave pre, step 100", "Wave post, step 160", "The others reported fewer"):
+    for words in ("Wave pre, step 100", "Wave post, step 160", "went from 0.67 to 0.00"):
         assert words in text
     assert text.count("did not ask") == 1
 

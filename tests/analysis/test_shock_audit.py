@@ -173,7 +173,7 @@ def test_the_note_tells_the_story(audited):
         f"The top score was shared with {CAT}.",
         "1 in the 10 min before the shock, and 0 in the same time after it",
         f"the bridge rank of {BOB} went from 1.00 to 4.00",
-        "The score fell for: any connection, third-party pairs",
+        "The score fell for: groups.",
         *INSTRUMENT_LABELS.values(),
     ):
         assert words in note

@@ -5,7 +5,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pytest
-from hypothesis import given, settings
+from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from analysis.folders import ANN, BOB, CAT, DAN, PATH, ROSTER, Folder, computed, failed, report_of
@@ -75,7 +75,8 @@ def headline_scores(folder, control):
     return tables, comparison.levels
 
 
-@settings(max_examples=15)
+# Each example scores three folders, so shrinking a failure would take minutes.
+@settings(max_examples=15, phases=[Phase.generate])
 @given(
     true=pair_sets,
     said=st.lists(pair_sets, min_size=5, max_size=5),
@@ -86,8 +87,10 @@ def test_turning_any_noes_into_unsure_changes_no_headline_score(true, said, seen
     with TemporaryDirectory() as name:
         root = Path(name)
         control = shocked_town(root / "control", PAIRS, said[::-1], seen, lambda row: False)
-        sure = shocked_town(root / "sure", true, said, seen, lambda row: False)
-        hedging = shocked_town(root / "hedging", true, said, seen, lambda row: row[1:3] in doubted)
+        sure = shocked_town(root / "sure" / "run", true, said, seen, lambda row: False)
+        hedging = shocked_town(
+            root / "hedging" / "run", true, said, seen, lambda row: row[1:3] in doubted
+        )
         expected = headline_scores(sure, control)
         assert expected[0]["scores_exposure"]
         assert headline_scores(hedging, control) == expected

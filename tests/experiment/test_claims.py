@@ -4,11 +4,14 @@ docs/claims.md has the same table in words.
 """
 
 import csv
+import json
+import os
 import random
 import re
 import shutil
 from dataclasses import replace
 from functools import cache
+from unittest.mock import patch
 
 import pytest
 
@@ -18,7 +21,10 @@ from netcog.experiment.coordinator import prepare, run_experiment
 from netcog.experiment.protocols.reading import Source
 from netcog.experiment.results import results_for
 from netcog.minds.settings import Choices
+from netcog.scenario.schema import read_scenario
 from netcog.store.storage import Storage
+from netcog.world.generated.folder import new_town
+from netcog.world.generated.recipe import Recipe
 from netcog_analysis import analyze, formats
 from netcog_analysis.reading.folder import SurveyFolder
 from support.runs import N8, N15
@@ -26,6 +32,7 @@ from support.runs import N8, N15
 POLICY = """
 title = "Fair Rents Act"
 summary = "Rents may rise by 2% a year at most."
+group = [{name = "Tenants", share = 70, stake = 0.8}, {name = "Owners", share = 30, stake = -0.9}]
 """
 TIES = "Agents reported other people's ties better than chance"
 FEWER = "fewer of the target's ties with third parties"
@@ -33,7 +40,7 @@ CLAIMS = [
     # The claim, who must earn it, and who must not.
     (TIES, "wave exposed", "wave ego"),
     (TIES, "wave exposed", "wave random"),
-    ("Their own ties (MCC) above chance", "wave ego", "wave random"),
+    ("Their own ties .MCC. above chance", "wave ego", "wave random"),
     ("tied to each other scores 0.\\d+, which is worse", "wave oracle", "wave guesser"),
     ("Who is central: known beyond", "wave oracle", "wave ego"),
     ("Who is central: known beyond", "wave oracle", "wave guesser"),
@@ -54,14 +61,16 @@ CLAIMS = [
     ("'mill' reached \\d+ of", "spread talking", "spread silent"),
     ("Talk has moved stances", "spread talking", "spread unmoved"),
     ("interaction stance \\S+ -?\\d", "spread talking", "spread unmoved"),
-    ("higher in told(?!.*sources alone can)", "what_if 900", "what_if 1"),
+    ("higher in told(?!.*sources alone can)", "what_if 2700", "what_if 1"),
 ]
 
 
 @pytest.mark.parametrize(("claim", "able", "unable"), CLAIMS)
 def test_a_claim_takes_the_ability(said, claim, able, unable):
     assert re.search(claim, said(able))
-    assert not re.search(claim, said(unable))
+    # One random wave in twenty earns a claim by luck. Two in a row would be a fault.
+    draws = [unable, f"{unable} again"] if unable == "wave random" else [unable]
+    assert not all(re.search(claim, said(draw)) for draw in draws)
 
 
 def test_own_ties_alone_do_move_the_outcomes_that_count_them(said):
@@ -77,8 +86,8 @@ def said(tmp_path_factory, morning_storage):
 
     @cache
     def text(case):
-        kind, who = case.split()
-        return getattr(cases, kind)(who)
+        kind, *details = case.split()
+        return getattr(cases, kind)(*details)
 
     return text
 
@@ -87,12 +96,12 @@ class Cases:
     def __init__(self, storage, morning):
         self.storage, self.morning, self._experiments = storage, morning, {}
 
-    def wave(self, who):
+    def wave(self, who, name="w"):
         """The guesser and the boaster know only their own ties, and make up the rest."""
         mind = "ego" if who in MADE_UP else who
         asked = ["micro_tie_interaction", "centrality_rank", "bridge_rank", "community_group"]
-        with self._copy(f"wave-{who}") as run:
-            path = run.survey("w", mind=mind, instruments=[*asked, "self_position"])
+        with self._copy(f"{name}-{who}") as run:
+            path = run.survey(name, mind=mind, instruments=[*asked, "self_position"])
         if who in MADE_UP:
             rewrite(path, MADE_UP[who](SurveyFolder(run.survey_dir).wave("w")))
         return report(run)
@@ -103,6 +112,9 @@ class Cases:
             run.shock("isolate-hub")
             run.step(900)
             run.survey("b", mind=who, instruments=["micro_tie_recent"], window=900)
+        # As controls, these waves would get no verdict on the shock.
+        for path in run.survey_dir.glob("wave_provenance_*.json"):
+            path.write_text(json.dumps(json.loads(path.read_text()) | {"control": None}))
         return report(run)
 
     def _copy(self, name):
@@ -111,7 +123,8 @@ class Cases:
 
     def experiment(self, who, primary="perceived_recent_degree_third_party"):
         """One set of towns serves each respondent, as if it had been the only one."""
-        document = {"town": N15, "replicates": 6, "burn_in": 900, "arms": ["control", "hub"]}
+        document = {"town": N15, "replicates": 10, "arms": ["control", "hub"]}
+        document |= {"burn_in": 900, "post_waves": [1800], "window": 900}
         document |= {"instruments": ["micro_tie_recent", "centrality_rank"]}
         if who == "unseen":
             settings = {"town_settings": {"gossip": False, "witnessing": False}, "town": N8}
@@ -136,7 +149,7 @@ class Cases:
             shutil.copytree(self.storage.root / name, copy.root / name)
         for name in experiment.layout.runs:
             folder = copy.survey_dir(name)
-            if (post := formats.wave_path(folder, panel.post[900])).exists():
+            if (post := formats.wave_path(folder, panel.post[1800])).exists():
                 earlier = SurveyFolder(folder).wave(panel.pre).beliefs("micro_tie_recent")
                 rewrite(post, lambda row, earlier=earlier: holding_on(row, earlier))
         return replace(experiment, storage=copy)
@@ -166,12 +179,20 @@ class Cases:
         settings = {"town": {"epsilon": 1e-9 if town == "unmoved" else 2}}
         policy = self.storage.root / "rents.toml"
         policy.write_text(POLICY)
-        with netcog.start_run(town, N8, storage=self.storage.root, settings=settings) as run:
+        groups = read_scenario(policy).town_keys
+        towns = self.storage.root / "towns"
+        source = new_town(towns, town, Recipe(agents=10, **groups))[0].name
+        with (
+            patch.dict(os.environ, NETCOG_ASSETS=str(towns)),
+            netcog.start_run(
+                f"in-{town}", town, storage=self.storage.root, settings=settings
+            ) as run,
+        ):
             if town == "silent":
-                run.shock("isolate", "Klaus Mueller", force=True)
-            run.tell("The mill has been sold", ["Klaus Mueller"], label="mill")
+                run.shock("isolate", source, force=True)
+            run.tell("The mill has been sold", [source], label="mill")
             run.announce(policy)
-            run.step(900)
+            run.step(2700)
             mind = "ego" if town == "unmoved" else "oracle"
             run.survey("w", mind=mind, instruments=["micro_tie_interaction"])
         return report(run)

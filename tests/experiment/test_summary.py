@@ -99,8 +99,8 @@ def test_no_lie_gets_through(summarise, endpoint, lies):
 def test_a_spent_budget_or_a_failing_server_loses_nothing(summarise, endpoint):
     _, page = summarise(error(401, "Bad key"))
     assert "The same command asks for it again." in page
-    assert "First arm Second arm" in page
-    assert " 1.00 0.00 " in page
+    assert "First arm</th>" in page
+    assert ">1.00</td>" in page
 
     spent = len(endpoint.calls)
     _, page = summarise(max_calls=spent)

@@ -50,7 +50,7 @@ _TITLES = {
     (CENTRALITY, ALL): "Centrality\nrank",
     (BRIDGE, ALL): "Bridge\nrank",
 }
-_ONE_ROW_WIDTH = 6.5
+_ONE_ROW_WIDTH, _TWO_ROW_WIDTH = 6.5, 4.5
 _CAPTION = (
     "Changes across the shock. Above, for each shocked run: its target before and after, in truth "
     "(hollow) and as the others perceive it (filled), beside the same agent in any run that had no "
@@ -108,7 +108,7 @@ def draw(runs: Sequence[Run], width: float) -> style.Plate | None:
     legend = style.run_keys(drawn)
     legend["true"] = style.key_line(style.GREY, marker="o", mfc="white", ls="--", linewidth=0.8)
     legend["perceived"] = style.key_line(style.GREY, marker="o")
-    n_rows = 1 if width >= _ONE_ROW_WIDTH else 2
+    n_rows = 1 + (width < _ONE_ROW_WIDTH) + (width < _TWO_ROW_WIDTH)
     headings = [style.wrap(_heading(arms[0]), width / 1.2) for arms in with_target]
     panel_height = min(1.8, max(1.25, 0.2 * width))
     heights = [n_rows * panel_height + 0.14 * len(text.splitlines()) + 0.1 for text in headings]
@@ -118,7 +118,9 @@ def draw(runs: Sequence[Run], width: float) -> style.Plate | None:
     for part, heading, arms in zip(above, headings, with_target, strict=True):
         _head(part, heading)
         grid = part.subplots(n_rows, len(_TITLES) // n_rows, squeeze=False)
-        for axes, (measure, scope) in zip(grid.T.flat, _TITLES, strict=True):
+        # The panels come in pairs, which share a column if there are two rows.
+        panels = grid.T if n_rows == 2 else grid
+        for axes, (measure, scope) in zip(panels.flat, _TITLES, strict=True):
             _draw_target(axes, measure, scope, arms)
     _draw_accuracy(below, accuracy)
 
@@ -275,7 +277,7 @@ def _draw_accuracy(part: SubFigure, arms: Sequence[_Arm]) -> None:
     levels.set_yticks(range(len(instruments)), instruments)
     levels.set_ylim(len(instruments) - 0.5, -0.5)
     levels.set_xlim(min(0, levels.dataLim.xmin) - 0.04, max(0.3, levels.dataLim.xmax) + 0.05)
-    levels.set_xlabel("Before (tick), after (point)")
+    levels.set_xlabel("Before (tick),\nafter (point)")
     reach = 1.1 * max(0.1, -deltas.dataLim.xmin, deltas.dataLim.xmax)
     deltas.set_xlim(-reach, reach)
     deltas.set_xlabel("Change")
