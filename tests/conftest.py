@@ -36,7 +36,14 @@ def pytest_collection_modifyitems(items):
 
     # What is left ends with the short files of tests/world, so the two processes finish together.
     slowest = [
-        *("site", "test_real_server", "test_scale_out", "test_running", "test_known_answers"),
+        *(
+            "site",
+            "test_kills",
+            "test_real_server",
+            "test_scale_out",
+            "test_running",
+            "test_known_answers",
+        ),
         *("test_recording", "test_determinism", "test_what_if", "test_waves"),
     ]
     for item in items:

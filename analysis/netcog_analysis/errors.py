@@ -3,6 +3,8 @@
 from collections.abc import Iterable
 from difflib import get_close_matches
 
+FEWER_FILES = "Raise the limit with 'ulimit -n 4096', or lower --jobs or --concurrency."
+
 
 class NetcogError(Exception):
     """A problem with the input or the request. The message names the cause and the fix."""

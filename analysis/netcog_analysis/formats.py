@@ -153,8 +153,8 @@ def spread_dir(survey_dir: Path) -> Path:
     return survey_dir / "spread"
 
 
-def files_of_wave(survey_dir: Path, wave: str, step: int) -> list[Path]:
-    """Every input that a wave may have, with its truth."""
+def own_files_of_wave(survey_dir: Path, wave: str) -> list[Path]:
+    """Every input that a wave may have and shares with no other. Its answers come first."""
     by_wave = (
         wave_path,
         wave_meta_path,
@@ -168,15 +168,17 @@ def files_of_wave(survey_dir: Path, wave: str, step: int) -> list[Path]:
         tie_memories_path,
         known_of_path,
     )
-    truth = [
+    listing = listing_path(wave_background_path(survey_dir, wave))
+    return [*(path(survey_dir, wave) for path in by_wave), listing]
+
+
+def files_of_wave(survey_dir: Path, wave: str, step: int) -> list[Path]:
+    """Every input that a wave may have, with its truth."""
+    pair_files = (edges_path(survey_dir, step), background_path(survey_dir))
+    return [
+        *own_files_of_wave(survey_dir, wave),
         chats_path(survey_dir, step),
-        edges_path(survey_dir, step),
         affiliations_path(survey_dir, step),
-        background_path(survey_dir),
+        *pair_files,
+        *map(listing_path, pair_files),
     ]
-    pair_files = (
-        edges_path(survey_dir, step),
-        background_path(survey_dir),
-        wave_background_path(survey_dir, wave),
-    )
-    return [*(path(survey_dir, wave) for path in by_wave), *truth, *map(listing_path, pair_files)]

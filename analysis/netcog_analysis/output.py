@@ -4,13 +4,15 @@ import csv
 import io
 import json
 import re
-import uuid
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import lru_cache
 from pathlib import Path
 
+from netcog_analysis.scratch import scratch_path
+
 _FORMULA_START = re.compile(r"'*[=+\-@\t\r]")
+_CONTROLS = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f]")
 _NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?([eE][+-]?\d+)?")
 
 
@@ -18,12 +20,9 @@ _NEGATIVE_NUMBER = re.compile(r"-\d+(\.\d+)?([eE][+-]?\d+)?")
 def replacing(path: Path) -> Iterator[Path]:
     """Yield a scratch path that takes the place of `path` if the block succeeds."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    scratch = path.with_name(f".{uuid.uuid4().hex}.part")
-    try:
+    with scratch_path(path.parent) as scratch:
         yield scratch
         scratch.replace(path)
-    finally:
-        scratch.unlink(missing_ok=True)
 
 
 def write_text(path: Path, text: str) -> None:
@@ -50,9 +49,19 @@ def csv_text(columns: Sequence[str], rows: Iterable[Sequence[object]]) -> str:
     return buffer.getvalue()
 
 
+def escape_controls(text: str) -> str:
+    """Spell out control characters, which a terminal would obey. Tabs and line ends stay."""
+    return _CONTROLS.sub(spelt_out, text)
+
+
+def spelt_out(character: re.Match[str]) -> str:
+    return ascii(character[0])[1:-1]
+
+
 @lru_cache(maxsize=4096)  # Most cells are one of a few names.
 def guard_cell(text: str) -> str:
     """Put an apostrophe before text that a spreadsheet would run as a formula."""
+    text = escape_controls(text)
     if _FORMULA_START.match(text) and not _NEGATIVE_NUMBER.fullmatch(text):
         return f"'{text}"
     return text

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Sequence
 
 from netcog_analysis.formats import SECONDS_PER_STEP
+from netcog_analysis.output import escape_controls
 from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.provenance import Provenance
 from netcog_analysis.reading.shocks import Shock
@@ -24,7 +25,7 @@ _ACTS = {
 
 def escape(text: str) -> str:
     """Text that Markdown shows as it is."""
-    return _MARKUP.sub(r"\\\g<0>", " ".join(text.split()))
+    return _MARKUP.sub(r"\\\g<0>", escape_controls(" ".join(text.split())))
 
 
 def markdown_table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -18,7 +18,7 @@ from netcog.store.activity import activity_in
 from netcog_analysis import load_table
 from support.experiments import write_protocol
 from support.mock_endpoint import KEY, MIND
-from support.runs import N3, NETCOG, ROOT, hash_of, in_subprocess, talks_of
+from support.runs import N3, N8, NETCOG, ROOT, hash_of, in_subprocess, talks_of
 from support.site import EVIL, post, text_of
 
 TOKEN = "a-token-of-enough-length"
@@ -137,6 +137,17 @@ def test_memories_can_be_searched_and_a_reflection_links_to_its_evidence(client,
     cited = page.context["memories"][0]["memory"].evidence[0]
     [link, *_] = re.findall(rf'href="(\?[^"]*memory={cited})#memory-{cited}"', page.text)
     assert f'id="memory-{cited}"' in client.get(f"/runs/study/agent/{html.unescape(link)}").text
+
+
+def test_control_characters_are_spelt_out_in_pages_and_data(client, storage, cli):
+    cli("run", "a", "--from", N8, "--steps", 0)
+    cli("tell", "a", "Klaus Mueller", "Shut \x1b[31m, not \\u001b.", "--label", "bridge")
+    cli("run", "a", "--steps", 3)
+    shown = r"Shut \x1b[31m, not \u001b."
+    page = client.get("/runs/a/agent/", {"name": "Klaus Mueller"}).text
+    assert shown in page
+    assert "\x1b" not in page
+    assert json.dumps(shown)[1:-1] in client.get("/api/runs/a/span/?step=0").text
 
 
 def test_an_interview_needs_the_csrf_token_and_a_key_and_spends_within_the_budget(

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
 from pathlib import Path
+from typing import TypeVar
 
 from netcog_analysis import formats
 from netcog_analysis.errors import NetcogError, did_you_mean
@@ -38,6 +39,8 @@ from netcog_analysis.vocabulary import (
     UNION,
     Scope,
 )
+
+T = TypeVar("T")
 
 _NOT_FROM_A_SAMPLE = (
     "sampled, so scored with weights in sampled_scores.csv. The reference study's accuracy "
@@ -115,8 +118,21 @@ class SurveyFolder:
     def edges_at(self, step: int) -> Edges | None:
         if step not in self._edges:
             path = formats.edges_path(self.path, step)
-            self._edges[step] = read_edges(path, step) if path.exists() else None
+            self._edges[step] = self._pair_file(path, lambda: read_edges(path, step))
         return self._edges[step]
+
+    def _pair_file(self, path: Path, read: Callable[[], T | None]) -> T | None:
+        """The reference study's scripts can leave one with no rows. netcog never does."""
+        if not path.exists():
+            return None
+        found = read()
+        waves = (formats.provenance_path(self.path, wave) for wave in self.wave_ids)
+        if found is None and any(map(Path.exists, waves)):
+            raise NetcogError(
+                f"{path} has no rows, but netcog writes one for every pair. Restore the file, or "
+                "delete it to do without this truth."
+            )
+        return found
 
     @cached_property
     def all_edges(self) -> list[Edges]:
@@ -151,7 +167,7 @@ class SurveyFolder:
     def background(self, wave: Wave) -> Background | None:
         path = self._background_path(wave)
         if path not in self._backgrounds:
-            self._backgrounds[path] = read_background(path) if path.exists() else None
+            self._backgrounds[path] = self._pair_file(path, lambda: read_background(path))
         return self._backgrounds[path]
 
     def _background_path(self, wave: Wave) -> Path:

@@ -118,9 +118,9 @@ def read_wave(
 ) -> Wave | None:
     """None if the file has no rows."""
     sheet = read_sheet(wave_path(survey_dir, wave_id), _REQUIRED)
+    sheet.check_length(wave_meta_path(survey_dir, wave_id), "n_rows")
     if not sheet.rows:
         return None
-    sheet.check_length(wave_meta_path(survey_dir, wave_id), "n_rows")
     step = sheet.column("step", cells.count)[0]
     [times] = sheet.times("sim_time")
     edges = edges_at(step)

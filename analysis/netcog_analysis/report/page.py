@@ -10,6 +10,8 @@ from importlib.resources import files
 
 from jinja2 import Environment, StrictUndefined, Template
 
+from netcog_analysis.output import escape_controls
+
 REPORT_NAME = "report.html"
 
 
@@ -111,7 +113,8 @@ class Section:
 def render(title: str, subtitle: str, notice: str, sections: Sequence[Section]) -> str:
     """A section with no blocks is left out."""
     shown = [section for section in sections if section.blocks]
-    return _template().render(title=title, subtitle=subtitle, notice=notice, sections=shown)
+    page = _template().render(title=title, subtitle=subtitle, notice=notice, sections=shown)
+    return escape_controls(page)
 
 
 @cache

@@ -18,6 +18,7 @@ ROOT_URLCONF = "netcog_web.urls"
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "netcog_web.guard.Guard",
+    "netcog_web.escaping.escaping_controls",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
 ]

@@ -1,5 +1,6 @@
 """Writing to the terminal. Names and speech come from users and models, so they stay plain text."""
 
+import errno
 import json
 import logging
 import re
@@ -8,15 +9,18 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
+from netcog_analysis.errors import FEWER_FILES
+from netcog_analysis.output import escape_controls, spelt_out
+
 if TYPE_CHECKING:
     from rich.progress import Progress
 
-# Control characters other than tab and newline, and the marks that reorder text.
-_UNPRINTABLE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Beside control characters, these can overwrite a line or reorder it.
+_MOVING = re.compile("[\r\u202a-\u202e\u2066-\u2069]")
 
 
 def plain(text: str) -> str:
-    return _UNPRINTABLE.sub(lambda found: ascii(found[0])[1:-1], text)
+    return _MOVING.sub(spelt_out, escape_controls(text))
 
 
 def say(text: str = "") -> None:
@@ -30,7 +34,10 @@ def warn(text: str) -> None:
 def report_error(error: Exception) -> None:
     if isinstance(error, OSError):
         place = f" ({error.filename})" if error.filename else ""
-        warn(f"Error: {error.strerror or error}{place}. Check the path, permissions and disk.")
+        fix = (
+            FEWER_FILES if error.errno == errno.EMFILE else "Check the path, permissions and disk."
+        )
+        warn(f"Error: {error.strerror or error}{place}. {fix}")
     else:
         warn(f"Error: {error}")
 

@@ -181,6 +181,7 @@ def fork_run(
         )
         with (
             storage.creating(name) as folder,
+            storage.using(parent_name),
             RunFile.create(folder, parent.town, lineage, parent.family) as file,
         ):
             _copy_past(parent, file, checkpoint, world.state.step)

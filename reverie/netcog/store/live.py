@@ -54,6 +54,7 @@ class LiveRun:
             self.file = stack.enter_context(RunFile.open(storage.folder_of(name)))
             stack.callback(storage.lock(name).release)
             stack.callback(self.access.close)
+            self.file.check_whole()
             # A save touches a page of each index for each agent, far more than the usual 2 MB.
             self.file.query(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
             # Makes up for a crash between saving a shock and writing its log.

@@ -12,6 +12,7 @@ from tempfile import TemporaryDirectory
 from netcog.store.runfile import RunFile
 from netcog.store.storage import RUN_FILE, Storage
 from netcog_analysis.formats import spread_dir
+from netcog_analysis.scratch import discard, scratch_path
 
 
 def pack(storage: Storage, runs: Iterable[str]) -> bytes:
@@ -35,13 +36,10 @@ def pack(storage: Storage, runs: Iterable[str]) -> bytes:
 def unpack(storage: Storage, parcel: bytes, runs: Iterable[str]) -> None:
     """Each of the runs that the parcel has takes the place of its older self."""
     storage.root.mkdir(parents=True, exist_ok=True)
-    with (
-        zipfile.ZipFile(io.BytesIO(parcel)) as archive,
-        TemporaryDirectory(prefix=".", suffix=".part", dir=storage.root) as scratch,
-    ):
+    with zipfile.ZipFile(io.BytesIO(parcel)) as archive, scratch_path(storage.root) as scratch:
         archive.extractall(scratch)
         for run in runs:
-            if (arrived := Path(scratch) / run).is_dir():
+            if (arrived := scratch / run).is_dir():
                 _swap_in(storage, run, arrived)
 
 
@@ -50,7 +48,7 @@ def recover(storage: Storage, runs: Iterable[str]) -> None:
     for run in runs:
         if (older := _set_aside(storage, run)).exists():
             if storage.has_run(run):
-                shutil.rmtree(older)
+                discard(older)
             else:
                 older.rename(storage.root / run)
 
@@ -58,7 +56,7 @@ def recover(storage: Storage, runs: Iterable[str]) -> None:
 def _swap_in(storage: Storage, run: str, arrived: Path) -> None:
     folder = storage.root / run
     if storage.has_run(run):
-        storage.lock(run).release()
+        storage.check_idle(run)
         # Whatever else the user has put in the folder stays, but not its older self's spread.
         shutil.rmtree(spread_dir(storage.survey_dir(run)), ignore_errors=True)
         for path in folder.rglob("[!.]*"):

@@ -14,6 +14,7 @@ from pathlib import Path
 
 from netcog.minds.llm.calls import Charge, Price, Usage
 from netcog.store import schema
+from netcog.store.open_files import open_file_limit
 from netcog.store.storage import RUN_FILE
 from netcog_analysis.errors import NetcogError
 
@@ -119,11 +120,13 @@ class FileBook:
         """Runs forked from the same root, which share the reply to an identical request."""
         family = self._own.execute(_FAMILY).fetchone()
         relatives: list[sqlite3.Connection] = []
+        # Each one holds three files open, and a run that is being surveyed has two books.
+        most = min(_MOST_RELATIVES, open_file_limit() // 12)
         for path in sorted(self._path.parents[1].glob(f"[!.]*/{RUN_FILE}")) if family else ():
             if path == self._path:
                 continue
-            if len(relatives) == _MOST_RELATIVES:  # Each one holds three files open.
-                _log.warning("Replies are shared with only %d related runs.", _MOST_RELATIVES)
+            if len(relatives) == most:
+                _log.warning("Replies are shared with only %d related runs.", most)
                 break
             with suppress(NetcogError, sqlite3.DatabaseError):
                 self._opened.append(connection := schema.connect(path))

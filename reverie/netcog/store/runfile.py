@@ -4,7 +4,7 @@ import json
 import sqlite3
 import zlib
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, fields
 from functools import cache, cached_property
 from pathlib import Path
@@ -22,6 +22,7 @@ from netcog.memory.stream import MemoryStream
 from netcog.minds.settings import LOCAL_EMBEDDER
 from netcog.minds.templates import prompt_version
 from netcog.store import schema
+from netcog.store.mending import mend
 from netcog.store.replybook import FileBook
 from netcog.store.storage import RUN_FILE
 from netcog.world.town import Town
@@ -83,7 +84,12 @@ class RunFile:
 
     @classmethod
     def open(cls, folder: Path) -> Self:
-        return cls(folder / RUN_FILE, schema.connect(folder / RUN_FILE))
+        with ExitStack() as stack, schema.explained(folder / RUN_FILE):
+            file = cls(folder / RUN_FILE, schema.connect(folder / RUN_FILE))
+            stack.callback(file.close)
+            mend(folder, file.connection)
+            stack.pop_all()
+        return file
 
     @classmethod
     def create(cls, folder: Path, town: Town, lineage: Lineage, family: bytes) -> Self:
@@ -108,6 +114,14 @@ class RunFile:
     def query(self, sql: str, *values: object) -> list[Any]:
         with schema.explained(self.path):
             return self.connection.execute(sql, values).fetchall()
+
+    def check_whole(self) -> None:
+        """Read every page and event, so that nothing is paid for on top of a damaged past."""
+        (verdict,), *_ = self.query("PRAGMA quick_check(1)")
+        if verdict != "ok":
+            raise schema.damaged(self.path, verdict.splitlines()[-1])
+        for (event,) in self.query("SELECT id FROM events WHERE NOT json_valid(data) LIMIT 1"):
+            raise schema.damaged(self.path, f"event {event} cannot be read")
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:

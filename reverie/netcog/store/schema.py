@@ -12,6 +12,18 @@ from netcog_analysis.errors import NetcogError
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"ncog")
 _BUSY_SECONDS = 30
+_DISK = "Check the disk's free space and the folder's permissions."
+# Any other failure of SQLite comes from what is in the file.
+_ADVICE = {
+    sqlite3.SQLITE_FULL: _DISK,
+    sqlite3.SQLITE_IOERR: _DISK,
+    sqlite3.SQLITE_READONLY: _DISK,
+    sqlite3.SQLITE_PERM: _DISK,
+    sqlite3.SQLITE_CANTOPEN: f"{_DISK} Or too many files are open: see 'ulimit -n'.",
+    sqlite3.SQLITE_BUSY: "Close the other program that has it open.",
+    sqlite3.SQLITE_LOCKED: "Close the other program that has it open.",
+    sqlite3.SQLITE_PROTOCOL: "Keep the storage on a local disk.",
+}
 
 _TABLES = """
 CREATE TABLE meta (key TEXT PRIMARY KEY, value BLOB NOT NULL);
@@ -93,6 +105,11 @@ def connect(path: Path) -> sqlite3.Connection:
 
 def _connect(path: Path, options: str) -> sqlite3.Connection:
     uri = f"{path.absolute().as_uri()}?{options}"
+    if not uri.startswith("file:///"):
+        raise NetcogError(
+            f"{path} is on a network share, where SQLite cannot keep a run safe. Set "
+            "NETCOG_STORAGE to a folder on a local disk, and copy the run there."
+        )
     # Whoever shares a connection between threads holds a lock of their own.
     return sqlite3.connect(
         uri, uri=True, timeout=_BUSY_SECONDS, isolation_level=None, check_same_thread=False
@@ -115,11 +132,14 @@ def explained(path: Path) -> Iterator[None]:
     """Turn failures to read or decode the file into errors that say which file, and what to do."""
     try:
         yield
-    except sqlite3.OperationalError as error:
-        raise NetcogError(
-            f"Cannot use {path}: {error}. Check the disk's free space and the folder's "
-            "permissions. The run is as it was last saved."
-        ) from error
     except (sqlite3.DatabaseError, zlib.error, ValueError, LookupError) as error:
-        cause = str(error).partition("\n")[0]
-        raise NetcogError(f"{path} is damaged ({cause}). Restore it from a copy.") from error
+        # The low byte is the kind of failure, and the rest is its detail.
+        if advice := _ADVICE.get(getattr(error, "sqlite_errorcode", 0) & 0xFF):
+            raise NetcogError(
+                f"Cannot use {path}: {error}. {advice} The run is as it was last saved."
+            ) from error
+        raise damaged(path, str(error).partition("\n")[0]) from error
+
+
+def damaged(path: Path, cause: str) -> NetcogError:
+    return NetcogError(f"{path} is damaged ({cause[:200]}). Restore it from a copy.")

@@ -2,10 +2,8 @@
 
 import os
 import re
-import shutil
-import uuid
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -13,6 +11,7 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from netcog.world.checkout import checkout_root
 from netcog.world.smallville_utils import read_utils
+from netcog_analysis import scratch
 from netcog_analysis.errors import NetcogError, did_you_mean
 
 RUN_FILE = "run.sqlite"
@@ -58,6 +57,16 @@ def take_lock(path: Path, busy_message: str) -> BaseFileLock:
     return lock
 
 
+@contextmanager
+def holding_wave(folder: Path, wave: str) -> Iterator[None]:
+    busy = f"The wave '{wave}' is being taken elsewhere. Wait for it, or choose another name."
+    lock = take_lock(folder / f".wave-{check_name(wave, 'wave')}.lock", busy)
+    try:
+        yield
+    finally:
+        lock.release()
+
+
 @dataclass(frozen=True)
 class Storage:
     root: Path
@@ -66,11 +75,13 @@ class Storage:
     def at(cls, root: str | os.PathLike[str] | None = None) -> "Storage":
         """As given, else by `NETCOG_STORAGE` or `utils.py`, else the checkout's or `./storage`."""
         if chosen := root or os.environ.get("NETCOG_STORAGE") or read_utils().storage:
-            return cls(Path(chosen).expanduser().absolute())
-        checkout = checkout_root()
-        return cls(
-            (checkout / "environment/frontend_server" if checkout else Path.cwd()) / "storage"
-        )
+            folder = Path(chosen).expanduser().absolute()
+        elif checkout := checkout_root():
+            folder = checkout / "environment/frontend_server/storage"
+        else:
+            folder = Path.cwd() / "storage"
+        scratch.sweep(folder)
+        return cls(folder)
 
     def run_names(self) -> list[str]:
         folders = (path.parent.name for path in self.root.glob(f"*/{RUN_FILE}"))
@@ -120,6 +131,24 @@ class Storage:
             f"Finish there first, or fork it: netcog run NEW --from {name} --steps N",
         )
 
+    def using(self, name: str) -> AbstractContextManager[None]:
+        """Keeps the run from being deleted. It turns away no reader or writer."""
+        return scratch.using(self.folder_of(name))
+
+    def check_idle(self, name: str) -> None:
+        self.lock(name).release()
+        if scratch.is_in_use(self.root / name):
+            raise NetcogError(
+                f"The run '{name}' is being surveyed, forked, exported or analysed elsewhere. "
+                "Wait for that, or stop it there."
+            )
+
+    def is_remnant(self, name: str) -> bool:
+        """Whether a command wrote to this run after it was deleted, and left a folder."""
+        folder = self.root / check_name(name, "run")
+        shown = {path.name for path in folder.glob("[!.]*")}
+        return folder.is_dir() and shown <= {"survey"}
+
     def check_unused(self, name: str) -> None:
         if os.path.lexists(self.root / check_name(name, "run")):
             self.refuse_smallville(name)
@@ -132,27 +161,11 @@ class Storage:
     def creating(self, name: str) -> Iterator[Path]:
         """Yield a hidden folder that becomes the run if the block succeeds."""
         self.check_unused(name)
-        draft = self._hidden_path()
-        draft.mkdir(parents=True)
-        try:
+        with scratch.new_folder(self.root / name) as draft:
             yield draft
             self.check_unused(name)
-            draft.rename(self.root / name)
-        finally:
-            shutil.rmtree(draft, ignore_errors=True)
 
     def delete(self, name: str) -> None:
-        self.lock(name).release()
-        self.remove_folder(name)
-
-    def remove_folder(self, name: str) -> None:
-        """Move it out of sight first, so that nothing half deleted is ever listed."""
-        doomed = self._hidden_path()
-        (self.root / name).rename(doomed)
-        if doomed.is_symlink():
-            doomed.unlink()
-        else:
-            shutil.rmtree(doomed)
-
-    def _hidden_path(self) -> Path:
-        return self.root / f".{uuid.uuid4().hex}.part"
+        if not self.is_remnant(name):
+            self.check_idle(name)
+        scratch.discard(self.root / name)

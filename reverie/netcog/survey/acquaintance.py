@@ -88,7 +88,6 @@ def write_known_of(survey_dir: Path, snapshot: Snapshot, plan: WavePlan) -> dict
     """Returns the file's length, by which a reader can tell that it was cut off."""
     path = formats.known_of_path(survey_dir, plan.wave)
     if ACQUAINTANCE not in plan.instruments:
-        path.unlink(missing_ok=True)  # Left by a deleted wave of this name.
         return {}
     rows = []
     for me in plan.respondents:

@@ -57,13 +57,14 @@ def plan_controls(
         if not plan.instruments:
             _log.warning("Your own instruments have no paraphrase, so that control is left out.")
             continue
-        is_taken = formats.wave_path(folder, plan.wave).exists()
-        if is_taken and (plan.wave not in saved or saved[plan.wave][0].control != plan.control):
+        if formats.wave_path(folder, plan.wave).exists() and (
+            plan.wave not in saved or saved[plan.wave][0].control != plan.control
+        ):
             raise NetcogError(
                 f"The run '{run}' has a wave named '{plan.wave}' that is not this control. "
                 "Name the other controls, and take this one with 'netcog survey' and its flag."
             )
-        planned[plan.wave] = None if is_taken else plan
+        planned[plan.wave] = None if plan.wave in finished else plan
     return planned
 
 

@@ -56,12 +56,7 @@ class Diagnostics:
                 formats.tie_memories_path,
             )
         ]
-        # Files that are not written now may be left from a deleted wave of this name.
-        if not plan.options.logs_retrievals:
-            retrievals.unlink(missing_ok=True)
         if not plan.options.diagnostics:
-            exposure.unlink(missing_ok=True)
-            memories.unlink(missing_ok=True)
             return {}
         if plan.options.retrieval_log:
             self._file_held_lines()

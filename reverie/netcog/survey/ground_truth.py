@@ -112,7 +112,7 @@ def write_ground_truth(file: RunFile, plan: WavePlan, truth: GroundTruth) -> Non
     # background file is that of its first wave, and a wave with another history gets its own.
     shared, own = formats.background_path(folder), formats.wave_background_path(folder, plan.wave)
     if shared.exists() and shared.read_bytes() == truth.background.text.encode():
-        own.unlink(missing_ok=True)
-    elif shared.exists() or truth.has_history:
+        return
+    if shared.exists() or truth.has_history:
         is_first = not (shared.exists() or wave_steps(file).keys() - {plan.wave})
         truth.background.write(shared if is_first else own)

@@ -31,6 +31,7 @@ from netcog.world.clock import STEPS_PER_HOUR
 from netcog.world.names import resolve_names
 from netcog_analysis import formats
 from netcog_analysis.errors import NetcogError, did_you_mean
+from netcog_analysis.reading.json_files import read_object
 from netcog_analysis.sampled.design import Design
 
 _LONGEST_DEFAULT_WINDOW = 8 * STEPS_PER_HOUR
@@ -132,17 +133,35 @@ def plan_wave(file: RunFile, wave: str, request: WaveRequest, access: Access) ->
     if request.retry_failed and saved is None:
         hint = did_you_mean(wave, saved_plans(file))
         raise NetcogError(f"There is no wave '{wave}' to retry.{hint} 'netcog status' lists them.")
-    if path.exists() and (saved is None or is_finished):
+    has_files = path.exists() and not (saved is None and _was_stranded(file, wave))
+    if saved and not is_finished and request.at in (None, saved.step):
+        plan = _as_requested(saved, request, access, file)
+        if plan == saved or not has_files:
+            _log.warning("Going on with the unfinished wave '%s', of step %d.", wave, saved.step)
+            return plan
+    if has_files:
         raise NetcogError(
             f"The run '{file.path.parent.name}' already has a wave named '{wave}' ({path}). "
             "Choose another name, or ask its failed questions again with --retry-failed."
         )
-    if saved is None or is_finished or request.at not in (None, saved.step):
-        fresh = plan_at(file, wave, request.at, access)
-        plan = _as_requested(fresh, request, access, file, is_new=True)
-        return replace(plan, order_of=_wave_controlled(plan, file))
-    _log.warning("Going on with the unfinished wave '%s', of step %d.", wave, saved.step)
-    return _as_requested(saved, request, access, file)
+    fresh = plan_at(file, wave, request.at, access)
+    plan = _as_requested(fresh, request, access, file, is_new=True)
+    return replace(plan, order_of=_wave_controlled(plan, file))
+
+
+def _was_stranded(file: RunFile, wave: str) -> bool:
+    """Version 0.1.0 could be killed between a free wave's files and its only row in the run file.
+
+    A model's wave always had its row first, so paid answers are never taken for such files.
+    """
+    folder = survey_dir_of(file)
+    meta, provenance = formats.wave_meta_path(folder, wave), formats.provenance_path(folder, wave)
+    return (
+        meta.exists()
+        and provenance.exists()
+        and read_object(meta).get("sim_code") == file.path.parent.name
+        and read_object(provenance).get("sampling") is None
+    )
 
 
 def _as_requested(

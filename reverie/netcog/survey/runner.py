@@ -19,14 +19,14 @@ from netcog.minds.settings import RULES
 from netcog.store.interrupts import deferred_interrupt
 from netcog.store.runfile import RunFile
 from netcog.store.spread_files import write_spread
-from netcog.store.storage import Storage, check_name, take_lock
-from netcog.store.survey_folder import survey_dir_of
+from netcog.store.storage import Storage, holding_wave
+from netcog.store.survey_folder import survey_dir_of, write_shock_log
 from netcog.survey.acquaintance import write_known_of
 from netcog.survey.answers import Answers
 from netcog.survey.diagnostics import Diagnostics
 from netcog.survey.ground_truth import ground_truth_of, write_ground_truth
 from netcog.survey.known_answers import KnownAnswers
-from netcog.survey.plan import WavePlan, WaveRequest, plan_wave, save_plan
+from netcog.survey.plan import WavePlan, WaveRequest, plan_wave, save_plan, saved_plans
 from netcog.survey.questionnaire import Question, QuestionWriter
 from netcog.survey.reading_check import PURPOSE, ReadingCheck, check_for, is_on_record
 from netcog.survey.renaming import Renamed
@@ -77,27 +77,24 @@ def survey_run(
     `mind` stands in for the one that the plan names.
     """
     access, folder = access or Access(), storage.folder_of(run)
-    busy = f"The wave '{wave}' is being taken elsewhere. Wait for it, or choose another name."
-    with RunFile.open(folder) as file:
-        lock = take_lock(folder / f".wave-{check_name(wave, 'wave')}.lock", busy)
-        try:
-            plan = (
-                request
-                if isinstance(request, WavePlan)
-                else plan_wave(file, wave, request or WaveRequest(), access)
-            )
-            if plan.mind.name == RULES and any(one.question for one in plan.instruments):
-                _log.warning(
-                    "The rules mind cannot read your questions, and answers by their form."
-                )
-            file.book.wave = wave
-            writer = QuestionWriter(Snapshot(file, plan, access), plan)
-            mind = mind or respondent_mind(file, writer, access)
-            if plan.mind.model and plan.rounds == 1:
-                save_plan(file, plan, None)
-            answers = take_wave(file, writer, access, mind, on_progress)
-        finally:
-            lock.release()
+    # The wave is held before the run is opened. Opening would otherwise finish a wave that was
+    # killed at its very end, and the same command would then be refused.
+    with storage.using(run), holding_wave(folder, wave), RunFile.open(folder) as file:
+        plan = (
+            request
+            if isinstance(request, WavePlan)
+            else plan_wave(file, wave, request or WaveRequest(), access)
+        )
+        if plan.mind.name == RULES and any(one.question for one in plan.instruments):
+            _log.warning("The rules mind cannot read your questions, and answers by their form.")
+        if plan.mind.model:
+            file.check_whole()
+        file.book.wave = wave
+        writer = QuestionWriter(Snapshot(file, plan, access), plan)
+        mind = mind or respondent_mind(file, writer, access)
+        if plan.mind.model and plan.rounds == 1:
+            save_plan(file, plan, None)
+        answers = take_wave(file, writer, access, mind, on_progress)
     rows, path = answers.rows, formats.wave_path(survey_dir_of(file), wave)
     counts = (
         len(rows),
@@ -154,13 +151,27 @@ def take_wave(
         )
         if should_write(answers):
             with deferred_interrupt():
+                digest = answers.digest()
+                _begin_writing(file, plan, digest)
+                write_shock_log(file)
                 write_ground_truth(file, plan, truth())
                 write_spread(file)
                 lengths = diagnostics.write(survey_dir_of(file))
                 lengths |= write_known_of(survey_dir_of(file), writer.snapshot, plan)
-                write_wave(file, writer, answers, diagnostics.n_retrievals, lengths)
-                save_plan(file, plan, answers.digest())
+                write_wave(file, writer, answers, diagnostics.n_retrievals, lengths, digest)
+                save_plan(file, plan, digest)
     return answers
+
+
+def _begin_writing(file: RunFile, plan: WavePlan, digest: str) -> None:
+    """Clear away any earlier wave of this name, so that a kill cannot leave a mix of the two.
+
+    Its CSV goes first, because the CSV's presence says that the other files are whole.
+    """
+    for path in formats.own_files_of_wave(survey_dir_of(file), plan.wave):
+        path.unlink(missing_ok=True)
+    if saved_plans(file).get(plan.wave) != (plan, digest):
+        save_plan(file, plan, None)
 
 
 def _gather(

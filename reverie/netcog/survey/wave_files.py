@@ -8,6 +8,7 @@ from pathlib import Path
 from netcog.minds.settings import SAVED_CHOICES
 from netcog.store.creation import last_checkpoint_by
 from netcog.store.imported import import_provenance
+from netcog.store.mending import DIGEST_KEY
 from netcog.store.runfile import RunFile
 from netcog.store.spread_files import lived_by, minds_named
 from netcog.store.survey_folder import survey_dir_of
@@ -32,11 +33,12 @@ def write_wave(
     answers: Answers,
     n_retrievals: int,
     lengths: dict[str, int],
+    digest: str,
 ) -> None:
     folder, plan, roster = survey_dir_of(file), writer.plan, file.town.roster
     wave, heading, rows = plan.wave, heading_of(writer), answers.rows
     provenance = heading | _provenance(file, writer, answers.reading) | lengths
-    write_json(formats.provenance_path(folder, wave), provenance)
+    write_json(formats.provenance_path(folder, wave), provenance | {DIGEST_KEY: digest})
     meta = {
         "sim_code": file.path.parent.name,
         "n_personas": len(roster),
@@ -51,13 +53,9 @@ def write_wave(
     if plan.sample:
         write_json(design, asdict(plan.sample.asking(plan.respondents)))
         meta["sample_path"] = design.name
-    else:
-        design.unlink(missing_ok=True)  # Left by a deleted wave of this name.
     write_json(formats.wave_meta_path(folder, wave), heading | meta)
     for path, text in _answer_files(file, plan, answers).items():
-        if text is None:
-            path.unlink(missing_ok=True)  # Left by a deleted wave of this name.
-        else:
+        if text is not None:
             write_text(path, text)
 
 
@@ -70,7 +68,7 @@ def is_on_file(file: RunFile, plan: WavePlan, answers: Answers) -> bool:
 
 
 def _answer_files(file: RunFile, plan: WavePlan, answers: Answers) -> dict[Path, str | None]:
-    """The wave's own CSV comes last, because a wave exists once that does."""
+    """The wave's own CSV comes last, because its presence says that the other files are whole."""
     folder, wave = survey_dir_of(file), plan.wave
     now = str(Clock(file.town.start).time_at(plan.step))
 

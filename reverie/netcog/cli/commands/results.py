@@ -2,6 +2,8 @@
 
 import os
 from collections import Counter
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -14,6 +16,7 @@ from netcog.cli.options import (
     with_flags,
 )
 from netcog.cli.terminal import say, say_json, warn
+from netcog_analysis.errors import NetcogError
 
 if TYPE_CHECKING:
     from netcog.minds.access import Access
@@ -41,9 +44,10 @@ def analyze(
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     import netcog_analysis
 
-    outputs = netcog_analysis.analyze(
-        _survey_folder(survey_dir), windows=windows or (), permutations=permutations, seed=seed
-    )
+    with _survey_folder(survey_dir) as folder:
+        outputs = netcog_analysis.analyze(
+            folder, windows=windows or (), permutations=permutations, seed=seed
+        )
     report = next(path for path in outputs.files if path.suffix == ".html")
     kinds = Counter(path.suffix for path in outputs.files)
     _report_notes(outputs)
@@ -61,9 +65,10 @@ def figures(
     """Draw every figure, with the runs side by side."""
     import netcog_analysis
 
-    folders = [_survey_folder(folder) for folder in survey_dirs]
     size = {} if width is None else {"width": width}
-    outputs = netcog_analysis.draw_figures(folders, output_dir=output_dir, **size)
+    with ExitStack() as stack:
+        folders = [stack.enter_context(_survey_folder(folder)) for folder in survey_dirs]
+        outputs = netcog_analysis.draw_figures(folders, output_dir=output_dir, **size)
     for path in outputs.files:
         if not path.name.endswith("_README.md"):
             say(f"Wrote {path}")
@@ -141,21 +146,33 @@ def css(
         (warn if as_json else say)(f"Wrote {len(files)} files to {output_dir}")
 
 
-def _survey_folder(given: Path) -> Path:
-    """If the run is at hand, the files of what has spread are first brought up to date."""
+@contextmanager
+def _survey_folder(given: Path) -> Iterator[Path]:
+    """If the run is at hand, the files that copy its log are first brought up to date."""
     from netcog.store.runfile import RunFile
     from netcog.store.spread_files import write_spread
     from netcog.store.storage import RUN_FILE
+    from netcog.store.survey_folder import write_shock_log
     from netcog_analysis.api import file_errors
+    from netcog_analysis.scratch import using
 
     storage = default_storage()
-    is_run = not given.exists() and str(given) in storage.run_names()
-    folder = storage.survey_dir(str(given)) if is_run else given.expanduser()
+    names = [*storage.run_names(), *storage.experiment_names()]
+    is_name = not given.exists() and str(given) in names
+    folder = storage.survey_dir(str(given)) if is_name else given.expanduser()
     run = folder.resolve().parent if folder.resolve().name == "survey" else folder
-    if (run / RUN_FILE).is_file():
-        with file_errors(), RunFile.open(run) as file:
-            write_spread(file)
-    return folder
+    if not (run / RUN_FILE).is_file():
+        yield folder
+        return
+    with using(run):
+        with file_errors():
+            try:
+                with RunFile.open(run) as file:
+                    write_shock_log(file)
+                    write_spread(file)
+            except NetcogError as error:
+                warn(f"Note: {error} The survey's files are analysed as they stand.")
+        yield folder
 
 
 def _report_notes(outputs: "Outputs") -> None:

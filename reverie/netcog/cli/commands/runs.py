@@ -79,7 +79,7 @@ def delete(
     storage = default_storage()
     record = read_record(storage, name) if name in storage.experiment_names() else None
     what = f"its {len(record.runs)} runs" if record else "all its waves"
-    folder = storage.root / name if record else storage.folder_of(name)
+    folder = storage.root / name if record or storage.is_remnant(name) else storage.folder_of(name)
     if not yes:
         try:
             yes = typer.confirm(f"Delete {folder} with {what}?")

@@ -24,6 +24,7 @@ from netcog.store import schema
 from netcog.store.ledger import Spending, spending_of
 from netcog.store.runfile import RunFile, decode, encode
 from netcog_analysis.errors import NetcogError
+from netcog_analysis.scratch import scratch_path
 
 CALLS_FILE = "calls.sqlite"
 INTERRUPTED = "It was interrupted."
@@ -34,7 +35,13 @@ def open_calls(folder: Path) -> RunFile:
     """An experiment's ledger. It has a run file's tables, and uses those of replies and money."""
     path = folder / CALLS_FILE
     with schema.explained(path):
-        return RunFile(path, schema.connect(path) if path.exists() else schema.create(path))
+        if not path.exists():
+            # In a folder of its own, since SQLite keeps other files beside an open one.
+            with scratch_path(folder) as draft:
+                draft.mkdir()
+                schema.create(draft / CALLS_FILE).close()
+                (draft / CALLS_FILE).rename(path)
+        return RunFile(path, schema.connect(path))
 
 
 def spending_in(folder: Path) -> list[Spending]:

@@ -15,11 +15,13 @@ from typing import Any
 from netcog.experiment.execution.gateway import Gateway
 from netcog.experiment.execution.messages import Message, Order, Outcome
 from netcog.experiment.execution.worker import work, work_elsewhere
+from netcog.store.open_files import open_file_limit
 from netcog.store.storage import Storage
 
 Finished = Generator[tuple[Order, Outcome], None, None]
 
 _MOST_POOLS = 3
+_OTHER_FILES, _FILES_OF_A_WORKER = 80, 4
 _WAITING_CONNECTIONS = 1024
 
 
@@ -37,10 +39,15 @@ def in_processes(
 ) -> Finished:
     """One worker's death breaks its whole pool, so a new pool takes up what is left."""
     left = {order.label: order for order in orders}
+    # Each line from a worker is an open file here, and so is each call to the endpoint.
+    spare = open_file_limit() - gateway.concurrency - _OTHER_FILES
+    lines = max(1, spare // count - _FILES_OF_A_WORKER)
     with _listening(gateway) as address:
         for _ in range(_MOST_POOLS):
             with process_pool(min(count, len(left))) as pool, suppress(BrokenProcessPool):
-                futures = {pool.submit(_work, storage, one, address): one for one in left.values()}
+                futures = {
+                    pool.submit(_work, storage, one, address, lines): one for one in left.values()
+                }
                 for future in as_completed(futures):
                     outcome = future.result()
                     yield left.pop(futures[future].label), outcome
@@ -76,17 +83,19 @@ def _become_a_worker() -> None:
     threading.Thread(target=end_with_the_parent, daemon=True).start()
 
 
-def _work(storage: Storage, order: Order, address: Any) -> Outcome:
+def _work(storage: Storage, order: Order, address: Any, most_lines: int) -> Outcome:
     idle: SimpleQueue[Connection] = SimpleQueue()
+    free = threading.Semaphore(most_lines)
 
     def line(message: Message) -> Any:
-        try:
-            connection = idle.get_nowait()
-        except Empty:
-            connection = Client(address, authkey=multiprocessing.current_process().authkey)
-        connection.send(message)
-        reply = connection.recv()
-        idle.put(connection)
+        with free:
+            try:
+                connection = idle.get_nowait()
+            except Empty:
+                connection = Client(address, authkey=multiprocessing.current_process().authkey)
+            connection.send(message)
+            reply = connection.recv()
+            idle.put(connection)
         return reply
 
     try:

@@ -16,6 +16,7 @@ from netcog_analysis.errors import NetcogError
 from netcog_analysis.experiment.design import PERCEIVED_OUTCOMES
 from netcog_analysis.output import write_json
 from netcog_analysis.reading.json_files import read_object
+from netcog_analysis.scratch import discard
 
 FORMAT_VERSION = 1
 _AMENDABLE = ("budget", "prices")
@@ -163,7 +164,7 @@ def delete_experiment(storage: Storage, name: str, record: Record) -> None:
     with holding(storage, name):
         runs = list(filter(storage.has_run, record.runs))
         for run in runs:
-            storage.lock(run).release()  # All or none.
+            storage.check_idle(run)  # All or none.
         for run in runs:
             storage.delete(run)
-    storage.remove_folder(name)
+    discard(storage.root / name)

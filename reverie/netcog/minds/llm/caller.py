@@ -1,5 +1,7 @@
 """The one place where calls are sent: throttled, budgeted, retried and written in the ledger."""
 
+import errno
+import os
 import random
 import threading
 import time
@@ -13,6 +15,7 @@ from netcog.minds.llm.budget import Budget
 from netcog.minds.llm.calls import Charge, Price, ReplyBook, Usage
 from netcog.minds.llm.failures import CallFailedError, Trouble
 from netcog.minds.llm.throttle import Throttle
+from netcog_analysis.errors import FEWER_FILES
 
 T = TypeVar("T")
 
@@ -129,7 +132,8 @@ class Caller:
             _MOST_TIMEOUTS if failure.is_timeout else limits.get(failure.trouble, 0)
         )
         if failure.trouble == Trouble.UNREACHABLE and is_hopeless:
-            fix = "Check that the server is running, and the base URL."
+            is_ours = os.strerror(errno.EMFILE) in str(failure)
+            fix = FEWER_FILES if is_ours else "Check that the server is running, and the base URL."
             raise self.stop(MindStoppedError(f"Cannot reach {self.address} ({failure}). {fix}"))
         is_long_wait = (failure.retry_after or 0) > _LONGEST_RETRY_AFTER
         if failure.trouble == Trouble.BUSY and (is_hopeless or is_long_wait):

@@ -5,7 +5,6 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from netcog.engine.world import World
 from netcog.minds.access import Access
@@ -20,6 +19,7 @@ from netcog.world.clock import LONG_TIME, STEP
 from netcog.world.source_files import read_json
 from netcog.world.townmap import Tile
 from netcog_analysis.errors import NetcogError
+from netcog_analysis.scratch import new_folder
 
 _MASTER_FILE = "master_movement.json"
 
@@ -94,7 +94,11 @@ def export_run(
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[str]:
     """Returns what the export cannot hold."""
-    with RunFile.open(storage.folder_of(name)) as file, _new_folder(target) as draft:
+    with (
+        RunFile.open(storage.folder_of(name)) as file,
+        _new_folder(target) as draft,
+        storage.using(name),
+    ):
         export = _Export(file, access)
         write_plain_json(draft / SMALLVILLE_META, export.meta())
         write_matrix(draft / "assets" / export.maze_name / "matrix", file.town.map)
@@ -105,7 +109,11 @@ def export_run(
 
 def compress_run(storage: Storage, name: str, target: Path, access: Access) -> int:
     """Returns the first step of the replay."""
-    with RunFile.open(storage.folder_of(name)) as file, _new_folder(target) as draft:
+    with (
+        RunFile.open(storage.folder_of(name)) as file,
+        _new_folder(target) as draft,
+        storage.using(name),
+    ):
         export = _Export(file, access)
         write_plain_json(draft / "meta.json", export.meta())
         export.write_personas(draft)
@@ -156,10 +164,7 @@ def _new_folder(target: Path) -> Iterator[Path]:
     target = target.resolve()
     if target.exists() and not (target.is_dir() and not any(target.iterdir())):
         raise NetcogError(f"{target} already exists. Give a new folder, or move that one away.")
-    target.parent.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".", suffix=".part", dir=target.parent) as scratch:
-        (draft := Path(scratch) / "run").mkdir()
+    with new_folder(target) as draft:
         yield draft
         if target.exists():
             target.rmdir()
-        draft.rename(target)

@@ -15,6 +15,7 @@ from netcog.world.generated.recipe import Recipe
 from netcog.world.generated.streets import map_document
 from netcog.world.town import Town
 from netcog_analysis.output import write_csv, write_text
+from netcog_analysis.scratch import scratch_path
 
 PLANTED_FILE = "planted.csv"
 _PLANTED_COLUMNS = ("name", "community", "works_in", "role", "traits", "group")
@@ -25,10 +26,10 @@ _WORLD = "the Town"
 
 def new_town(assets: Path, name: str, recipe: Recipe) -> list[Person]:
     """Make the folder `name` in `assets`, whole or not at all."""
-    assets.mkdir(parents=True, exist_ok=True)
-    with TemporaryDirectory(prefix=".", suffix=".part", dir=assets) as scratch:
-        people = _write_town(Path(scratch) / name, name, recipe)
-        (Path(scratch) / name).rename(assets / name)
+    with scratch_path(assets) as scratch:
+        scratch.mkdir(parents=True)
+        people = _write_town(scratch / name, name, recipe)
+        (scratch / name).rename(assets / name)
     return people
 
 
