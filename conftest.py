@@ -16,3 +16,7 @@ gc.set_threshold(20_000)
 
 def pytest_collection_finish():
     gc.freeze()
+
+
+def pytest_addoption(parser):
+    parser.addoption("--no-skips", action="store_true", help="Fail a test that would be skipped.")

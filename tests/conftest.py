@@ -174,3 +174,13 @@ def cli(storage, capsys):
         return Outcome(stop.value.code, *capsys.readouterr())
 
     return call
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport(item):
+    """With `--no-skips`, missing data, browser or server fails. Only the extra `local` may lack."""
+    report = yield
+    is_forbidden = report.skipped and item.config.getoption("no_skips")
+    if is_forbidden and item.path.name != "test_local_model.py":
+        report.outcome, report.longrepr = "failed", f"No test may be skipped. {report.longrepr[2]}"
+    return report

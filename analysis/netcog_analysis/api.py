@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
@@ -88,8 +88,13 @@ def score_css(
     unlisted: Literal["no", "missing"] | None = None,
     permutations: int = 999,
     seed: int = 0,
+    columns: Sequence[str] | None = None,
+    instrument: str | None = None,
 ) -> CssResult:
     """Score a `perceiver, sender, receiver, value` table from any source. Nothing is written.
+
+    It may also be a wave's file, of which `instrument` is scored, or matrices in a file or a
+    folder. `columns` names those four columns in a table that calls them otherwise.
 
     `truth` is "intersection" or "union" for the locally aggregated structure, "consensus", or a
     `sender, receiver[, value]` table. `directed`, and what an `unlisted` pair means, are read
@@ -97,9 +102,12 @@ def score_css(
     number of draws of each null model, and 0 skips them.
     """
     from netcog_analysis.css.assessment import assess
+    from netcog_analysis.reading.css_layouts import Reading
 
     with file_errors():
-        return assess(table, truth, directed, unlisted, permutations, seed)
+        return assess(
+            table, truth, directed, Reading(unlisted, columns, instrument), permutations, seed
+        )
 
 
 def analyze(

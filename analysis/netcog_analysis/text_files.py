@@ -1,37 +1,50 @@
 """Reading text files in the encodings that editors and spreadsheets really save."""
 
-import codecs
+import re
 import unicodedata
 from pathlib import Path
 
 from netcog_analysis.errors import NetcogError
 
 MEGABYTE = 1024 * 1024
+# Western words have an accent here and there. GBK or Shift JIS, read as Western, has runs of them.
+_GARBLED = re.compile(r"([^\0-\x7f\xa0])(?!\1\1)[^\0-\x7f\xa0]{3}(?<!\1\1)")
+
+
+def check_size(path: Path, max_megabytes: int) -> None:
+    try:
+        size = path.stat().st_size
+    except OSError as error:
+        raise _unreadable(path, error) from error
+    if size > max_megabytes * MEGABYTE:
+        raise NetcogError(
+            f"{path} is larger than {max_megabytes} MB, the limit for this kind of file. "
+            "Check that it is the right file, or make it smaller."
+        )
 
 
 def read_text(path: Path, *, max_megabytes: int) -> str:
     """The file's text, with composed accents, LF line ends and no byte-order mark."""
+    from ftfy import guess_bytes
+
+    check_size(path, max_megabytes)
+    not_text = NetcogError(f"{path} is not a text file. Save it as plain text in UTF-8.")
     try:
-        if path.stat().st_size > max_megabytes * MEGABYTE:
-            raise NetcogError(
-                f"{path} is larger than {max_megabytes} MB, the limit for this kind of file. "
-                "Check that it is the right file, or make it smaller."
-            )
-        raw = path.read_bytes()
+        text, encoding = guess_bytes(path.read_bytes())
     except OSError as error:
-        raise NetcogError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    text = _decode(raw)
-    if text is None or "\0" in text:
-        raise NetcogError(f"{path} is not a text file. Save it as plain text in UTF-8.")
-    return unicodedata.normalize("NFC", text).replace("\r\n", "\n").replace("\r", "\n")
+        raise _unreadable(path, error) from error
+    except UnicodeError:
+        raise not_text from None
+    if "\0" in text:
+        raise not_text
+    if not encoding.startswith("utf") and _GARBLED.search(text):
+        raise NetcogError(
+            f"{path} is in a local encoding, such as GBK, that the file does not name. "
+            "Save it as 'CSV UTF-8', or as text in UTF-8."
+        )
+    text = unicodedata.normalize("NFC", text.removeprefix("\ufeff"))
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
-def _decode(raw: bytes) -> str | None:
-    is_utf16 = raw.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE))
-    # Windows-1252 is what Excel's plain "CSV" means in western locales.
-    for encoding in ("utf-16",) if is_utf16 else ("utf-8-sig", "cp1252"):
-        try:
-            return raw.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    return None
+def _unreadable(path: Path, error: OSError) -> NetcogError:
+    return NetcogError(f"Cannot read {path}: {error.strerror}. Check the path.")

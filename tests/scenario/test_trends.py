@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from netcog.scenario.table_cells import amount
-from netcog.scenario.tables import read_table
+from netcog.scenario.tables import read_tables
 from netcog.scenario.trends import trends_in
 from netcog_analysis.errors import NetcogError
 
@@ -17,7 +17,7 @@ WAGE = "Wage fell from 20 in 2020 to 15 in 2022 (-25.0%)."
 def table(tmp_path):
     def read(text):
         (tmp_path / "t.csv").write_text(text, encoding="utf-8")
-        return read_table(tmp_path / "t.csv")
+        return read_tables(tmp_path / "t.csv")[0]
 
     return read
 
@@ -59,7 +59,8 @@ def test_periods_are_put_in_order_of_time(table, periods):
 
 def test_series_with_no_period_in_common_stay_apart(table):
     read = table("year,what,value\n2020,a,1\n2021,b,5\n2022,a,2\n2023,b,6\n2024,c,9")
-    assert (list(read.series), read.too_short) == (["a", "b"], ["c"])
+    assert list(read.series) == ["a", "b"]
+    assert read.notes == ["t.csv: left out, with one value only: c."]
 
 
 def test_groups_and_units_name_a_series(table):

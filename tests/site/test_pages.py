@@ -147,7 +147,7 @@ def test_control_characters_are_spelt_out_in_pages_and_data(client, storage, cli
     page = client.get("/runs/a/agent/", {"name": "Klaus Mueller"}).text
     assert shown in page
     assert "\x1b" not in page
-    assert json.dumps(shown)[1:-1] in client.get("/api/runs/a/span/?step=0").text
+    assert json.dumps(shown)[1:-1] in client.get("/api/runs/a/status/").text
 
 
 def test_an_interview_needs_the_csrf_token_and_a_key_and_spends_within_the_budget(

@@ -104,11 +104,10 @@ def test_assets_may_be_given_at_any_depth(tiny, tmp_path, entry):
         (META, "March 1", "1 March", "start_date"),
         (META, "}", "", "not valid JSON"),
         (POSITIONS, "Ann Lee", "Bo Chen", "no position for Ann Lee"),
-        (POSITIONS, '"x": 1', '"x": 3', r"is at \[3, 0\]"),
         (POSITIONS, '"x": 1', '"x": -1', r"is at \[-1, 0\]"),
         (f"{MEMORY}/scratch.json", '"age"', '"years"', "age: this is missing"),
         (f"{MEMORY}/scratch.json", "0.99", "NaN", "recency_decay"),
-        (f"{MEMORY}/scratch.json", "bedroom", "cellar", "not a room that can be reached"),
+        (f"{MEMORY}/scratch.json", "hut", "hat", "not in a building that can be reached"),
         (f"{MEMORY}/spatial_memory.json", '{"hut"', '{"x": 1, "hut"', "Dell, x: .*table"),
         (f"{MATRIX}/maze_meta_info.json", "6", "60000", "maze_width: .*1000"),
         (f"{MATRIX}/maze/sector_maze.csv", "0, ", "", "has 5 tiles"),
@@ -124,7 +123,9 @@ def test_the_file_at_fault_is_named(tiny, tmp_path, edit, file, old, new, messag
         read_base_town(tiny, [])
 
 
-@pytest.mark.parametrize("file", [name for name in FILES if not name.endswith("nodes.json")])
+@pytest.mark.parametrize(
+    "file", [one for one in FILES if not one.endswith(("nodes.json", "memory.json"))]
+)
 def test_a_missing_file_is_named(tiny, tmp_path, file):
     (tmp_path / file).unlink()
     with pytest.raises(NetcogError, match=(tmp_path / file).name):
@@ -147,3 +148,24 @@ def test_stanfords_own_bases(outside_data, base, people, statements):
         assert len(resident.known_rooms) > 5
     history = saved.map_folder / f"agent_history_init_n{people}.csv"
     assert len(read_history(history, town.roster)) == statements
+
+
+def test_what_smallville_would_load_is_imported_with_notes(tiny, tmp_path):
+    scratch = FILES[f"{MEMORY}/scratch.json"] | {"living_area": "Elsewhere:Hut", "age": "30 or so"}
+    (tmp_path / MEMORY / "scratch.json").write_text(json.dumps(scratch))
+    (tmp_path / MEMORY / "spatial_memory.json").unlink()
+    (tmp_path / POSITIONS).write_text(json.dumps({"Ann Lee": {"x": 3, "y": 0}}))
+    town = read_base_town(tiny, [])
+    (ann,) = town.residents
+    assert (ann.persona.home, ann.persona.age, ann.start_tile) == ("Dell:hut:bedroom", 30, (2, 0))
+    assert [note.partition(",")[0] for note in town.notes] == [
+        *("0.json", "scratch.json", "spatial_memory.json")
+    ]
+
+
+def test_every_problem_is_listed_at_once(tiny, tmp_path):
+    scratch = FILES[f"{MEMORY}/scratch.json"] | {"living_area": "Dell:palace"}
+    (tmp_path / MEMORY / "scratch.json").write_text(json.dumps(scratch))
+    (tmp_path / MEMORY / "associative_memory/nodes.json").write_text("{")
+    with pytest.raises(NetcogError, match=r"(?s)nodes.json.*not valid JSON.*Dell:palace"):
+        read_base_town(tiny, [])

@@ -269,7 +269,9 @@ def test_vectors_are_bought_only_if_they_were_not_saved(cli, storage, saved):
 def test_a_damaged_file_in_an_archive_is_named_and_leaves_no_run(cli, storage, saved, file):
     write(saved / file, (saved / file).read_text()[:-9])
     packed = shutil.make_archive(storage.root / "packed", "gztar", storage.root, "dell-1")
-    assert f"{packed}/dell-1/{file} is not valid JSON" in cli("import", packed, "run").err
+    error = cli("import", packed, "run").err
+    assert f"{packed}/dell-1/{file}" in error
+    assert "is not valid JSON" in error
     assert sorted(path.name for path in storage.root.iterdir()) == ["dell-1", "packed.tar.gz"]
 
 
@@ -433,3 +435,13 @@ def test_stanfords_saved_run(cli, storage, tmp_path, outside_data):
     assert kept_by(storage, "back") == (memories, talks)
     assert "105 rows, 0 of them failed" in cli("survey", "july", "pre").out
     assert cli("run", "july", "--steps", 30, "--json").json["step"] == 4119
+
+
+def test_an_export_has_no_event_that_smallville_would_cut_at_a_bracket(cli, morning, tmp_path):
+    cli("run", "early", "--from", "morning@360", "--steps", 0)
+    cli("export", "early", tmp_path / "out")
+    files = (tmp_path / "out").glob("personas/*/bootstrap_memory/associative_memory/nodes.json")
+    nodes = [node for path in files for node in json.loads(path.read_text()).values()]
+    events = [node for node in nodes if node["type"] == "event"]
+    assert any("(" in node["embedding_key"] for node in events)
+    assert not any("(" in node["description"] for node in events)

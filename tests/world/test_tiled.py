@@ -197,3 +197,16 @@ def test_a_rectangle_drawn_a_little_off_the_grid_covers_the_same_tiles(x, y, wid
     assert covered(outline(shape, "")) == {
         (column, row) for column in range(x, x + width) for row in range(y, y + height)
     }
+
+
+def test_an_object_takes_its_class_from_its_tile(drawn, tmp_path):
+    (tmp_path / "beds.tsx").write_text('<tileset><tile id="1" type="bed"/></tileset>')
+    town_map, mistakes, _ = drawn(
+        shapes("objects", box("", 0, 4, 1, 1, gid=2), box("", 2, 1, 1, 1, gid=9)),
+        tilesets=[
+            {"firstgid": 1, "source": "beds.tsx"},
+            {"firstgid": 9, "tiles": [{"id": 0, "class": "stool"}]},
+        ],
+    )
+    assert {address[12:] for address in town_map.tiles_of} == {"", "bed", "stool"}
+    assert not mistakes

@@ -15,6 +15,7 @@ from netcog_analysis.css.study import read_study
 from netcog_analysis.css.summary import summarize
 from netcog_analysis.css.tables import tie_table
 from netcog_analysis.errors import NetcogError
+from netcog_analysis.reading.css_layouts import Reading
 from netcog_analysis.tables.table import Row, Table
 
 if TYPE_CHECKING:
@@ -30,7 +31,7 @@ def assess(
     source: Source,
     truth: Source,
     directed: bool | None,
-    unlisted: str | None,
+    reading: Reading,
     permutations: int,
     seed: int,
 ) -> CssResult:
@@ -40,7 +41,7 @@ def assess(
         )
     if not _is_whole(seed):
         raise NetcogError(f"The seed is {seed!r}. Give a whole number, 0 or more.")
-    study = read_study(source, truth, directed, unlisted)
+    study = read_study(source, truth, directed, reading)
     css, against = study.responses.css, study.scored_against
     networks = aggregations(css)
     tests = Nulls(against, permutations, seed).test(css)

@@ -13,13 +13,12 @@ from netcog_analysis.css.aggregations import CONSENSUS, LAS_INTERSECTION, LAS_UN
 from netcog_analysis.css.respondents import Responses
 from netcog_analysis.css.structure import Css, Floats, either_direction
 from netcog_analysis.errors import NetcogError
+from netcog_analysis.reading.css_layouts import Reading, read_answers, read_truth
 from netcog_analysis.reading.css_table import (
     UNLISTED_MISSING,
     UNLISTED_NO,
     CssTable,
     Listing,
-    read_css_table,
-    read_truth_table,
 )
 
 if TYPE_CHECKING:
@@ -50,14 +49,13 @@ class Study:
         return self.truth
 
 
-def read_study(source: Source, truth: Source, directed: bool | None, unlisted: str | None) -> Study:
-    kind = _truth_kind(truth)
+def read_study(source: Source, truth: Source, directed: bool | None, reading: Reading) -> Study:
+    kind, unlisted, notes = _truth_kind(truth), reading.unlisted, list[str]()
     if unlisted not in (None, UNLISTED_NO, UNLISTED_MISSING):
         raise NetcogError(f"unlisted is {unlisted!r}. Give 'no' or 'missing'.")
-    table = read_css_table(source, unlisted)
+    table = read_answers(source, reading, notes)
     answers = table.answers
-    given = read_truth_table(truth, table.roster) if kind == GIVEN else None
-    notes = []
+    given = read_truth(truth, table.roster, notes) if kind == GIVEN else None
     if answers.unlisted == UNLISTED_NO and unlisted is None:
         notes.append(
             "The table has no 0, so a pair without a row is read as no. Such a table cannot show "

@@ -68,6 +68,8 @@ def gaps(study: Study) -> Iterator[Finding]:
 
 def cautions(study: Study) -> Iterator[Finding]:
     """What a reader must know before trusting the answer."""
+    if notes := dict.fromkeys(note for one in study.provenances for note in one.input_notes):
+        yield Finding("Not all of the input was read as it stands.", " ".join(notes))
     tests = [test for test in study.primary_tests if test["n_replicates"]]
     if not tests:
         return

@@ -58,7 +58,8 @@ def answer(study: Study) -> Finding:
     if not study.done:
         return Finding("There is no result yet.", "No replicate is done.")
     if not tests:
-        detail = f"No replicate has the {in_sentence(study.outcome)} in both arms of a contrast."
+        outcome = in_sentence(study.outcome).removeprefix("the ")
+        detail = f"No replicate has the {outcome} in both arms of a contrast."
         return Finding("There is no result.", detail)
     most = max(count(test, "n_replicates") for test in tests)
     n_tests = max(count(test, "n_tests") for test in tests)

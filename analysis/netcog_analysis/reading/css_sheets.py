@@ -14,7 +14,7 @@ import numpy as np
 from netcog_analysis.css.structure import Floats, Indices
 from netcog_analysis.errors import NetcogError
 from netcog_analysis.reading import cells
-from netcog_analysis.reading.sheet import Sheet, read_sheet
+from netcog_analysis.reading.sheet import NoHeaderError, Sheet, column_name, read_sheet
 from netcog_analysis.text_files import MEGABYTE
 
 if TYPE_CHECKING:
@@ -30,13 +30,6 @@ _WHOLE_NUMBER = re.compile(r"(\d+)[.,]0+")
 _LONGEST_NAME = 200
 
 
-class _FrameSheet(Sheet):
-    """`lines` are positions, as `iloc` counts them."""
-
-    def error(self, row: int, problem: str) -> NetcogError:
-        return NetcogError(f"{self.path}, row {self.lines[row]}: {problem}.")
-
-
 def open_sheet(source: Source, required: Sequence[str], role: str) -> Sheet:
     if isinstance(source, str | PathLike):
         sheet = _file_sheet(Path(source).expanduser(), required)
@@ -45,10 +38,6 @@ def open_sheet(source: Source, required: Sequence[str], role: str) -> Sheet:
     if not sheet.rows:
         raise NetcogError(f"{sheet.path} has no rows. Give a table of {', '.join(required)}.")
     return sheet
-
-
-def place_of(sheet: Sheet, row: int) -> str:
-    return f"{'row' if isinstance(sheet, _FrameSheet) else 'line'} {sheet.lines[row]}"
 
 
 def _file_sheet(path: Path, required: Sequence[str]) -> Sheet:
@@ -67,12 +56,15 @@ def _frame_sheet(frame: pd.DataFrame, required: Sequence[str], label: str) -> Sh
         raise NetcogError(f"Got a {type(frame).__name__}. Give a file's path or a DataFrame.")
     if len(frame) > MAX_ROWS:
         raise _too_large(label)
-    header = [str(name).strip().casefold() for name in frame.columns]
+    header = [column_name(str(name)) for name in frame.columns]
     if wrong := [name for name in required if header.count(name) != 1]:
-        raise NetcogError(f"{label} needs one column called {wrong[0]}. Rename or add it.")
+        raise NoHeaderError(
+            f"{label} needs one column called {wrong[0]}. Rename or add it.", header
+        )
     texts = frame.astype(object).where(frame.notna(), "").map(str).to_numpy().tolist()
     kept = [row for row, text in enumerate(texts) if any(text)]
-    return _FrameSheet(Path(label), header, [texts[row] for row in kept], kept)
+    # Rows are named by position, as `iloc` counts them.
+    return Sheet(Path(label), header, [texts[row] for row in kept], kept, False, "row {}".format)
 
 
 def _too_large(label: str) -> NetcogError:
@@ -87,10 +79,10 @@ def read_values(sheet: Sheet) -> Floats:
     sender, receiver = (sheet.rows[-1][sheet.header.index(name)] for name in ("sender", "receiver"))
     if sender != receiver:
         sheet.check_last_cell("value")
-    return np.array(sheet.column("value", _value))
+    return np.array(sheet.column("value", read_value))
 
 
-def _value(text: str) -> float:
+def read_value(text: str) -> float:
     if cells.is_missing(text) or cells.is_missing(text.upper()):
         return np.nan
     number = cells.small_number(text)
@@ -104,7 +96,7 @@ def read_names(sheet: Sheet, columns: Sequence[str]) -> tuple[tuple[str, ...], I
 
     They are sorted, so that the order of the rows changes no result.
     """
-    typed = [sheet.column(column, _name) for column in columns]
+    typed = [sheet.column(column, read_name) for column in columns]
     spellings = Counter(name for column in typed for name in column)
     spelt: dict[str, str] = {}
     for name in sorted(spellings, key=lambda name: (-spellings[name], name)):
@@ -114,13 +106,13 @@ def read_names(sheet: Sheet, columns: Sequence[str]) -> tuple[tuple[str, ...], I
             f"{sheet.path} names {len(spelt):,} people, and the limit is {MAX_PEOPLE}. Check that "
             "the columns hold names, or score one group of people at a time."
         )
-    place = {folded: index for index, folded in enumerate(sorted(spelt, key=_natural_order))}
+    place = {folded: index for index, folded in enumerate(sorted(spelt, key=natural_order))}
     index_of = {name: place[name.casefold()] for name in spellings}
     places = np.array([[index_of[name] for name in column] for column in typed], dtype=np.intp)
     return tuple(spelt[folded] for folded in place), places.T
 
 
-def _name(text: str) -> str:
+def read_name(text: str) -> str:
     """A spreadsheet may have turned the id 7 into 7.0."""
     if len(text) > _LONGEST_NAME:
         raise ValueError(f"must be a name of at most {_LONGEST_NAME} characters. Shorten it")
@@ -128,7 +120,7 @@ def _name(text: str) -> str:
     return number[1] if number else cells.name(text)
 
 
-def _natural_order(name: str) -> tuple[int, str]:
+def natural_order(name: str) -> tuple[int, str]:
     """Ids by number, then names."""
     return (len(name) if name.isdigit() else _LONGEST_NAME + 1), name
 
@@ -145,7 +137,7 @@ def fill(
     cell, first, same_as = np.unique(flat, return_index=True, return_inverse=True)
     coded = np.nan_to_num(values[rows], nan=-1)
     if (clashes := np.flatnonzero(coded != coded[first][same_as])).size:
-        earlier = place_of(sheet, rows[first[same_as[clashes[0]]]])
+        earlier = sheet.place(rows[first[same_as[clashes[0]]]])
         raise sheet.error(
             rows[clashes[0]],
             f"the same people have another value on {earlier}. Delete the row that is wrong",

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from netcog_analysis.reading.css_sheets import Source
 
 NAME_COLUMNS = ("perceiver", "sender", "receiver")
+LONG_COLUMNS = (*NAME_COLUMNS, "value")
 UNLISTED_NO, UNLISTED_MISSING = "no", "missing"
 
 _RARE = 5  # a name with under a fifth of the usual number of rows is taken for a typo
@@ -61,8 +62,7 @@ class CssTable:
     answers: Listing
 
 
-def read_css_table(source: Source, unlisted: str | None = None) -> CssTable:
-    sheet = open_sheet(source, (*NAME_COLUMNS, "value"), "answers")
+def read_long_table(sheet: Sheet, unlisted: str | None) -> CssTable:
     values = read_values(sheet)
     roster, places = read_names(sheet, NAME_COLUMNS)
     answers, row_of = fill(sheet, places, values, (len(roster),) * 3)
@@ -128,7 +128,7 @@ def _check_ending(sheet: Sheet, roster: Sequence[str], places: Indices) -> None:
             )
 
 
-def read_truth_table(source: Source, roster: Sequence[str]) -> Listing:
+def read_truth_list(source: Source, roster: Sequence[str]) -> Listing:
     """Either the ties alone, or every pair of the people that it names."""
     sheet = open_sheet(source, NAME_COLUMNS[1:], "truth")
     others = [name for name in sheet.header if name not in {*NAME_COLUMNS[1:], *_ROW_NAME_COLUMNS}]

@@ -28,6 +28,7 @@ from netcog_analysis.reading.truth import (
 from netcog_analysis.reading.waves import Wave, read_wave
 from netcog_analysis.spread import rows as spread_rows
 from netcog_analysis.spread.history import History
+from netcog_analysis.tie_warning import unrecognised_ties
 from netcog_analysis.vocabulary import (
     BACKGROUND,
     CUMULATIVE,
@@ -165,6 +166,22 @@ class SurveyFolder:
         )
 
     def background(self, wave: Wave) -> Background | None:
+        """None also if its history speaks of pairs and gave no tie, which would be no truth."""
+        found = self._background_on_file(wave)
+        return found if found and (found.ties or not found.n_doubtful) else None
+
+    def input_notes(self) -> list[str]:
+        """What was assumed, left out or not recognised in the files that the town came from."""
+        notes = [note for one in self.provenance.values() for note in one.input_notes]
+        for found in filter(None, map(self._background_on_file, self.waves)):
+            if note := unrecognised_ties(len(found.ties), found.n_doubtful):
+                is_unscored = found.n_doubtful and not found.ties
+                notes.append(
+                    note + " Nothing is scored against background ties." * bool(is_unscored)
+                )
+        return list(dict.fromkeys(notes))
+
+    def _background_on_file(self, wave: Wave) -> Background | None:
         path = self._background_path(wave)
         if path not in self._backgrounds:
             self._backgrounds[path] = self._pair_file(path, lambda: read_background(path))
@@ -265,7 +282,7 @@ class SurveyFolder:
         ]
         if not self.waves:
             notes.append("There are no survey waves, so no answers are scored.")
-        elif not any(map(self.background, self.waves)):
+        elif not any(map(self._background_on_file, self.waves)):
             notes.append(
                 f"There is no {self._relative(formats.background_path(self.path))}, so the layers "
                 f"{BACKGROUND} and {UNION} are not scored."
@@ -291,7 +308,7 @@ class SurveyFolder:
                     "no background ties."
                 )
         notes += [f"{self._named(waves)}{lack}." for lack, waves in lacking.items()]
-        notes += import_caveats(self.provenance.values())
+        notes += [*import_caveats(self.provenance.values()), *self.input_notes()]
         return tuple(dict.fromkeys(notes))
 
     def _named(self, waves: list[Wave]) -> str:

@@ -50,6 +50,11 @@ class Provenance:
         return {name: value for name, value in given.items() if name not in _NO_BEARING_ON_ANSWERS}
 
     @property
+    def input_notes(self) -> list[str]:
+        notes = self.record.get("input_notes")
+        return [*map(str, notes)] if isinstance(notes, list) else []
+
+    @property
     def tie_form(self) -> str | None:
         """None if the wave does not record it."""
         return str(self.options["tie_form"]) if self.options else None

@@ -1,15 +1,11 @@
-"""One reader for every CSV, tolerant of what a spreadsheet does to a file on saving.
+"""A table with named columns, tolerant of what a spreadsheet does to a file on saving."""
 
-The `csv` module is used rather than pandas because errors must name the line in the file.
-"""
-
-import csv
-import io
 import re
 import unicodedata
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import lru_cache
 from itertools import chain, islice
 from operator import itemgetter
 from pathlib import Path
@@ -19,15 +15,26 @@ from netcog_analysis.errors import NetcogError
 from netcog_analysis.output import unguard_cell
 from netcog_analysis.reading import cells
 from netcog_analysis.reading.json_files import read_object
-from netcog_analysis.text_files import read_text
+from netcog_analysis.reading.raw_tables import (
+    HEADER_SEARCH_LINES,
+    RawTable,
+    Record,
+    TextTable,
+    read_raw,
+)
 
 MAX_MEGABYTES = 512
-HEADER_SEARCH_LINES = 30
-_DELIMITERS = ",;\t|"
 _ROWS_THAT_SHOW_ROW_NAMES = 200
 _INVISIBLE = dict.fromkeys(map(ord, "\ufeff\u200b\x1a"))
 
 T = TypeVar("T")
+
+
+class NoHeaderError(NetcogError):
+    def __init__(self, message: str, names: Collection[str] = ()) -> None:
+        super().__init__(message)
+        self.names = set(names)
+        """The columns of the line that came closest."""
 
 
 @dataclass(frozen=True)
@@ -40,9 +47,13 @@ class Sheet:
     lines: list[int]
     ends_in_separator: bool = False
     """Whether the file's very last character stands between two cells."""
+    name_line: Callable[[int], str] = "line {}".format
+
+    def place(self, row: int) -> str:
+        return self.name_line(self.lines[row])
 
     def error(self, row: int, problem: str) -> NetcogError:
-        return NetcogError(f"{self.path}, line {self.lines[row]}: {problem}.")
+        return NetcogError(f"{self.path}, {self.place(row)}: {problem}.")
 
     def check_length(self, record: Path, key: str) -> None:
         """A file that is cut at the end of a line shows it only against a count kept elsewhere."""
@@ -73,7 +84,7 @@ class Sheet:
         parsed: dict[str, T] = {}
         for text in dict.fromkeys(texts):
             try:
-                parsed[text] = parse(unguard_cell(_tidy(text)))
+                parsed[text] = parse(tidy_cell(text))
             except ValueError as error:
                 problem = f"{name} is '{text[:60]}', but it {error}"
                 raise self.error(texts.index(text), problem) from None
@@ -103,20 +114,57 @@ class Sheet:
 
 
 def read_sheet(path: Path, required: Sequence[str]) -> Sheet:
-    """Read a CSV that has the `required` columns. A blank file has them, and no rows."""
-    text = read_text(path, max_megabytes=MAX_MEGABYTES)
-    if not text.strip():
+    """Read a table that has the `required` columns. A blank file has them, and no rows."""
+    tables = read_raw(path, lambda table: header_fit(table, required), max_megabytes=MAX_MEGABYTES)
+    if all(table.is_blank for table in tables):
         return Sheet(path, list(required), [], [])
-    source = io.StringIO(text)
-    header_line, delimiter, header_cells = _find_header(path, source, required)
-    header = [_column_name(cell) for cell in header_cells]
-    if repeated := [name for name in required if header.count(name) > 1]:
-        raise NetcogError(
-            f"{path}, line {header_line}: two columns are called {repeated[0]}. Delete one."
+    headed = [table for table in tables if find_header(table, required)]
+    if len(headed) > 1:
+        titles = " and ".join(f"'{table.title}'" for table in headed)
+        raise NetcogError(f"{path} has such a table in the sheets {titles}. Hide all but one.")
+    return sheet_of(max(tables, key=lambda table: header_fit(table, required)), required)
+
+
+def header_fit(table: RawTable, required: Sequence[str]) -> tuple[int, bool, int]:
+    """How many of the columns one line names. Spaces count for less, and so does a later line."""
+    line, row = _closest_header(table, required)
+    is_spaced = isinstance(table, TextTable) and table.delimiter == " "
+    return len({*required} & {*map(column_name, row)}), not is_spaced, -line
+
+
+def find_header(table: RawTable, required: Sequence[str]) -> Record | None:
+    line, row = _closest_header(table, required)
+    return (line, row) if {*required} <= {*map(column_name, row)} else None
+
+
+def _closest_header(table: RawTable, required: Sequence[str]) -> Record:
+    first = (record for record in table.head() if record[0] <= HEADER_SEARCH_LINES)
+    wanted, nothing = set(required), list[str]()
+    return max(
+        first, key=lambda one: len(wanted & {*map(column_name, one[1])}), default=(1, nothing)
+    )
+
+
+def sheet_of(table: RawTable, required: Sequence[str]) -> Sheet:
+    header_line, header_cells = _closest_header(table, required)
+    header = [column_name(cell) for cell in header_cells]
+    if lacking := [name for name in required if name not in header]:
+        raise NoHeaderError(
+            f"{table.path}, {table.place(header_line)}: the header lacks {', '.join(lacking)}. "
+            f"One of the first {HEADER_SEARCH_LINES} lines must name the columns "
+            f"{', '.join(required)}.",
+            header,
         )
-    needed = max(header.index(name) for name in required) + 1
-    sheet = Sheet(path, header, [], [], text.endswith(delimiter))
-    records = _records(path, source, delimiter, header_line + 1)
+    if repeated := [name for name in required if header.count(name) > 1]:
+        raise table.error(header_line, f"two columns are called {repeated[0]}. Delete one")
+    needed, records = max(header.index(name) for name in required) + 1, table.records(header_line)
+    if isinstance(table, TextTable):
+        ends_in_separator = table.lines[-1].endswith(table.delimiter)
+    else:
+        # In a workbook no cell can slip into another column, and notes are often kept at the side.
+        records = ((line, row[: len(header)]) for line, row in records)
+        needed, ends_in_separator = 0, False
+    sheet = Sheet(table.path, header, [], [], ends_in_separator, table.place)
     first_records = list(islice(records, _ROWS_THAT_SHOW_ROW_NAMES))
     has_row_names = _has_row_names([row for _, row in first_records], len(header))
     plain_length = None if has_row_names else len(header)
@@ -156,63 +204,12 @@ def _has_row_names(rows: Sequence[Sequence[str]], n_columns: int) -> bool:
     )
 
 
-def _find_header(
-    path: Path, source: io.StringIO, required: Sequence[str]
-) -> tuple[int, str, list[str]]:
-    """Advance `source` past any title rows and the header: its line, delimiter and cells."""
-    closest = (1, list(required))
-    # Spaces, R's default, come last: a title can name every column too.
-    for delimiters in (_DELIMITERS, " "):
-        source.seek(0)
-        first_lines = enumerate(islice(source, HEADER_SEARCH_LINES), start=1)
-        for line, text, delimiter in ((*one, each) for one in first_lines for each in delimiters):
-            head = text[: csv.field_size_limit()]
-            row = next(csv.reader([head], delimiter=delimiter, skipinitialspace=True), [])
-            names = {_column_name(cell) for cell in row}
-            lacking = [name for name in required if name not in names]
-            if not lacking:
-                return line, delimiter, row
-            if len(lacking) < len(closest[1]):
-                closest = (line, lacking)
-    raise NetcogError(
-        f"{path}, line {closest[0]}: the header lacks {', '.join(closest[1])}. One of the first "
-        f"{HEADER_SEARCH_LINES} lines must name the columns {', '.join(required)}."
-    )
+def tidy_cell(text: str) -> str:
+    tidy = " ".join(unicodedata.normalize("NFC", text).translate(_INVISIBLE).split())
+    return unguard_cell(tidy)
 
 
-def _records(
-    path: Path, source: io.StringIO, delimiter: str, first_line: int
-) -> Iterator[tuple[int, list[str]]]:
-    # Spaces after a closing quote would fail a strict reader, so an open quote is caught by
-    # a sentinel line that it swallows.
-    sentinel = "\0"
-    lines = [*source, sentinel]
-    if delimiter in " \t":  # write.table puts a backslash before a quotation mark in a cell.
-        lines = [text.replace('\\"', '""') for text in lines]
-    if len(lines) > 1 and not lines[-2].endswith("\n"):
-        lines[-2] += "\n"
-    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-    line = first_line
-    try:
-        for row in reader:
-            if row == [sentinel]:
-                return
-            if row and row[-1].endswith(sentinel):
-                break
-            yield line, row
-            line = first_line + reader.line_num
-    except csv.Error:
-        pass
-    raise NetcogError(
-        f"{path}, line {line}: a cell that starts here has no end. The file may be cut off. "
-        "Restore it, or close the quotation mark."
-    )
-
-
-def _tidy(text: str) -> str:
-    return " ".join(unicodedata.normalize("NFC", text).translate(_INVISIBLE).split())
-
-
-def _column_name(text: str) -> str:
-    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", _tidy(text))
+@lru_cache(maxsize=4096)
+def column_name(text: str) -> str:
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", tidy_cell(text))
     return re.sub(r"[\s.\-]+", "_", spaced.casefold())

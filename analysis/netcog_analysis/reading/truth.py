@@ -55,6 +55,8 @@ class Background:
 
     roster: tuple[str, ...]
     ties: frozenset[Pair]
+    n_doubtful: int = 0
+    """Pairs that a statement speaks of, with no tie recognised."""
 
 
 class Chat(NamedTuple):
@@ -96,7 +98,12 @@ def read_background(path: Path) -> Background | None:
         return None
     is_tied = _by_pair(sheet, sheet.column("tie_background", cells.flag))
     roster = _checked_roster(sheet, listing.roster) if listing else _roster(sheet, is_tied)
-    return Background(roster, frozenset(filter(is_tied.__getitem__, is_tied)))
+    marks = (
+        sheet.column("needs_review", cells.small_number) if "needs_review" in sheet.header else []
+    )
+    doubtful = {pair for pair, mark in zip(_pairs(sheet), marks, strict=False) if mark}
+    ties = frozenset(filter(is_tied.__getitem__, is_tied))
+    return Background(roster, ties, len(doubtful - ties))
 
 
 def read_chats(path: Path, step: int, roster: Sequence[str] | None = None) -> ChatLog:

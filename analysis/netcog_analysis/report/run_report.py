@@ -67,8 +67,8 @@ def run_report(
     if others := [wave.id for wave in main if wave not in in_words]:
         findings.append(f"The other waves of these steps are scored below: {', '.join(others)}.")
     in_findings = caveats(alignment.contrast) if alignment.contrast else []
-    imported = import_caveats(folder.provenance.values())
-    gaps = [note for note in notes if note not in (*in_findings, *imported)]
+    imported, inputs = import_caveats(folder.provenance.values()), folder.input_notes()
+    gaps = [note for note in notes if note not in (*in_findings, *imported, *inputs)]
     if waves:
         findings.append(
             f"{INTERVAL_CAVEAT} Each p is one-sided, and none is adjusted for the number of tests."
@@ -96,6 +96,7 @@ def run_report(
         f"{minds} {how_ties_were_asked(instrument_checks)}".strip(),
         [
             *_top(folder, tables, in_words, instrument_checks),
+            Section("How the town's files were read", [Bullets(inputs)] if inputs else []),
             Section("The shock", list(shock_findings(alignment, tables))),
             Section("Wave by wave", findings),
             Section("What was done", [Bullets(done)] if done else []),

@@ -9,12 +9,13 @@ import typer
 
 from netcog.cli.actions import describe_mind
 from netcog.cli.terminal import dollars, plain, rich_progress, say, say_json, warn
-from netcog.experiment.coordinator import Experiment, Watcher, run_experiment
+from netcog.experiment.coordinator import Experiment, Watcher, analyse_experiment, run_experiment
 from netcog.experiment.execution.local import usable_cores
 from netcog.experiment.execution.messages import Outcome, Progress
 from netcog.experiment.protocols.layout import Slot
 from netcog.experiment.protocols.schema import Replicated
 from netcog.experiment.results import Summary
+from netcog.store.storage import Storage
 
 
 def estimate(experiment: Experiment, *, as_json: bool) -> None:
@@ -61,6 +62,14 @@ def run(experiment: Experiment, jobs: int | None, scheduler: str | None, *, as_j
     if summary.failed or summary.unfinished:
         warn(f"To do what is missing: netcog experiment --name {summary.name}")
         raise typer.Exit(1)
+
+
+def analyse(storage: Storage, name: str) -> Summary:
+    _report(summary := analyse_experiment(storage, name))
+    if left_out := summary.failed | summary.unfinished:
+        warn(f"Note: {len(left_out)} of {summary.n_jobs} are left out. {min(left_out.values())}")
+        warn(f"To do what is missing: netcog experiment --name {name}")
+    return summary
 
 
 def _report(summary: Summary) -> None:

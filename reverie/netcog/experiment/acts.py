@@ -158,7 +158,7 @@ def _checked_label(label: str) -> str:
     label = label.strip().casefold()
     if label and not _LABEL.fullmatch(label):
         raise NetcogError(
-            f"'{label}' cannot be a label. Use up to 30 letters, digits and '_', a letter first."
+            f"'{label}' cannot be a label. Use up to 30 of a to z, 0 to 9 and '_', a letter first."
         )
     if re.fullmatch(rf"{POLICY_LABEL}|protest\d*|acquaintance", label):
         raise NetcogError(f"The label '{label}' is one of netcog's own. Choose another.")

@@ -148,6 +148,18 @@ def run_experiment(
         return results.write()
 
 
+def analyse_experiment(storage: Storage, name: str) -> Summary:
+    """Write the tables, figures and report again, from the jobs that are finished."""
+    source = records.saved_source(storage, name)
+    assert source is not None
+    experiment = prepare(storage, name, source, Choices())
+    with records.holding(storage, name):
+        results = results_for(experiment, with_report=True)
+        for slot in experiment.pending():
+            results.take(slot, Outcome("unfinished", "It has not been run to its end."))
+        return results.write()
+
+
 def _check_endpoint(experiment: Experiment) -> None:
     paid = [*experiment.layout.paid_minds, *experiment.layout.paid_embedders]
     unpriced = [name for name in paid if name not in experiment.prices]

@@ -2,7 +2,6 @@
 
 import json
 import re
-import tomllib
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -18,8 +17,8 @@ from pydantic import (
     ValidationError,
 )
 
+from netcog.world.source_files import toml_in
 from netcog_analysis.errors import NetcogError, did_you_mean
-from netcog_analysis.text_files import read_text
 
 RULES = "rules"
 LOCAL_EMBEDDER = "wordllama"
@@ -140,12 +139,7 @@ def read_choices(file: Path | None, given: Mapping[str, Any]) -> Choices:
 
 
 def _read_settings(file: Path) -> dict[str, Any]:
-    try:
-        table = tomllib.loads(read_text(file, max_megabytes=1))
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise NetcogError(
-            f'{file} is not valid TOML: {error}. Write each line as key = 1 or key = "text".'
-        ) from error
+    table = toml_in(file, max_megabytes=1)
     values = {key.strip().casefold().replace("-", "_"): value for key, value in table.items()}
     if len(values) < len(table):
         raise NetcogError(f"{file} gives one setting twice, in two spellings. Remove one.")

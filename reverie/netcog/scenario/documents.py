@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from netcog.scenario.line_numbers import without_line_numbers
 from netcog.scenario.passages import MOST_CHARACTERS, Document, Line, passages_in, tidy
 from netcog.scenario.pdf import is_pdf, read_pdf
 from netcog_analysis.errors import NetcogError
@@ -14,6 +15,9 @@ _MARKDOWN, _TEXT = (".md", ".markdown"), (".txt", ".text", "")
 _FRONT_MATTER = re.compile(r"\A---\n\w+:.*?\n---\n", re.DOTALL)
 _RULE = re.compile(r"[-=_*~]{3,}")
 _WIDEST_WRAP = 100
+_TEXT_BLOCKS = ("text", "txt", "plain", "plaintext", "none", "markdown", "md")
+_UNREAD = {"s_open": "struck-out words are not read", "image": "words in pictures are not read"}
+_MOST_NOTES = 5
 
 
 def read_document(path: Path) -> Document:
@@ -23,7 +27,7 @@ def read_document(path: Path) -> Document:
     if suffix not in (*_MARKDOWN, *_TEXT):
         raise NetcogError(
             f"{path} is not a kind of file that netcog reads. Save a document as .pdf, .txt or "
-            ".md, and a table of trends as .csv."
+            ".md, and a table of trends as .csv or .xlsx."
         )
     text = read_text(path, max_megabytes=_MOST_MEGABYTES)
     if len(text) > MOST_CHARACTERS:
@@ -31,20 +35,41 @@ def read_document(path: Path) -> Document:
             f"{path} has {len(text):,} characters, and the limit is {MOST_CHARACTERS:,}. Give only "
             "the part that states the policy."
         )
-    lines = _markdown_lines(text) if suffix in _MARKDOWN else _plain_lines(text)
+    notes: list[str] = []
+    lines = _markdown_lines(text, notes) if suffix in _MARKDOWN else _plain_lines(text, notes)
     if passages := passages_in([line for line in lines if line.text]):
-        return Document(path, "line", passages)
+        return Document(path, "line", passages, _told(path, notes))
     raise NetcogError(f"{path} has no text. Check that it is the right file.")
 
 
-def _plain_lines(text: str) -> Iterator[Line]:
+def _told(path: Path, notes: list[str]) -> tuple[str, ...]:
+    distinct = list(dict.fromkeys(notes))
+    more = [f"{len(distinct) - _MOST_NOTES:,} more parts are not read"] * (
+        len(distinct) > _MOST_NOTES
+    )
+    return tuple(f"{path.name}: {note}." for note in (*distinct[:_MOST_NOTES], *more))
+
+
+def _plain_lines(text: str, notes: list[str], first: int = 1) -> Iterator[Line]:
     lines = ["" if _RULE.fullmatch(line) else line for line in map(tidy, text.split("\n"))]
+    if unnumbered := without_line_numbers(lines):
+        notes.append("the line numbers in the margin are dropped")
+        lines = unnumbered
     width = min(max(map(len, lines)), _WIDEST_WRAP)
-    for number, (before, line) in enumerate(zip(["", *lines], lines, strict=False), start=1):
+    for number, (before, line) in enumerate(zip(["", *lines], lines, strict=False), start=first):
         yield Line(line, number, is_apart=not before, is_short=len(line) < 0.7 * width)
 
 
-def _markdown_lines(text: str) -> Iterator[Line]:
+def _is_prose(language: str, text: str) -> bool:
+    """Bills are often pasted into a block of code, to keep their layout."""
+    if language.casefold() in _TEXT_BLOCKS:
+        return True
+    words = text.split()
+    n_plain = sum(bool(re.fullmatch(r"[(\"'$]?[\w'-]+[%\"'),.:;]*", word)) for word in words)
+    return not language and len(words) > 5 and n_plain > 0.85 * len(words)
+
+
+def _markdown_lines(text: str, notes: list[str]) -> Iterator[Line]:
     """Without markup, code or comments. A table's row is a line."""
     from markdown_it import MarkdownIt
 
@@ -53,7 +78,13 @@ def _markdown_lines(text: str) -> Iterator[Line]:
     row: list[str] = []
     first = 0
     for token in MarkdownIt().enable(["table", "strikethrough"]).parse(text):
-        if token.type == "list_item_open":
+        if token.type in ("fence", "code_block", "html_block") and token.map:
+            start = token.map[0] + 1
+            if token.type != "html_block" and _is_prose(token.info.strip(), token.content):
+                yield from _plain_lines(token.content, notes, start + (token.type == "fence"))
+            elif not token.content.startswith("<!--"):
+                notes.append(f"the code or HTML in lines {start}-{token.map[1]} is not read")
+        elif token.type == "list_item_open":
             marker = f"{token.info}{token.markup} "
         elif token.type == "tr_close":
             yield Line(tidy("; ".join(row)), first, is_apart=True)
@@ -63,7 +94,9 @@ def _markdown_lines(text: str) -> Iterator[Line]:
             words, is_struck = "", False
             for child in token.children or ():
                 is_struck = child.type == "s_open" or (is_struck and child.type != "s_close")
-                if child.type.endswith("break"):
+                if child.type in _UNREAD:
+                    notes.append(_UNREAD[child.type])
+                elif child.type.endswith("break"):
                     words += "\n"
                 elif child.type in ("text", "code_inline") and not is_struck:
                     words += child.content

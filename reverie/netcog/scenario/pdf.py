@@ -6,10 +6,11 @@ import subprocess
 import sys
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import pairwise
 from pathlib import Path
 
+from netcog.scenario.line_numbers import without_line_numbers
 from netcog.scenario.passages import MOST_CHARACTERS, Document, Line, passages_in, tidy
 from netcog_analysis.errors import NetcogError
 from netcog_analysis.text_files import MEGABYTE
@@ -57,7 +58,8 @@ def is_pdf(path: Path) -> bool:
 
 def read_pdf(path: Path) -> Document:
     printed, pictured = _extracted(path)
-    pages = _without_furniture(printed)
+    unnumbered = _without_line_numbers(printed)
+    pages = _without_furniture(unnumbered or printed)
     scanned, illustrated = list[int](), list[int]()
     for number, (page, share) in enumerate(zip(pages, pictured, strict=True), start=1):
         if share > _LARGE_PICTURE:
@@ -69,6 +71,7 @@ def read_pdf(path: Path) -> Document:
     if sum(map(str.isalpha, text)) < len(text) / 5:
         raise _refusal(path, "garbled")
     notes = (
+        unnumbered and f"{path.name}: the line numbers in the margin are dropped.",
         scanned and f"{path.name}, {_pages(scanned)}: scanned, and not read. {_RECOGNISE}",
         illustrated and f"{path.name}, {_pages(illustrated)}: words in pictures are not read.",
     )
@@ -109,6 +112,13 @@ def _extracted(path: Path) -> tuple[list[list[_Printed]], list[float]]:
         for page in found["pages"]
     ]
     return pages, [page["pictured"] for page in found["pages"]]
+
+
+def _without_line_numbers(pages: list[list[_Printed]]) -> list[list[_Printed]] | None:
+    if (bare := without_line_numbers([line.text for page in pages for line in page])) is None:
+        return None
+    texts = iter(bare)
+    return [[replace(line, text=text) for line in page if (text := next(texts))] for page in pages]
 
 
 def _without_furniture(pages: list[list[_Printed]]) -> list[list[_Printed]]:

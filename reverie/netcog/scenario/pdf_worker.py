@@ -46,6 +46,8 @@ def _lines(text: Any) -> Iterator[dict[str, Any]]:
     for end, character in enumerate(characters):
         if character == "\n" or character in _BREAKING_HYPHENS:
             if inked := [index for index in range(start, end) if characters[index] > " "]:
+                # A line's number may be drawn before or after it, and lies apart from its words.
+                inked = [index for index in inked if not characters[index].isdigit()] or inked
                 sample = (inked[0], inked[len(inked) // 2], inked[-1])
                 boxes = [text.get_charbox(index, loose=True) for index in sample]
                 words = characters[start:end] + "-" * (character != "\n")

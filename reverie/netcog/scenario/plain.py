@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from netcog.minds.templates import shorten
 from netcog.scenario.passages import Document, Passage, marker_style
 from netcog.scenario.schema import LONGEST_TEXT, LONGEST_TITLE, Provision, Scenario, Stakeholder
+from netcog.scenario.titles import title_of
 from netcog.world.generated.recipe import MOST_GROUPS
 from netcog.world.relations import fold
 from netcog.world.source_files import MAX_NAME_LENGTH
@@ -46,11 +47,9 @@ def read_plainly(documents: Sequence[Document], tabled_groups: Sequence[str]) ->
     """With every provision, however many."""
     provisions = [one for document in documents for one in _provisions(document)]
     first = documents[0]
-    opening = (one.text for one in first.passages[:3] if one.role == "heading")
-    title = next(opening, re.sub(r"[\W_]+", " ", first.path.stem).strip() or "The policy")
     stated = [one.text for heading, one in _with_headings(first) if _SUMMARY.search(heading)]
     scenario = Scenario(
-        title=shorten(title, LONGEST_TITLE),
+        title=shorten(title_of(first), LONGEST_TITLE),
         summary=_first_few(stated or [provision.text for provision in provisions]),
         group=_groups(documents, tabled_groups),
     )

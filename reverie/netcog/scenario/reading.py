@@ -7,9 +7,16 @@ from pathlib import Path
 from netcog.minds.templates import shorten
 from netcog.scenario import plain
 from netcog.scenario.documents import read_document
-from netcog.scenario.passages import MOST_CHARACTERS, Document
-from netcog.scenario.schema import MOST_PROVISIONS, Scenario, Stakeholder, Trend
-from netcog.scenario.tables import Table, read_table
+from netcog.scenario.passages import MOST_CHARACTERS, Document, tidy
+from netcog.scenario.schema import (
+    LONGEST_NOTE,
+    MOST_NOTES,
+    MOST_PROVISIONS,
+    Scenario,
+    Stakeholder,
+    Trend,
+)
+from netcog.scenario.tables import Table, read_tables
 from netcog.scenario.trends import trends_in
 from netcog.world.generated.recipe import MOST_BACKGROUND, MOST_GROUPS
 from netcog_analysis.errors import NetcogError, did_you_mean
@@ -17,7 +24,7 @@ from netcog_analysis.errors import NetcogError, did_you_mean
 _EXAMPLE = Path(__file__).with_name("example")
 EXAMPLE_FILES = (_EXAMPLE / "town-centre-charge.pdf", _EXAMPLE / "trends.csv")
 _MOST_FILES = 20
-_TABLES = (".csv", ".tsv")
+_TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
 
 @dataclass(frozen=True)
@@ -63,18 +70,19 @@ class Material:
     def reading(self, scenario: Scenario, model: str | None) -> Reading:
         """What was found in the documents, with the trends, and cut to a scenario's limits."""
         notes = [note for document in self.documents for note in document.notes]
-        notes += [
-            f"{table.path.name}: left out, with one value only: {shorten('; '.join(short), 200)}"
-            for table in self.tables
-            if (short := table.too_short)
-        ]
+        notes += [note for table in self.tables for note in table.notes]
         for kind, found, most in (
             ("provisions", len(scenario.provision), MOST_PROVISIONS),
             ("trends", sum(len(table.series) for table in self.tables), MOST_BACKGROUND),
         ):
             notes += [f"Only the first {most} of {found:,} {kind} are kept."] * (found > most)
-        kept = {"provision": scenario.provision[:MOST_PROVISIONS], "trend": self.trends}
-        files = [one.path.name for one in self.documents] + [one.path.name for one in self.tables]
+        kept = {
+            "provision": scenario.provision[:MOST_PROVISIONS],
+            "trend": self.trends,
+            "notes": [shorten(tidy(note), LONGEST_NOTE) for note in notes[:MOST_NOTES]],
+        }
+        paths = [one.path for one in self.documents] + [one.path for one in self.tables]
+        files = [path.name for path in dict.fromkeys(paths)]
         return Reading(scenario.model_copy(update=kept), files, model, notes)
 
 
@@ -94,4 +102,6 @@ def read_material(paths: Sequence[Path]) -> Material:
                 f"With {path}, the documents have more than {MOST_CHARACTERS:,} characters, the "
                 "limit. Give only those that state the policy."
             )
-    return Material(documents, [read_table(path) for path in paths if is_table(path)])
+    return Material(
+        documents, [one for path in filter(is_table, paths) for one in read_tables(path)]
+    )

@@ -12,6 +12,7 @@ from netcog_analysis.errors import NetcogError
 
 USUAL_AGENTS = 100
 MOST_PROVISIONS = 200
+MOST_NOTES, LONGEST_NOTE = 100, 600
 LONGEST_TITLE = 120
 LONGEST_TEXT = 400
 """Of what agents are told: the summary, a provision or a trend."""
@@ -42,6 +43,10 @@ class Scenario(Table):
     title: Annotated[str, one_line(1, LONGEST_TITLE)]
     summary: Annotated[str, one_line(0, LONGEST_TEXT)] = ""
     slant: Signed = 0.0
+    notes: list[Annotated[str, one_line(1, LONGEST_NOTE)]] = Field(
+        default=[], max_length=MOST_NOTES
+    )
+    """What was left out in reading the documents. An experiment's report repeats them."""
     group: list[Stakeholder] = Field(default=[], max_length=MOST_GROUPS)
     provision: list[Provision] = Field(default=[], max_length=MOST_PROVISIONS)
     trend: list[Trend] = Field(default=[], max_length=MOST_BACKGROUND)

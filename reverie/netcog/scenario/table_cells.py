@@ -11,7 +11,14 @@ from netcog_analysis.reading import cells
 Moment = tuple[int, ...]
 """Orders periods: a year, and then perhaps a month and a day."""
 
-_NO_VALUE = frozenset({"-", "..", "...", ".", ":", "\u2013", "\u2014", "x", "[x]", "n.a."})
+_NO_VALUE = frozenset({"-", "..", "...", ".", ":", "\u2013", "\u2014", "x", "n.a.", "\u2026", "/"})
+# Eurostat's letters, but not "bn" or "m", which change the number. Then other offices' marks.
+_FLAG = (
+    r"(?!bn)[bcdefinprsuz]{1,3}(?:@[A-Z])?|@[A-Z]"
+    r"|\([A-Za-z]\)|\[[a-z][a-z\d, ]{0,15}\]|[*\u2020]{1,3}"
+)
+_FLAGGED = re.compile(rf"(?P<figure>.*?[\d%)])(?P<flag> (?:{_FLAG})|(?![a-z])(?:{_FLAG})|[Epr])")
+_NO_VALUE_FLAGGED = re.compile(rf":? ?\[[a-z]+\]|: ?(?:m|{_FLAG})")
 _YEAR = r"(?P<year>(?:1[89]|2[01])\d\d)"
 _PERIODS = tuple(
     map(
@@ -21,7 +28,8 @@ _PERIODS = tuple(
             rf"{_YEAR}[-/ m](?P<month>[1-9])",
             rf"(?P<month>0?[1-9]|1[0-2])[-/.]{_YEAR}",
             rf"(?:fy ?|x)?{_YEAR}(?:[.,]0+| ?[-/\u2013] ?\d\d(?:\d\d)?| \[yr\d+\]| ?\(?[a-z*]\)?)?",
-            rf"{_YEAR}[-. ]?q(?P<quarter>[1-4])",
+            rf"{_YEAR}[-. ]?q0?(?P<quarter>[1-4])",
+            rf"{_YEAR}[-. ]?[sh](?P<month>[12])",
             rf"q(?P<quarter>[1-4])[-/ ]?{_YEAR}",
             rf"{_YEAR}[- ]?w(?P<month>\d\d?)",
             r"(?:day|week|month|quarter|year|wave|period) ?(?P<year>\d{1,4})",
@@ -40,12 +48,37 @@ _SWAPPED = str.maketrans(",.", ".,")
 
 
 def is_empty(text: str) -> bool:
-    return cells.is_missing(text) or text in _NO_VALUE
+    return cells.is_missing(text) or text in _NO_VALUE or bool(_NO_VALUE_FLAGGED.fullmatch(text))
+
+
+def is_flag(text: str) -> bool:
+    return bool(re.fullmatch(_FLAG, text))
+
+
+def is_fiscal_year(text: str) -> bool:
+    found = re.fullmatch(r"(\d{4})[-/](\d\d)", text)
+    return bool(found and (int(found[1]) + 1) % 100 == int(found[2]))
+
+
+def date_of_day_number(text: str) -> str:
+    """A spreadsheet counts days, and 1954 to 2064 are five digits. Other text is left alone."""
+    if re.fullmatch(r"[2-5]\d{4}([.,]0+)?", text) and (time := cells.time_readings(text)[0]):
+        return str(time.date())
+    return text
+
+
+def frequency(period: str, moment: Moment) -> str:
+    if len(moment) > 2:
+        return "daily"
+    if not moment[1]:
+        return "yearly"
+    letter = re.search(r"(?<![a-z])[qwsh](?=\d)", period.casefold())
+    return {"q": "quarterly", "w": "weekly"}.get(letter[0], "half-yearly") if letter else "monthly"
 
 
 def moments(text: str) -> tuple[Moment | None, Moment | None]:
     """The period if days come before months, and if months come first. None where it is not one."""
-    folded = text.casefold().removeprefix("'")
+    folded = re.sub(r" ?\[(?!yr)[^]]*\]$", "", text.casefold().removeprefix("'"))
     if len(folded) > 40 or not any(map(str.isdigit, folded)):
         return None, None
     for pattern in _PERIODS:
@@ -73,12 +106,13 @@ class Amount:
     """Its value, by what the decimal mark could be. 1,234 has two."""
     before: str
     after: str
+    flag: str
 
 
 def amount(text: str) -> Amount | None:
-    found = _AMOUNT.fullmatch(
-        unicodedata.normalize("NFKC", text).removeprefix("'").translate(_TYPESET)
-    )
+    text = unicodedata.normalize("NFKC", text[:100]).removeprefix("'").translate(_TYPESET)
+    flagged = _FLAGGED.fullmatch(text)
+    found = _AMOUNT.fullmatch(flagged["figure"] if flagged else text)
     if found is None:
         return None
     sign = "-" if found["inner"] or found["sign"] in ("-", "(") else ""
@@ -87,4 +121,5 @@ def amount(text: str) -> Amount | None:
         for mark, digits in ((".", found["digits"]), (",", found["digits"].translate(_SWAPPED)))
         if _WITH_POINT.fullmatch(digits)
     }
-    return Amount(readings, found["before"], found["after"]) if readings else None
+    flag = flagged["flag"].strip() if flagged else ""
+    return Amount(readings, found["before"], found["after"], flag) if readings else None

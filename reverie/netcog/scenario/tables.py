@@ -1,38 +1,43 @@
 """Reading a table of trends into series. Periods may run down a column or along the header."""
 
-import csv
 import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from functools import cache
-from itertools import islice
 from pathlib import Path
 
-from netcog.scenario.passages import tidy
-from netcog.scenario.table_cells import Amount, Moment, amount, is_empty, moments
-from netcog.world.sheets import MAX_COLUMNS, MAX_ROWS, csv_text_of
+from netcog.minds.templates import shorten
+from netcog.scenario import table_cells
+from netcog.scenario.table_cells import Amount, Moment, amount, frequency, is_empty, moments
+from netcog.scenario.table_layout import PERIOD_WORD, SHAPES, NoTrendError, layout_of, separator_fit
+from netcog.world.source_files import MAX_MEGABYTES
 from netcog_analysis.errors import NetcogError
-from netcog_analysis.output import unguard_cell
-from netcog_analysis.reading.sheet import HEADER_SEARCH_LINES
+from netcog_analysis.reading.raw_tables import HEADER_SEARCH_LINES, RawTable, TextTable, read_raw
 
-_PERIOD_COLUMN = re.compile(r"\b(?:year|date|month|quarter|week|day|period|time|wave)\b")
+# The last of these are the bookkeeping of SDMX files and of Statistics Canada's.
 _ASIDE_COLUMN = re.compile(
-    r"(?:.*[ _])?(?:id|code|(?:foot)?notes?|comments?|source|flag|status)|#|row"
+    r"(?:.*[ _])?(?:id|code|(?:foot)?notes?|comments?|remarks?|source|flags?|status)|#|row"
+    r"|last.update|freq|structure|action|decimals|dguid|vector|coordinate|symbol|terminated"
 )
+_NAMING_COLUMN = re.compile(
+    r"indic|series|measure|variable|metric|item|name|title|subject|dataflow|countr|area|geo|region"
+    r"|city|town|place|location|group|stakeholder|categor|type|sex|gender|\bage|sector|industr"
+    r"|product|unit|uom|scalar"
+)
+_UNIT_COLUMN = re.compile(r"units?(?:.(?:of.)?measure)?|uom|scalar.factor|unit.mult")
 _VALUE_COLUMN = re.compile(r"(?:obs.)?values?|amount|figure")
 _GROUP_COLUMN = re.compile(r"(?:stakeholder.)?groups?|stakeholders?")
-_SHAPES = (
-    "Give it a header, and either a column of years or dates, or one column for each period, "
-    "with at least two periods."
-)
+_DATAFLOW = re.compile(r"^\w+:(\w+)\([\d.]+\)$")
+_MULTIPLES = {"0": "", "units": "", "3": "thousands", "6": "millions", "9": "billions"}
 
 
 @dataclass(frozen=True)
 class Point:
     moment: Moment
     period: str
+    frequency: str
     value: float
     amount: Amount
     line: int
@@ -45,8 +50,9 @@ class Table:
     """By label, each in order of time."""
     groups: list[str]
     """From a column named so."""
-    too_short: list[str]
-    """The series that have one value only."""
+    notes: list[str] = field(default_factory=list)
+    """What was left out."""
+    sheet: str = ""
 
 
 @dataclass(frozen=True)
@@ -58,24 +64,43 @@ class _Cell:
     line: int
 
 
-def read_table(path: Path) -> Table:
-    delimiter, header, rows = _grid(path)
-    period_of, amount_of = cache(moments), cache(amount)
+def read_tables(path: Path) -> list[Table]:
+    """A text file's table, or those of a workbook's sheets that hold trends."""
+    tables, refusals = [], {}
+    for raw in read_raw(path, separator_fit, max_megabytes=MAX_MEGABYTES, shows_per_cent=True):
+        try:
+            tables.append(_table(raw))
+        except NoTrendError as error:
+            refusals[raw.title] = error
+    if not tables:
+        raise next(iter(refusals.values()), NoTrendError(f"{path} has no sheet that is shown."))
+    if refusals:
+        tables[0].notes.append(f"{path.name}: no trend is in the sheets {_listed(refusals)}.")
+    return tables
+
+
+def _table(raw: RawTable) -> Table:
+    layout, notes = layout_of(raw), list[str]()
+    header, rows = layout.header, layout.rows
+    if layout.n_unread:
+        notes.append(f"titles, notes and legends are not read ({layout.n_unread:,} rows)")
     columns = {
         at: texts
-        for at, name in enumerate(header)
+        for at in range(len(header))
         if (texts := [row[at] for row in rows.values() if not is_empty(row[at])])
-        and not _ASIDE_COLUMN.fullmatch(name.casefold())
     }
-    numeric = [at for at, texts in columns.items() if _are_most(list(map(amount_of, texts)))]
-    across = [at for at in columns if any(period_of(header[at]))]
-    down = [] if len(across) > 1 else _period_columns(path, header, columns)
-    measures = across if not down else [at for at in numeric if at not in down and header[at]]
-    keys = [at for at in columns if at not in (*numeric, *measures, *down)]
+    down, measures, keys = _roles(raw, header, columns)
+    if unused := [
+        header[at] or "(no name)" for at in columns if at not in (*down, *measures, *keys)
+    ]:
+        notes.append(f"these columns are not read: {_listed(unused)}")
     spelt = _spellings(text for at in keys for text in columns[at])
     found = [
         _Cell(
-            (*(spelt.get(row[key], "") for key in keys), header[at] if down else ""),
+            (
+                *(_as_key(header[key], spelt.get(row[key], "")) for key in keys),
+                header[at] * bool(down),
+            ),
             " ".join(row[part] for part in down) if down else header[at],
             row[at],
             line,
@@ -85,15 +110,68 @@ def read_table(path: Path) -> Table:
         if not (is_empty(row[at]) or (down and row[down[0]].casefold() == "total"))
     ]
     series = defaultdict(list)
-    labels = _labels(found, is_unit=[header[at].casefold() in ("unit", "units") for at in keys])
-    for cell, point in zip(found, _points(path, found, delimiter), strict=True):
-        series[labels[cell.keys] or path.stem].append(point)
-    in_order = {label: _in_order(path, label, one) for label, one in series.items() if len(one) > 1}
+    labels = _labels(found, [bool(_UNIT_COLUMN.fullmatch(header[at].casefold())) for at in keys])
+    for cell, point in zip(found, _points(raw, found), strict=True):
+        series[labels[cell.keys] or raw.title or raw.path.stem].append(point)
+    if flags := {point.amount.flag for points in series.values() for point in points} - {""}:
+        notes.append(f"flags after numbers are dropped: {_listed(sorted(flags))}")
+    chosen = {label: _at_one_frequency(points, notes) for label, points in series.items()}
+    in_order = {label: _in_order(raw, label, one) for label, one in chosen.items() if len(one) > 1}
     if not in_order:
-        raise NetcogError(f"{path} has no numbers for two periods, so no trend. {_SHAPES}")
+        raise NoTrendError(f"{raw.path} has no numbers for two periods, so no trend. {SHAPES}")
+    if short := [label for label in series if label not in in_order]:
+        notes.append(f"left out, with one value only: {_listed(short)}")
     grouped = (columns[at] for at in keys if _GROUP_COLUMN.fullmatch(header[at].casefold()))
     groups = list(dict.fromkeys(spelt[text] for text in next(grouped, [])))
-    return Table(path, in_order, groups, [label for label in series if label not in in_order])
+    name = f"{raw.path.name}, sheet '{raw.title}'" if raw.title else raw.path.name
+    told = [f"{name}: {note}." for note in dict.fromkeys(notes)]
+    return Table(raw.path, in_order, groups, told, raw.title)
+
+
+def _listed(names: Iterable[str]) -> str:
+    return shorten("; ".join(dict.fromkeys(names)), 200)
+
+
+def _roles(
+    raw: RawTable, header: list[str], filled: dict[int, list[str]]
+) -> tuple[list[int], list[int], list[int]]:
+    """The columns of periods, of figures, and of the words that tell series apart."""
+    names, amount_of = [name.casefold() for name in header], cache(amount)
+    columns = {at: texts for at, texts in filled.items() if not _ASIDE_COLUMN.fullmatch(names[at])}
+    numeric = [
+        at
+        for at, texts in columns.items()
+        if _are_most(list(map(amount_of, texts))) and not _UNIT_COLUMN.fullmatch(names[at])
+    ]
+    across = [at for at in columns if any(moments(header[at]))]
+    down = [] if len(across) > 1 else _period_columns(raw, header, columns)
+    measures = [at for at in numeric if at not in down] if down else across
+    measures = [at for at in measures if header[at]] or measures[-1:]
+    words = [at for at in columns if at not in (*numeric, *measures, *down)]
+    # A workbook from Eurostat has the flags in columns of their own, with no name.
+    words = [at for at in words if header[at] or not all(map(table_cells.is_flag, columns[at]))]
+    # What every row says alike is a comment, unless its column is one that names things.
+    keys = [at for at in words if len(set(columns[at])) > 1 or _NAMING_COLUMN.search(names[at])]
+    return down, measures, keys or ([] if down and not _is_unnamed(header, measures) else words[:1])
+
+
+def _is_unnamed(header: list[str], measures: list[int]) -> bool:
+    return all(not header[at] or _VALUE_COLUMN.fullmatch(header[at].casefold()) for at in measures)
+
+
+def _as_key(column: str, text: str) -> str:
+    if re.fullmatch("unit.mult|scalar.factor", column.casefold()):
+        return _MULTIPLES.get(text.casefold(), f"times 1e{text}" if text.isdecimal() else text)
+    return _DATAFLOW.sub(r"\1", text)
+
+
+def _at_one_frequency(points: list[Point], notes: list[str]) -> list[Point]:
+    """Of a series that is given by year, quarter and month together, the fullest."""
+    kinds = Counter(point.frequency for point in points)
+    kept = kinds.most_common(1)[0][0]
+    if others := [kind for kind in kinds if kind != kept]:
+        notes.append(f"the {kept} figures are used, and not the {' or '.join(others)} ones")
+    return [point for point in points if point.frequency == kept]
 
 
 def _spellings(texts: Iterable[str]) -> dict[str, str]:
@@ -109,70 +187,21 @@ def _are_most(found: Sequence[object]) -> bool:
     return 2 * sum(map(bool, found)) >= len(found)
 
 
-def _grid(path: Path) -> tuple[str, list[str], dict[int, list[str]]]:
-    """The separator, the header, and the rows by line. Titles and footnotes fill one cell only."""
-    lines = csv_text_of(path).split("\n")
-    if len(lines) > MAX_ROWS:
-        raise NetcogError(f"{path} has more than {MAX_ROWS:,} rows. Keep only those that matter.")
-
-    def fit(delimiter: str) -> int:
-        sample = islice(_rows(path, lines, delimiter, is_strict=False), 2 * HEADER_SEARCH_LINES)
-        divided = (cell for _, row in sample if len(row) > 1 for cell in row)
-        return sum(bool(amount(cell) or any(moments(cell))) for cell in divided)
-
-    # The comma comes last, because it divides numbers too.
-    in_use = [mark for mark in "\t;|" if fit(mark) > 1]
-    delimiter = max(in_use, key=fit, default=",")
-    rows = {line: row for line, row in _rows(path, lines, delimiter) if sum(map(bool, row)) > 1}
-    widths = [sum(map(bool, row)) for row in islice(rows.values(), HEADER_SEARCH_LINES)]
-    if len(rows) < 2 or max(widths) > MAX_COLUMNS:
-        raise NetcogError(f"{path} is not a table of 2 to {MAX_COLUMNS} columns. {_SHAPES}")
-    # A header may leave its corner empty. What is narrower still is a caption.
-    top = next(line for line, n in zip(rows, widths, strict=False) if n >= max(widths) - 1)
-    header = rows[top]
-    body = {line: row for line, row in rows.items() if line > top and row != header}
-    if body and all(len(row) == len(header) + 1 and row[-1] for row in body.values()):
-        header = ["", *header]  # R's write.table has no name for its first column.
-    for line, row in body.items():
-        if any(row[len(header) :]):
-            raise NetcogError(
-                f"{path}, line {line}: the row has more cells than the header. Put quotes round "
-                f"any cell that has a '{delimiter}' in it."
-            )
-    return delimiter, header, {n: row + [""] * (len(header) - len(row)) for n, row in body.items()}
-
-
-def _rows(
-    path: Path, lines: Sequence[str], delimiter: str, *, is_strict: bool = True
-) -> Iterator[tuple[int, list[str]]]:
-    ended = (f"{line.rstrip(' ')}\n" for line in lines)
-    reader, line = csv.reader(ended, delimiter=delimiter, skipinitialspace=True), 1
-    try:
-        for row in reader:
-            if is_strict and reader.line_num == len(lines) > line and row[-1].endswith("\n"):
-                raise csv.Error
-            yield line, [unguard_cell(tidy(cell)) for cell in row[: MAX_COLUMNS + 1]]
-            line = reader.line_num + 1
-    except csv.Error:
-        if is_strict:
-            raise NetcogError(
-                f"{path}, line {line}: a cell that starts here has no end. Close its quotes."
-            ) from None
-
-
-def _period_columns(path: Path, header: list[str], columns: dict[int, list[str]]) -> list[int]:
+def _period_columns(raw: RawTable, header: list[str], columns: dict[int, list[str]]) -> list[int]:
     """One; or the year's, and then the month's or the quarter's."""
     names = {at: header[at].casefold().replace("_", " ") for at in columns}
     by_name = {name: at for at, name in names.items()}
-    if "year" in by_name and (part := by_name.get("month", by_name.get("quarter"))) is not None:
-        return [by_name["year"], part]
-    named = [at for at in columns if _PERIOD_COLUMN.search(names[at])]
+    if (year := by_name.get("year")) is not None:
+        for part in (by_name[name] for name in ("month", "quarter", "period") if name in by_name):
+            if names[part] != "period" or any(moments(f"2000 {columns[part][0]}")):
+                return [year, part]
+    named = [at for at in columns if PERIOD_WORD.search(names[at])]
     for at in (*named, *list(columns)[:2]):
         if _are_most([any(moments(text)) for text in columns[at][:HEADER_SEARCH_LINES]]):
             return [at]
     if named:
         return named[:1]
-    raise NetcogError(f"{path} has no years or dates that can be read. {_SHAPES}")
+    raise NoTrendError(f"{raw.path} has no years or dates that can be read. {SHAPES}")
 
 
 def _labels(cells: Sequence[_Cell], is_unit: list[bool]) -> dict[tuple[str, ...], str]:
@@ -194,14 +223,16 @@ def _labels(cells: Sequence[_Cell], is_unit: list[bool]) -> dict[tuple[str, ...]
     return labels
 
 
-def _points(path: Path, cells: Sequence[_Cell], delimiter: str) -> Iterator[Point]:
+def _points(raw: RawTable, cells: Sequence[_Cell]) -> Iterator[Point]:
     """The table as a whole settles which mark is decimal, and whether days come first."""
     amounts = {text: amount(text) for text in {cell.text for cell in cells}}
     marks = {min(one.readings) for one in amounts.values() if one and len(one.readings) == 1}
-    marks = marks or ({"."} if delimiter == "," else set())
-    when = _moments(path, cells)
+    marks = marks or (set() if isinstance(raw, TextTable) and raw.delimiter != "," else {"."})
+    dates = {cell.period: table_cells.date_of_day_number(cell.period) for cell in cells}
+    cells = [replace(cell, period=dates[cell.period]) for cell in cells]
+    when = _moments(raw, cells)
     for cell in cells:
-        place = f"{path}, line {cell.line}: '{cell.text[:40]}'"
+        place = f"{raw.path}, {raw.place(cell.line)}: '{cell.text[:40]}'"
         if (found := amounts[cell.text]) is None:
             raise NetcogError(f"{place} is not a number. Correct it, or leave the cell empty.")
         values = {found.readings[mark] for mark in marks & found.readings.keys()}
@@ -210,36 +241,42 @@ def _points(path: Path, cells: Sequence[_Cell], delimiter: str) -> Iterator[Poin
                 f"{place} could be {min(values):g} or {max(values):g}. Write the numbers without "
                 "marks between the thousands, and with a decimal point."
             )
-        yield Point(when[cell.period], cell.period, values.pop(), found, cell.line)
+        yield Point(
+            when[cell.period][0], cell.period, when[cell.period][1], values.pop(), found, cell.line
+        )
 
 
-def _moments(path: Path, cells: Sequence[_Cell]) -> dict[str, Moment]:
+def _moments(raw: RawTable, cells: Sequence[_Cell]) -> dict[str, tuple[Moment, str]]:
+    """Each period's place in time, and its frequency."""
     lines = {cell.period: cell.line for cell in reversed(cells)}
     if all(period.isdecimal() and len(period) < 4 for period in lines):
-        return {period: (int(period),) for period in lines}
+        return {period: ((int(period),), "numbered") for period in lines}
+    if all(map(table_cells.is_fiscal_year, lines)):  # Alone, 2011-12 would be a month.
+        return {period: ((int(period[:4]),), "yearly") for period in lines}
     readings = {period: moments(period) for period in lines}
     for period, found in readings.items():
         if not any(found):
             raise NetcogError(
-                f"{path}, line {lines[period]}: '{period[:40]}' is not a period. Write it as 2024, "
-                "2024-03, 2024 Q1 or 2024-03-15, or delete the row."
+                f"{raw.path}, {raw.place(lines[period])}: '{period[:40]}' is not a period. Write "
+                "it as 2024, 2024-03, 2024 Q1 or 2024-03-15, or delete the row."
             )
     orders = [{x: one for x, found in readings.items() if (one := found[i])} for i in (0, 1)]
     whole = [order for order in orders if len(order) == len(readings)]
     if len({tuple(sorted(order, key=order.__getitem__)) for order in whole}) != 1:
         raise NetcogError(
-            f"{path} does not show whether its dates have the day or the month first. Write them "
-            "as 2024-03-15."
+            f"{raw.path} does not show whether its dates have the day or the month first. Write "
+            "them as 2024-03-15."
         )
-    return whole[0]
+    return {period: (moment, frequency(period, moment)) for period, moment in whole[0].items()}
 
 
-def _in_order(path: Path, label: str, points: list[Point]) -> list[Point]:
+def _in_order(raw: RawTable, label: str, points: list[Point]) -> list[Point]:
     by_moment: dict[Moment, Point] = {}
     for point in points:
         if (other := by_moment.setdefault(point.moment, point)).value != point.value:
             raise NetcogError(
-                f"{path}, lines {other.line} and {point.line}: '{label}' has two values for "
-                f"{point.period}. Delete one, or add a column of words that tells them apart."
+                f"{raw.path}, {raw.place(other.line).replace('line', 'lines', not raw.title)} and "
+                f"{point.line}: '{label}' has two values for {point.period}. Delete one, or add a "
+                "column of words that tells them apart."
             )
     return [by_moment[moment] for moment in sorted(by_moment)]

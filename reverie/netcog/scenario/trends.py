@@ -14,7 +14,8 @@ _RATE = re.compile(r"%|\bper ?cent|\bpct\b", re.IGNORECASE)
 def trends_in(table: Table) -> Iterator[Trend]:
     for label, points in table.series.items():
         first, last = min(one.line for one in points), max(one.line for one in points)
-        place = f"line {first}" if first == last else f"lines {first}-{last}"
+        unit = f"sheet '{table.sheet}', row" if table.sheet else "line"
+        place = f"{unit} {first}" if first == last else f"{unit}s {first}-{last}"
         text = _in_words(shorten(label[0].upper() + label[1:], _LONGEST_LABEL), points)
         yield Trend(text=text, source=f"{table.path.name}, {place}")
 

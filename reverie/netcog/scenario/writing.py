@@ -82,12 +82,16 @@ def _paragraphs(reading: Reading) -> Iterator[str]:
         "suggestions with equal shares: check them. The stakes are for you to give."
     )
     opening = f"A netcog scenario, yours to edit. Read from {', '.join(reading.files)} {how}"
-    yield "\n".join(_comment(tidy(text)) for text in (opening, *reading.notes))
+    remarks = [note for note in map(tidy, reading.notes) if note not in scenario.notes]
+    yield "\n".join(_comment(text) for text in (tidy(opening), *remarks))
     told = _keys({"title": scenario.title, "summary": scenario.summary})
     slant = (
         f"slant = {scenario.slant}  # from -1 for a policy of the left to 1 for one of the right"
     )
     yield f"{_comment('What the town is told, and passes on.')}\n{told}\n{slant}"
+    if scenario.notes:
+        about = "What was left out in reading. The report repeats these, so delete any you mend."
+        yield f"{_comment(about)}\n{_keys({'notes': scenario.notes})}"
     yield _comment(_GROUPS)
     yield from map(_group, scenario.group)
     if not scenario.group:

@@ -1,5 +1,6 @@
 """New runs: from a base town, or forked from another run at any step."""
 
+import logging
 import uuid
 from contextlib import closing, suppress
 from dataclasses import replace
@@ -21,8 +22,11 @@ from netcog.store.spread_files import write_spread
 from netcog.store.storage import Storage, user_assets
 from netcog.store.survey_folder import copy_waves, wave_steps, write_shock_log
 from netcog.world.bases import base_names, bases_in, load_base, town_folders
+from netcog.world.history import check_ties_recognised
 from netcog.world.town import Town
 from netcog_analysis.errors import NetcogError, did_you_mean
+
+_log = logging.getLogger(__name__)
 
 
 def start_run(
@@ -46,7 +50,15 @@ def start_run(
         fork_run(storage, name, parent, step, access, seed=seed)
     else:
         config = chosen_config(Config(), access, seed)
-        found_run(storage, name, load_base(parent, user_assets()), config, Lineage(parent), access)
+        town = load_base(parent, user_assets())
+        found_run(storage, name, town, config, Lineage(parent), access)
+        report_notes(town)
+
+
+def report_notes(town: Town) -> None:
+    for note in town.notes:
+        _log.warning("%s", note)
+    check_ties_recognised(town.roster, town.history)
 
 
 def check_new_name(storage: Storage, name: str) -> None:
@@ -121,7 +133,7 @@ def _parse_source(source: str) -> tuple[str, int | None]:
 def found_run(
     storage: Storage, name: str, town: Town, config: Config, lineage: Lineage, access: Access
 ) -> None:
-    family = uuid.uuid4().hex.encode()
+    family, lineage = uuid.uuid4().hex.encode(), replace(lineage, notes=town.notes)
     with storage.creating(name) as folder, RunFile.create(folder, town, lineage, family) as file:
         check_mind(config, access, file)
         vectors = Vectors(access.embedder(config.embedder, file.book))
@@ -176,8 +188,11 @@ def fork_run(
         world.config = chosen_config(world.config, access, seed)
         if stream:
             world.config = replace(world.config, stream=f"{world.config.stream}/{stream}")
-        lineage = Lineage(
-            parent_name, world.state.step, parent.lineage.assets, world.state.n_events
+        lineage = replace(
+            parent.lineage,
+            parent=parent_name,
+            parent_step=world.state.step,
+            parent_event=world.state.n_events,
         )
         with (
             storage.creating(name) as folder,

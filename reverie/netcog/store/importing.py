@@ -11,7 +11,7 @@ from netcog.memory.embedding import Vectors
 from netcog.minds.access import Access
 from netcog.minds.llm.embedder import EndpointEmbedder
 from netcog.store.choosing import chosen_config
-from netcog.store.creation import check_mind, check_new_name, found_run
+from netcog.store.creation import check_mind, check_new_name, found_run, report_notes
 from netcog.store.imported import Imported, import_of
 from netcog.store.runfile import Lineage, RunFile
 from netcog.store.smallville.archive import run_folder_in
@@ -19,8 +19,11 @@ from netcog.store.smallville.recovery import blank_world, recover
 from netcog.store.smallville.saved import SavedRun, read_saved_run
 from netcog.store.smallville.vectors import saved_vectors
 from netcog.store.storage import Storage, user_assets
-from netcog.world.history import read_history
+from netcog.world.declared_ties import declared_in
+from netcog.world.findings import Findings
+from netcog.world.history import history_in_file
 from netcog.world.town import Statement
+from netcog.world.town_folder import tie_grids
 
 
 @dataclass(frozen=True)
@@ -42,6 +45,7 @@ def import_run(
     assets: Path | None = None,
     history: Path | None = None,
     find_history: bool = True,
+    ties: Path | None = None,
 ) -> ImportOutcome:
     """`path` is only read. A base gets the history beside its map; a saved run has had its own."""
     check_new_name(storage, name)
@@ -51,13 +55,17 @@ def import_run(
         beside_map = saved.map_folder / f"agent_history_init_n{len(saved.town.roster)}.csv"
         if history is None and find_history and saved.is_base and beside_map.is_file():
             history = beside_map
-        statements = read_history(history, saved.town.roster) if history else []
+        roster, findings = saved.town.roster, Findings()
+        statements = declared_in(tie_grids(ties, findings), roster, findings) if ties else []
+        statements += history_in_file(history, roster, findings) if history else []
+        findings.raise_any()
+        notes = (*saved.town.notes, *findings.noted())
+        town = replace(saved.town, history=tuple(statements), notes=notes)
+        report_notes(town)
         is_unpacked = path.is_file() and path.name in saved.map_folder.parts
-        lineage = Lineage(
-            saved.town.name, assets=None if is_unpacked else str(saved.map_folder.parent)
-        )
+        maps = None if is_unpacked else str(saved.map_folder.parent)
+        lineage = Lineage(town.name, assets=maps, notes=notes)
         if saved.is_base:
-            town = replace(saved.town, history=tuple(statements))
             found_run(storage, name, town, config, lineage, access)
             is_gone = is_unpacked and history == beside_map
             return ImportOutcome(path / beside_map.name if is_gone else history)

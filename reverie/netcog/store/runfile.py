@@ -45,6 +45,8 @@ class Lineage:
     """For an import, the folder in which its map and history files lay."""
     parent_event: int = 0
     """The last event that a fork has from its parent."""
+    notes: tuple[str, ...] = ()
+    """What was assumed or left out in reading the files that the town came from."""
 
 
 @dataclass(frozen=True)

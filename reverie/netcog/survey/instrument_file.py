@@ -25,7 +25,7 @@ class _Declared(Table):
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
         if not re.fullmatch(r"[a-z][a-z0-9_]{0,59}", self.name) or self.name.endswith("_n_groups"):
-            raise SourceError("name it with up to 60 letters, digits and '_', as in asks_advice")
+            raise SourceError("name it with up to 60 of a to z, 0 to 9 and '_', as in asks_advice")
         if self.name in (instrument.name for instrument in BUILT_IN):
             raise SourceError(f"'{self.name}' is a built-in instrument. Choose another name")
         is_tie = self.form == "tie"

@@ -59,7 +59,7 @@ def _checked(statement: tuple[str, str]) -> tuple[str, str]:
     text = " ".join(statement[1].encode(errors="replace").decode().split())
     if not _LABEL.fullmatch(label) or label == ACQUAINTANCE or not 0 < len(text) <= _LONGEST:
         raise NetcogError(
-            f"The statement '{label[:40]}' needs a label of up to 30 letters, digits and '_', "
+            f"The statement '{label[:40]}' needs a label of up to 30 of a to z, 0 to 9 and '_', "
             f"other than {ACQUAINTANCE}, and a text of up to {_LONGEST:,} characters, as in "
             '--statement "mill=The mill has been sold".'
         )

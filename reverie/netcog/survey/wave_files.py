@@ -115,6 +115,7 @@ def _provenance(
         "town_prompts": lived[-1].prompt_version if lived[-1].config.mind.model else None,
         "engine_version": lived[-1].engine_version,
         "netcog_version": version("netcog"),
+        "input_notes": file.lineage.notes,
         **import_provenance(file, lived, plan.step),
     }
 

@@ -6,6 +6,7 @@ A town is a folder. Its bases.toml names its bases; without one, the folder is t
 import re
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from pathlib import Path, PureWindowsPath
 from typing import Annotated, Literal
@@ -79,7 +80,7 @@ def load_base(name: str, assets: Sequence[Path] = ()) -> Town:
     town = assemble(name, base, folder, open_town(folder.name, assets, findings), assets, findings)
     findings.raise_any(f"'netcog town check {name}' lists them all.")
     assert town is not None
-    return town
+    return replace(town, notes=findings.noted())
 
 
 def open_town(folder_name: str, assets: Sequence[Path], findings: Findings) -> TownFolder:

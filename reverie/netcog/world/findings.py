@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from netcog_analysis.errors import NetcogError, did_you_mean
@@ -66,6 +66,12 @@ class Findings:
         except NetcogError as error:
             self.mistakes.append(_as_finding(file, error))
 
+    def noted(self) -> tuple[str, ...]:
+        """The notes, as a run keeps them: without this machine's folders, and not too many."""
+        notes = [*dict.fromkeys(str(replace(one, file=Path(one.file.name))) for one in self.notes)]
+        more = len(notes) - MISTAKES_SHOWN
+        return (*notes[:MISTAKES_SHOWN], *[f"There are {more:,} more such notes."] * (more > 0))
+
     def raise_any(self, advice: str = "") -> None:
         """`advice` says how to see the mistakes that do not fit in a message."""
         if mistakes := list(dict.fromkeys(self.mistakes)):
@@ -79,7 +85,7 @@ def _as_finding(file: Path, error: NetcogError) -> Finding:
     """The shared readers begin with "FILE, line 3: " or "FILE is ..."."""
     text = str(error).removesuffix(".")
     rest = text.removeprefix(str(file))
-    if rest.startswith(", line "):
+    if rest.startswith((", line ", ", sheet ")):
         place, _, problem = rest[2:].partition(": ")
         return Finding(file, place, problem)
     return Finding(file, "", f"the file{rest}" if rest.startswith(" ") else rest.removeprefix(": "))

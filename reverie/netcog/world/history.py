@@ -1,25 +1,26 @@
 """Reading history files: `Name,Whisper` tables of what each person remembers at the start."""
 
-import csv
+import logging
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from itertools import pairwise
 from pathlib import Path
 
 from netcog.world.findings import Findings, SourceError
 from netcog.world.name_index import name_index
-from netcog.world.relations import fold
-from netcog.world.sheets import Grid, csv_text_of, is_workbook, read_workbook
+from netcog.world.relations import stated_ties
+from netcog.world.sheets import Grid, grid_of
+from netcog.world.source_files import MAX_MEGABYTES
 from netcog.world.town import Statement
-from netcog_analysis.errors import NetcogError
-from netcog_analysis.output import unguard_cell
+from netcog_analysis.reading.raw_tables import RawTable, TextTable, read_raw
+from netcog_analysis.reading.sheet import column_name, find_header, header_fit, tidy_cell
+from netcog_analysis.tie_warning import unrecognised_ties
 
 MAX_STATEMENT_LENGTH = 2000
 HISTORY_COLUMNS = ("whisper", "history")
 """Smallville's name for the column, and ours."""
-_DELIMITERS = ",;\t|"
-_LINES_SEARCHED_FOR_HEADER = 20
 _STATEMENT_BREAK = re.compile("[;\uff1b]")
+_log = logging.getLogger(__name__)
 
 
 def read_history(path: Path, roster: Sequence[str]) -> list[Statement]:
@@ -27,16 +28,32 @@ def read_history(path: Path, roster: Sequence[str]) -> list[Statement]:
     findings = Findings()
     statements = history_in_file(path, tuple(roster), findings)
     findings.raise_any()
+    for note in findings.notes:
+        _log.warning("%s", note)
+    check_ties_recognised(roster, statements)
     return statements
 
 
+def check_ties_recognised(roster: Sequence[str], statements: Sequence[Statement]) -> None:
+    pairs = stated_ties(roster, statements)
+    n_tied = sum(pair.tie_background for pair in pairs)
+    n_doubtful = sum(pair.needs_review and not pair.tie_background for pair in pairs)
+    if statements and (note := unrecognised_ties(n_tied, n_doubtful)):
+        _log.warning("%s", note)
+
+
 def history_in_file(path: Path, roster: tuple[str, ...], findings: Findings) -> list[Statement]:
+    def fit(table: TextTable) -> object:
+        header = max(header_fit(table, ["name", column]) for column in HISTORY_COLUMNS)
+        return (header if header[0] == 2 else ()), _first_person(table, roster) is not None
+
     with findings.at(path):
-        if not is_workbook(path):
-            return _statements(path, _entries(path), roster, findings)
-        if grids := list(filter(has_history, read_workbook(path, ["name"]))):
-            return history_in_grids(grids, roster, findings)
-        raise SourceError("no sheet has the columns Name and History. Add a header row")
+        tables = read_raw(path, fit, max_megabytes=MAX_MEGABYTES)
+        if not isinstance(tables[0], TextTable):
+            grids = [grid_of(table, ["name"]) for table in tables]
+            if named := list(filter(has_history, grids)):
+                return history_in_grids(named, roster, findings)
+        return _statements(path, _entries(tables[0], roster, findings), roster, findings)
     return []
 
 
@@ -85,55 +102,56 @@ def _statements(
     return list(dict.fromkeys(statements))
 
 
-def _entries(path: Path) -> Iterator[tuple[str, str, str]]:
+def _entries(
+    table: RawTable, roster: tuple[str, ...], findings: Findings
+) -> Iterator[tuple[str, str, str]]:
     """The place, name and whisper of each row that is not blank."""
-    lines = [line.rstrip(" ") for line in csv_text_of(path).split("\n")]
-    header_line, delimiter, header = _find_header(path, lines)
+    header_line, header = _header(table, roster, findings)
     name_column, whisper_column = header.index("name"), header.index("whisper")
     whisper_is_last = not any(header[whisper_column + 1 :])
-    remaining = enumerate(lines[header_line:], start=header_line + 1)
-    for number, line in remaining:
-        # An unquoted whisper runs to the end of its line, commas and all, as in Stanford's n3 file.
-        row = line.split(delimiter, whisper_column if whisper_is_last else -1)
-        if any(cell.lstrip().startswith('"') for cell in row):
-            row = _quoted_row(
-                path, number, chain([line], (text for _, text in remaining)), delimiter
-            )
-        if whisper_is_last:
-            row[whisper_column:] = [delimiter.join(row[whisper_column:]).rstrip(f"{delimiter} ")]
+    records = [*table.records(header_line), (table.length + 1, [])]
+    for (line, row), (following, _) in pairwise(records):
+        if isinstance(table, TextTable):
+            mark = table.delimiter
+            # An unquoted whisper runs to the end of its line, commas and all, as in Stanford's n3.
+            unquoted = table.lines[line - 1].split(mark, whisper_column if whisper_is_last else -1)
+            if any(cell.lstrip().startswith('"') for cell in unquoted):
+                table.check_quotes(line, following)
+            else:
+                row = unquoted
+            if whisper_is_last:
+                row[whisper_column:] = [mark.join(row[whisper_column:]).rstrip(f"{mark} ")]
         if any(cell.strip() for cell in row[len(header) :]):
-            raise NetcogError(
-                f"{path}, line {number}: the row has more cells than the header. "
-                "Put the whisper in double quotes."
-            )
+            problem = "the row has more cells than the header. Put the whisper in double quotes"
+            raise table.error(line, problem)
         row += [""] * (len(header) - len(row))
-        name, whisper = (unguard_cell(row[at].strip()) for at in (name_column, whisper_column))
-        if (name or whisper) and not (fold(name) == "name" and fold(whisper) in HISTORY_COLUMNS):
-            yield f"line {number}", name, whisper
+        name, whisper = tidy_cell(row[name_column]), tidy_cell(row[whisper_column])
+        is_header = column_name(name) == "name" and column_name(whisper) in HISTORY_COLUMNS
+        if (name or whisper) and not is_header:
+            yield table.place(line), name, whisper
 
 
-def _quoted_row(path: Path, number: int, lines: Iterator[str], delimiter: str) -> list[str]:
-    """The next row, which takes as many lines as its quotes span."""
-    # Strict, because a quote left open would silently give one person the next person's past.
-    ended = (f"{line}\n" for line in lines)
-    try:
-        return next(csv.reader(ended, delimiter=delimiter, skipinitialspace=True, strict=True))
-    except csv.Error as error:
-        raise NetcogError(
-            f"{path}, line {number}: the row cannot be read ({error}). Check that its double "
-            "quotes are in pairs around whole cells, and spread a very long whisper over rows."
-        ) from error
+def _header(table: RawTable, roster: tuple[str, ...], findings: Findings) -> tuple[int, list[str]]:
+    """The header's line and columns. Smallville goes by their order, and not by their names."""
+    for column in HISTORY_COLUMNS:
+        if found := find_header(table, ["name", column]):
+            names = map(column_name, found[1])
+            return found[0], ["whisper" if name == column else name for name in names]
+    if (first := _first_person(table, roster)) is None:
+        raise SourceError(
+            "there is no header with the columns Name and Whisper (or History), and no row begins "
+            "with the name of someone in the town. Make 'Name,Whisper' the first line"
+        )
+    # A misspelt name in the second row must not pass for part of the header.
+    top = next(line for line, row in table.head() if "".join(row).strip())
+    fate = "is kept, though Smallville would skip it" if first == top else "is skipped as a header"
+    problem = f"the columns are taken to be Name and Whisper, and this row {fate}"
+    findings.note(table.path, table.place(top), problem)
+    return top - (first == top), ["name", "whisper"]
 
 
-def _find_header(path: Path, lines: list[str]) -> tuple[int, str, list[str]]:
-    """The header's line number, its delimiter and its cells."""
-    for number, line in enumerate(lines[:_LINES_SEARCHED_FOR_HEADER], start=1):
-        for delimiter in _DELIMITERS:
-            cells = [fold(cell.strip().strip('"')) for cell in line.split(delimiter)]
-            cells = ["whisper" if cell in HISTORY_COLUMNS else cell for cell in cells]
-            if "name" in cells and "whisper" in cells:
-                return number, delimiter, cells
-    raise NetcogError(
-        f"{path} has no header with the columns Name and Whisper (or History). "
-        "Save it as CSV, with 'Name,Whisper' as its first line."
-    )
+def _first_person(table: RawTable, roster: tuple[str, ...]) -> int | None:
+    """The first line that has someone's name, and then something else."""
+    people = name_index(roster)
+    rows = ((line, row) for line, row in table.head() if "".join(row[1:]).strip())
+    return next((line for line, row in rows if people.spelt(tidy_cell(row[0]))), None)

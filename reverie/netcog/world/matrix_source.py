@@ -1,6 +1,5 @@
 """Reading Smallville's `matrix` folder: layers of tile ids, and tables that name the ids."""
 
-import csv
 import re
 from collections.abc import Sequence
 from dataclasses import replace
@@ -15,6 +14,7 @@ from netcog.world.reach import cut_off, open_tiles, regions
 from netcog.world.source_files import MAX_MAP_SIDE, checked_name, read_json
 from netcog.world.townmap import Ground, Tile, TownMap, room_of
 from netcog_analysis.errors import NetcogError
+from netcog_analysis.reading.raw_tables import TextTable, read_raw
 from netcog_analysis.text_files import read_text
 
 MAX_MEGABYTES = 20
@@ -129,25 +129,17 @@ def _tile_ids(matrix: Path, layer: str, meta: _MazeMeta) -> list[int]:
     return [ids[cell] for cell in cells]
 
 
-def _cells(line: str) -> list[str]:
-    """A quoted name may hold a comma."""
-    delimiter = found[0] if (found := _CELL_BREAK.search(line)) else ","
-    head = line[: csv.field_size_limit()]
-    cells = next(csv.reader([head], delimiter=delimiter, skipinitialspace=True), [])
-    # A spreadsheet that took the whole line for one cell saves it in quotes, or with empty cells.
-    return (
-        cells
-        if sum(map(bool, cells)) > 1 and '"' in line
-        else _CELL_BREAK.split(line.replace('"', ""))
-    )
-
-
 def _block_names(path: Path) -> dict[int, str]:
     """As in Smallville, only the first and last cells of a row count."""
+
+    def fit(table: TextTable) -> int:
+        return sum(bool(row[1:] and _tile_id(row[0])) for _, row in table.head())
+
     names = {}
-    lines = read_text(path, max_megabytes=MAX_MEGABYTES).split("\n")
-    for number, line in enumerate(lines, start=1):
-        cells = [text for cell in _cells(line) if (text := cell.strip())]
+    for number, row in read_raw(path, fit, max_megabytes=MAX_MEGABYTES)[0].records():
+        # A spreadsheet may have taken the whole line for one cell, and added empty ones.
+        marks = _CELL_BREAK if sum(map(bool, row)) == 1 else re.compile("[;\t]")
+        cells = [text for cell in row for part in marks.split(cell) if (text := part.strip())]
         if not cells:
             continue
         try:

@@ -61,13 +61,26 @@ Model = TypeVar("Model", bound=BaseModel)
 
 
 def read_toml(path: Path, model: type[Model], *, max_megabytes: int = MAX_MEGABYTES) -> Model:
+    return validated(path, toml_in(path, max_megabytes), model)
+
+
+def toml_in(path: Path, max_megabytes: int = MAX_MEGABYTES) -> dict[str, Any]:
+    text = read_text(path, max_megabytes=max_megabytes)
     try:
-        document = tomllib.loads(read_text(path, max_megabytes=max_megabytes))
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise NetcogError(
-            f"{path} is not valid TOML: {error}. Check the quotes, commas and brackets there."
-        ) from error
-    return validated(path, document, model)
+        fix = _lookalike_at(text, str(error)) or "Check the quotes, commas and brackets there"
+        raise NetcogError(f"{path} is not valid TOML: {error}. {fix}.") from error
+
+
+def _lookalike_at(text: str, error: str) -> str:
+    """A pasted no-break space or curly quote cannot be told by eye from the plain one."""
+    if place := re.search(r"line (\d+), column (\d+)", error):
+        found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        if not (found.isascii() or found.isalnum()):
+            name = unicodedata.name(found, "special character").lower()
+            return f"That is a {name} (U+{ord(found):04X}). Type a plain one in its place"
+    return ""
 
 
 def read_json(path: Path, model: type[Model], *, max_megabytes: int = MAX_JSON_MEGABYTES) -> Model:

@@ -1,9 +1,11 @@
 """A town before its first step: a map, a cast and what each of them remembers."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
-from typing import Literal
+from typing import Annotated, Literal
+
+from pydantic import Field
 
 from netcog.world.townmap import Tile, TownMap
 
@@ -113,6 +115,8 @@ class Town:
     """In roster order: plain string order of the names."""
     start: datetime
     history: tuple[Statement, ...] = ()
+    notes: Annotated[tuple[str, ...], Field(exclude=True)] = field(default=(), compare=False)
+    """What was assumed or left out in reading its files. A run keeps these in its lineage."""
 
     @cached_property
     def roster(self) -> tuple[str, ...]:

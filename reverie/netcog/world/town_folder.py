@@ -10,10 +10,11 @@ from netcog.world.findings import Findings, SourceError
 from netcog.world.history import has_history, history_in_file, history_in_grids
 from netcog.world.map_source import read_map
 from netcog.world.matrix_source import read_matrix, walkable_map
-from netcog.world.sheets import Grid, is_workbook, read_csv, read_workbook
+from netcog.world.sheets import Grid, read_grids
 from netcog.world.tiled.town_map import read_tiled
 from netcog.world.town import Statement
 from netcog.world.townmap import TownMap
+from netcog_analysis.reading.raw_tables import is_workbook
 
 _TABLES = (".csv", ".tsv", ".xlsx")
 _SUFFIXES = {
@@ -102,7 +103,9 @@ class TownFolder:
         with findings.at(path):
             if path.suffix.casefold() == ".toml":
                 return read_cast(path, entries_in_toml(path), self.map, findings)
-            self._cast_grids = _grids(path, ("name", "home"))
+            self._cast_grids = read_grids(
+                path, [*PAIR_COLUMNS] if is_workbook(path) else ["name", "home"]
+            )
             grid = _cast_among(self._cast_grids)
             self._note_unread(one for one in self._cast_grids if one is not grid)
             self._cast_grids = [one for one in self._cast_grids if one is grid or not _is_cast(one)]
@@ -134,16 +137,15 @@ class TownFolder:
         """From the given file, or else from the cast's workbook and a file named ties."""
         grids = [] if path else list(filter(_is_ties, self._cast_grids))
         if path := path or self._file("ties"):
-            with self._findings.at(path):
-                sheets = _grids(path, list(PAIR_COLUMNS))
-                grids += list(filter(_is_ties, sheets)) or sheets[:1]
+            grids += tie_grids(path, self._findings)
         return declared_in(grids, self._roster, self._findings)
 
 
-def _grids(path: Path, csv_keys: Sequence[str] = ("name",)) -> list[Grid]:
-    return (
-        read_workbook(path, list(PAIR_COLUMNS)) if is_workbook(path) else [read_csv(path, csv_keys)]
-    )
+def tie_grids(path: Path, findings: Findings) -> list[Grid]:
+    with findings.at(path):
+        sheets = read_grids(path, list(PAIR_COLUMNS))
+        return list(filter(_is_ties, sheets)) or sheets[:1]
+    return []
 
 
 def _is_cast(grid: Grid) -> bool:

@@ -19,12 +19,15 @@ from netcog.cli.terminal import say, say_json, warn
 from netcog_analysis.errors import NetcogError
 
 if TYPE_CHECKING:
+    from netcog.experiment.results import Summary
     from netcog.minds.access import Access
     from netcog_analysis import Outputs
 
 
 def analyze(
-    survey_dir: Annotated[Path, Argument(metavar="SURVEY_DIR", help="Or the name of a run.")],
+    survey_dir: Annotated[
+        Path, Argument(metavar="SURVEY_DIR", help="Or a run's or an experiment's name.")
+    ],
     windows: Annotated[
         list[int] | None,
         Option(
@@ -44,6 +47,8 @@ def analyze(
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     import netcog_analysis
 
+    if _analysed_experiment(survey_dir, has_options=bool(windows or seed or permutations != 999)):
+        return
     with _survey_folder(survey_dir) as folder:
         outputs = netcog_analysis.analyze(
             folder, windows=windows or (), permutations=permutations, seed=seed
@@ -65,6 +70,10 @@ def figures(
     """Draw every figure, with the runs side by side."""
     import netcog_analysis
 
+    has_options = bool(survey_dirs[1:] or output_dir or width)
+    if summary := _analysed_experiment(survey_dirs[0], has_options=has_options):
+        say(f"The figures are in {summary.folder / 'figures'}")
+        return
     size = {} if width is None else {"width": width}
     with ExitStack() as stack:
         folders = [stack.enter_context(_survey_folder(folder)) for folder in survey_dirs]
@@ -99,14 +108,19 @@ class Unlisted(StrEnum):
 
 def css(
     file: Annotated[
-        Path, Argument(metavar="FILE", help="A table of perceiver, sender, receiver, value.")
+        Path,
+        Argument(
+            metavar="FILE",
+            help="A table of perceiver, sender, receiver, value; a wave's CSV; "
+            "or a matrix for each perceiver, in a folder, a workbook or one file.",
+        ),
     ],
     truth: Annotated[
         str,
         Option(
             metavar="NAME|FILE",
             help="intersection or union (of the two people's own reports), consensus, or a "
-            "table of sender, receiver, value.",
+            "table of sender, receiver, value, or a matrix.",
         ),
     ] = "intersection",
     directed: Annotated[
@@ -121,6 +135,13 @@ def css(
         Unlisted | None,
         Option(help="What a pair without a row means. Default: no if FILE has no 0, else missing."),
     ] = None,
+    columns: Annotated[
+        str | None,
+        Option(metavar="PERCEIVER,SENDER,RECEIVER,VALUE", help="What FILE calls those columns."),
+    ] = None,
+    instrument: Annotated[
+        str | None, Option(metavar="NAME", help="Which tie instrument of a wave's CSV to score.")
+    ] = None,
     permutations: Annotated[int, Option(help="Draws of each null model; 0 skips them.")] = 999,
     seed: Annotated[int, Option(help="For the null models.")] = 0,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
@@ -133,6 +154,8 @@ def css(
         file,
         truth=truth,
         directed=directed,
+        columns=None if columns is None else columns.split(","),
+        instrument=instrument,
         unlisted=unlisted.value if unlisted else None,
         permutations=permutations,
         seed=seed,
@@ -144,6 +167,23 @@ def css(
         say(str(result))
     if files:
         (warn if as_json else say)(f"Wrote {len(files)} files to {output_dir}")
+
+
+def _analysed_experiment(given: Path, *, has_options: bool) -> "Summary | None":
+    """If `given` is an experiment's name or folder, write its results again."""
+    from netcog.store.storage import EXPERIMENT_FILE, Storage
+
+    folder = given.expanduser() if given.expanduser().exists() else default_storage().root / given
+    if not (folder / EXPERIMENT_FILE).is_file():
+        return None
+    from netcog.cli import experimenting
+
+    if has_options:
+        raise NetcogError(
+            f"'{given}' is an experiment, which is analysed alone and as its protocol says. Leave "
+            "out the rest, or name its runs: 'netcog runs' lists them."
+        )
+    return experimenting.analyse(Storage.at(folder.resolve().parent), folder.resolve().name)
 
 
 @contextmanager

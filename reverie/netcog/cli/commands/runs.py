@@ -105,6 +105,9 @@ def import_(
         Option(metavar="FILE", help="A history CSV. For a base town, the one beside the map."),
     ] = None,
     no_history: Annotated[bool, Option("--no-history", help="Load no history.")] = False,
+    ties: Annotated[
+        Path | None, Option(metavar="FILE", help="A table of Name and Other: who is tied to whom.")
+    ] = None,
     seed: Seed = None,
 ) -> None:
     """Make a run from one of Smallville's: a saved run, or a base town."""
@@ -115,7 +118,15 @@ def import_(
         raise NetcogError("Give --history or --no-history, not both.")
     storage, finds = default_storage(), not no_history
     outcome = import_run(
-        storage, name, path, access, seed=seed, assets=assets, history=history, find_history=finds
+        storage,
+        name,
+        path,
+        access,
+        seed=seed,
+        assets=assets,
+        history=history,
+        find_history=finds,
+        ties=ties,
     )
     loaded = f"the history in {outcome.history}" if outcome.history else "no history"
     if (recovered := outcome.recovered) is None:

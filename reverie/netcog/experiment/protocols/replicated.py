@@ -81,6 +81,8 @@ def _origins(storage: Storage, protocol: Replicated, roots: list[str]) -> list[O
     if not protocol.from_runs:
         if recipe := _recipe(protocol):
             town, access = generated_town(_GENERATED, recipe), access_for(protocol)
+            if protocol.scenario:
+                town = replace(town, notes=tuple(read_scenario(Path(protocol.scenario)).notes))
             base = Origin(town, chosen_config(Config(), access, protocol.seed), access, _GENERATED)
         else:
             base = origin_of(storage, protocol.town or DEFAULT_TOWN, protocol, roots[0])

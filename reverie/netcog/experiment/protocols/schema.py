@@ -223,6 +223,10 @@ class Replicated(Protocol):
             (self.contrasts, "contrast"),
         ):
             refuse_repeats(names, kind)
+        if self.contrasts and not self._possible_contrasts():
+            raise SourceError(
+                f"the contrast '{self.contrasts[0]}' needs two arms. List both in arms"
+            )
         for name in self.contrasts:
             check_known(name, self._possible_contrasts(), "contrast")
         if not self.chosen_contrasts:

@@ -1,5 +1,6 @@
 """The files of a Smallville run folder, and what we read of each. Other keys are ignored."""
 
+import re
 from datetime import datetime, timedelta
 from functools import partial
 from pathlib import Path, PureWindowsPath
@@ -53,7 +54,20 @@ def _storable(text: object) -> object:
     """A model's reply may be cut in the middle of an emoji, or be null where it failed."""
     if text is None:
         return ""
+    if isinstance(text, int | float):
+        return str(text)
     return text.encode(errors="replace").decode().strip() if isinstance(text, str) else text
+
+
+def _years(age: object) -> object:
+    """Smallville only prints an age, so it may be "34 years", or nothing."""
+    found = re.match(r"\s*-?\d{1,9}", str(age))
+    return int(found[0]) if found else 0
+
+
+def with_square_brackets(description: str) -> str:
+    """Of an event with a round bracket, Smallville loads three words and the bracketed part."""
+    return description.replace("(", "[").replace(")", "]")
 
 
 _FolderName = Annotated[Name, AfterValidator(_checked_folder_name)]
@@ -100,7 +114,7 @@ class Meta(BaseModel):
 
 
 class Scratch(BaseModel):
-    age: int = Field(ge=0, le=150)
+    age: Annotated[int, BeforeValidator(_years), Field(ge=0)]
     """0 if it is not known."""
     innate: _Text
     learned: _Text
@@ -151,6 +165,13 @@ class Node(BaseModel):
     filling: Transcript | list[str] | str | None = None
     declared: Declaration | None = None
     """Written by `netcog export` alone."""
+
+    @model_validator(mode="after")
+    def _with_round_brackets(self) -> "Node":
+        """Undoes what `netcog export` does."""
+        if self.description == with_square_brackets(self.embedding_key):
+            self.description = self.embedding_key
+        return self
 
     @property
     def transcript(self) -> Transcript:

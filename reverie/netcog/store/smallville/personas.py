@@ -108,7 +108,9 @@ class PersonaWriter:
                 "subject": subject,
                 "predicate": predicate,
                 "object": object_,
-                "description": memory.text,
+                "description": files.with_square_brackets(memory.text)
+                if memory.kind == "event"
+                else memory.text,
                 "embedding_key": memory.text,
                 "poignancy": importance,
                 "keywords": sorted({part.rpartition(":")[2] for part in (subject, object_)}),

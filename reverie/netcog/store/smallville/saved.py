@@ -10,7 +10,9 @@ from pydantic import BaseModel
 from netcog.store.smallville import files
 from netcog.store.smallville.files import Meta, Node, Scratch, tidy_address
 from netcog.store.smallville.frames import Frames, read_frames
+from netcog.world.findings import Findings, SourceError
 from netcog.world.matrix_source import META_FILE, read_matrix, without_pockets
+from netcog.world.relations import fold
 from netcog.world.source_files import read_json
 from netcog.world.town import Faculties, Persona, Resident, Town
 from netcog.world.townmap import BLOCKED_GROUND, Ground, Tile, TownMap
@@ -48,15 +50,24 @@ def read_saved_run(folder: Path, assets: Sequence[Path], given: Path | None = No
     drawn = _with_scenery(read_matrix(matrix), matrix)
     frames = read_frames(folder, meta, drawn)
     town_map = without_pockets(drawn, list(frames.tiles.values()))
-    scratches, nodes, residents = {}, {}, []
+    scratches, nodes, residents, findings = {}, {}, [], Findings()
     for name in meta.persona_names:
-        frames.place(name, meta.last_step, _on_the_floor(folder, meta, name, frames, town_map))
         memory = files.memory_folder(folder, name)
-        scratches[name] = read_json(memory / "scratch.json", Scratch)
-        nodes[name] = files.read_nodes(folder, name, is_required=meta.step > 0)
-        start = frames.walks[name][0].start
-        residents.append(_resident(memory, name, scratches[name], start, town_map))
+        with findings.at(files.step_file(folder, "environment", meta.step)):
+            tile = _on_the_floor(folder, meta, name, frames, town_map, findings)
+            if not meta.step:  # Nobody walked there, so this is where they begin.
+                frames.walks[name].clear()
+                del frames.tiles[name]
+            frames.place(name, meta.last_step, tile)
+        with findings.at(files.associative_file(folder, name, "nodes")):
+            nodes[name] = files.read_nodes(folder, name, is_required=meta.step > 0)
+        with findings.at(memory / "scratch.json"):
+            scratches[name] = read_json(memory / "scratch.json", Scratch)
+            start = frames.walks[name][0].start
+            residents.append(_resident(memory, name, scratches[name], start, town_map, findings))
+    findings.raise_any()
     town = Town(folder.resolve().name, town_map, tuple(residents), meta.clock.start)
+    town = replace(town, notes=findings.noted())
     saved = SavedRun(folder, matrix.parent, meta, town, scratches, nodes, frames)
     morning = replace(town, start=meta.start_date.replace(hour=_START_HOUR))
     return replace(saved, town=morning) if saved.is_base else saved
@@ -87,33 +98,61 @@ def _with_scenery(drawn: TownMap, matrix: Path) -> TownMap:
     return replace(drawn, ground=ground) if fits else drawn
 
 
-def _on_the_floor(folder: Path, meta: Meta, name: str, frames: Frames, town_map: TownMap) -> Tile:
+def _on_the_floor(
+    folder: Path, meta: Meta, name: str, frames: Frames, town_map: TownMap, findings: Findings
+) -> Tile:
     """When Smallville finds no route, it puts a walker straight onto the furniture."""
-    x, y = frames.tiles[name]
-    reach = _FURTHEST_FROM_THE_FLOOR if meta.step else 0
-    offsets = product(range(-reach, reach + 1), repeat=2)
+    (x, y), path = frames.tiles[name], files.step_file(folder, "environment", meta.step)
+    offsets = product(range(-_FURTHEST_FROM_THE_FLOOR, _FURTHEST_FROM_THE_FLOOR + 1), repeat=2)
     for across, down in sorted(offsets, key=lambda offset: sum(map(abs, offset))):
-        if town_map.is_walkable((x + across, y + down)):
-            return x + across, y + down
-    raise NetcogError(
-        f"{files.step_file(folder, 'environment', meta.step)}: {name} is at {[x, y]}, which is in "
-        "a wall or cut off from the others. Move them, or check that this is the town's map."
+        if town_map.is_walkable(tile := (x + across, y + down)):
+            if across or down:
+                findings.note(path, name, f"nobody can stand at {[x, y]}, so they are at {[*tile]}")
+            return tile
+    raise SourceError(
+        f"{name} is at {[x, y]}, which is in a wall or cut off from the others. Move them, or "
+        "check that this is the town's map"
     )
 
 
-def _resident(
-    memory: Path, name: str, scratch: Scratch, start_tile: Tile, town_map: TownMap
-) -> Resident:
-    home = tidy_address(scratch.living_area)
-    if home not in town_map.places:
-        raise NetcogError(
-            f"{memory / 'scratch.json'}: living_area '{home}' is not a room that can be reached "
-            f"on the map.{did_you_mean(home, town_map.places)} Correct it, or check the map."
+def _home(living_area: str, start_tile: Tile, town_map: TownMap) -> str:
+    """Smallville reads only the building from an address, so the world and room may be anything."""
+    _, building, room, *_ = *map(fold, living_area.split(":")), "", ""
+    rooms = [address for address in town_map.places if fold(address.split(":")[1]) == building]
+    if not rooms:
+        raise SourceError(
+            f"living_area '{living_area}' is not in a building that can be reached on the map."
+            f"{did_you_mean(living_area, town_map.places)} Correct it, or check the map"
         )
-    known = read_json(memory / "spatial_memory.json", files.SpatialMemory).root
+
+    def likeliness(address: str) -> tuple[bool, ...]:
+        has_bed = any(fold(one) == fold(f"{address}:bed") for one in town_map.tiles_of)
+        is_named = fold(address.split(":")[2]) == room
+        return address == living_area, is_named, has_bed, address == town_map.room_at(start_tile)
+
+    return max(sorted(rooms), key=likeliness)
+
+
+def _resident(
+    memory: Path,
+    name: str,
+    scratch: Scratch,
+    start_tile: Tile,
+    town_map: TownMap,
+    findings: Findings,
+) -> Resident:
+    if (home := tidy_address(scratch.living_area)) not in town_map.places:
+        given, home = home, _home(home, start_tile, town_map)
+        problem = f"living_area '{given}' is not a room on the map, so their home is '{home}'"
+        findings.note(memory / "scratch.json", name, problem)
+    known = {}
+    if (places := memory / "spatial_memory.json").exists():
+        known = read_json(places, files.SpatialMemory).root
+    else:
+        findings.note(places, name, "this is missing, so they know only their home")
     remembered = {
-        tidy_address(f"{world}:{building}:{room}")
-        for world, buildings in known.items()
+        tidy_address(f"{town_map.world}:{building}:{room}")
+        for buildings in known.values()
         for building, rooms in buildings.items()
         for room in rooms
     }

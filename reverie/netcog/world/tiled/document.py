@@ -6,7 +6,7 @@ import zlib
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-from pydantic import AliasChoices, BaseModel, ConfigDict, Field
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field, field_validator
 
 from netcog.world.findings import SourceError
 from netcog.world.source_files import MAX_JSON_MEGABYTES, Model, read_json, validated
@@ -71,14 +71,28 @@ class Layer(Chunk):
     layers: list["Layer"] = Field(default_factory=list)
 
 
+class _Tile(_Part):
+    id: int = 0
+    kind: str = Field(default="", validation_alias=AliasChoices("class", "type"))
+
+
 class Tileset(_Part):
     firstgid: int = 1
     source: str = ""
     objectalignment: str = ""
+    tiles: list[_Tile] = Field(default_factory=list)
+
+    @field_validator("tiles", mode="before")
+    @classmethod
+    def _as_a_list(cls, tiles: Any) -> Any:
+        """Before version 1.2, Tiled's JSON had them by id."""
+        is_by_id = isinstance(tiles, dict) and all(isinstance(one, dict) for one in tiles.values())
+        return [tile | {"id": id_} for id_, tile in tiles.items()] if is_by_id else tiles
 
 
 class Template(_Part):
     object: Shape
+    tileset: Tileset | None = None
 
 
 class _Property(_Part):
@@ -114,12 +128,17 @@ def read_part(path: Path, model: type[Model]) -> Model:
 
 
 def _from_xml(root: "Element") -> dict[str, Any]:
-    document: dict[str, Any] = {**root.attrib, "layers": _layers_in(root, depth=0)}
-    document["tilesets"] = [tileset.attrib for tileset in root.findall("tileset")]
+    document = _with_tiles(root) | {"layers": _layers_in(root, depth=0)}
+    document["tilesets"] = [*map(_with_tiles, root.findall("tileset"))]
+    document["tileset"] = next(iter(document["tilesets"]), None)
     document["properties"] = [one.attrib for one in root.findall("properties/property")]
     if (shape := root.find("object")) is not None:
         document["object"] = _shape(shape)
     return document
+
+
+def _with_tiles(element: "Element") -> dict[str, Any]:
+    return {**element.attrib, "tiles": [tile.attrib for tile in element.findall("tile")]}
 
 
 def _layers_in(parent: "Element", depth: int) -> list[dict[str, Any]]:

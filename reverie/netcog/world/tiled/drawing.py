@@ -96,7 +96,8 @@ class _Reader:
     def __init__(self, path: Path, source: TiledMap, drawing: Drawing, findings: Findings) -> None:
         self._path, self._source, self._drawing, self._findings = path, source, drawing, findings
         self._tiles_left = MAX_COATS * MAX_MAP_SIDE**2
-        self._alignment, self._template = cache(self._read_alignment), cache(self._read_template)
+        self._tile, self._template = cache(self._read_tile), cache(self._read_template)
+        self._tileset = cache(lambda relative: self._linked(relative, Tileset))
 
     def read(self, layer: Layer, role: str, offset: Corner) -> None:
         """Hidden layers count too: walls are often hidden to show the art beneath."""
@@ -128,10 +129,12 @@ class _Reader:
             self._drawing.ground[role].update(tiles)
 
     def _read_shape(self, shape: Shape, role: str, offset: Corner, place: str) -> None:
-        alignment = self._alignment(shape.gid & GID_BITS) if shape.gid else ""
+        alignment, tile_kind = self._tile(shape.gid & GID_BITS) if shape.gid else ("", "")
         if shape.template:
+            template, tile = self._template(shape.template)
+            alignment, tile_kind = (alignment, tile_kind) if shape.gid else tile
             own = {key: getattr(shape, key) for key in shape.model_fields_set}
-            shape = self._template(shape.template).model_copy(update=own)
+            shape = template.model_copy(update=own)
         if shape.text is not None:
             return
         pixels = outline(shape, alignment)
@@ -141,7 +144,7 @@ class _Reader:
         tiles = covered(corners)
         if role not in AREAS:
             self._drawing.ground[role] |= tiles
-        elif name := shape.name.strip() or shape.kind.strip():
+        elif name := shape.name.strip() or shape.kind.strip() or tile_kind.strip():
             self._drawing.areas[role].append(Area(checked_name(name), place, tiles))
         elif role == "object":
             self._findings.note(self._path, place, "this has no name, so it is left out")
@@ -161,16 +164,22 @@ class _Reader:
                 "Merge or remove some"
             )
 
-    def _read_alignment(self, gid: int) -> str:
-        tilesets = [one for one in self._source.tilesets if one.firstgid <= gid]
-        tileset = max(tilesets, key=lambda one: one.firstgid, default=Tileset())
-        # Only the art is in a tileset's file, as a rule, so a map may well travel without it.
-        external = self._linked(tileset.source, Tileset) if tileset.source else None
-        return (external or tileset).objectalignment
+    def _read_tile(self, gid: int) -> tuple[str, str]:
+        before = (one for one in self._source.tilesets if one.firstgid <= gid)
+        return self._tile_in(max(before, key=lambda one: one.firstgid, default=Tileset()), gid)
 
-    def _read_template(self, relative: str) -> Shape:
+    def _tile_in(self, listed: Tileset, gid: int, folder: Path = Path()) -> tuple[str, str]:
+        """A tile's alignment, and its class."""
+        external = self._tileset(str(folder / listed.source)) if listed.source else None
+        tileset = external or listed
+        kinds = (tile.kind for tile in tileset.tiles if tile.id == gid - listed.firstgid)
+        return tileset.objectalignment, next(kinds, "")
+
+    def _read_template(self, relative: str) -> tuple[Shape, tuple[str, str]]:
+        """A template's tile is numbered in a tileset of its own."""
         if template := self._linked(relative, Template):
-            return template.object
+            tileset, gid = template.tileset or Tileset(), template.object.gid & GID_BITS
+            return template.object, self._tile_in(tileset, gid, Path(relative).parent)
         raise SourceError(
             f"its template '{relative[:200]}' cannot be read. Put that file in place, "
             "or right-click the object and choose Detach"

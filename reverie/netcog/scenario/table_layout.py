@@ -1,0 +1,126 @@
+"""Finding the header and the rows of figures among a download's titles, notes and legends."""
+
+import re
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice, takewhile
+
+from netcog.scenario.passages import tidy
+from netcog.scenario.table_cells import amount, is_empty, moments
+from netcog.world.sheets import MAX_ROWS
+from netcog_analysis.errors import NetcogError
+from netcog_analysis.output import unguard_cell
+from netcog_analysis.reading.raw_tables import HEADER_SEARCH_LINES, RawTable, TextTable
+
+MOST_COLUMNS = 1000
+"""Monthly figures with a column for each month take hundreds."""
+_MOST_CELLS = 5_000_000
+PERIOD_WORD = re.compile(r"\b(?:year|date|month|quarter|week|day|period|time|wave)\b")
+SHAPES = (
+    "Give it a header, and either a column of years or dates, or one column for each period, "
+    "with at least two periods."
+)
+
+Rows = dict[int, list[str]]
+"""By line."""
+
+
+class NoTrendError(NetcogError):
+    """The table holds no figures over time, as a workbook's sheet of notes does not."""
+
+
+@dataclass(frozen=True)
+class Layout:
+    header: list[str]
+    rows: Rows
+    """Each as long as the header."""
+    n_unread: int
+    """Rows of titles, notes and legends."""
+
+
+def separator_fit(table: TextTable) -> tuple[bool, int]:
+    """The comma comes last, because it divides numbers too. Spaces divide no table of trends."""
+    cells = (tidy(cell) for _, row in table.head() if len(row) > 1 for cell in row[:20])
+    count = 0 if table.delimiter in ", " else sum(map(_is_figure, cells))
+    return (count > 1, count) if table.delimiter != "," else (False, 2)
+
+
+def _is_figure(cell: str) -> bool:
+    return bool(amount(cell) or any(moments(cell)))
+
+
+def layout_of(table: RawTable) -> Layout:
+    if table.length > MAX_ROWS:
+        raise NetcogError(f"{table.path} has more than {MAX_ROWS:,} rows. Keep those that matter.")
+    clean = cache(lambda cell: unguard_cell(tidy(cell)))
+    filled = {line: [*map(clean, row)] for line, row in table.records() if "".join(row).strip()}
+    rows = {line: row for line, row in filled.items() if sum(map(bool, row)) > 1}
+    widths = [sum(map(bool, row)) for row in islice(rows.values(), HEADER_SEARCH_LINES)]
+    if len(rows) < 2 or max(widths) > MOST_COLUMNS:
+        raise NoTrendError(
+            f"{table.path} is not a table of 2 to {MOST_COLUMNS:,} columns. {SHAPES}"
+        )
+    top, header = _under_notes(rows) or _widest(rows, widths)
+    body = _without_legend({n: row for n, row in rows.items() if n > top and row != header})
+    if not isinstance(table, TextTable):  # A workbook's row ends at its last filled cell.
+        header = header + [""] * (max(map(len, body.values()), default=0) - len(header))
+    elif body and all(len(row) == len(header) + 1 and row[-1] for row in body.values()):
+        header = ["", *header]  # R's write.table has no name for its first column.
+    if len(header) * len(body) > _MOST_CELLS:
+        raise NetcogError(f"{table.path} has over {_MOST_CELLS:,} cells. Keep those that matter.")
+    for line, row in body.items():
+        if any(row[len(header) :]):
+            problem = "the row has more cells than the header. Put quotes round any cell with"
+            raise table.error(line, f"{problem} the separator in it")
+    padded = {line: row + [""] * (len(header) - len(row)) for line, row in body.items()}
+    return Layout(header, padded, max(len(filled) - len(body) - 1, 0))
+
+
+def _widest(rows: Rows, widths: list[int]) -> tuple[int, list[str]]:
+    """A header may leave its corner and the flags' columns empty. A caption is narrower still."""
+    for (line, row), width in zip(rows.items(), widths, strict=False):
+        periods = [cell for cell in row if any(moments(cell))]
+        is_over_flags = len(periods) > 1 and len(periods) >= width - 2 and 2 * width >= max(widths)
+        if width >= max(widths) - 1 or is_over_flags:
+            return line, row
+    raise AssertionError("One row is the widest.")
+
+
+def _under_notes(rows: Rows) -> tuple[int, list[str]] | None:
+    """Where periods run down the first column: the line above the first of them, and a header.
+
+    The ONS puts rows such as Title and Unit above, with no header as such.
+    """
+    first = list(islice(rows.items(), 2 * HEADER_SEARCH_LINES))
+    notes = list(takewhile(lambda one: not re.search(r"\d", one[1][0]), first))
+    below = [row for _, row in first[len(notes) :]]
+    if not below or 2 * sum(any(moments(row[0])) for row in below) <= len(below):
+        return None
+    if not notes:
+        is_data = any(moments(below[0][0])) and any(map(amount, below[0][1:]))
+        is_header = all(any(moments(cell)) for cell in below[0] if cell)
+        return (0, ["period", *[""] * (len(below[0]) - 1)]) if is_data and not is_header else None
+    named = {row[0].casefold(): row for _, row in notes}
+    if "title" not in named or PERIOD_WORD.fullmatch(notes[-1][1][0].casefold()):
+        return notes[-1] if len(notes[-1][1]) >= len(below[0]) - 1 else None
+    units = [*named.get("unit", []), *[""] * len(named["title"])]
+    titles = (
+        f"{title} ({unit})" if unit and unit not in title else title
+        for title, unit in zip(named["title"], units, strict=False)
+    )
+    return notes[-1][0], ["period", *islice(titles, 1, None)]
+
+
+def _without_legend(body: Rows) -> Rows:
+    """A legend or footnotes stand apart, below the last row that has a figure."""
+    has_figures = (n for n, row in reversed(body.items()) if any(map(amount, row[1:])))
+    if (last := next(has_figures, None)) is None:
+        return body
+    while last + 1 in body:
+        last += 1
+    return {line: row for line, row in body.items() if line <= last or _is_slip(row)}
+
+
+def _is_slip(row: list[str]) -> bool:
+    """A row with a period and a mistyped figure is refused, and does not pass for a footnote."""
+    return any(moments(row[0])) and not all(map(is_empty, row[1:])) and len("".join(row[1:])) < 20
