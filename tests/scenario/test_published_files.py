@@ -175,7 +175,7 @@ def test_what_markdown_drops_is_said_in_the_terminal_and_kept_for_the_report(
     assert tomllib.loads(scenario.read_text())["notes"] == [note]
     (protocol := tmp_path / "p.toml").write_text(
         f'scenario = "{scenario}"\nreplicates = 1\nburn_in = 5\npost_waves = [5]\n'
-        'arms = ["control", "sham"]\nprimary_outcome = "true_recent_ties"\n'
+        'arm.quiet.town_settings.gossip = false\nprimary_outcome = "true_recent_ties"\n'
         'instruments = ["micro_tie_recent"]\ngenerate.agents = 6\n'
     )
     assert note in cli("experiment", protocol, "--jobs", 1).out

@@ -37,7 +37,7 @@ def test_comparing_across_the_shock_and_the_other_instruments(page):
     page.select_option("#truth", "window-600")
     expect(page.locator("#changes .edge.lost").first).to_be_attached()
     expect(page.locator("#degrees tbody tr").first.locator("td").last).to_have_text("0")
-    expect(page.locator("#changes .person.isolated")).to_have_count(2)
+    expect(page.locator("#changes .person.target")).to_have_count(2)
     for question, picture in (
         ("centrality_rank", ".slopes"),
         ("community_group", ".grouped"),

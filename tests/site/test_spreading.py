@@ -123,7 +123,7 @@ def test_the_dashboard_agrees_with_the_tables(client, levy):
         ours["knows_bridge"] = point["knows"]["bridge"]
         assert ours == pytest.approx({key: tabled[key].get(point["step"]) for key in ours})
     measures = measures_at(folder, "late")
-    perceived = measures["assortativity_perceived"].value
+    perceived = measures["assortativity_perceived_third_party"].value
     assert course["waves"] == [{"name": "late", "step": LAST, "value": perceived}]
     _, party, _ = client.get(f"{API}/moment/").json()["stories"]
     assert party["turnout"] == {key: measures[f"{key}_gathering"].value for key in party["turnout"]}
@@ -208,7 +208,7 @@ def test_the_dashboard_leads_from_a_cascade_to_the_line(page, levy, told):
     page.wait_for_selector(f'#dashboard[data-step="{LAST}"]')
     assert page.evaluate("document.documentElement.scrollWidth") == 390
     assert "not a language model" in page.inner_text("#mind")
-    assert "Perceived, wave late" in page.inner_text("#assortativity")
+    assert "Perceived by third parties, wave late" in page.inner_text("#assortativity")
     assert EVIL in page.inner_text("#story-text")
     assert page.locator("#network a").count() == len(COMMUNITY) - 1
 

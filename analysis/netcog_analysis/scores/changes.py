@@ -146,11 +146,7 @@ def caveats(contrast: Contrast) -> list[str]:
     for question in ALL_INSTRUMENT_LABELS:
         if asked_by_all(_waves(contrast.asking(question)), [question]):
             found += confounds(contrast, question)
-    between = range(contrast.pre.step, contrast.post.step)
-    itself = (contrast.shock.step, contrast.shock.target)
-    others = (act for act in contrast.folder.acts if (act.step, act.target) != itself)
-    if acts := act_history(act for act in others if act.step in between):
-        found.append(f"The shock is not all that was done between the waves. {' '.join(acts)}")
+    found += other_changes(contrast)
     chats = contrast.folder.chats_through(contrast.post.step)
     if chats is not None and chats.lost_seconds:
         found.append(
@@ -163,6 +159,14 @@ def caveats(contrast: Contrast) -> list[str]:
         if len(set(self_ratings(wave).values())) == 1
     ]
     return list(dict.fromkeys(found))
+
+
+def other_changes(contrast: Contrast) -> list[str]:
+    between = range(contrast.pre.step, contrast.post.step)
+    itself = (contrast.shock.step, contrast.shock.target)
+    others = (act for act in contrast.folder.acts if (act.step, act.target) != itself)
+    acts = " ".join(act_history(act for act in others if act.step in between))
+    return [f"The shock is not all that was done between the waves. {acts}"] if acts else []
 
 
 def confounds(contrast: Contrast, question: str | None = None) -> list[str]:

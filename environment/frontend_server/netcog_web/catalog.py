@@ -1,13 +1,14 @@
 """What is in storage, and finding it from what an address says. Nothing here leads outside."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
 from django.http import Http404
 
+from netcog.experiment.protocols.record import read_record
 from netcog.store.runfile import RunFile
 from netcog.store.storage import EXPERIMENT_FILE, RUN_FILE, Storage
 from netcog.world.names import resolve_name
@@ -34,6 +35,16 @@ class Entry:
         prefix, suffix = formats.wave_path(self.survey_dir, "*").name.split("*")
         files = sorted(self.survey_dir.glob(f"{prefix}*{suffix}"))
         return [file.name.removeprefix(prefix).removesuffix(suffix) for file in files]
+
+    @property
+    def experiment(self) -> str | None:
+        """The experiment that this run is part of."""
+        storage = Storage.at()
+        for name in storage.experiment_names():
+            with suppress(NetcogError):
+                if (record := read_record(storage, name)) and self.name in record.runs:
+                    return name
+        return None
 
 
 def is_in_storage(path: Path) -> bool:

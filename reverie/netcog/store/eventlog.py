@@ -121,6 +121,14 @@ def statement_of(event: Event) -> Statement:
     return Statement(event.agent, event.data["text"], event.data["source"], declared)
 
 
+def released_by(file: RunFile, isolation: Event) -> str | None:
+    """One person is isolated at a time, so isolating another releases them with no event."""
+    shocks = events(file, EventKind.ISOLATE, EventKind.RELEASE, until=isolation.step)
+    last = next((one for one in reversed(shocks) if one.id < isolation.id), None)
+    is_replaced = last and last.kind == EventKind.ISOLATE and last.agent != isolation.agent
+    return last.agent if last and is_replaced else None
+
+
 def tile_at(file: RunFile, name: str, step: int) -> Tile:
     walk = latest(file, EventKind.WALK, name, step)
     if walk is None:

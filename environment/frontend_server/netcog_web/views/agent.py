@@ -1,5 +1,6 @@
 """One agent as they were at a step, and interviews with them."""
 
+import re
 from typing import Any
 
 from django.core.paginator import Paginator
@@ -22,6 +23,9 @@ from netcog_web.views import spreading
 
 _MEMORIES_A_PAGE = 50
 _CONVERSATIONS_A_PAGE = 20
+_SEARCH_TERM = re.compile(r'["\u201c]([^"\u201d]+)["\u201d]|(\S+)')
+"""A phrase in quotation marks, or a word."""
+_PUNCTUATION = "\"'\u201c\u201d.,;:!?()*"
 
 
 @require_http_methods(["GET", "HEAD", "POST"])
@@ -52,10 +56,13 @@ def page(request: HttpRequest, run: str) -> HttpResponse:
             **stream.page_for(request),
         }
     context["removed_at"] = removed_at = context["removed"].get(name)
+    if removed_at is not None:
+        context["plan"] = []
     if request.method == "POST":
         context["question"] = question = request.POST.get("question", "")
         try:
             asked_at = step if removed_at is None else removed_at
+            context["asked_at"] = asked_at
             answer, context["answered_by"] = interviews.ask(run, name, question, asked_at)
         except NetcogError as error:
             context["interview_problem"] = str(error)
@@ -68,14 +75,13 @@ def _at_the_moment(file: RunFile, name: str, step: int, clock: Clock) -> dict[st
     now = clock.time_at(step)
     day_end = end_of_day(now)
     plan = clip(eventlog.plan_at(file, name, step), day_end - minutes(24 * 60), day_end)
-    action = eventlog.latest(file, EventKind.ACTION, name, step)
     shocks = eventlog.events(file, EventKind.ISOLATE, EventKind.RELEASE, until=step)[-1:]
     imported = import_of(file)
     address = file.town.map.address_at(eventlog.tile_at(file, name, step))
     is_placed = imported is None or step >= imported.positions_from
     return {
         "imported": imported,
-        "doing": action.data["text"] if action else "",
+        "doing": _doing(file, name, step),
         "place": where(address) if is_placed else "at an unrecorded place",
         "isolated_at": next(
             (e.step for e in shocks if (e.kind, e.agent) == (EventKind.ISOLATE, name)), None
@@ -85,6 +91,27 @@ def _at_the_moment(file: RunFile, name: str, step: int, clock: Clock) -> dict[st
             for block in plan
         ],
     }
+
+
+def _doing(file: RunFile, name: str, step: int) -> str:
+    """As the town's page says it."""
+    own = [talk for talk in eventlog.conversations(file, step) if name in talk.speakers]
+    if own:
+        ended = eventlog.latest(file, EventKind.TALK_END, own[-1].speakers[0], step)
+        if not ended or ended.id < own[-1].event:
+            return f"talking with {own[-1].partner_of(name)}"
+    action, walk = (
+        eventlog.latest(file, kind, name, step) for kind in (EventKind.ACTION, EventKind.WALK)
+    )
+    if action is None:
+        return ""
+    is_walking = walk and step - walk.step < len(walk.data["moves"])
+    goal, text = action.data["address"], str(action.data["text"])
+    return (
+        f"walking to {where(goal).removeprefix('at ')}, for {text}"
+        if is_walking and ":" in goal
+        else text
+    )
 
 
 def _outlook(file: RunFile, name: str, step: int) -> dict[str, Any]:
@@ -133,19 +160,27 @@ def _conversations(
 class _Stream:
     def __init__(self, file: RunFile, name: str, step: int, clock: Clock) -> None:
         self._stream, self._clock = file.stream_of(name, step), clock
+        starts = eventlog.events(file, EventKind.TALK_START, until=step)
+        self._talk_steps = {event.id: event.step for event in starts}
 
     def row(self, memory: Memory, *, with_evidence: bool = True) -> dict[str, Any]:
         evidence = memory.evidence if with_evidence else ()
         return {
             "memory": memory,
             "time": self._clock.time_at(memory.step),
+            # A conversation is remembered only once it is over.
+            "moment": self._talk_steps.get(memory.event, memory.step)
+            if memory.origin == "talk"
+            else memory.step,
             "importance": int(self._stream.columns["importance"][memory.id - 1]),
             "evidence": [self.row(self._stream[one], with_evidence=False) for one in evidence],
         }
 
     def page_for(self, request: HttpRequest) -> dict[str, Any]:
         """Newest first. `memory` opens the page that holds that one."""
-        words, origin = fold(request.GET.get("q", "")).split(), request.GET.get("origin")
+        terms = _SEARCH_TERM.findall(fold(request.GET.get("q", "")))
+        words = [phrase or word.strip(_PUNCTUATION) for phrase, word in terms]
+        origin = request.GET.get("origin")
         found = [
             memory
             for memory in reversed(self._stream.memories)

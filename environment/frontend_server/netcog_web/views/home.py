@@ -44,6 +44,11 @@ def page(request: HttpRequest) -> HttpResponse:
             if record := read_record(storage, entry.name):
                 row |= {
                     "protocol": record.protocol,
+                    "arms": [
+                        *dict.fromkeys(
+                            [*record.protocol.get("arms", ()), *record.protocol.get("arm", ())]
+                        )
+                    ],
                     "n_runs": sum(map(storage.has_run, record.runs)),
                 }
                 row["not_done"] = _not_done(entry)

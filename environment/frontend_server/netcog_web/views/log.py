@@ -1,6 +1,5 @@
 """One event of the log, in its conversation if it has one. Reports link their quotes here."""
 
-import json
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -13,9 +12,22 @@ from netcog.store.eventlog import Event
 from netcog.store.runfile import RunFile
 from netcog.world.clock import Clock
 from netcog.world.townmap import where
-from netcog_web import catalog
+from netcog_web import catalog, readable
 
 _OF_A_TALK = (EventKind.TALK_START, EventKind.UTTERANCE, EventKind.WITNESS)
+_TITLES = {
+    EventKind.BREAK_DOWN: "Plan in detail",
+    EventKind.REPLAN: "Change of plan",
+    EventKind.RSVP: "Reply to an invitation",
+    EventKind.ISOLATE: "Isolation",
+    EventKind.REMOVE: "Removal",
+    EventKind.CLOSE: "Closure",
+    EventKind.REOPEN: "Reopening",
+    EventKind.TELL: "News is told",
+    EventKind.GATHER: "A gathering is planned",
+    EventKind.ANNOUNCE: "A policy is announced",
+    EventKind.ATTEND: "Arrival at a gathering",
+}
 
 
 @require_safe
@@ -31,7 +43,11 @@ def page(request: HttpRequest, run: str) -> HttpResponse:
             "mind": file.checkpoint(event.step).config.mind,
         }
         if number is None:
-            context["fields"] = {key: _as_text(value) for key, value in event.data.items()}
+            data = dict(event.data)
+            if event.kind == EventKind.ISOLATE and (released := eventlog.released_by(file, event)):
+                data["also releases"] = released
+            context["title"] = _TITLES.get(event.kind) or readable.label(event.kind)
+            context["fields"] = {readable.label(k): readable.lines(v) for k, v in data.items()}
         else:
             context |= _conversation(file, number, event.data.get("utterance", event.id), clock)
     return render(request, "log.html", context)
@@ -50,10 +66,6 @@ def _event_of(file: RunFile, typed: str) -> Event:
     kind, step = found[0]
     at_the_step = eventlog.events(file, EventKind(kind), since=step, until=step)
     return next(event for event in at_the_step if event.id == int(typed))
-
-
-def _as_text(value: object) -> str:
-    return value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
 
 
 def _conversation(file: RunFile, number: int, marked: int, clock: Clock) -> dict[str, Any]:

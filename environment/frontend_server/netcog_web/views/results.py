@@ -1,7 +1,9 @@
 """A run's scores, figures and money, and an experiment's report."""
 
+import re
 import threading
 from collections import Counter
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -9,12 +11,15 @@ from typing import TYPE_CHECKING, Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
+from pydantic import ValidationError
 
 import netcog_analysis
 from netcog.engine.journal import ACTS, EventKind
 from netcog.experiment.execution.gateway import spending_in
+from netcog.experiment.protocols.describing import treatments_of
 from netcog.experiment.protocols.reading import flattened
 from netcog.experiment.protocols.record import read_record
+from netcog.experiment.protocols.schema import Replicated
 from netcog.store import eventlog
 from netcog.store.ledger import spending_of, total_cost
 from netcog.store.runfile import RunFile
@@ -25,7 +30,7 @@ from netcog_analysis.api import file_errors
 from netcog_analysis.errors import NetcogError
 from netcog_analysis.report.page import REPORT_NAME
 from netcog_analysis.spread.rows import heading_path
-from netcog_web import catalog
+from netcog_web import catalog, readable
 from netcog_web.views import files
 from netcog_web.views.home import run_row
 
@@ -127,7 +132,8 @@ def _as_said(measure: "Measure | None") -> str:
 
 
 def _outputs(entry: catalog.Entry) -> dict[str, Any]:
-    offered = dict(files.offered(entry))
+    # So that figure 10 comes after figure 9.
+    offered = dict(sorted(files.offered(entry), key=lambda one: re.sub(r"\d+", _padded, one[0])))
     return {
         "has_report": REPORT_NAME in offered,
         "figures": [
@@ -143,8 +149,26 @@ def _outputs(entry: catalog.Entry) -> dict[str, Any]:
     }
 
 
+def _padded(number: re.Match[str]) -> str:
+    return number[0].zfill(9)
+
+
 def _title(figure: Path) -> str:
     return figure.stem.replace("fig", "Figure ", 1).replace("_", " ").capitalize()
+
+
+def _in_words(protocol: dict[str, Any]) -> dict[str, list[str]]:
+    """An arm's bare keys would mislead: `isolate` is true of an arm with no target."""
+    rows = {k: readable.lines(v) for k, v in flattened(protocol).items() if v != []}
+    with suppress(ValidationError):  # A scripted protocol has no arms.
+        treatments = treatments_of(Replicated.model_validate(protocol))
+        rows = {
+            k: v for k, v in rows.items() if k.partition(".")[0] not in ("arm", "arms", "event")
+        }
+        common = {"In every arm": done} if (done := treatments.pop("")) else {}
+        own = {f"Arm {arm}": done or ["Nothing is done."] for arm, done in treatments.items()}
+        rows = common | own | rows
+    return rows
 
 
 @require_safe
@@ -157,9 +181,7 @@ def of_experiment(request: HttpRequest, name: str) -> HttpResponse:
     context = {
         "entry": entry,
         "record": record,
-        "protocol": {
-            key: value for key, value in flattened(record.protocol).items() if value != []
-        },
+        "protocol": _in_words(record.protocol),
         "runs": [run_row(runs[run]) for run in record.runs if run in runs],
         "spending": spending,
         "cost": total_cost(spending),

@@ -46,7 +46,14 @@ def page(request: HttpRequest, run: str) -> HttpResponse:
 def _modules() -> list[str]:
     """Named in the page, so that they are fetched together and not import by import."""
     static = Path(__file__).parents[1] / "static"
-    patterns = ("js/dom.js", "js/lenses.js", "js/symbols.js", "js/town/*.js", "js/art/**/*.js")
+    patterns = (
+        "js/dom.js",
+        "js/lenses.js",
+        "js/tabs.js",
+        "js/symbols.js",
+        "js/town/*.js",
+        "js/art/**/*.js",
+    )
     paths = (path for pattern in patterns for path in sorted(static.glob(pattern)))
     return [path.relative_to(static).as_posix() for path in paths]
 
@@ -86,7 +93,7 @@ def status(request: HttpRequest, run: str) -> JsonResponse:
                 "conversations": checkpoint.summary.conversations,
                 "engine": {"state": activity.state, "why": activity.why},
                 "waves": [{"name": name, "step": step} for name, step in wave_steps(file).items()],
-                "shocks": list(map(_shown, shocks)),
+                "shocks": [_shown(file, shock) for shock in shocks],
                 **spreading.outline(file, checkpoint.step),
             }
         )
@@ -103,6 +110,7 @@ def span(request: HttpRequest, run: str) -> JsonResponse:
         end = min(start + SPAN_STEPS - 1, checkpoint.step)
         within = eventlog.events(file, *_PLAYED_KINDS, since=start, until=end)
         events = sorted([*_in_force(file, start - 1), *within], key=lambda event: event.id)
+        shown = [_shown(file, event) for event in events]
         tiles = {one.persona.name: one.start_tile for one in file.town.residents}
         known = spreading.known_at(file, start - 1)
     return JsonResponse(
@@ -114,7 +122,7 @@ def span(request: HttpRequest, run: str) -> JsonResponse:
             "last_event": checkpoint.last_event,
             "start_tiles": tiles,
             "known": known,
-            "events": list(map(_shown, events)),
+            "events": shown,
         }
     )
 
@@ -146,8 +154,10 @@ def _in_force(file: RunFile, step: int) -> list[eventlog.Event]:
     ]
 
 
-def _shown(event: eventlog.Event) -> dict[str, Any]:
+def _shown(file: RunFile, event: eventlog.Event) -> dict[str, Any]:
     data = {key: value for key, value in event.data.items() if key != "claims"}
-    if event.kind == EventKind.OPINION:
+    if event.kind == EventKind.ISOLATE:
+        data["released"] = eventlog.released_by(file, event)
+    elif event.kind == EventKind.OPINION:
         data = spreading.in_words(spread.opinion_in(event))
     return {"id": event.id, "step": event.step, "kind": event.kind, "agent": event.agent, **data}

@@ -20,9 +20,13 @@ function filled(node, attributes, children) {
 
 const isGiven = (value) => value !== null && value !== undefined && value !== false;
 
+const UNREACHABLE = "The site cannot be reached. Is it still being served?";
+
 /** Throws with the server's own words, if it has any. */
 export async function getJson(url, options) {
-  const response = await fetch(url, options);
+  const response = await fetch(url, options).catch((cause) => {
+    throw Object.assign(new Error(UNREACHABLE, { cause }), { name: "UnreachableError" });
+  });
   const body = await response.json().catch(() => ({}));
   if (!response.ok) throw new Error(body.error ?? `The site answered ${response.status}.`);
   return body;

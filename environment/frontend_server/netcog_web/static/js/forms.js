@@ -4,6 +4,11 @@ for (const form of document.querySelectorAll("form[data-busy]")) {
   const button = form.querySelector("button");
   const label = button.textContent;
   form.addEventListener("submit", () => {
+    // It is about the agent and the step that are typed above, even if Show was not pressed.
+    const moment = new URLSearchParams(
+      new FormData(document.getElementById("moment") ?? undefined),
+    );
+    if (moment.size) form.action = `?${moment}${new URL(form.action).hash}`;
     button.disabled = true;
     button.textContent = form.dataset.busy;
   });

@@ -108,9 +108,11 @@ def perceived_in_waves(entry: catalog.Entry) -> Json:
 
     try:
         with opened_study(entry) as study:
-            found = [
-                (one, study.once(measures_at, study.folder, one.id)) for one in study.folder.waves
-            ]
+            # A control's answers, such as the oracle's, are not the town's perception.
+            waves = (
+                one for one in study.folder.waves if not study.folder.provenance[one.id].control
+            )
+            found = [(one, study.once(measures_at, study.folder, one.id)) for one in waves]
     except NetcogError as error:
         return {"waves": [], "problem": str(error)}
     return {

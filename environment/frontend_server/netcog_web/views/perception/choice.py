@@ -43,6 +43,8 @@ class Choice:
     main: Side
     compared: Side | None
     pair: Pair | None
+    notes: list[str]
+    """Where this is not what the address asked for."""
 
     @property
     def sides(self) -> list[Side]:
@@ -65,8 +67,13 @@ def choice_of(study: Study, query: QueryDict) -> Choice:
     question = _question([wave, other] if other else [wave], question)
     truth = _truth(study, wave, question, query.get("truth"))
     samples = {one: one.sample for one in (wave, other) if one and one.sample}
+    notes = []
     if samples and not all(name in sample.draws for sample in samples.values()):
+        lack = (
+            f"{name} is not among the sample's respondents" if name else "A sample has no consensus"
+        )
         name = _respondent_of_samples(samples, question)
+        notes += [f"{lack}, so {name} is shown."] * bool(typed)
     elif not typed:
         name = _most_telling_respondent(study, wave, question, truth)
     listed = {one for sample in samples.values() for one in _listed(sample, question, name)}
@@ -75,7 +82,7 @@ def choice_of(study: Study, query: QueryDict) -> Choice:
         other_truth = _truth(study, other, question, query.get("truth"))
         compared = Side(other, question, name, other_truth, shown)
     main = Side(wave, question, name, truth, shown)
-    return Choice(main, compared, _pair(study, query.getlist("pair")))
+    return Choice(main, compared, _pair(study, query.getlist("pair")), notes)
 
 
 def truth_key(truth: Truth) -> str:

@@ -4,7 +4,7 @@ from netcog_analysis.css.confusion import ALL, THIRD_PARTY
 from netcog_analysis.prose import duration
 from netcog_analysis.reading.shocks import Shock
 from netcog_analysis.scores.alignment import Contrast, align
-from netcog_analysis.scores.changes import confounds
+from netcog_analysis.scores.changes import confounds, other_changes
 from netcog_analysis.scores.pairing import asked_by_all
 from netcog_analysis.scores.standing import over_respondents, perceived_degree, perceived_degrees
 from netcog_analysis.scores.truths import Truth, windowed_truth
@@ -56,6 +56,7 @@ def _caveats(study: Study, shock: Shock | None, before: Side, after: Side) -> li
     if shock and not second:
         found.append("This truth never loses a tie. Choose a window to see the shock in it.")
     contrast = shock and Contrast(study.folder, shock, before.wave, after.wave)
+    found += other_changes(contrast) if contrast else []
     # The analysis's caveats are about its own choice of waves, which these may not be.
     if contrast and contrast.asking(before.question) == contrast:
         return found + confounds(contrast, before.question)

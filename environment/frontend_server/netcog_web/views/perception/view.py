@@ -65,9 +65,12 @@ def view_of(entry: catalog.Entry, query: QueryDict) -> Json:
             "truths": _truths(study, choice),
             "labels": wording.LABELS,
             "across_shock": study.once(waves_across_shock, study),
-            "sides": [_side(study, side) for side in sides],
+            "sides": [_side(study, side, sides[-1].wave.step) for side in sides],
             "comparison": comparison_of(study, *sides) if choice.compared else None,
-            "notes": list(dict.fromkeys(note for side in sides for note in _notes(study, side))),
+            "notes": [
+                *choice.notes,
+                *dict.fromkeys(one for side in sides for one in _notes(study, side)),
+            ],
         }
 
 
@@ -100,15 +103,27 @@ def _truths(study: Study, choice: Choice) -> list[Json]:
     ]
 
 
-def _side(study: Study, side: Side) -> Json:
+def _targets(study: Study, step: int, last_step: int) -> dict[str, str]:
+    """Those who have been shocked by a wave, or will be by the last wave on show."""
+    found: dict[str, str] = {}
+    for shock in study.folder.shocks:
+        fate = "removed" if shock.is_removal else "isolated"
+        if step <= shock.step < last_step:
+            found.setdefault(shock.target, f"to be {fate}")
+        elif shock.is_in_force(step):
+            found[shock.target] = fate
+        elif step == last_step and shock.step < step:
+            found[shock.target] = "released"
+    return found
+
+
+def _side(study: Study, side: Side, last_step: int) -> Json:
     wave, truth = side.wave, side.truth
-    in_force = (shock for shock in study.folder.shocks if shock.is_in_force(wave.step))
-    isolated = (shock.target for shock in in_force if not shock.is_removal)
     return {
         "wave": wave.id,
         "step": wave.step,
         "time": wording.time_at(wave, wave.step),
-        "isolated": next(isolated, None),
+        "targets": _targets(study, wave.step, last_step),
         "truth": truth and wording.truth_label(truth),
         **(_CONTENT_OF[side.question](study, side, truth) if truth else {"kind": "no_truth"}),
         "weighted": weighted_measures(side, truth) if truth and wave.sample else None,

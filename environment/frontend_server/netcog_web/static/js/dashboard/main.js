@@ -2,6 +2,7 @@
 
 import { getJson } from "../dom.js";
 import { Lenses } from "../lenses.js";
+import { carry } from "../tabs.js";
 import { keepInAddress, linkTo } from "../town/address.js";
 import { showStatus, showTrouble, untilLoaded, watchEngine } from "../town/engine.js";
 import { clamp } from "../town/geometry.js";
@@ -75,9 +76,7 @@ function showWhen() {
   Object.assign(part("scrub"), { max: course.step, value: step });
   part("scrub").setAttribute("aria-valuetext", `${words.clock(step)}, step ${step}`);
   part("live").setAttribute("aria-pressed", asked.step === null);
-  for (const tab of ["town-tab", "agents-tab", "perception-tab"].map(part)) {
-    tab.href = linkTo(tab.pathname, { step: asked.step });
-  }
+  carry({ step: asked.step, show: lenses.asked });
   writeAddress();
 }
 
@@ -92,12 +91,13 @@ function draw() {
   part("lens").hidden = !lenses.hasAny;
   const time = { words, last: course.step, step: moment.step, onPick: seek };
   if (status.has_opinions) drawOpinions(course, moment.point, time);
-  drawNetwork(moment, course.places, lenses.chosen, urls.agent);
   lenses.showKey(moment.people);
   if (hasStories) {
     drawStories(status.stories, course, moment, time);
     drawCascade(showStoryChoice(status.stories, asked.story), moment, words, urls.log);
   }
+  // Last, since it fills whatever room the other panels and its own key leave.
+  drawNetwork(moment, course.places, lenses.chosen, urls.agent);
   part("dashboard").dataset.step = moment.step;
 }
 

@@ -10,6 +10,8 @@ const MOST_NAMED = 30;
 
 export function drawNetwork({ people, ties, groups, step }, places, lens, agentUrl) {
   const holder = document.getElementById("network");
+  const note = `People: ${people.length}. Pairs that have talked so far: ${ties.length}`;
+  say(document.getElementById("network-note"), note);
   const { clientWidth: width, clientHeight: height } = holder;
   const isNamed = people.length <= MOST_NAMED;
   const [across, down] = isNamed ? [36, 26] : [12, 12];
@@ -34,7 +36,6 @@ export function drawNetwork({ people, ties, groups, step }, places, lens, agentU
       ),
     );
   };
-  const note = `People: ${people.length}. Pairs that have talked so far: ${ties.length}`;
   const d = ties.map(([one, other]) => `M${spots[one]}L${spots[other]}`).join("");
   const faintness = clamp(12 / Math.sqrt(ties.length), 0.12, 0.6).toFixed(2);
   const edges = svg("path", { class: "ties", d, "stroke-opacity": faintness });
@@ -42,5 +43,4 @@ export function drawNetwork({ people, ties, groups, step }, places, lens, agentU
     holder,
     svg("svg", { width, height, role: "img", "aria-label": note }, edges, people.map(node)),
   );
-  say(document.getElementById("network-note"), note);
 }

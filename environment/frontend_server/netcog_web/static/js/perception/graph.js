@@ -6,7 +6,7 @@ import { keyOf } from "./pairs.js";
 
 const BACK_TO_FRONT = ["missing", "kept", "tied", "miss", "lost", "hit", "gained", "false_alarm"];
 
-/** `cast` has the respondent and whoever is isolated; `groups`, a number for each name. */
+/** `cast` has the respondent and the shocks' targets; `groups`, a number for each name. */
 export function graph(layout, pairs, cast, title, groups = null) {
   const at = new Map(layout.spots.map((spot) => [spot.name, spot]));
   const depth = (pair) => BACK_TO_FRONT.indexOf(pair.state);
@@ -47,7 +47,18 @@ function person({ name, label, x, y, box }, cast, groups) {
   return svg(
     "g",
     { class: ["person", ...roles, colour].filter(Boolean).join(" "), "data-person": name },
-    svg("title", {}, [name, ...roles, group && `group ${group.letter}`].filter(Boolean).join(", ")),
+    svg(
+      "title",
+      {},
+      [
+        name,
+        cast.respondent === name && "respondent",
+        cast.targets.get(name),
+        group && `group ${group.letter}`,
+      ]
+        .filter(Boolean)
+        .join(", "),
+    ),
     svg("text", { class: "name", x: box.x, y: box.y }, label),
     svg(
       "g",
@@ -59,12 +70,12 @@ function person({ name, label, x, y, box }, cast, groups) {
 }
 
 export const rolesOf = (name, cast) =>
-  ["respondent", "isolated"].filter((role) => cast[role] === name);
+  [cast.respondent === name && "respondent", cast.targets.has(name) && "target"].filter(Boolean);
 
 export function personShapes(roles, radius) {
   const [ring, tip] = [radius + 3.5, radius + 4.5];
   return [
-    roles.includes("isolated") &&
+    roles.includes("target") &&
       svg("rect", { class: "cage", x: -ring, y: -ring, width: 2 * ring, height: 2 * ring }),
     roles.includes("respondent")
       ? svg("path", { class: "dot", d: `M0 ${-tip}L${tip} 0L0 ${tip}L${-tip} 0z` })

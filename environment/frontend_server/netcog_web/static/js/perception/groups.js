@@ -9,8 +9,7 @@ const COLOURS = 7;
 
 export function groups(view, side, layout) {
   const cast = castOf(view, side);
-  const real = membersOf(side.true);
-  const said = matched(membersOf(side.said), real);
+  const { said, real } = lettered(view, side);
   const pairs = side.ties.map((names) => ({ names, state: "kept" }));
   const picture = (title, detail, parts) => {
     const styles = parts.flatMap((names, index) => names.map((name) => [name, styleOf(index)]));
@@ -32,6 +31,23 @@ export function groups(view, side, layout) {
   ];
 }
 
+/** A later wave's groups keep the letters of the earlier one's, so only a real move shows. */
+function lettered({ sides: [first] }, side) {
+  const before = side !== first && first.kind === "groups" && lettered({ sides: [first] }, first);
+  const real = matched(membersOf(side.true), before ? before.real : []);
+  return { real, said: matched(membersOf(side.said), before ? before.said : real) };
+}
+
+/** Someone's perceived and true group, as in "B, of 4". */
+export function groupsOf(view, side, name) {
+  const inWords = (parts) => {
+    const index = parts.findIndex((names) => names.includes(name));
+    return index < 0 ? "none" : `${styleOf(index).letter}, of ${parts[index].length}`;
+  };
+  const { said, real } = lettered(view, side);
+  return { said: inWords(said), real: inWords(real) };
+}
+
 const styleOf = (index) => ({
   letter: index < 26 ? String.fromCharCode(65 + index) : String(index + 1),
   colour: index < COLOURS ? index : "other",
@@ -49,7 +65,7 @@ function membersOf(numbers) {
   return [...byNumber.values()].sort((one, other) => other.length - one.length);
 }
 
-/** Each perceived group takes the place, and so the letter, of the true one that is most like it. */
+/** Each group takes the place, and so the letter, of the one in `real` that it overlaps most. */
 function matched(said, real) {
   const places = real.map(() => []);
   const left = new Set(said);

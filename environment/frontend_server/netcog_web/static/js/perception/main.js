@@ -1,6 +1,7 @@
 // Keeps the address, the view and the chosen pair in step.
 
 import { getJson } from "../dom.js";
+import { carry } from "../tabs.js";
 import { fitted, fromQuery, toQuery } from "./address.js";
 import { choices } from "./choices.js";
 import { markChosen, watchPairs } from "./pairs.js";
@@ -15,9 +16,11 @@ let view = JSON.parse(part("first-view").textContent);
 // Runs ahead of the view while one loads, so that quick changes add up.
 let address = view.address;
 let loading = new AbortController();
+let isDrawn = true;
 
 function go(changes) {
   const wanted = fitted(view, address, changes);
+  if (view.respondents.includes(changes.respondent)) carry({ agent: changes.respondent });
   history.pushState(null, "", toQuery(wanted));
   load(wanted);
 }
@@ -40,8 +43,13 @@ async function load(wanted) {
   address = wanted;
   part("content").setAttribute("aria-busy", "true");
   try {
-    if (toQuery({ ...address, pair: null }) !== toQuery({ ...view.address, pair: null })) {
+    if (
+      !isDrawn ||
+      toQuery({ ...address, pair: null }) !== toQuery({ ...view.address, pair: null })
+    ) {
+      isDrawn = false;
       view = await fetched(viewUrl);
+      isDrawn = true;
       address = view.address;
       draw();
     }
@@ -51,6 +59,8 @@ async function load(wanted) {
     part("problem").hidden = true;
   } catch (error) {
     if (signal.aborted) return;
+    // What is on show would pass for the answer to the new choice.
+    for (const id of isDrawn ? ["why"] : ["stage", "scores", "why"]) part(id).replaceChildren();
     part("problem").textContent = error.message;
     part("problem").hidden = false;
   }

@@ -7,7 +7,7 @@ import { keyOf } from "./pairs.js";
 import { textWidth } from "./placing.js";
 
 const CELL = 14;
-const SIGNS = { respondent: "◆", isolated: "▣" };
+const SIGNS = { respondent: "◆", target: "▣" };
 const MOVES = { ArrowUp: [-1, 0], ArrowDown: [1, 0], ArrowLeft: [0, -1], ArrowRight: [0, 1] };
 
 export function matrix(people, pairs, cast, title) {

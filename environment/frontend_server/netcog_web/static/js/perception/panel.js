@@ -41,8 +41,13 @@ export function castKeys(view, cast) {
     );
   return [
     cast.respondent && key("respondent", "respondent"),
-    cast.isolated && key("isolated", `${shortName(view, cast.isolated)} is isolated`),
+    ...[...cast.targets]
+      .filter(([name]) => view.people.some((one) => one.name === name))
+      .map(([name, fate]) => key("target", `${shortName(view, name)} is ${fate}`)),
   ];
 }
 
-export const castOf = (view, side) => ({ respondent: view.respondent, isolated: side.isolated });
+export const castOf = (view, side) => ({
+  respondent: view.respondent,
+  targets: new Map(Object.entries(side.targets)),
+});

@@ -1,7 +1,8 @@
-// The scores, each beside chance; and across a shock, the isolated agent's degree.
+// The scores, each beside chance; and across a shock, the target's standing before and after.
 
 import { el } from "../dom.js";
-import { brief, number } from "./words.js";
+import { groupsOf } from "./groups.js";
+import { believer, brief, number } from "./words.js";
 
 const MEASURES = { mcc: "MCC", hit_rate: "Hit rate", false_alarm_rate: "False-alarm rate" };
 const SCOPES = { third_party: "Third-party pairs", own: "Own pairs", all: "All pairs" };
@@ -23,7 +24,9 @@ export function scores(view) {
       tieTable(whose + when, side.scores, ["third_party", "own"]),
     ];
   });
-  return view.comparison?.shock ? [degreeTable(view), ...tables] : tables;
+  return view.comparison?.shock
+    ? [standingTable(view), degreeTable(view), ...tables].filter(Boolean)
+    : tables;
 }
 
 const head = (words, more = {}) => el("th", { scope: "col", ...more }, words);
@@ -78,6 +81,28 @@ function weightedTable(caption, measures) {
     ]),
   );
   return table(caption, [[head("score"), head("95% interval")]], rows);
+}
+
+function ranksOf(_view, { rows }, name) {
+  const own = rows.find((one) => one.name === name);
+  const isShared = rows.some((one) => one !== own && one.value === own?.value);
+  return {
+    said: brief(own?.said ?? null),
+    real: own ? `${own.true_rank}${isShared ? "=" : ""}` : "–",
+  };
+}
+
+const STANDINGS = { ranking: ["Rank", ranksOf], groups: ["Group", groupsOf] };
+
+function standingTable(view) {
+  const { comparison, sides } = view;
+  const [what, standingOf] = STANDINGS[sides[0].kind] ?? [];
+  if (!what || sides[0].kind !== sides[1].kind) return null;
+  const found = sides.map((side) => standingOf(view, side, comparison.shock.target));
+  const cells = (key) => found.map((one) => el("td", { class: "actual" }, one[key]));
+  const rows = [row("True", cells("real")), row(`Perceived by ${believer(view)}`, cells("said"))];
+  const caption = `${what} of ${comparison.shock.target}`;
+  return table(caption, [sides.map((side) => head(side.wave))], rows, "standing");
 }
 
 function degreeTable({ comparison: { shock, degrees }, sides }) {

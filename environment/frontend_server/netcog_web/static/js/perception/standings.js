@@ -89,4 +89,4 @@ export function positions(view, side) {
 }
 
 const marked = (name, cast) =>
-  `${cast.respondent === name ? "◆ " : ""}${name}${cast.isolated === name ? " (isolated)" : ""}`;
+  `${cast.respondent === name ? "◆ " : ""}${name}${cast.targets.has(name) ? ` (${cast.targets.get(name)})` : ""}`;

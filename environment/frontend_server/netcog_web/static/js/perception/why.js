@@ -113,7 +113,11 @@ function votes(view, side, go) {
       el("span", { class: "soft" }, view.labels[label]?.title ?? MARKS[outcome].name),
     );
   return [
-    el("h3", {}, `${count(true)} said yes, ${count(false)} no or unsure, and ${count(null)} gave no answer`),
+    el(
+      "h3",
+      {},
+      `${count(true)} said yes, ${count(false)} no or unsure, and ${count(null)} gave no answer`,
+    ),
     el("ul", { class: "votes" }, side.votes.map(line)),
   ];
 }

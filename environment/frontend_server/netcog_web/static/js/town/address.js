@@ -16,6 +16,7 @@ export function askedFor(data) {
     speed: speed > 0 ? Math.min(speed, FASTEST) : USUAL_SPEED,
     follow: data.follow || null,
     show: query.get("show"),
+    room: query.get("room"),
     view: view.length === 3 && view.every(Number.isFinite) ? view : null,
   };
 }
@@ -26,7 +27,7 @@ export function linkTo(path, parameters) {
   return query ? `${path}?${query}` : path;
 }
 
-export const momentLink = (step, follow) => linkTo(location.pathname, { step, follow });
+export const momentLink = (step, follow, room) => linkTo(location.pathname, { step, follow, room });
 
 /** A link for someone else always has its step, and starts paused. */
 export function addressOf({ player, camera, followed, lenses }, { isToShare = false } = {}) {
@@ -64,6 +65,9 @@ export function catchMomentLinks(root, go) {
     if (!isPlain || link?.pathname !== location.pathname) return;
     event.preventDefault();
     const query = new URLSearchParams(link.search);
-    go(Number(query.get("step")), query.get("follow"));
+    history.pushState(null, "", link.href);
+    go(Number(query.get("step")), query.get("follow"), query.get("room"));
   });
+  // Each address holds its whole view. A jump to a part of this page changes only the fragment.
+  addEventListener("popstate", () => location.hash || location.reload());
 }

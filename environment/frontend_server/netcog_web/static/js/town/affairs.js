@@ -16,7 +16,7 @@ export class Affairs {
       .filter((story) => story.room)
       .map((story) => {
         const [start, end] = [story.start, story.end].map(this.words.stepAt);
-        return { ...story, start, end };
+        return { ...story, start, end, isClosed: this.closedAt(start).includes(story.room) };
       });
     const calls = this.#venues.filter((venue) => venue.type === "protest");
     this.events = [
@@ -41,6 +41,8 @@ export class Affairs {
   }
 
   heldAt(step) {
-    return this.#venues.filter(({ start, end }) => start <= step && step < end);
+    const closed = this.closedAt(step);
+    const due = this.#venues.filter(({ start, end }) => start <= step && step < end);
+    return due.filter(({ room }) => !closed.includes(room));
   }
 }

@@ -24,9 +24,8 @@ export function showStatus({ engine, mind, step }) {
 /** The server's own refusals are plain errors. Any other kind comes from the network. */
 export function showTrouble(error) {
   const isRefusal = error.name === "Error";
-  const text = isRefusal ? error.message : "The site cannot be reached. Is it still being served?";
   show("lost", "Unknown", isRefusal ? "The run cannot be read." : "The site does not answer.");
-  say(part("trouble"), `${text} Trying again…`);
+  say(part("trouble"), `${error.message} Trying again…`);
   part("trouble").hidden = false;
 }
 

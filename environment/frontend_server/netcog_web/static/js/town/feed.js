@@ -2,7 +2,7 @@
 
 import { el } from "../dom.js";
 import { momentLink } from "./address.js";
-import { placeOf, someOf, turnOf, whoseIs } from "./words.js";
+import { placeOf, roomOf, someOf, turnOf, whoseIs } from "./words.js";
 
 const MOST_ITEMS = 30;
 const MOST_NAMED = 4;
@@ -72,11 +72,11 @@ export class Feed {
 
   #item(event) {
     const [title, details] = (TELLINGS[event.kind] ?? tellTurn)(event);
-    const time = el("time", {}, this.words.time(event.step));
+    const time = el("time", {}, this.words.dayAndTime(event.step));
     return el(
       "li",
       { class: event.kind },
-      el("a", { href: momentLink(event.step, whoseIs(event)) }, time, " ", title),
+      el("a", { href: momentLink(event.step, whoseIs(event), roomOf(event)) }, time, " ", title),
       details.map((detail) => el("p", { class: "soft" }, detail)),
       event.lines && el("div", { class: "lines" }),
     );

@@ -31,9 +31,10 @@ function connect(viewer) {
     pick: (x, y) => follow(stage.nameAt(x, y) ?? viewer.followed),
     isOverSomeone: (x, y) => Boolean(stage.nameAt(x, y)),
   });
-  catchMomentLinks(root, (step, name) => {
+  catchMomentLinks(root, (step, name, room) => {
     player.seek(step);
     if (name) follow(name);
+    else if (room) viewer.lookAt(room);
   });
   const buttons = {
     "zoom-in": () => camera.zoomStep(1),
@@ -43,7 +44,10 @@ function connect(viewer) {
       camera.fit();
     },
     copy: ({ target }) => copyLink(target, addressOf(viewer, { isToShare: true })),
-    save: () => savePicture(stage, `${data.run}-step-${player.step}`),
+    save: () => {
+      const title = `${data.run}: ${viewer.words.clock(player.step)}, step ${player.step}`;
+      savePicture(stage, `${data.run}-step-${player.step}`, title);
+    },
   };
   for (const [id, action] of Object.entries(buttons)) {
     document.getElementById(id).addEventListener("click", action);

@@ -31,8 +31,7 @@ export class People {
     });
   }
 
-  show(people, followed, { step, mode }, lens) {
-    const isLive = mode === "live";
+  show(people, followed, { step }, lens) {
     for (const [name, { item, button, doing }] of this.#rows) {
       const person = people.get(name);
       say(doing, person ? this.#summary(person, lens) : REMOVED);
@@ -41,14 +40,7 @@ export class People {
       item.dataset.tile = person?.tile ?? "";
       button.setAttribute("aria-pressed", name === followed);
     }
-    const href = linkTo(this.agentUrl, { name: followed, step });
-    part("agents-tab").href = href;
-    const beliefs = part("perception-tab");
-    beliefs.href = linkTo(beliefs.pathname, { respondent: followed, step });
-    part("dashboard-tab").href = linkTo(part("dashboard-tab").pathname, {
-      step: isLive ? null : step,
-    });
-    part("card-link").href = href;
+    part("card-link").href = linkTo(this.agentUrl, { name: followed, step });
     if (followed !== this.#portrayed) this.#portray(followed);
     if (followed) this.#describe(people.get(followed));
   }

@@ -26,6 +26,12 @@ export class Places {
     ];
   }
 
+  /** In tiles. Null if the map has no such room. */
+  middleOf(room) {
+    const [left, top, right, bottom] = this.#boundsOf([room]);
+    return left <= right ? [(left + right) / 2, (top + bottom) / 2] : null;
+  }
+
   #mark(rooms, words, isClosed) {
     const [left, top, right, bottom] = this.#boundsOf(rooms);
     const [[x, y], [farX, farY]] = [

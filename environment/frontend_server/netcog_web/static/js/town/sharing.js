@@ -19,8 +19,8 @@ export async function copyLink(button, address) {
   setTimeout(() => say(button, "Copy link"), NOTICE_MS);
 }
 
-export async function savePicture(stage, name) {
-  const href = URL.createObjectURL(await stage.toBlob());
+export async function savePicture(stage, name, title) {
+  const href = URL.createObjectURL(await stage.toBlob(title));
   el("a", { href, download: `${name}.png` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
 }

@@ -1,13 +1,14 @@
 // The canvas: its size in device pixels, the order of what is painted, and who is under a point.
 
 import { makeTerrain } from "../art/terrain.js";
-import { badgesFor, drawBadge, drawKey, isOverview } from "./badges.js";
+import { badgesFor, drawBadge, isOverview } from "./badges.js";
 import { Captions } from "./captions.js";
 import { drawFigures, drawRings, inView } from "./figures.js";
 import { overlap } from "./geometry.js";
 import { drawGround, needsSmoothing } from "./ground.js";
 import { drawArea, drawLabel, Places } from "./places.js";
 import { drawSign, signsOf } from "./signs.js";
+import { slideOf } from "./slide.js";
 
 const SAVED_WIDTH = 3600;
 const FINGER = 8;
@@ -69,14 +70,14 @@ export class Stage {
   }
 
   /** The same view at print resolution. */
-  toBlob() {
+  toBlob(title) {
     const ratio = Math.max(2, Math.ceil(SAVED_WIDTH / this.camera.width));
     const pen = document.createElement("canvas").getContext("2d");
     this.#size(pen.canvas, ratio);
     drawGround(pen, this.terrain, this.camera, ratio);
     if (this.#scene) this.#drawOver(pen, ratio, []);
-    if (this.#scene?.lens) drawKey(pen, this.#scene, ratio, snapper(ratio));
-    return new Promise((resolve) => pen.canvas.toBlob(resolve, "image/png"));
+    const slide = slideOf(pen.canvas, ratio, this.#scene ?? { mind: "" }, title);
+    return new Promise((resolve) => slide.toBlob(resolve, "image/png"));
   }
 
   nameAt(x, y) {

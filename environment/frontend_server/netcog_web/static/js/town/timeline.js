@@ -2,7 +2,7 @@
 
 import { el, refill, svg } from "../dom.js";
 import { linkTo, momentLink } from "./address.js";
-import { say, turnOf, whoseIs } from "./words.js";
+import { roomOf, say, turnOf, whoseIs } from "./words.js";
 
 const SPEEDS = [1, 2, 4, 8, 15, 30, 60, 180, 360];
 const GAP = 4;
@@ -92,16 +92,21 @@ export class Timeline {
     const title = `Perceived against true in the wave ${name}`;
     const href = linkTo(this.perceptionUrl, { wave: name });
     const onward = el("a", { class: "onward", href, title, "aria-label": title }, "↗");
-    return this.#mark("wave", step, name, `Wave ${name}`, null, onward);
+    return this.#mark("wave", step, name, `Wave ${name}`, momentLink(step), onward);
   }
 
   #turn(turn) {
-    return this.#mark(turn.kind, turn.step, ...turnOf(turn), whoseIs(turn));
+    return this.#mark(
+      turn.kind,
+      turn.step,
+      ...turnOf(turn),
+      momentLink(turn.step, whoseIs(turn), roomOf(turn)),
+    );
   }
 
-  #mark(kind, step, text, meaning, agent, ...more) {
+  #mark(kind, step, text, meaning, href, ...more) {
     const title = `${meaning}: ${this.words.clock(step)}, step ${step}`;
-    const link = el("a", { href: momentLink(step, agent), title, "aria-label": title }, text);
+    const link = el("a", { href, title, "aria-label": title }, text);
     return { step, chip: el("li", { class: kind }, link, more), tick: el("i", { class: kind }) };
   }
 

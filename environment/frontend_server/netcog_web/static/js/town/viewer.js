@@ -3,6 +3,7 @@
 import { makeCast } from "../art/characters.js";
 import { el, refill } from "../dom.js";
 import { Lenses } from "../lenses.js";
+import { carry } from "../tabs.js";
 import { addressOf, keepInAddress } from "./address.js";
 import { Affairs } from "./affairs.js";
 import { Camera } from "./camera.js";
@@ -59,6 +60,7 @@ export class Viewer {
     this.writeAddress = keepInAddress(() => addressOf(this));
     this.follow(asked.follow);
     if (asked.view) this.camera.show(...asked.view);
+    else if (asked.room) this.lookAt(asked.room);
   }
 
   learn(status) {
@@ -81,6 +83,13 @@ export class Viewer {
     }
     this.followed = name;
     this.redraw();
+  }
+
+  lookAt(room) {
+    const middle = this.stage.places.middleOf(room);
+    if (!middle) return;
+    this.follow(null);
+    this.camera.show(...middle, FOLLOWING_ZOOM);
   }
 
   redraw() {
@@ -129,6 +138,7 @@ export class Viewer {
     const people = hour.peopleAt(step, affairs.removedBy(step));
     this.people.show(people, this.followed, player, lenses.chosen);
     lenses.showKey([...people.values()]);
+    carry({ step: player.mode === "live" ? null : step, agent: this.followed, show: lenses.asked });
     const hours = [recording.hourAt(hour.start - 1), hour].filter(Boolean);
     this.feed.show(hours, affairs.events, step);
     const held = ({ label, room, end }) =>

@@ -11,8 +11,18 @@ export function makeWords({ map, start, step_seconds }) {
   const day = (step) => dateAt(step).toUTCString().slice(0, 11).replace(/, 0?/, " ");
   const time = (step) => dateAt(step).toISOString().slice(11, 16);
   const clock = (step) => `${day(step)}, ${time(step)}`;
+  const dayAndTime = (step) => `${day(step).slice(0, 3)} ${time(step)}`;
   const whereIs = ({ tile: [x, y] }) => placeOf(map.addresses[map.address_ids[y * map.width + x]]);
-  return { day, time, clock, stepAt, midnight, whereIs, stepsAnHour: 3600 / step_seconds };
+  return {
+    day,
+    time,
+    clock,
+    dayAndTime,
+    stepAt,
+    midnight,
+    whereIs,
+    stepsAnHour: 3600 / step_seconds,
+  };
 }
 
 export function placeOf(address) {
@@ -37,9 +47,9 @@ export function someOf(names, total = names.length) {
 
 const closed = ({ rooms }) => (rooms.length > 1 ? rooms[0].split(":")[1] : placeOf(rooms[0]));
 const TURNS = {
-  isolate: ({ agent, initiate_only }) => [
+  isolate: ({ agent, initiate_only, released }) => [
     "isolation",
-    `${agent} is isolated${initiate_only ? ", but can still be approached" : ""}`,
+    `${agent} is isolated${initiate_only ? ", but can still be approached" : ""}${released ? `, and ${released} is released` : ""}`,
   ],
   release: ({ agent }) => ["release", `${agent} is released`],
   remove: ({ agent }) => ["removal", `${agent} is removed from the town`],
@@ -52,17 +62,23 @@ const TURNS = {
     count > 1
       ? [`${count} protests called`, `The first of ${count} protests is called`]
       : [`${label} called`, "A protest is called"],
-  held: ({ label, room, count }) =>
-    count > 1
-      ? [`${count} protests held`, `${count} protests begin`]
-      : [`${label} held`, `‘${label}’ begins at ${placeOf(room)}`],
+  held: ({ label, room, count, isClosed }) => {
+    if (count > 1) return [`${count} protests held`, `${count} protests begin`];
+    return isClosed
+      ? [`${label} due`, `‘${label}’ is due at ${placeOf(room)}, which is closed`]
+      : [`${label} held`, `‘${label}’ begins at ${placeOf(room)}`];
+  },
 };
 
 /** A shock, an act, or the call or start of a gathering: in a word or two, and in a sentence. */
 export const turnOf = (event) => TURNS[event.kind](event);
 
 /** Whom to follow at an event. There is no following someone who has just been removed. */
-export const whoseIs = ({ kind, agent, host }) => (kind === "remove" ? null : agent || host);
+export const whoseIs = ({ kind, agent, host }) =>
+  kind === "remove" ? null : agent || host || null;
+
+/** Where to look, at an event that is nobody's own. */
+export const roomOf = ({ room, rooms }) => room ?? rooms?.[0];
 
 export const mindOf = (mind) => `Mind: ${mind}${mind === "rules" ? ", not a language model" : ""}`;
 
