@@ -10,6 +10,8 @@ import random
 import signal
 import sys
 import time
+from collections import Counter
+from itertools import cycle, islice
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -35,14 +37,16 @@ def faults_of(trial: Trial, kills: int, dice: random.Random) -> list[list[str]]:
 
 
 if __name__ == "__main__":
+    os.environ.setdefault("TOKENIZERS_PARALLELISM", "false")  # Its threads do not survive a fork.
     total, dice, results = int(sys.argv[1]) if sys.argv[1:] else 1000, random.Random(0), []
     with MockEndpoint() as server:
         os.environ.update(OPENAI_BASE_URL=server.url, OPENAI_API_KEY=KEY)
-        for place, (name, case) in enumerate(CASES.items()):
-            kills = len(range(place, total, len(CASES)))
+        # An experiment takes as long as all the others together, so it has half a share.
+        turns = [*CASES, *(name for name in CASES if name != "experiment")]
+        for name, kills in Counter(islice(cycle(turns), total)).items():
             with TemporaryDirectory() as folder:
-                faults = [*filter(None, faults_of(Trial(case, Path(folder)), kills, dice))]
+                faults = [*filter(None, faults_of(Trial(CASES[name], Path(folder)), kills, dice))]
                 os.chdir(Path(folder).parent)
-            print(*faults, sep="\n", end="", file=sys.stderr)
+            print(f"{name}: {faults or 'no fault'}", file=sys.stderr)
             results.append(Result(f"{name}: of {kills} kills, ended otherwise", len(faults), "", 0))
     report(results)

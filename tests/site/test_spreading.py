@@ -84,7 +84,7 @@ def test_the_log_marks_a_line_in_its_conversation(client, told):
 
 def test_the_log_shows_any_other_event_and_helps_with_a_wrong_one(client, levy):
     story = stories_of(levy, "levy")["bridge"]
-    assert f"text {story.text}" in text_of(client.get(f"/runs/levy/log/?event={story.event}"))
+    assert f"Text {story.text}" in text_of(client.get(f"/runs/levy/log/?event={story.event}"))
     for typed in ("", "0", "x", "-1", "9" * 30, "9999999"):
         refused = client.get(f"/runs/levy/log/?event={typed}")
         assert refused.status_code == 404
