@@ -70,7 +70,7 @@ NUMBERED = {
         {f"s{k}.csv": text(labelled(v, IDS), ";") for k, v in BY_ID.items()} | {"README.txt": "Hi"},
     ),
     "a stack": lambda p: file(p / "a.dat", text(STACK, " ")),
-    "a stack with gaps": lambda p: file(p / "a.csv", "\n".join(map(text, BY_ID.values()))),
+    "a stack with gaps": lambda p: file(p / "a.csv", " \n".join(map(text, BY_ID.values()))),
     "sheets": lambda p: workbook(
         p, {f"Sheet{k}": v for k, v in BY_ID.items()} | {"About": [["x"]]}
     ),
@@ -152,6 +152,10 @@ def test_a_truth_may_be_a_matrix(tmp_path):
         (lambda p: file(p / "a.csv", text([*STACK[:-1], [0, 1, 0, 4, 0, 0]])), "line 36: '4'"),
         (lambda p: folder(p, {f"{k}.csv": text(v) for k, v in BY_NAME.items()}), "whose each"),
         (lambda p: file(p / "a.dat", f"{DL}DATA:\n{text(STACK[:-1], ' ')}"), "210 values"),
+        (
+            lambda p: workbook(p, BY_ID | {"2": [[*row, "seen"] for row in BY_ID["2"]]}),
+            "sheet '2', row",
+        ),
         (lambda p: file(p / "a.dat", "dl n=6 format=edgelist1\ndata:\n1 2"), "FULLMATRIX"),
         (
             lambda p: workbook(

@@ -37,8 +37,9 @@ def test_a_ranking_states_and_marks_a_removed_target(page, client, eventful):
     page.goto(f"{eventful}perception/{asked}")
     cells = [text.rstrip("=") for text in page.locator("#standing tbody td").all_inner_texts()]
     assert [*map(float, cells)] == [row[key] for key in ("true_rank", "said") for row in own]
-    first, second = page.locator(".rank.target").all_text_contents()
-    assert (f"{KLAUS} (to be removed)" in first, f"{KLAUS} (removed)" in second) == (True, True)
+    assert page.locator(".rank.target", has_text=KLAUS).count() == 2
+    keys = [f"▣ {KLAUS} is to be removed", f"▣ {KLAUS} is removed"]
+    assert page.locator(".legend").all_inner_texts() == keys
     assert "not all that was done between the waves" in page.locator("#notes").inner_text()
 
 

@@ -40,6 +40,7 @@ def read(folder, content):
         "Our town\n\n" + PLAIN,
         PLAIN.replace("Name,Whisper", "agents,whispers"),
         PLAIN.partition("\n")[2],
+        "Our town\n" + PLAIN.replace("Name,Whisper", "who,what").replace("\n", ",checked\n"),
         "sep=;\nName;Whisper\nAnn Lee;You row, and swim; You sing\nZoë O'Neil;You bake",
         "Name\tWhisper\nAnn Lee\tYou row, and swim; You sing\t\nZoë O'Neil\tYou bake",
         'Whisper,Name,Note\n"You row, and swim",Ann Lee,x\nYou sing,Ann Lee\nYou bake,Zoë O\'Neil,',

@@ -107,7 +107,8 @@ def measure(design: Design, replicate: Replicate) -> Measurements:
     minds, checks, is_sampled = [], [], False
     for place, panel in enumerate(design.panels):
         pre = Snapshot(folder(min(compared or arms)), panel.pre, replicate.window)
-        minds.append(replace(pre.provenance, record={}))
+        notes = tuple(folder(min(compared or arms)).input_notes([pre.wave]))
+        minds.append(replace(pre.provenance, record={}, input_notes=notes))
         is_sampled |= pre.wave.sample is not None
         checks.append(pre.instrument_check())
         # The last wave first, because it has every story that the earlier ones will come to have.

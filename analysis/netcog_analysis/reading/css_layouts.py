@@ -25,7 +25,7 @@ from netcog_analysis.reading.css_table import (
     read_long_table,
     read_truth_list,
 )
-from netcog_analysis.reading.raw_tables import RawTable, TextTable, read_raw
+from netcog_analysis.reading.raw_tables import TextTable, read_raw
 from netcog_analysis.reading.sheet import NoHeaderError, Sheet, column_name
 from netcog_analysis.reading.ucinet import is_dl, read_dl
 from netcog_analysis.vocabulary import INTERACTION_TIE
@@ -160,8 +160,11 @@ def _in_file(path: Path, owner: str, notes: list[str]) -> list[Matrix]:
     if tables and isinstance(tables[0], TextTable) and is_dl(tables[0].lines):
         found = read_dl(path, "\n".join(tables[0].lines))
         return [replace(found[0], owner=owner)] if owner and len(found) == 1 else found
-    read: list[RawTable] = [*filter(css_matrices.looks_like_matrices, tables)]
-    if read and (unread := [table.title for table in tables if table not in read and table.head()]):
+    if not any(map(css_matrices.looks_like_matrices, tables)):
+        return []
+    # A sheet with a spoilt matrix must be refused, and not pass for a sheet of notes.
+    read = [one for one in tables if css_matrices.has_answers(one) or not tables[1:]]
+    if unread := [table.title for table in tables if table not in read and table.head()]:
         notes.append(f"These sheets of {path.name} hold no matrix: {', '.join(unread)}.")
     return [one for table in read for one in matrices_in(table, table.title if read[1:] else owner)]
 

@@ -60,6 +60,10 @@ def looks_like_matrices(table: RawTable) -> bool:
     return bool(cells) and sum(value_of(cell) is not None for cell in cells) > 0.8 * len(cells)
 
 
+def has_answers(table: RawTable) -> bool:
+    return sum(value_of(tidy_cell(cell)) in (0, 1) for _, row in table.head() for cell in row) > 5
+
+
 def matrices_in(table: RawTable, name: str) -> list[Matrix]:
     """`name` is the file's or the sheet's. It names the perceiver of a matrix that is alone."""
     found = [matrix for block in _blocks(table) for matrix in _matrices(table, block)]
@@ -81,7 +85,9 @@ def _blocks(table: RawTable) -> list[_Block]:
         filled = [cell for cell in row if cell]
         # Someone with no answers leaves a row that is empty but for any label.
         is_due = len(block.rows) % max(_width(block) - _label_columns(block.rows[:3]), 1)
-        is_unanswered = is_due or (not block.rows and filled and filled[0] in block.header)
+        is_unanswered = (is_due and (filled or row[1:])) or (
+            not block.rows and filled and filled[0] in block.header
+        )
         if _is_header(row):
             blocks.append(_Block("" if block.rows else block.title, row))
         elif len(filled) > 1 or is_unanswered or (filled and not row[0]):

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from os import PathLike
@@ -170,10 +170,10 @@ class SurveyFolder:
         found = self._background_on_file(wave)
         return found if found and (found.ties or not found.n_doubtful) else None
 
-    def input_notes(self) -> list[str]:
+    def input_notes(self, waves: Sequence[Wave]) -> list[str]:
         """What was assumed, left out or not recognised in the files that the town came from."""
         notes = [note for one in self.provenance.values() for note in one.input_notes]
-        for found in filter(None, map(self._background_on_file, self.waves)):
+        for found in filter(None, map(self._background_on_file, waves)):
             if note := unrecognised_ties(len(found.ties), found.n_doubtful):
                 is_unscored = found.n_doubtful and not found.ties
                 notes.append(
@@ -308,7 +308,7 @@ class SurveyFolder:
                     "no background ties."
                 )
         notes += [f"{self._named(waves)}{lack}." for lack, waves in lacking.items()]
-        notes += [*import_caveats(self.provenance.values()), *self.input_notes()]
+        notes += [*import_caveats(self.provenance.values()), *self.input_notes(self.waves)]
         return tuple(dict.fromkeys(notes))
 
     def _named(self, waves: list[Wave]) -> str:

@@ -37,6 +37,8 @@ class Provenance:
     stories_asked: Mapping[str, str] = field(default_factory=dict)
     """By the label of each statement of `news`, the story that it is. Empty if it is none."""
     reading: ReadingResult | None = None
+    input_notes: tuple[str, ...] = ()
+    """What was assumed or left out in reading the files that the town came from."""
 
     @property
     def options(self) -> dict[str, object]:
@@ -48,11 +50,6 @@ class Provenance:
         form = "pairwise" if options.get("pairwise") else "checklist"
         given = {"tie_form": form, "roster": False, **options}
         return {name: value for name, value in given.items() if name not in _NO_BEARING_ON_ANSWERS}
-
-    @property
-    def input_notes(self) -> list[str]:
-        notes = self.record.get("input_notes")
-        return [*map(str, notes)] if isinstance(notes, list) else []
 
     @property
     def tie_form(self) -> str | None:
@@ -89,7 +86,9 @@ def read_provenance(path: Path) -> Provenance:
     texts = text("mind"), text("town_mind"), text("control"), text("control_of")
     imported = _read_import(path, record.get("imported"))
     stories, reading = _read_stories(path, record), _read_check(path, record.get("reading_check"))
-    return Provenance(*texts, window, record, *imported, *stories, reading)
+    listed = record.get("input_notes")
+    notes = tuple(map(str, listed)) if isinstance(listed, list) else ()
+    return Provenance(*texts, window, record, *imported, *stories, reading, notes)
 
 
 def _read_check(path: Path, stored: object) -> ReadingResult | None:

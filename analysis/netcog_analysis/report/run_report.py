@@ -67,7 +67,7 @@ def run_report(
     if others := [wave.id for wave in main if wave not in in_words]:
         findings.append(f"The other waves of these steps are scored below: {', '.join(others)}.")
     in_findings = caveats(alignment.contrast) if alignment.contrast else []
-    imported, inputs = import_caveats(folder.provenance.values()), folder.input_notes()
+    imported, inputs = import_caveats(folder.provenance.values()), folder.input_notes(folder.waves)
     gaps = [note for note in notes if note not in (*in_findings, *imported, *inputs)]
     if waves:
         findings.append(

@@ -143,11 +143,12 @@ def _header(table: RawTable, roster: tuple[str, ...], findings: Findings) -> tup
             "with the name of someone in the town. Make 'Name,Whisper' the first line"
         )
     # A misspelt name in the second row must not pass for part of the header.
-    top = next(line for line, row in table.head() if "".join(row).strip())
+    top, cells = next((line, row) for line, row in table.head() if "".join(row[1:]).strip())
     fate = "is kept, though Smallville would skip it" if first == top else "is skipped as a header"
     problem = f"the columns are taken to be Name and Whisper, and this row {fate}"
     findings.note(table.path, table.place(top), problem)
-    return top - (first == top), ["name", "whisper"]
+    others = [] if first == top else [f"other {cell}" for cell in cells[2:] if cell.strip()]
+    return top - (first == top), ["name", "whisper", *others]
 
 
 def _first_person(table: RawTable, roster: tuple[str, ...]) -> int | None:

@@ -2,7 +2,7 @@
 
 import { el, svg } from "../dom.js";
 import { rolesOf } from "./graph.js";
-import { castOf, panel } from "./panel.js";
+import { castOf, legend, panel } from "./panel.js";
 import { believer, brief, number } from "./words.js";
 
 const ROW = 27;
@@ -25,7 +25,7 @@ export function ranking(view, side) {
     const to = real.indexOf(row);
     const [start, end, middle] = [LEFT + 8, RIGHT - 8, (LEFT + RIGHT) / 2];
     const d = `M${start} ${y(from)}C${middle} ${y(from)} ${middle} ${y(to)} ${end} ${y(to)}`;
-    const name = marked(row.name, cast);
+    const name = signed(row.name, cast);
     return svg(
       "g",
       { class: ["rank", ...rolesOf(row.name, cast)].join(" ") },
@@ -47,6 +47,7 @@ export function ranking(view, side) {
   });
   const title = view.respondent ? `As ${believer(view)} ranks them` : "Mean rank given";
   return [
+    legend([...cast.targets].map(([name, fate]) => el("li", {}, `▣ ${name} is ${fate}`))),
     panel(
       "Their ranking beside the true order",
       `${side.truth} · = marks equals, and – a missing answer`,
@@ -87,6 +88,10 @@ export function positions(view, side) {
     ),
   ];
 }
+
+/** Short enough for the chart, which has a key. */
+const signed = (name, { respondent, targets }) =>
+  `${respondent === name ? "◆ " : ""}${targets.has(name) ? "▣ " : ""}${name}`;
 
 const marked = (name, cast) =>
   `${cast.respondent === name ? "◆ " : ""}${name}${cast.targets.has(name) ? ` (${cast.targets.get(name)})` : ""}`;
