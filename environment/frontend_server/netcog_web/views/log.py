@@ -1,5 +1,6 @@
 """One event of the log, in its conversation if it has one. Reports link their quotes here."""
 
+import json
 from typing import Any
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -9,7 +10,8 @@ from django.views.decorators.http import require_safe
 from netcog.engine.journal import EventKind
 from netcog.store import eventlog, spread
 from netcog.store.eventlog import Event
-from netcog.store.runfile import RunFile
+from netcog.store.runfile import RunFile, decode
+from netcog.world.agenda import Block
 from netcog.world.clock import Clock
 from netcog.world.townmap import where
 from netcog_web import catalog, readable
@@ -35,7 +37,7 @@ def page(request: HttpRequest, run: str) -> HttpResponse:
     with catalog.opened(run) as file:
         event = _event_of(file, request.GET.get("event", ""))
         clock, number = Clock(file.town.start), event.data.get("conversation")
-        context = {
+        context: dict[str, Any] = {
             "entry": catalog.find(run, "run"),
             "event": event,
             "step": event.step,
@@ -44,13 +46,23 @@ def page(request: HttpRequest, run: str) -> HttpResponse:
         }
         if number is None:
             data = dict(event.data)
+            blocks = data.pop("blocks", None)
+            if whole := data.get("whole"):
+                data["whole"] = _block_in_words(whole)
             if event.kind == EventKind.ISOLATE and (released := eventlog.released_by(file, event)):
                 data["also releases"] = released
             context["title"] = _TITLES.get(event.kind) or readable.label(event.kind)
             context["fields"] = {readable.label(k): readable.lines(v) for k, v in data.items()}
+            if blocks:
+                context["fields"]["Plan"] = list(map(_block_in_words, blocks))
         else:
             context |= _conversation(file, number, event.data.get("utterance", event.id), clock)
     return render(request, "log.html", context)
+
+
+def _block_in_words(stored: object) -> str:
+    block = decode(Block, json.dumps(stored))
+    return f"{block.start:%H:%M} to {block.end:%H:%M}: {block.description} {where(block.place)}"
 
 
 def _event_of(file: RunFile, typed: str) -> Event:
