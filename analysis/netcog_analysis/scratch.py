@@ -7,6 +7,7 @@ import os
 import platform
 import re
 import shutil
+import sys
 import time
 import uuid
 import zlib
@@ -16,7 +17,9 @@ from pathlib import Path
 
 import psutil
 
-_MACHINE = f"{zlib.crc32(platform.node().encode()):08x}"
+# Windows and the Linux inside it, or two containers, can share a name and not their processes.
+_PROCESSES = os.path.realpath("/proc/self/ns/pid").rpartition("pid")[2]
+_MACHINE = f"{zlib.crc32(f'{platform.node()} {sys.platform} {_PROCESSES}'.encode()):08x}"
 # Version 0.1.0 named no owner.
 _NAME = re.compile(r"\.(?:(?P<machine>[0-9a-f]{8})-(?P<process>\d{1,9})-)?[0-9a-f]{32}\.part")
 _DAY_SECONDS = 86_400

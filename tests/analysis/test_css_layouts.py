@@ -95,6 +95,21 @@ NAMED = {
         + "".join(text([k, *row] for row in labelled(BY_NAME[k], NAMES)[1:]) for k in NAMES[::-1]),
     ),
     "sheets": lambda p: workbook(p, {k: labelled(BY_NAME[k], NAMES) for k in NAMES[::-1]}),
+    "titles inside numbered sheets": lambda p: workbook(
+        p,
+        {
+            f"Sheet{n}": [["Perceiver", k], ["Who asks whom?"], *labelled(BY_NAME[k], NAMES)]
+            for n, k in enumerate(NAMES[::-1], 1)
+        },
+    ),
+    "names in the corners": lambda p: file(
+        p / "a.csv", "".join(k + text(labelled(BY_NAME[k], NAMES)) for k in NAMES[::-1])
+    ),
+    "the sender first": lambda p: file(
+        p / "a.csv",
+        text([["sender", "perceiver", *NAMES]])
+        + text([a, k, *BY_NAME[k][at]] for at, a in enumerate(NAMES) for k in NAMES),
+    ),
     "a long sheet": lambda p: workbook(p, {"About": [["x"]], "Data": [HEADER, *office_rows()]}),
     "DL": lambda p: file(
         p / "a.dat",

@@ -84,7 +84,45 @@ def test_a_download_opens_as_it_comes_and_says_what_is_left_out(tmp_path, text, 
     assert note in notes
 
 
-@pytest.mark.parametrize("figure", ["3 bn", "3 m", "3k", "3B", "3 kg"])
+@pytest.mark.parametrize(
+    ("rows", "starts"),
+    [
+        ("Year,Rent,Wage/Unit,EUR,EUR/2020,8,1/2021,9,2", ["Rent (EUR) rose", "Wage (EUR) rose"]),
+        (";A;B/;2020=100;%/2021;103,1;3/2022;110,2;7", ["A (2020=100) rose", "B (%) rose"]),
+        ("Year,Country,Offence,Value/2020,Ruria,Theft,5/2021,Ruria,Theft,6", ["Ruria, Theft rose"]),
+        (
+            "Year,Rent/2019,7/2020,8/2021 Q1,9/2021 Q2,10",
+            ["Rent rose from 7 in 2019 to 10 in 2021"],
+        ),
+        ("Year,X/2010-11,1/2011-12,2/2012-13 [p],3", ["X rose from 1 in 2010-11 to 3"]),
+        (
+            "Area,Year,X/North,2018,1/,2019,2/South,2020,9/,2021,8",
+            ["X, North rose", "X, South fell"],
+        ),
+        ("Energy source,2020,2021/Coal,5,4/Wind,1,2", ["Coal fell", "Wind rose"]),
+        ("Year,Units,Price/2020,120,5/2021,150,4", ["Units rose", "Price fell"]),
+        ("TIME,Time,BASE_PER,X/2020,2020,2015,1/2021,2021,2015,2", ["X rose"]),
+        ("Month,X/Jan-65,1/Jan-70,2/Jan-99,3", ["X rose from 1 in Jan-65 to 3"]),
+        (
+            "Perioden,X/2020KW01,1/2020KW02,2/2020KW03,3/2020JJ00,9",
+            ["X rose from 1 in 2020KW01 to 3"],
+        ),
+    ],
+)
+def test_each_series_keeps_its_name_its_rows_and_its_order(tmp_path, rows, starts):
+    (path := tmp_path / "t.csv").write_text(rows.replace("/", "\n"))
+    found = trends(path)[0]
+    assert [text[: len(start)] for text, start in zip(found, starts, strict=True)] == starts
+
+
+@pytest.mark.parametrize("rows", ["Year,X/Baseline,7/2020,8/2021,9", "Quarter,X/20201,1/20202,2"])
+def test_what_is_no_period_is_refused(tmp_path, rows):
+    (path := tmp_path / "t.csv").write_text(rows.replace("/", "\n"))
+    with pytest.raises(NetcogError, match="is not a period"):
+        read_tables(path)
+
+
+@pytest.mark.parametrize("figure", ["3 bn", "3 m", "3k", "3B", "3 kg", "90p", "$3 b", "3 eur"])
 def test_a_magnitude_is_never_dropped_as_a_flag(tmp_path, figure):
     (path := tmp_path / "t.csv").write_text(f"Year,Cost\n2019,1\n2020,2\n2021,{figure}\n")
     with pytest.raises(NetcogError, match=r"line 4: .* is not a number"):
@@ -112,7 +150,7 @@ def test_a_workbook_with_sheets_of_notes_flags_in_columns_and_per_cents(tmp_path
     book.save(path := tmp_path / "t.xlsx")
     found, notes = trends(path)
     assert found == [
-        "Northland rose from 2 in 2020 to 3 in 2022 (+50.0%).",
+        "Tram trips, Northland rose from 2 in 2020 to 3 in 2022 (+50.0%).",
         "Late fell from 7% in 2020-01-01 to 5.2% in 2020-02-01.",
     ]
     assert "no trend is in the sheets Summary" in notes
@@ -135,6 +173,8 @@ NUMBERINGS = {
     "after": lambda lines: [
         f"{line}{' ' * (line[-1] != '-')}{n}" for n, line in enumerate(lines, 1)
     ],
+    "by page": lambda lines: [f"2.{n} {line}" for n, line in enumerate(lines, 1)],
+    "in words": lambda lines: [f"line {n} {line}" for n, line in enumerate(lines, 1)],
     "apart": lambda lines: [*map(str, range(1, len(lines) + 1)), *lines],
     "fifths": lambda lines: [x + f" {n}" * (n % 5 == 0) for n, x in enumerate(lines * 3, 1)],
 }
@@ -160,6 +200,32 @@ def test_clauses_and_tables_that_count_up_keep_their_numbers(tmp_path):
     fees = [f"the fee shall then be {5 * n}" for n in range(1, 7)]
     (path := tmp_path / "bill.txt").write_text("\n\n".join([*clauses, *fees]))
     assert read_material([path]).read_plainly().notes == []
+
+
+@pytest.mark.parametrize(
+    "row",
+    [
+        "{n} children: $1{n}0",
+        "a) $1{n} an hour in 202{n}",
+        "{n} years of service must earn more paid leave",
+    ],
+)
+def test_a_scale_keeps_its_numbers(tmp_path, row):
+    (path := tmp_path / "scale.txt").write_text("\n".join(row.format(n=n) for n in range(1, 6)))
+    assert read_material([path]).read_plainly().notes == []
+
+
+def test_a_double_spaced_bill_keeps_its_sentences(tmp_path):
+    (path := tmp_path / "bill.txt").write_text("\n\n".join(NUMBERINGS["before"](BILL)))
+    assert read_material([path]).read_plainly().scenario.provision[-1].text == PROVISION
+
+
+@pytest.mark.parametrize(
+    "title", ["Freedom of Assembly Policy", "Tax", "City of Ash Clean Air Plan"]
+)
+def test_an_ordinary_heading_is_the_title(tmp_path, title):
+    (path := tmp_path / "a.md").write_text(f"# {title}\n\nIt amends what is known as the Old Act.")
+    assert read_material([path]).read_plainly().scenario.title == title
 
 
 def test_what_markdown_drops_is_said_in_the_terminal_and_kept_for_the_report(

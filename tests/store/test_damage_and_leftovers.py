@@ -72,8 +72,12 @@ def test_a_run_is_not_deleted_while_it_is_surveyed(morning, cli):
 def test_the_remnant_of_a_deleted_run_can_be_deleted_and_no_other_folder(storage, cli):
     (storage.root / "gone/survey").mkdir(parents=True)
     (storage.root / "mine/notes").mkdir(parents=True)
-    assert [cli("delete", name, "--yes").code for name in ("gone", "mine")] == [0, 1]
-    assert [path.name for path in storage.root.iterdir()] == ["mine"]
+    (storage.root / "repo/.git").mkdir(parents=True)
+    (storage.root / "theirs/survey").mkdir(parents=True)
+    (storage.root / "theirs/survey/perception_survey_a.csv").touch()
+    kept = ["mine", "repo", "theirs"]
+    assert [cli("delete", name, "--yes").code for name in ("gone", *kept)] == [0, 1, 1, 1]
+    assert sorted(path.name for path in storage.root.iterdir()) == kept
 
 
 def test_only_abandoned_scratch_is_swept(tmp_path):

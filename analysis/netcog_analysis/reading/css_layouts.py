@@ -14,7 +14,8 @@ from netcog_analysis import formats
 from netcog_analysis.css.structure import Floats
 from netcog_analysis.errors import NetcogError, did_you_mean
 from netcog_analysis.reading import cells, css_matrices
-from netcog_analysis.reading.css_matrices import Matrix, assemble, matrices_in, matrix_fit
+from netcog_analysis.reading.css_matrices import Matrix, matrices_in, matrix_fit
+from netcog_analysis.reading.css_perceivers import assemble
 from netcog_analysis.reading.css_sheets import MAX_MEGABYTES, MAX_PEOPLE, natural_order, open_sheet
 from netcog_analysis.reading.css_table import (
     LONG_COLUMNS,
@@ -65,7 +66,8 @@ def read_answers(source: Source, reading: Reading, notes: list[str]) -> CssTable
         if path and (matrices := _in_file(path, "", notes)):
             return _of_matrices(path, matrices, notes)
         raise NetcogError(
-            f"{lack} If yours have other names, give --columns PERCEIVER,SENDER,RECEIVER,VALUE."
+            f"{lack} If yours have other names, give --columns PERCEIVER,SENDER,RECEIVER,VALUE. "
+            "Matrices may hold only 0, 1 and empty cells."
         ) from None
 
 
@@ -159,7 +161,7 @@ def _in_file(path: Path, owner: str, notes: list[str]) -> list[Matrix]:
     tables = read_raw(path, matrix_fit, max_megabytes=MAX_MEGABYTES)
     if tables and isinstance(tables[0], TextTable) and is_dl(tables[0].lines):
         found = read_dl(path, "\n".join(tables[0].lines))
-        return [replace(found[0], owner=owner)] if owner and len(found) == 1 else found
+        return [found[0].kept_in(owner)] if owner and len(found) == 1 else found
     if not any(map(css_matrices.looks_like_matrices, tables)):
         return []
     # A sheet with a spoilt matrix must be refused, and not pass for a sheet of notes.

@@ -74,8 +74,8 @@ def read_dl(path: Path, text: str) -> list[Matrix]:
     for at in range(n_matrices):
         values, own = np.full((n, n), np.nan), words[at * each : (at + 1) * each]
         values[is_given] = _values(path, own)
-        owner = owners[at] if owners else ""
-        matrices.append(Matrix(f"{path}, line {own[0][0]}", owner, people, values))
+        names = {"level": owners[at] if owners else ""}
+        matrices.append(Matrix(f"{path}, line {own[0][0]}", names, people, values))
     return matrices
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
 from netcog.scenario.line_numbers import without_line_numbers
@@ -17,6 +18,7 @@ _RULE = re.compile(r"[-=_*~]{3,}")
 _WIDEST_WRAP = 100
 _TEXT_BLOCKS = ("text", "txt", "plain", "plaintext", "none", "markdown", "md")
 _UNREAD = {"s_open": "struck-out words are not read", "image": "words in pictures are not read"}
+_UNNUMBERED = "the line numbers in the margin are dropped"
 _MOST_NOTES = 5
 
 
@@ -53,11 +55,15 @@ def _told(path: Path, notes: list[str]) -> tuple[str, ...]:
 def _plain_lines(text: str, notes: list[str], first: int = 1) -> Iterator[Line]:
     lines = ["" if _RULE.fullmatch(line) else line for line in map(tidy, text.split("\n"))]
     if unnumbered := without_line_numbers(lines):
-        notes.append("the line numbers in the margin are dropped")
+        notes.append(_UNNUMBERED)
         lines = unnumbered
+    # In a bill that is double-spaced, an empty line begins no paragraph.
+    is_spaced = bool(unnumbered) and not any(map(all, pairwise(lines)))
     width = min(max(map(len, lines)), _WIDEST_WRAP)
     for number, (before, line) in enumerate(zip(["", *lines], lines, strict=False), start=first):
-        yield Line(line, number, is_apart=not before, is_short=len(line) < 0.7 * width)
+        yield Line(
+            line, number, is_apart=not (before or is_spaced), is_short=len(line) < 0.7 * width
+        )
 
 
 def _is_prose(language: str, text: str) -> bool:
@@ -74,6 +80,9 @@ def _markdown_lines(text: str, notes: list[str]) -> Iterator[Line]:
     from markdown_it import MarkdownIt
 
     text = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text.replace("\xa0", " "))
+    if unnumbered := without_line_numbers(text.split("\n")):
+        notes.append(_UNNUMBERED)
+        text = "\n".join(unnumbered)
     marker, opened = "", ""
     row: list[str] = []
     first = 0

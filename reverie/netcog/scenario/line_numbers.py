@@ -3,8 +3,11 @@
 import re
 from collections.abc import Iterator, Sequence
 
-_AT_START = re.compile(r"^(\d{1,4})(?: |$)")
+# Some legislatures write "line 7", or put the page first, as in 2.7 and 2-7.
+_AT_START = re.compile(r"^(?:line |\d{1,3}[.-])?(\d{1,4})(?: |$)")
 _AT_END = re.compile(r"(?:^| |(?<=[^\W\d]-)|(?<=[^\W\d][,;:.]))(\d{1,4})$")
+_UNFINISHED = re.compile(r"[^\W\d][-,]?$")
+_FIRST_YEAR, _SHORTEST_LINE = 1000, 25
 _FURTHEST_APART = 8
 """In lines. Headings, headers and footers have no number."""
 
@@ -26,12 +29,27 @@ def without_line_numbers(lines: Sequence[str]) -> list[str] | None:
 
 
 def _every_line(lines: Sequence[str], side: re.Pattern[str]) -> set[int]:
-    runs = [run for run in _runs(lines, side, 1) if len(run) > (1 if run[0][1] == 1 else 2)]
-    rests = [side.sub("", lines[at]) for run in runs for at, _ in run]
-    # Numbered clauses count up too, but each begins a sentence. Numbered lines break anywhere.
-    n_broken = sum(rest[:1].islower() or not rest for rest in rests)
-    is_numbered = max(map(len, runs), default=0) >= 4 and 5 * n_broken >= len(rests)
-    return {at for run in runs for at, _ in run} if is_numbered else set()
+    runs = [run for run in _runs(lines, side, 1) if run[0][1] < _FIRST_YEAR]
+    long = [run for run in runs if len(run) > (1 if run[0][1] == 1 else 2)]
+    if not any(_is_of_lines([side.sub("", lines[at]) for at, _ in run]) for run in long):
+        return set()
+    numbered = {at for run in long for at, _ in run}
+    # The last page may have one line only.
+    ending = range(max(numbered), max(numbered) + _FURTHEST_APART) if side is _AT_START else ()
+    return numbered | {run[0][0] for run in runs if run[0][1] == 1 and run[0][0] in ending}
+
+
+def _is_of_lines(texts: Sequence[str]) -> bool:
+    """Clauses and rows of fees count up too, but only numbered lines break in mid-sentence."""
+    if not any(texts):
+        return len(texts) >= 5
+    openings = [re.sub(r"[\W\d]", "", text)[:4] for text in texts]
+    n_broken = sum(
+        bool(len(before) >= _SHORTEST_LINE and _UNFINISHED.search(before)) and opening[:1].islower()
+        for before, opening in zip(texts, openings[1:], strict=False)
+    )
+    are_alike = 2 * len(set(openings)) <= len(texts) <= 30
+    return len(texts) >= 4 and 4 * n_broken >= len(texts) and not are_alike
 
 
 def _every_fifth(lines: Sequence[str], side: re.Pattern[str]) -> set[int]:

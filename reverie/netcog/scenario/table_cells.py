@@ -12,12 +12,13 @@ Moment = tuple[int, ...]
 """Orders periods: a year, and then perhaps a month and a day."""
 
 _NO_VALUE = frozenset({"-", "..", "...", ".", ":", "\u2013", "\u2014", "x", "n.a.", "\u2026", "/"})
-# Eurostat's letters, but not "bn" or "m", which change the number. Then other offices' marks.
+# Eurostat's letters, in order, but not "bn", "cr" or "m", which change the number.
+# Then other offices' marks.
 _FLAG = (
-    r"(?!bn)[bcdefinprsuz]{1,3}(?:@[A-Z])?|@[A-Z]"
+    r"(?!bn|cr)(?=[a-z])b?c?d?e?f?i?n?p?r?s?u?z?(?:@[A-Z])?|@[A-Z]"
     r"|\([A-Za-z]\)|\[[a-z][a-z\d, ]{0,15}\]|[*\u2020]{1,3}"
 )
-_FLAGGED = re.compile(rf"(?P<figure>.*?[\d%)])(?P<flag> (?:{_FLAG})|(?![a-z])(?:{_FLAG})|[Epr])")
+_FLAGGED = re.compile(rf"(?P<figure>.*?[\d%)])(?P<flag> (?:{_FLAG})|(?![a-z])(?:{_FLAG})|[Er])")
 _NO_VALUE_FLAGGED = re.compile(rf":? ?\[[a-z]+\]|: ?(?:m|{_FLAG})")
 _YEAR = r"(?P<year>(?:1[89]|2[01])\d\d)"
 _PERIODS = tuple(
@@ -30,6 +31,7 @@ _PERIODS = tuple(
             rf"(?:fy ?|x)?{_YEAR}(?:[.,]0+| ?[-/\u2013] ?\d\d(?:\d\d)?| \[yr\d+\]| ?\(?[a-z*]\)?)?",
             rf"{_YEAR}[-. ]?q0?(?P<quarter>[1-4])",
             rf"{_YEAR}[-. ]?[sh](?P<month>[12])",
+            rf"{_YEAR}(?: ?m13|jj00|kw0(?P<quarter>[1-4])|mm(?P<month>\d\d))",  # BLS and CBS
             rf"q(?P<quarter>[1-4])[-/ ]?{_YEAR}",
             rf"{_YEAR}[- ]?w(?P<month>\d\d?)",
             r"(?:day|week|month|quarter|year|wave|period) ?(?P<year>\d{1,4})",
@@ -56,7 +58,7 @@ def is_flag(text: str) -> bool:
 
 
 def is_fiscal_year(text: str) -> bool:
-    found = re.fullmatch(r"(\d{4})[-/](\d\d)", text)
+    found = re.fullmatch(r"(\d{4})[-/](\d\d)(?: ?\[.*\])?", text)
     return bool(found and (int(found[1]) + 1) % 100 == int(found[2]))
 
 
@@ -72,7 +74,7 @@ def frequency(period: str, moment: Moment) -> str:
         return "daily"
     if not moment[1]:
         return "yearly"
-    letter = re.search(r"(?<![a-z])[qwsh](?=\d)", period.casefold())
+    letter = re.search(r"(?<![a-z])[qwsh](?=\d)", period.casefold().replace("kw", "q"))
     return {"q": "quarterly", "w": "weekly"}.get(letter[0], "half-yearly") if letter else "monthly"
 
 
@@ -84,11 +86,13 @@ def moments(text: str) -> tuple[Moment | None, Moment | None]:
     for pattern in _PERIODS:
         if found := pattern.fullmatch(folded):
             parts = found.groupdict()
-            month = int(parts.get("month", 0)) or 3 * int(parts.get("quarter", 0))
+            month = int(parts.get("month") or 0) or 3 * int(parts.get("quarter") or 0)
             return ((int(parts["year"]), month),) * 2
     for layout in _MONTHS:
         with suppress(ValueError):
-            return (datetime.strptime(re.sub(r"[-/ ]+", " ", folded), layout).timetuple()[:2],) * 2
+            time = datetime.strptime(re.sub(r"[-/ ]+", " ", folded), layout)
+            # Python takes Jan-65 for 2065.
+            return ((time.year - 100 * ("%y" in layout and time.year > 2045), time.month),) * 2
     if len(re.findall(r"\d+|[a-z]+", folded)) >= 3:
         with suppress(ValueError):
             day_first, month_first = cells.time_readings(text if ":" in text else f"{text} 00:00")

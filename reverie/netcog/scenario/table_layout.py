@@ -1,9 +1,10 @@
 """Finding the header and the rows of figures among a download's titles, notes and legends."""
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice, takewhile
+from itertools import islice, takewhile, zip_longest
 
 from netcog.scenario.passages import tidy
 from netcog.scenario.table_cells import amount, is_empty, moments
@@ -15,6 +16,7 @@ from netcog_analysis.reading.raw_tables import HEADER_SEARCH_LINES, RawTable, Te
 MOST_COLUMNS = 1000
 """Monthly figures with a column for each month take hundreds."""
 _MOST_CELLS = 5_000_000
+_UNIT_ROWS = ("unit", "units", "preunit", "")
 PERIOD_WORD = re.compile(r"\b(?:year|date|month|quarter|week|day|period|time|wave)\b")
 SHAPES = (
     "Give it a header, and either a column of years or dates, or one column for each period, "
@@ -72,8 +74,11 @@ def layout_of(table: RawTable) -> Layout:
         if any(row[len(header) :]):
             problem = "the row has more cells than the header. Put quotes round any cell with"
             raise table.error(line, f"{problem} the separator in it")
-    padded = {line: row + [""] * (len(header) - len(row)) for line, row in body.items()}
-    return Layout(header, padded, max(len(filled) - len(body) - 1, 0))
+    said = _said_of_all(row for line, row in rows.items() if line < top)
+    padded = {
+        n: [*said.values(), *row, *[""] * (len(header) - len(row))] for n, row in body.items()
+    }
+    return Layout([*said, *header], padded, max(len(filled) - len(body) - 1, 0))
 
 
 def _widest(rows: Rows, widths: list[int]) -> tuple[int, list[str]]:
@@ -100,15 +105,35 @@ def _under_notes(rows: Rows) -> tuple[int, list[str]] | None:
         is_data = any(moments(below[0][0])) and any(map(amount, below[0][1:]))
         is_header = all(any(moments(cell)) for cell in below[0] if cell)
         return (0, ["period", *[""] * (len(below[0]) - 1)]) if is_data and not is_header else None
-    named = {row[0].casefold(): row for _, row in notes}
-    if "title" not in named or PERIOD_WORD.fullmatch(notes[-1][1][0].casefold()):
-        return notes[-1] if len(notes[-1][1]) >= len(below[0]) - 1 else None
-    units = [*named.get("unit", []), *[""] * len(named["title"])]
-    titles = (
-        f"{title} ({unit})" if unit and unit not in title else title
-        for title, unit in zip(named["title"], units, strict=False)
-    )
-    return notes[-1][0], ["period", *islice(titles, 1, None)]
+    firsts = [row[0].casefold() for _, row in notes]
+    at = max(range(len(notes)), key=lambda at: _as_header(firsts[at], at))
+    (top, header), under = notes[at], notes[at + 1 :]
+    if len(header) < len(below[0]) - 1:
+        return None
+    # Under a title come an office's own rows. Elsewhere, figures are data with a bad period.
+    if not (firsts[at] == "title" or "series id" in firsts):
+        under = list(takewhile(lambda one: not any(map(amount, one[1][1:])), under))
+    for top, row in under:  # noqa: B007 - the last is returned
+        if row[0].casefold() in _UNIT_ROWS:
+            units = zip_longest(header[1:], row[1 : len(header)], fillvalue="")
+            header = [header[0], *(f"{a} ({b})" if b not in a else a for a, b in units)]
+    return top, ["period" if firsts[at] in ("title", "") else header[0], *header[1:]]
+
+
+def _as_header(first_cell: str, place: int) -> tuple[int, int]:
+    """Ranks the rows above the figures, by how likely each is to name the columns."""
+    if PERIOD_WORD.fullmatch(first_cell):
+        return 3, place
+    if first_cell in ("title", ""):
+        return 2, -place
+    return first_cell not in _UNIT_ROWS, place
+
+
+def _said_of_all(above: Iterable[list[str]]) -> dict[str, str]:
+    """A workbook from Eurostat gives its subject, unit and other choices above the table."""
+    pairs = (filled for row in above if len(filled := [*filter(None, row)]) == 2)
+    said = {key.rstrip(":"): re.sub(r" ?\[[^]]*\]$", "", value) for key, value in pairs}
+    return {k: v for k, v in said.items() if "frequency" not in k} if "Dataset" in said else {}
 
 
 def _without_legend(body: Rows) -> Rows:

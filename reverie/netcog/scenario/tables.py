@@ -4,8 +4,9 @@ import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cache
+from itertools import pairwise
 from pathlib import Path
 
 from netcog.minds.templates import shorten
@@ -20,13 +21,19 @@ from netcog_analysis.reading.raw_tables import HEADER_SEARCH_LINES, RawTable, Te
 _ASIDE_COLUMN = re.compile(
     r"(?:.*[ _])?(?:id|code|(?:foot)?notes?|comments?|remarks?|source|flags?|status)|#|row"
     r"|last.update|freq|structure|action|decimals|dguid|vector|coordinate|symbol|terminated"
+    r"|base.per|reference.period"
 )
-_NAMING_COLUMN = re.compile(
-    r"indic|series|measure|variable|metric|item|name|title|subject|dataflow|countr|area|geo|region"
-    r"|city|town|place|location|group|stakeholder|categor|type|sex|gender|\bage|sector|industr"
-    r"|product|unit|uom|scalar"
+# Such a column may be all that tells two series apart, as "Energy source" does.
+_MAY_NAME_SERIES = re.compile(r"(?!obs|conf).+[ _](?:id|code|source|status)")
+_COMMENT_COLUMN = re.compile(
+    r"quality|info|caveat|method|licen[cs]e|url|link|download|update|release|retriev|extract"
+    r"|version|publish|citation|contact"
+)
+_COMMENT = re.compile(
+    r"\d:\d\d|://|\w{4}\.$|^(?:provisional|preliminary|estimated?|revised|final)\b"
 )
 _UNIT_COLUMN = re.compile(r"units?(?:.(?:of.)?measure)?|uom|scalar.factor|unit.mult")
+_MULTIPLE_COLUMN = re.compile("unit.mult|scalar.factor")
 _VALUE_COLUMN = re.compile(r"(?:obs.)?values?|amount|figure")
 _GROUP_COLUMN = re.compile(r"(?:stakeholder.)?groups?|stakeholders?")
 _DATAFLOW = re.compile(r"^\w+:(\w+)\([\d.]+\)$")
@@ -94,6 +101,13 @@ def _table(raw: RawTable) -> Table:
         header[at] or "(no name)" for at in columns if at not in (*down, *measures, *keys)
     ]:
         notes.append(f"these columns are not read: {_listed(unused)}")
+    first_row = next(iter(rows.values()), [])
+    _fill_down(rows.values(), (at for at in keys if at < min(down or measures) and first_row[at]))
+    if down and re.search("date|day|month|week", header[down[0]].casefold()):
+        for row in rows.values():
+            if (date := table_cells.date_of_day_number(row[down[0]])) != row[down[0]]:
+                row[down[0]] = date
+                notes.append("a spreadsheet's day numbers are read as dates")
     spelt = _spellings(text for at in keys for text in columns[at])
     found = [
         _Cell(
@@ -141,26 +155,45 @@ def _roles(
     numeric = [
         at
         for at, texts in columns.items()
-        if _are_most(list(map(amount_of, texts))) and not _UNIT_COLUMN.fullmatch(names[at])
+        if _are_most(list(map(amount_of, texts))) and not _MULTIPLE_COLUMN.fullmatch(names[at])
     ]
     across = [at for at in columns if any(moments(header[at]))]
     down = [] if len(across) > 1 else _period_columns(raw, header, columns)
-    measures = [at for at in numeric if at not in down] if down else across
+    repeated = [at for at in numeric if down and columns[at] == columns[down[0]]]
+    measures = [at for at in numeric if at not in (*down, *repeated)] if down else across
     measures = [at for at in measures if header[at]] or measures[-1:]
     words = [at for at in columns if at not in (*numeric, *measures, *down)]
     # A workbook from Eurostat has the flags in columns of their own, with no name.
     words = [at for at in words if header[at] or not all(map(table_cells.is_flag, columns[at]))]
-    # What every row says alike is a comment, unless its column is one that names things.
-    keys = [at for at in words if len(set(columns[at])) > 1 or _NAMING_COLUMN.search(names[at])]
-    return down, measures, keys or ([] if down and not _is_unnamed(header, measures) else words[:1])
+    words = [at for at in words if not (down and columns[at] == columns[down[0]])]
+    keys = [
+        at
+        for at in words
+        if len(set(columns[at])) > 1 or not _is_comment(names[at], columns[at][0])
+    ]
+    if all(len(set(columns[at])) == 1 for at in keys):
+        spare = [at for at in filled if _MAY_NAME_SERIES.fullmatch(names[at])]
+        keys += [
+            at for at in spare if 1 < len(set(filled[at])) <= len(filled[at]) / (1 + bool(down))
+        ][:1]
+    return down, measures, keys
 
 
-def _is_unnamed(header: list[str], measures: list[int]) -> bool:
-    return all(not header[at] or _VALUE_COLUMN.fullmatch(header[at].casefold()) for at in measures)
+def _is_comment(column: str, text: str) -> bool:
+    """Of a text that every row has. Any other says what is measured, or where."""
+    is_prose = len(text.split()) > 12 and column != "dataset"
+    return is_prose or bool(_COMMENT_COLUMN.search(column) or _COMMENT.search(text.casefold()))
+
+
+def _fill_down(rows: Iterable[list[str]], columns: Iterable[int]) -> None:
+    """A name that is written once, as in merged cells, holds for the rows below it."""
+    for at in columns:
+        for above, row in pairwise(rows):
+            row[at] = row[at] or above[at]
 
 
 def _as_key(column: str, text: str) -> str:
-    if re.fullmatch("unit.mult|scalar.factor", column.casefold()):
+    if _MULTIPLE_COLUMN.fullmatch(column.casefold()):
         return _MULTIPLES.get(text.casefold(), f"times 1e{text}" if text.isdecimal() else text)
     return _DATAFLOW.sub(r"\1", text)
 
@@ -168,6 +201,9 @@ def _as_key(column: str, text: str) -> str:
 def _at_one_frequency(points: list[Point], notes: list[str]) -> list[Point]:
     """Of a series that is given by year, quarter and month together, the fullest."""
     kinds = Counter(point.frequency for point in points)
+    years = {(point.moment[0], point.frequency) for point in points}
+    if len({year for year, _ in years}) == len(years):
+        return points  # One frequency follows another, as the latest quarters follow whole years.
     kept = kinds.most_common(1)[0][0]
     if others := [kind for kind in kinds if kind != kept]:
         notes.append(f"the {kept} figures are used, and not the {' or '.join(others)} ones")
@@ -228,12 +264,12 @@ def _points(raw: RawTable, cells: Sequence[_Cell]) -> Iterator[Point]:
     amounts = {text: amount(text) for text in {cell.text for cell in cells}}
     marks = {min(one.readings) for one in amounts.values() if one and len(one.readings) == 1}
     marks = marks or (set() if isinstance(raw, TextTable) and raw.delimiter != "," else {"."})
-    dates = {cell.period: table_cells.date_of_day_number(cell.period) for cell in cells}
-    cells = [replace(cell, period=dates[cell.period]) for cell in cells]
+    # Beside money, a p is pence and a b is billions.
+    is_money = any(one and one.before for one in amounts.values())
     when = _moments(raw, cells)
     for cell in cells:
         place = f"{raw.path}, {raw.place(cell.line)}: '{cell.text[:40]}'"
-        if (found := amounts[cell.text]) is None:
+        if (found := amounts[cell.text]) is None or (is_money and found.flag.isalpha()):
             raise NetcogError(f"{place} is not a number. Correct it, or leave the cell empty.")
         values = {found.readings[mark] for mark in marks & found.readings.keys()}
         if len(values := values or set(found.readings.values())) > 1:

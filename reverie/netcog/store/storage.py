@@ -11,13 +11,14 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from netcog.world.checkout import checkout_root
 from netcog.world.smallville_utils import read_utils
-from netcog_analysis import scratch
+from netcog_analysis import formats, scratch
 from netcog_analysis.errors import NetcogError, did_you_mean
 
 RUN_FILE = "run.sqlite"
 EXPERIMENT_FILE = "experiment.json"
 SMALLVILLE_META = "reverie/meta.json"
 _LONGEST_NAME_BYTES = 120
+_LEFT_OVER = re.compile(r"survey|\.activity\.json|\..*\.(?:lock|part)")
 _NAME = re.compile(r"\w[\w.+-]*(?<!\.)")
 
 
@@ -146,8 +147,12 @@ class Storage:
     def is_remnant(self, name: str) -> bool:
         """Whether a command wrote to this run after it was deleted, and left a folder."""
         folder = self.root / check_name(name, "run")
-        shown = {path.name for path in folder.glob("[!.]*")}
-        return folder.is_dir() and shown <= {"survey"}
+        if not folder.is_dir() or not all(_LEFT_OVER.fullmatch(x.name) for x in folder.iterdir()):
+            return False
+        # Answers that netcog did not write are someone's data.
+        prefix, survey_dir = "perception_survey_", folder / "survey"
+        waves = (path.stem.removeprefix(prefix) for path in survey_dir.glob(f"{prefix}*.csv"))
+        return all(formats.provenance_path(survey_dir, wave).exists() for wave in waves)
 
     def check_unused(self, name: str) -> None:
         if os.path.lexists(self.root / check_name(name, "run")):

@@ -159,6 +159,7 @@ def _was_stranded(file: RunFile, wave: str) -> bool:
     return (
         meta.exists()
         and provenance.exists()
+        and read_object(meta).get("wave_id") == wave  # Some disks do not tell PRE from pre.
         and read_object(meta).get("sim_code") == file.path.parent.name
         and read_object(provenance).get("sampling") is None
     )

@@ -144,11 +144,15 @@ def _header(table: RawTable, roster: tuple[str, ...], findings: Findings) -> tup
         )
     # A misspelt name in the second row must not pass for part of the header.
     top, cells = next((line, row) for line, row in table.head() if "".join(row[1:]).strip())
+    if first != top and "".join(cells[2:]).strip():
+        problem = "there are more than two columns. Call one Name, and one Whisper"
+        raise table.error(top, problem)
+    if first != top and findings.hint(tidy_cell(cells[0]), roster) and " " in cells[0].strip():
+        first = top  # It is no header, and its name is then refused.
     fate = "is kept, though Smallville would skip it" if first == top else "is skipped as a header"
     problem = f"the columns are taken to be Name and Whisper, and this row {fate}"
     findings.note(table.path, table.place(top), problem)
-    others = [] if first == top else [f"other {cell}" for cell in cells[2:] if cell.strip()]
-    return top - (first == top), ["name", "whisper", *others]
+    return top - (first == top), ["name", "whisper"]
 
 
 def _first_person(table: RawTable, roster: tuple[str, ...]) -> int | None:
