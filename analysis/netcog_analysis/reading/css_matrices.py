@@ -88,7 +88,8 @@ def _is_title(row: Sequence[str], filled: Sequence[str]) -> bool:
 def _blocks(table: RawTable) -> list[_Block]:
     blocks = [_Block()]
     for line, raw in table.records():
-        row, block = [*map(tidy_cell, raw)], blocks[-1]
+        # R prints ", , Ann" above a matrix.
+        row, block = [tidy_cell(cell).strip(",") for cell in raw], blocks[-1]
         filled = [cell for cell in row if cell]
         # Someone with no answers leaves a row that is empty but for any label.
         is_due = len(block.rows) % max(_width(block) - _label_columns(block.rows[:3]), 1)

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cache
-from itertools import islice, takewhile, zip_longest
+from itertools import accumulate, islice, takewhile, zip_longest
 
 from netcog.scenario.passages import tidy
 from netcog.scenario.table_cells import amount, is_empty, moments
@@ -110,6 +110,10 @@ def _under_notes(rows: Rows) -> tuple[int, list[str]] | None:
     (top, header), under = notes[at], notes[at + 1 :]
     if len(header) < len(below[0]) - 1:
         return None
+    if at and not firsts[at - 1] and len(set(header)) < len(header):
+        # The row above names groups of columns, each over the first of its own.
+        groups = accumulate([*notes[at - 1][1], *[""] * len(header)], lambda left, own: own or left)
+        header = [", ".join(filter(None, pair)) for pair in zip(groups, header, strict=False)]
     # Under a title come an office's own rows. Elsewhere, figures are data with a bad period.
     if not (firsts[at] == "title" or "series id" in firsts):
         under = list(takewhile(lambda one: not any(map(amount, one[1][1:])), under))
