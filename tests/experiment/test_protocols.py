@@ -40,6 +40,7 @@ from support.mock_endpoint import MIND
         ({"instruments": ["micro_tie"]}, "needs the instrument micro_tie_recent"),
         ({"instruments": ["micro_tie_recnt"]}, "Did you mean 'micro_tie_recent'?"),
         ({"primary_outcome": "perceived_degree"}, "unknown primary_outcome"),
+        ({"arms": ["control"], "contrasts": ["hub-control"]}, "needs two arms"),
         ({"post_waves": [200, 100]}, "post_waves must rise"),
         ({"window": 300}, "would reach back before the shock"),
         ({"burn_in": 100}, "longer than the 100 before the shock"),
@@ -101,6 +102,11 @@ def test_a_sweep_crosses_its_settings_on_the_same_seeds(storage, protocol):
 def test_a_flag_cannot_quietly_lose_to_a_sweep(storage, cli, protocol):
     path = protocol({"sweep.town_settings.gossip": [True, False]})
     assert "town_settings.gossip is swept" in cli("experiment", path, "--set", "gossip=false").err
+
+
+def test_a_no_break_space_is_named(cli, tmp_path):
+    (path := tmp_path / "p.toml").write_text("replicates\xa0= 2\n", encoding="utf-8")
+    assert "That is a no-break space (U+00A0)" in cli("experiment", path).err
 
 
 def test_an_estimate_gives_the_smallest_p_and_makes_nothing(storage, cli):

@@ -140,6 +140,22 @@ def test_an_agents_page_agrees_with_the_map(client, site_storage, eventful):
     assert 'aria-current="time"' not in gone.text
 
 
+def test_whoever_is_shown_in_place_of_the_one_asked_for_is_named(client, morning):
+    with netcog.open_run("morning") as run:
+        run.survey("some", instruments="micro_tie", sample=True, respondents=[KLAUS, ISABELLA])
+    view = client.get("/api/runs/morning/perception/", {"wave": "some", "respondent": MARIA}).json()
+    note = f"{MARIA} is not among the sample's respondents, so {view['respondent']} is shown."
+    assert note in view["notes"]
+
+
+def test_figures_are_listed_by_their_numbers(client, morning):
+    (folder := morning.survey_dir("morning") / "figures").mkdir()
+    for name in ("fig10_a", "fig1_b", "fig2_c"):
+        (folder / f"{name}.png").touch()
+    titles = [one["title"] for one in client.get("/runs/morning/results/").context["figures"]]
+    assert titles == ["Figure 1 b", "Figure 2 c", "Figure 10 a"]
+
+
 def test_the_log_is_in_words(client, site_storage, eventful):
     def shown(kind):
         ((event,),) = query(

@@ -113,6 +113,12 @@ def test_someone_removed_is_marked_and_answers_as_they_left(client, levy):
     assert answered.context["answer"]
 
 
+def test_a_control_is_not_drawn_as_the_towns_perception(client, levy, cli, storage):
+    shutil.copytree(levy.folder_of("levy"), storage.root / "levy")
+    assert cli("controls", "levy", "late", "oracle").code == 0
+    assert [wave["name"] for wave in client.get(f"{API}/course/").json()["waves"]] == ["late"]
+
+
 def test_the_dashboard_agrees_with_the_tables(client, levy):
     course = client.get(f"{API}/course/").json()
     folder = SurveyFolder(levy.folder_of("levy") / "survey")

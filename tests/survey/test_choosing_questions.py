@@ -137,7 +137,7 @@ def test_instruments_of_ones_own(storage, endpoint, cli, tmp_path, flags):
         ("Would {person} go", "Would they go", "slots {person}"),
         ('"camps"', '"advice"', "advice"),
         ('"camps"', '"micro_tie"', "built-in"),
-        ('"camps"', '"../x"', "letters, digits"),
+        ('"camps"', '"../x"', "a to z, 0 to 9"),
         ("pair_question =", "query =", "query must have"),
     ],
 )

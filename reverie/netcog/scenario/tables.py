@@ -90,7 +90,8 @@ def _table(raw: RawTable) -> Table:
     layout, notes = layout_of(raw), list[str]()
     header, rows = layout.header, layout.rows
     if layout.n_unread:
-        notes.append(f"titles, notes and legends are not read ({layout.n_unread:,} rows)")
+        count = f"{layout.n_unread:,} row{'s' * (layout.n_unread > 1)}"
+        notes.append(f"titles, notes and legends are not read ({count})")
     columns = {
         at: texts
         for at in range(len(header))
