@@ -112,7 +112,8 @@ def _under_notes(rows: Rows) -> tuple[int, list[str]] | None:
         return None
     if at and not firsts[at - 1] and len(set(header)) < len(header):
         # The row above names groups of columns, each over the first of its own.
-        groups = accumulate([*notes[at - 1][1], *[""] * len(header)], lambda left, own: own or left)
+        above: list[str] = [*notes[at - 1][1], *[""] * len(header)]
+        groups = accumulate(above, lambda left, own: str(own or left))
         header = [", ".join(filter(None, pair)) for pair in zip(groups, header, strict=False)]
     # Under a title come an office's own rows. Elsewhere, figures are data with a bad period.
     if not (firsts[at] == "title" or "series id" in firsts):
@@ -120,7 +121,7 @@ def _under_notes(rows: Rows) -> tuple[int, list[str]] | None:
     for top, row in under:  # noqa: B007 - the last is returned
         if row[0].casefold() in _UNIT_ROWS:
             units = zip_longest(header[1:], row[1 : len(header)], fillvalue="")
-            header = [header[0], *(f"{a} ({b})" if b not in a else a for a, b in units)]
+            header = [header[0], *(a if b in a or is_empty(b) else f"{a} ({b})" for a, b in units)]
     return top, ["period" if firsts[at] in ("title", "") else header[0], *header[1:]]
 
 

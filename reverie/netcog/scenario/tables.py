@@ -151,7 +151,8 @@ def _roles(
     raw: RawTable, header: list[str], filled: dict[int, list[str]]
 ) -> tuple[list[int], list[int], list[int]]:
     """The columns of periods, of figures, and of the words that tell series apart."""
-    names, amount_of = [name.casefold() for name in header], cache(amount)
+    # Without any unit in brackets.
+    names, amount_of = [name.casefold().partition(" (")[0] for name in header], cache(amount)
     columns = {at: texts for at, texts in filled.items() if not _ASIDE_COLUMN.fullmatch(names[at])}
     numeric = [
         at
