@@ -15,8 +15,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-import psutil
-
 # Windows and the Linux inside it, or two containers, can share a name and not their processes.
 _PROCESSES = os.path.realpath("/proc/self/ns/pid").rpartition("pid")[2]
 _MACHINE = f"{zlib.crc32(f'{platform.node()} {sys.platform} {_PROCESSES}'.encode()):08x}"
@@ -76,6 +74,8 @@ def _scratch_in(folder: Path) -> Iterator[tuple[Path, bool]]:
         for found in filter(None, map(_NAME.fullmatch, os.listdir(folder))):  # noqa: PTH208 - speed
             path = folder / found[0]
             if found["machine"] in (_MACHINE, None):
+                import psutil  # Here, since most commands meet no scratch path.
+
                 yield path, not (found["process"] and psutil.pid_exists(int(found["process"])))
             else:  # A container's processes cannot be seen from outside it.
                 yield path, time.time() - path.lstat().st_mtime > _DAY_SECONDS

@@ -23,7 +23,7 @@ MAX_UNPACKED_MEGABYTES = 50
 _MOST_WORKBOOK_CELLS = 20_000_000
 # Spaces, R's default, come last: a title can name every column too.
 _DELIMITERS = ",;\t| "
-_UNREAD_WORKBOOKS = (".xls", ".ods", ".numbers")
+UNREAD_WORKBOOKS = (".xls", ".ods", ".numbers")
 
 Record = tuple[int, list[str]]
 """A row's cells, after the number of the line on which it starts."""
@@ -153,7 +153,7 @@ def read_raw(
     A text file's separator is the first under which `fit` is highest. With `shows_per_cent`, a
     workbook's 0.05 that is shown as 5% is read as that.
     """
-    if path.suffix.casefold() in _UNREAD_WORKBOOKS:
+    if path.suffix.casefold() in UNREAD_WORKBOOKS:
         raise NetcogError(f"{path} is a kind of workbook that is not read. Save it as .xlsx.")
     if is_workbook(path):
         check_size(path, max_megabytes)

@@ -59,13 +59,17 @@ def take_lock(path: Path, busy_message: str) -> BaseFileLock:
 
 
 @contextmanager
-def holding_wave(folder: Path, wave: str) -> Iterator[None]:
-    busy = f"The wave '{wave}' is being taken elsewhere. Wait for it, or choose another name."
-    lock = take_lock(folder / f".wave-{check_name(wave, 'wave')}.lock", busy)
+def holding_lock(path: Path, busy_message: str) -> Iterator[None]:
+    lock = take_lock(path, busy_message)
     try:
         yield
     finally:
         lock.release()
+
+
+def holding_wave(folder: Path, wave: str) -> AbstractContextManager[None]:
+    busy = f"The wave '{wave}' is being taken elsewhere. Wait for it, or choose another name."
+    return holding_lock(folder / f".wave-{check_name(wave, 'wave')}.lock", busy)
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from netcog.world.sheets import Grid, read_grids
 from netcog.world.tiled.town_map import read_tiled
 from netcog.world.town import Statement
 from netcog.world.townmap import TownMap
-from netcog_analysis.reading.raw_tables import is_workbook
+from netcog_analysis.reading.raw_tables import UNREAD_WORKBOOKS, is_workbook
 
 _TABLES = (".csv", ".tsv", ".xlsx")
 _SUFFIXES = {
@@ -25,7 +25,6 @@ _SUFFIXES = {
 }
 # Failing a file with the part's name, one of these kinds will do under any name.
 _TELLING_SUFFIXES = {"map": (".tmx", ".tmj"), "cast": (".xlsx",)}
-_UNREAD_WORKBOOKS = (".xls", ".ods", ".numbers")
 
 
 def _files_in(folder: Path) -> list[Path]:
@@ -35,7 +34,7 @@ def _files_in(folder: Path) -> list[Path]:
 
 def stray_files(folder: Path) -> list[Path]:
     """Tables and maps that their names keep from being read, such as ties.csv.csv."""
-    kinds = {*_TABLES, *_UNREAD_WORKBOOKS, ".tmx", ".tmj", ".json"}
+    kinds = {*_TABLES, *UNREAD_WORKBOOKS, ".tmx", ".tmj", ".json"}
     read = {path for part in _SUFFIXES for path in files_for(part, folder)}
     return [one for one in _files_in(folder) if one.suffix.casefold() in kinds and one not in read]
 
@@ -96,7 +95,7 @@ class TownFolder:
     def _read_cast(self) -> Cast | None:
         findings, path = self._findings, self.cast_path
         if path is None:
-            unread = [one for one in self.path.iterdir() if one.suffix in _UNREAD_WORKBOOKS]
+            unread = [one for one in self.path.iterdir() if one.suffix in UNREAD_WORKBOOKS]
             fix = f"Save {unread[0].name} as" if unread else "Add cast.csv, cast.toml or"
             findings.add(self.path, "", f"there is no cast. {fix} cast.xlsx")
             return None

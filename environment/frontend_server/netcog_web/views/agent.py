@@ -35,7 +35,8 @@ def page(request: HttpRequest, run: str) -> HttpResponse:
         town, step = file.town, catalog.step_of(file, request.GET.get("step"))
         name = catalog.agent_of(town.roster, request.GET.get("name") or town.roster[0])
         clock = Clock(town.start)
-        stream = _Stream(file, name, step, clock)
+        talks = [talk for talk in eventlog.conversations(file, step) if name in talk.speakers]
+        stream = _Stream(file, name, step, clock, talks)
         context: dict[str, Any] = {
             "entry": entry,
             "tab": "agent",
@@ -47,12 +48,13 @@ def page(request: HttpRequest, run: str) -> HttpResponse:
             "mind": file.checkpoint(step).config.mind,
             "origins": list(KIND_OF_ORIGIN),
             **_at_the_moment(file, name, step, clock),
+            "doing": _doing(file, name, step, talks),
             **_outlook(file, name, step),
             "heard": _heard(file, name, step, clock),
             "removed": {
                 one.agent: one.step for one in eventlog.events(file, EventKind.REMOVE, until=step)
             },
-            **_conversations(request, file, name, step, clock),
+            **_conversations(request, name, talks, clock),
             **stream.page_for(request),
         }
     context["removed_at"] = removed_at = context["removed"].get(name)
@@ -81,7 +83,6 @@ def _at_the_moment(file: RunFile, name: str, step: int, clock: Clock) -> dict[st
     is_placed = imported is None or step >= imported.positions_from
     return {
         "imported": imported,
-        "doing": _doing(file, name, step),
         "place": where(address) if is_placed else "at an unrecorded place",
         "isolated_at": next(
             (e.step for e in shocks if (e.kind, e.agent) == (EventKind.ISOLATE, name)), None
@@ -93,9 +94,8 @@ def _at_the_moment(file: RunFile, name: str, step: int, clock: Clock) -> dict[st
     }
 
 
-def _doing(file: RunFile, name: str, step: int) -> str:
+def _doing(file: RunFile, name: str, step: int, own: list[eventlog.Talk]) -> str:
     """As the town's page says it."""
-    own = [talk for talk in eventlog.conversations(file, step) if name in talk.speakers]
     if own:
         ended = eventlog.latest(file, EventKind.TALK_END, own[-1].speakers[0], step)
         if not ended or ended.id < own[-1].event:
@@ -141,9 +141,8 @@ def _heard(file: RunFile, name: str, step: int, clock: Clock) -> list[dict[str, 
 
 
 def _conversations(
-    request: HttpRequest, file: RunFile, name: str, step: int, clock: Clock
+    request: HttpRequest, name: str, talks: list[eventlog.Talk], clock: Clock
 ) -> dict[str, Any]:
-    talks = [talk for talk in eventlog.conversations(file, step) if name in talk.speakers]
     shown = Paginator(talks[::-1], _CONVERSATIONS_A_PAGE).get_page(request.GET.get("talks"))
     rows = [
         {
@@ -158,10 +157,11 @@ def _conversations(
 
 
 class _Stream:
-    def __init__(self, file: RunFile, name: str, step: int, clock: Clock) -> None:
+    def __init__(
+        self, file: RunFile, name: str, step: int, clock: Clock, talks: list[eventlog.Talk]
+    ) -> None:
         self._stream, self._clock = file.stream_of(name, step), clock
-        starts = eventlog.events(file, EventKind.TALK_START, until=step)
-        self._talk_steps = {event.id: event.step for event in starts}
+        self._talk_steps = {talk.event: talk.step for talk in talks}
 
     def row(self, memory: Memory, *, with_evidence: bool = True) -> dict[str, Any]:
         evidence = memory.evidence if with_evidence else ()

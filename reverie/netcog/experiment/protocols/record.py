@@ -1,8 +1,8 @@
 """`experiment.json`: the protocol that an experiment is held to, and each amendment of it."""
 
 import os
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
+from contextlib import AbstractContextManager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 
 from netcog.experiment.protocols.reading import PATH_KEYS, Source, announcements_in, flattened
 from netcog.experiment.protocols.schema import Protocol, Replicated
-from netcog.store.storage import EXPERIMENT_FILE, Storage, check_name, take_lock
+from netcog.store.storage import EXPERIMENT_FILE, Storage, check_name, holding_lock
 from netcog_analysis.errors import NetcogError
 from netcog_analysis.experiment.design import PERCEIVED_OUTCOMES
 from netcog_analysis.output import write_json
@@ -58,14 +58,9 @@ def saved_source(storage: Storage, name: str) -> Source | None:
     return Source(storage.root / name / EXPERIMENT_FILE, record.protocol) if record else None
 
 
-@contextmanager
-def holding(storage: Storage, name: str) -> Iterator[None]:
+def holding(storage: Storage, name: str) -> AbstractContextManager[None]:
     busy = f"The experiment '{name}' is running elsewhere. Wait for it, or stop it there."
-    lock = take_lock(storage.root / name / ".experiment.lock", busy)
-    try:
-        yield
-    finally:
-        lock.release()
+    return holding_lock(storage.root / name / ".experiment.lock", busy)
 
 
 def spelt_out(protocol: Protocol) -> dict[str, Any]:
