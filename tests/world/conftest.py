@@ -2,6 +2,8 @@ from pathlib import Path
 
 import pytest
 
+from support.saved_run import write_saved_run
+
 
 @pytest.fixture(scope="session")
 def outside_data():
@@ -24,3 +26,8 @@ def edit():
         path.write_text(text.replace(old, new, 1), encoding="utf-8")
 
     return replace
+
+
+@pytest.fixture
+def saved(storage):
+    return write_saved_run(storage)

@@ -1,4 +1,4 @@
-"""Saved runs, in and out. The small one is written by hand, so that every answer is known."""
+"""Importing Smallville's saved runs."""
 
 import gzip
 import io
@@ -6,7 +6,7 @@ import json
 import shutil
 import tarfile
 import zipfile
-from datetime import datetime, timedelta
+from datetime import datetime
 from pathlib import Path
 
 import numpy as np
@@ -14,134 +14,26 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from netcog.cli.scripts.compress import compress_sim_storage
 from netcog.minds.access import Access
 from netcog.minds.llm.mind import NotRecordedError
-from netcog.store import eventlog, spread
-from netcog.store.creation import start_run
-from netcog.store.live import LiveRun
+from netcog.store import eventlog
 from netcog.store.runfile import RunFile
 from netcog.store.smallville import archive
 from netcog.store.smallville.frames import Frames
-from support.runs import N3, contents_of, hash_of, read_rows, talks_of
-
-ANN, BO, CY, DI = ROSTER = ["Ann Lee", "Bo Chen", "Cy Dorn", "Di Eng"]
-STEP = 3600  # 10:00
-SAID = [[ANN, "Cy Dorn and Di Eng are friends."], ["Bo", "So I hear."]]
-ADA = "openai:text-embedding-ada-002"
-MATRIX = {
-    "maze_meta_info.json": {"maze_width": 6, "maze_height": 1},
-    "maze/collision_maze.csv": "0, 0, 0, 0, 0, 9",
-    "maze/sector_maze.csv": "2, 2, 0, 6, 6, 6",
-    "maze/arena_maze.csv": "3, 3, 0, 4, 4, 4",
-    "maze/game_object_maze.csv": "5, 0, 0, 0, 0, 0",
-    "special_blocks/world_blocks.csv": "1, Dell",
-    "special_blocks/sector_blocks.csv": "2, Dell, hut\n6, Dell, Mill",
-    "special_blocks/arena_blocks.csv": "3, Dell, hut, bedroom\n4, Dell, Mill, loft",
-    "special_blocks/game_object_blocks.csv": "5, Dell, <all>, bed",
-}
-SCRATCH = {
-    **dict.fromkeys(("innate", "learned", "currently", "lifestyle", "daily_plan_req"), "busy"),
-    **dict.fromkeys(("vision_r", "att_bandwidth", "retention"), 4),
-    **dict.fromkeys(("recency_w", "relevance_w", "importance_w", "recency_decay"), 1),
-    "age": 30,
-    "living_area": "Dell:hut:bedroom",
-    "importance_trigger_max": 150,
-    "importance_trigger_curr": 53,
-    "curr_time": "March 1, 2024, 09:59:50",
-    "f_daily_schedule": [["sleeping", 540], ["knitting (purling)", 90], ["visiting the mill", 810]],
-    "added_by_a_fork": [1],
-}
-
-
-def node(step, kind, triple, text, filling=None, poignancy=3):
-    return {
-        "type": kind,
-        "created": str(datetime(2024, 3, 1) + timedelta(seconds=10 * step)),
-        **dict(zip(("subject", "predicate", "object"), triple, strict=True)),
-        "description": text,
-        "embedding_key": f"key of {text}",
-        "poignancy": poignancy,
-        "filling": filling,
-        "added_by_a_fork": True,
-    }
-
-
-NODES = {
-    ANN: [
-        node(0, "thought", (ANN, "is", "friend"), "Ann Lee is a friend of Bo Chen.", poignancy=7),
-        node(3000, "chat", (ANN, "chat with", BO), "conversing about friends", SAID),
-        node(3004, "chat", (ANN, "chat with", BO), "conversing about friends", SAID),
-        node(3100, "thought", (ANN, "likes", BO), "Ann Lee likes Bo Chen", ["node_2", "node_9"]),
-        node(3100, "thought", (ANN, "is", "blank"), "this is blank", "node_1"),
-    ],
-    BO: [node(3001, "chat", (BO, "chat with", ANN), "conversing about friends", SAID)],
-    CY: [node(3002, "event", (BO, "chat with", ANN), "Bo Chen is conversing", [])],
-    DI: [
-        node(5, "event", (DI, "is", "asleep"), "Di Eng is sleeping", []),
-        node(6, "event", (DI, None, None), None, []),
-    ],
-}
-
-
-def write(path, content):
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(content if isinstance(content, str) else json.dumps(content))
-
-
-def change(path, **values):
-    write(path, json.loads(path.read_text()) | values)
-
-
-def memory_file(folder, name, file):
-    return folder / "personas" / name / "bootstrap_memory" / file
-
-
-@pytest.fixture
-def saved(storage):
-    """Ann walks from x=0 to x=3 in the last three steps. The map lies where Smallville has it."""
-    folder = storage.root / "dell-1"
-    for name, content in MATRIX.items():
-        write(storage.root.parent / "static_dirs/assets/dell/matrix" / name, content)
-    meta = {"start_date": "March 1, 2024", "curr_time": "March 1, 2024, 10:00:00", "step": STEP}
-    meta |= {"sec_per_step": 10, "maze_name": "dell", "persona_names": ROSTER}
-    write(folder / "reverie/meta.json", meta)
-    for x, step in enumerate(range(STEP - 3, STEP + 2)):
-        positions = {name: {"x": x if name == ANN else 1, "y": 0} for name in ROSTER}
-        write(folder / f"environment/{step}.json", positions)
-        doing = {"description": "knitting (purling) @ Dell:hut:bedroom:bed", "chat": None}
-        moves = {name: {"movement": [x + 1 if name == ANN else 1, 0], **doing} for name in ROSTER}
-        write(folder / f"movement/{step}.json", {"persona": moves})
-    for name, nodes in NODES.items():
-        numbered = {f"node_{n}": {**one, "node_count": n} for n, one in enumerate(nodes, start=1)}
-        write(memory_file(folder, name, "scratch.json"), SCRATCH)
-        write(memory_file(folder, name, "spatial_memory.json"), {"Dell": {"Mill": {"loft": []}}})
-        write(
-            memory_file(folder, name, "associative_memory/nodes.json"),
-            dict(reversed(numbered.items())),
-        )
-    return folder
-
-
-def world_of(storage, name):
-    with LiveRun(storage, name) as run:
-        return run.world
-
-
-def kept_by(storage, name):
-    """All that must survive an export: memories with their importance, and conversations."""
-    memories = {
-        owner: [
-            (m.step, m.origin, m.text, m.triple, m.evidence, importance)
-            for m, importance in zip(stream.memories, stream.columns["importance"], strict=True)
-        ]
-        for owner, stream in world_of(storage, name).streams.items()
-    }
-    talks = [
-        (talk.step, talk.speakers, [(line.agent, line.data["text"]) for line in talk.utterances])
-        for talk in talks_of(storage, name)
-    ]
-    return memories, sorted(talks)
+from support.runs import contents_of, hash_of, read_rows, talks_of
+from support.saved_run import (
+    ADA,
+    ANN,
+    BO,
+    CY,
+    DI,
+    STEP,
+    change,
+    kept_by,
+    memory_file,
+    world_of,
+    write,
+)
 
 
 def test_memories_conversations_plans_and_positions_come_over(cli, storage, saved):
@@ -358,23 +250,6 @@ def test_signs_of_loss_are_noted(cli, saved):
     assert f"{BO} was saved at March 01, 2024, 09:00:00" in notes
 
 
-@pytest.mark.parametrize("steps_since", [0, 6])
-def test_someone_removed_stays_so_after_an_export(cli, storage, saved, tmp_path, steps_since):
-    change(memory_file(saved, ANN, "scratch.json"), leaning=-0.5)
-    cli("import", saved, "run")
-    cli("shock", "run", "remove", DI)
-    cli("shock", "run", "isolate", CY)
-    cli("run", "run", "--steps", steps_since)
-    assert "cannot hold the isolation." in cli("export", "run", tmp_path / "out").err
-    cli("import", tmp_path / "out", "back")
-    cli("run", "back", "--steps", 6)
-    assert world_of(storage, "back").residents[ANN].persona.leaning == -0.5
-    assert [agent.name for agent in world_of(storage, "back").present] == [ANN, BO, CY]
-    with RunFile.open(storage.folder_of("back")) as file:
-        assert spread.removed(file, STEP + 6) == {DI: STEP}
-    assert cli("replay", "back").code == 0
-
-
 @given(st.lists(st.tuples(st.integers(1, 3), st.integers(0, 2), st.integers(0, 2)), min_size=1))
 def test_walks_give_back_every_position(sightings):
     frames, step, tiles = Frames(), 0, {}
@@ -382,40 +257,6 @@ def test_walks_give_back_every_position(sightings):
         step += gap
         frames.place(ANN, step, tiles.setdefault(step, tuple(tile)))
     assert {step: frames.tile_at(ANN, step) for step in tiles} == tiles
-
-
-def test_a_native_run_goes_out_and_comes_back(cli, storage, tmp_path):
-    start_run(storage, "native", N3)
-    with LiveRun(storage, "native") as run:
-        while not any(m.kind == "chat" for s in run.world.streams.values() for m in s.memories):
-            run.advance(60)
-        step = run.world.state.step
-    assert cli("export", "native", tmp_path / "out").code == 0
-    assert cli("import", tmp_path / "out", "back").code == 0
-    assert kept_by(storage, "back") == kept_by(storage, "native")
-    native, back = (world_of(storage, name) for name in ("native", "back"))
-    assert back.town.map.tiles_of == native.town.map.tiles_of
-    assert (back.now, back.town.map.ground) == (native.now, native.town.map.ground)
-    tracks = []
-    for name in ("native", "back"):
-        with RunFile.open(storage.folder_of(name)) as file:
-            tracks.append(
-                [eventlog.tile_at(file, one, at) for one in back.roster for at in range(step)]
-            )
-    assert tracks[0] == tracks[1]
-
-
-def test_the_compressed_replay_lists_only_changes(cli, storage, saved):
-    cli("import", saved, "run")
-    for name, last in (("dell-1", STEP + 1), ("run", STEP - 1)):
-        compress_sim_storage(name)
-        folder = storage.root.parent / "compressed_storage" / name
-        master = json.loads((folder / "master_movement.json").read_text())
-        assert list(master) == [str(step) for step in range(STEP - 3, last + 1)]
-        assert list(master["3597"]) == ROSTER
-        assert {name: move["movement"] for name, move in master["3598"].items()} == {ANN: [2, 0]}
-        assert json.loads((folder / "meta.json").read_text())["step"] == STEP
-        assert memory_file(folder, BO, "associative_memory/nodes.json").exists()
 
 
 def test_stanfords_saved_run(cli, storage, tmp_path, outside_data):
@@ -435,13 +276,3 @@ def test_stanfords_saved_run(cli, storage, tmp_path, outside_data):
     assert kept_by(storage, "back") == (memories, talks)
     assert "105 rows, 0 of them failed" in cli("survey", "july", "pre").out
     assert cli("run", "july", "--steps", 30, "--json").json["step"] == 4119
-
-
-def test_an_export_has_no_event_that_smallville_would_cut_at_a_bracket(cli, morning, tmp_path):
-    cli("run", "early", "--from", "morning@360", "--steps", 0)
-    cli("export", "early", tmp_path / "out")
-    files = (tmp_path / "out").glob("personas/*/bootstrap_memory/associative_memory/nodes.json")
-    nodes = [node for path in files for node in json.loads(path.read_text()).values()]
-    events = [node for node in nodes if node["type"] == "event"]
-    assert any("(" in node["embedding_key"] for node in events)
-    assert not any("(" in node["description"] for node in events)
