@@ -1,14 +1,13 @@
 """Reading text files in the encodings that editors and spreadsheets really save."""
 
-import re
+import logging
 import unicodedata
 from pathlib import Path
 
 from netcog_analysis.errors import NetcogError
 
 MEGABYTE = 1024 * 1024
-# Western words have an accent here and there. GBK or Shift JIS, read as Western, has runs of them.
-_GARBLED = re.compile(r"([^\0-\x7f\xa0])(?!\1\1)[^\0-\x7f\xa0]{3}(?<!\1\1)")
+_log = logging.getLogger("netcog.text_files")
 
 
 def check_size(path: Path, max_megabytes: int) -> None:
@@ -37,10 +36,11 @@ def read_text(path: Path, *, max_megabytes: int) -> str:
         raise not_text from None
     if "\0" in text:
         raise not_text
-    if not encoding.startswith("utf") and _GARBLED.search(text):
-        raise NetcogError(
-            f"{path} is in a local encoding, such as GBK, that the file does not name. "
-            "Save it as 'CSV UTF-8', or as text in UTF-8."
+    if not encoding.startswith("utf"):
+        _log.warning(
+            "%s is not in UTF-8, so it is read as Western text. If it is in another alphabet, "
+            "save it as 'CSV UTF-8', or as text in UTF-8.",
+            path,
         )
     text = unicodedata.normalize("NFC", text.removeprefix("\ufeff"))
     return text.replace("\r\n", "\n").replace("\r", "\n")

@@ -77,6 +77,12 @@ def test_a_table_as_saved_in_another_locale(brook, encoding):
     assert zoe.known_rooms == ("Brook:Cottage:Cottage", "Brook:Green:Green")
 
 
+@pytest.mark.parametrize(("encoding", "is_noted"), [("gbk", True), ("utf-16", False)])
+def test_a_table_that_does_not_name_its_encoding_brings_a_note(brook, caplog, encoding, is_noted):
+    load(with_cast(brook, "Name,Home\nAl 王明,Cottage".encode(encoding)))
+    assert ("cast.csv is not in UTF-8" in caplog.text) == is_noted
+
+
 def test_a_household_takes_the_bedrooms_in_turn(brook, edit):
     edit(brook / "map.tmx", 'name="table"', 'name="Bed"')
     town = load(with_cast(brook, "Name,Home\nA,Mill House\nB,Mill House\nC,Mill House"))
@@ -87,8 +93,6 @@ def test_a_household_takes_the_bedrooms_in_turn(brook, edit):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ("Name,Home\n王明华,Cottage".encode("gbk"), "Save it as 'CSV UTF-8'"),
-        ("Name,Home\n王明丂,Cottage".encode("gbk"), "such as GBK"),
         ("Full name,Home\nAl,Cottage", "columns Name and Home"),
         ("Name,Home\n??,Cottage", "line 2, name: .* no letter"),
         ("Name,Home,Works\nAl,Cottage,Green", "Did you mean 'work'"),
@@ -97,7 +101,7 @@ def test_a_household_takes_the_bedrooms_in_turn(brook, edit):
         ("Name,House\nAl,Cottage", "columns Name and Home"),
         ("Name,Home\n" + "Al,Cottage\n" * 2001, "1 to 2,000 people"),
     ],
-    ids=range(9),
+    ids=range(7),
 )
 def test_a_cast_that_cannot_be_used(brook, content, message):
     with pytest.raises(NetcogError, match=rf"cast\.csv.*{message}"):
