@@ -171,8 +171,9 @@ class Run:
 
     def announce(self, scenario: StrPath, to: Sequence[str] | None = None) -> None:
         """Announce a scenario file's policy to the named agents or groups, or else to everyone."""
-        run, policy = self._writer(), read_scenario(Path(scenario)).policy
-        acts.apply(run, acts.announcement(run.file.town, policy, to and _several(to)))
+        run, read = self._writer(), read_scenario(Path(scenario))
+        told = to and _several(to)
+        acts.apply(run, acts.announcement(run.file.town, read.policy, told, read.notes))
 
     def close(self) -> None:
         if self._live is not None:

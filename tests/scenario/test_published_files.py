@@ -10,6 +10,7 @@ from netcog.scenario.reading import read_material
 from netcog.scenario.tables import read_tables
 from netcog.scenario.trends import trends_in
 from netcog_analysis.errors import NetcogError
+from netcog_analysis.reading.folder import SurveyFolder
 from support.pdfs import write_pdf
 
 
@@ -174,6 +175,7 @@ NUMBERINGS = {
     "after": lambda lines: [
         f"{line}{' ' * (line[-1] != '-')}{n}" for n, line in enumerate(lines, 1)
     ],
+    "dotted": lambda lines: [f"{n}. {line}" for n, line in enumerate(lines, 1)],
     "by page": lambda lines: [f"2.{n} {line}" for n, line in enumerate(lines, 1)],
     "in words": lambda lines: [f"line {n} {line}" for n, line in enumerate(lines, 1)],
     "apart": lambda lines: [*map(str, range(1, len(lines) + 1)), *lines],
@@ -216,6 +218,38 @@ def test_a_scale_keeps_its_numbers(tmp_path, row):
     assert read_material([path]).read_plainly().notes == []
 
 
+def test_a_list_that_goes_on_with_one_sentence_keeps_its_numbers(tmp_path):
+    duties = (
+        "keep a log of every crossing that it makes,",
+        "show its fares where people wait for it,",
+        "carry a boat for all who are on board, and",
+        "name the harbour that it belongs to",
+        "be silent from dusk until dawn.",
+    )
+    items = "\n".join(f"{n}. {duty}" for n, duty in enumerate(duties, 1))
+    (path := tmp_path / "bill.txt").write_text(f"A ferry shall\n{items}")
+    assert read_material([path]).read_plainly().notes == []
+
+
+@pytest.mark.parametrize(
+    ("text", "names", "unread"),
+    [
+        ("No.,Year,Rent\n1,2020,70\n2,2021,80\n3,2022,90", {"Rent"}, "No."),
+        (
+            "Year,Area,Ward,Rent\n2020,East,17,70\n2021,East,17,80\n2020,West,4,60\n2021,West,4,65",
+            {"Rent, East", "Rent, West"},
+            "Ward",
+        ),
+        ("Year,Strikes,Rent\n2020,1,70\n2021,2,80\n2022,3,90", {"Strikes", "Rent"}, ""),
+    ],
+)
+def test_numbers_that_only_label_rows_make_no_series(tmp_path, text, names, unread):
+    (path := tmp_path / "rents.csv").write_text(text)
+    (table,) = read_tables(path)
+    assert set(table.series) == names
+    assert table.notes == [f"rents.csv: these columns are not read: {unread}."] * bool(unread)
+
+
 def test_a_double_spaced_bill_keeps_its_sentences(tmp_path):
     (path := tmp_path / "bill.txt").write_text("\n\n".join(NUMBERINGS["before"](BILL)))
     assert read_material([path]).read_plainly().scenario.provision[-1].text == PROVISION
@@ -250,3 +284,20 @@ def test_what_markdown_drops_is_said_in_the_terminal_and_kept_for_the_report(
     report.unlink()
     assert cli("analyze", "p").code == 0
     assert note in report.read_text()
+
+
+def test_a_report_repeats_the_notes_of_a_scenario_announced_by_hand(tmp_path, cli, storage, assets):
+    note = "act.pdf, page 3: scanned, and not read."
+    (path := tmp_path / "act.toml").write_text(
+        f'title = "Act"\nnotes = ["{note}"]\n[[group]]\nname = "drivers"\nshare = 1\nstake = -0.5\n'
+    )
+    cli("town", "new", "ferry", "--scenario", path, "--agents", 4)
+    cli("run", "town", "--from", "ferry", "--steps", 5)
+    cli("survey", "town", "before")
+    assert cli("announce", "town", path).code == 0
+    cli("survey", "town", "after")
+    folder = SurveyFolder(storage.survey_dir("town"))
+    assert folder.provenance["before"].input_notes == ()
+    assert folder.provenance["after"].input_notes == (note,)
+    assert note in cli("analyze", "town").out
+    assert cli("replay", "town").code == 0

@@ -14,8 +14,9 @@ from netcog.world.relations import fold
 
 
 def announce(run: LiveRun, scenario: Path, to: Sequence[str]) -> None:
-    policy = read_scenario(scenario.expanduser()).policy
-    done = acts.apply(run, acts.announcement(run.file.town, policy, to or None))
+    read = read_scenario(scenario.expanduser())
+    policy = read.policy
+    done = acts.apply(run, acts.announcement(run.file.town, policy, to or None, read.notes))
     present = set(map(fold, done.policy.stakes))
     if absent := [group for group in policy.stakes if fold(group) not in present]:
         warn(f"Note: nobody in this town is in these groups: {', '.join(absent)}.")

@@ -5,7 +5,7 @@ but the one that it plants: whatever follows from it begins with the next step. 
 taken just before an act still reads the same afterwards.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any, ClassVar, assert_never
 
@@ -51,6 +51,8 @@ class Announce:
     kind: ClassVar[EventKind] = EventKind.ANNOUNCE
     policy: Policy
     to: tuple[str, ...]
+    notes: tuple[str, ...] = field(default=(), compare=False)
+    """What was left out in reading the policy's documents. Reports repeat them."""
 
 
 @dataclass(frozen=True)

@@ -76,7 +76,9 @@ def gathering(
     return Gather(_checked_label(label), host, what, room, start, start + minutes(int(length)))
 
 
-def announcement(town: Town, policy: Policy, to: Sequence[str] | None) -> Announce:
+def announcement(
+    town: Town, policy: Policy, to: Sequence[str] | None, notes: Sequence[str] = ()
+) -> Announce:
     groups = {fold(one.persona.group): one.persona.group for one in town.residents}
     stakes = {
         groups[fold(name)]: float(stake)
@@ -88,7 +90,8 @@ def announcement(town: Town, policy: Policy, to: Sequence[str] | None) -> Announ
             f"Nobody in this town is in the policy's groups ({', '.join(policy.stakes)}), so "
             "nobody would gain or lose. Give the cast a 'group', or use the scenario's town."
         )
-    return Announce(replace(policy, stakes=stakes, slant=float(policy.slant)), people(town, to))
+    fitted = replace(policy, stakes=stakes, slant=float(policy.slant))
+    return Announce(fitted, people(town, to), tuple(notes))
 
 
 def removal(town: Town, name: str) -> Remove:

@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 # Some legislatures write "line 7", or put the page first, as in 2.7 and 2-7.
 _AT_START = re.compile(r"^(?:line |\d{1,3}[.-])?(\d{1,4})(?: |$)")
 _AT_END = re.compile(r"(?:^| |(?<=[^\W\d]-)|(?<=[^\W\d][,;:.]))(\d{1,4})$")
+_DOTTED = re.compile(r"^(\d{1,3})\.(?: |$)")
+_CANNOT_END_ITEM = re.compile(r"(?:[^\W\d]-|\b(?:an?|the|of|to|in|by|for|than|that|which|any))$")
 _UNFINISHED = re.compile(r"[^\W\d][-,]?$")
 _FIRST_YEAR, _SHORTEST_LINE = 1000, 25
 _FURTHEST_APART = 8
@@ -19,7 +21,7 @@ def without_line_numbers(lines: Sequence[str]) -> list[str] | None:
     """The same lines, some perhaps empty. None if they are not numbered."""
     options = (
         (numbered, side)
-        for side in (_AT_START, _AT_END)
+        for side in (_AT_START, _AT_END, _DOTTED)
         for numbered in (_every_line(lines, side), _every_fifth(lines, side))
     )
     numbered, side = max(options, key=lambda option: len(option[0]))
@@ -31,7 +33,10 @@ def without_line_numbers(lines: Sequence[str]) -> list[str] | None:
 def _every_line(lines: Sequence[str], side: re.Pattern[str]) -> set[int]:
     runs = [run for run in _runs(lines, side, 1) if run[0][1] < _FIRST_YEAR]
     long = [run for run in runs if len(run) > (1 if run[0][1] == 1 else 2)]
-    if not any(_is_of_lines([side.sub("", lines[at]) for at, _ in run]) for run in long):
+    texts = [[side.sub("", lines[at]) for at, _ in run] for run in long]
+    if side is _DOTTED:
+        texts = [of_run for of_run in texts if not _may_be_list(of_run)]
+    if not any(map(_is_of_lines, texts)):
         return set()
     numbered = {at for run in long for at, _ in run}
     # The last page may have one line only.
@@ -50,6 +55,11 @@ def _is_of_lines(texts: Sequence[str]) -> bool:
     )
     are_alike = 2 * len(set(openings)) <= len(texts) <= 30
     return len(texts) >= 4 and 4 * n_broken >= len(texts) and not are_alike
+
+
+def _may_be_list(texts: Sequence[str]) -> bool:
+    """A list's items often go on with one sentence too, but they do not stop in mid-phrase."""
+    return sum(bool(_CANNOT_END_ITEM.search(text)) for text in texts) < max(2, len(texts) / 8)
 
 
 def _every_fifth(lines: Sequence[str], side: re.Pattern[str]) -> set[int]:

@@ -46,7 +46,7 @@ class Scenario(Table):
     notes: list[Annotated[str, one_line(1, LONGEST_NOTE)]] = Field(
         default=[], max_length=MOST_NOTES
     )
-    """What was left out in reading the documents. An experiment's report repeats them."""
+    """What was left out in reading the documents. Reports repeat them."""
     group: list[Stakeholder] = Field(default=[], max_length=MOST_GROUPS)
     provision: list[Provision] = Field(default=[], max_length=MOST_PROVISIONS)
     trend: list[Trend] = Field(default=[], max_length=MOST_BACKGROUND)

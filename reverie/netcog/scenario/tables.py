@@ -5,35 +5,19 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import pairwise
 from pathlib import Path
 
 from netcog.minds.templates import shorten
 from netcog.scenario import table_cells
 from netcog.scenario.table_cells import Amount, Moment, amount, frequency, is_empty, moments
-from netcog.scenario.table_layout import PERIOD_WORD, SHAPES, NoTrendError, layout_of, separator_fit
+from netcog.scenario.table_columns import MULTIPLE_COLUMN, roles
+from netcog.scenario.table_layout import SHAPES, NoTrendError, layout_of, separator_fit
 from netcog.world.source_files import MAX_MEGABYTES
 from netcog_analysis.errors import NetcogError
-from netcog_analysis.reading.raw_tables import HEADER_SEARCH_LINES, RawTable, TextTable, read_raw
+from netcog_analysis.reading.raw_tables import RawTable, TextTable, read_raw
 
-# The last of these are the bookkeeping of SDMX files and of Statistics Canada's.
-_ASIDE_COLUMN = re.compile(
-    r"(?:.*[ _])?(?:id|code|(?:foot)?notes?|comments?|remarks?|source|flags?|status)|#|row"
-    r"|last.update|freq|structure|action|decimals|dguid|vector|coordinate|symbol|terminated"
-    r"|base.per|reference.period"
-)
-# Such a column may be all that tells two series apart, as "Energy source" does.
-_MAY_NAME_SERIES = re.compile(r"(?!obs|conf).+[ _](?:id|code|source|status)")
-_COMMENT_COLUMN = re.compile(
-    r"quality|info|caveat|method|licen[cs]e|url|link|download|update|release|retriev|extract"
-    r"|version|publish|citation|contact"
-)
-_COMMENT = re.compile(
-    r"\d:\d\d|://|\w{4}\.$|^(?:provisional|preliminary|estimated?|revised|final)\b"
-)
 _UNIT_COLUMN = re.compile(r"units?(?:.(?:of.)?measure)?|uom|scalar.factor|unit.mult")
-_MULTIPLE_COLUMN = re.compile("unit.mult|scalar.factor")
 _VALUE_COLUMN = re.compile(r"(?:obs.)?values?|amount|figure")
 _GROUP_COLUMN = re.compile(r"(?:stakeholder.)?groups?|stakeholders?")
 _DATAFLOW = re.compile(r"^\w+:(\w+)\([\d.]+\)$")
@@ -97,7 +81,7 @@ def _table(raw: RawTable) -> Table:
         for at in range(len(header))
         if (texts := [row[at] for row in rows.values() if not is_empty(row[at])])
     }
-    down, measures, keys = _roles(raw, header, columns)
+    down, measures, keys = roles(raw, header, columns)
     if unused := [
         header[at] or "(no name)" for at in columns if at not in (*down, *measures, *keys)
     ]:
@@ -147,46 +131,6 @@ def _listed(names: Iterable[str]) -> str:
     return shorten("; ".join(dict.fromkeys(names)), 200)
 
 
-def _roles(
-    raw: RawTable, header: list[str], filled: dict[int, list[str]]
-) -> tuple[list[int], list[int], list[int]]:
-    """The columns of periods, of figures, and of the words that tell series apart."""
-    # Without any unit in brackets.
-    names, amount_of = [name.casefold().partition(" (")[0] for name in header], cache(amount)
-    columns = {at: texts for at, texts in filled.items() if not _ASIDE_COLUMN.fullmatch(names[at])}
-    numeric = [
-        at
-        for at, texts in columns.items()
-        if _are_most(list(map(amount_of, texts))) and not _MULTIPLE_COLUMN.fullmatch(names[at])
-    ]
-    across = [at for at in columns if any(moments(header[at]))]
-    down = [] if len(across) > 1 else _period_columns(raw, header, columns)
-    repeated = [at for at in numeric if down and columns[at] == columns[down[0]]]
-    measures = [at for at in numeric if at not in (*down, *repeated)] if down else across
-    measures = [at for at in measures if header[at]] or measures[-1:]
-    words = [at for at in columns if at not in (*numeric, *measures, *down)]
-    # A workbook from Eurostat has the flags in columns of their own, with no name.
-    words = [at for at in words if header[at] or not all(map(table_cells.is_flag, columns[at]))]
-    words = [at for at in words if not (down and columns[at] == columns[down[0]])]
-    keys = [
-        at
-        for at in words
-        if len(set(columns[at])) > 1 or not _is_comment(names[at], columns[at][0])
-    ]
-    if all(len(set(columns[at])) == 1 for at in keys):
-        spare = [at for at in filled if _MAY_NAME_SERIES.fullmatch(names[at])]
-        keys += [
-            at for at in spare if 1 < len(set(filled[at])) <= len(filled[at]) / (1 + bool(down))
-        ][:1]
-    return down, measures, keys
-
-
-def _is_comment(column: str, text: str) -> bool:
-    """Of a text that every row has. Any other says what is measured, or where."""
-    is_prose = len(text.split()) > 12 and column != "dataset"
-    return is_prose or bool(_COMMENT_COLUMN.search(column) or _COMMENT.search(text.casefold()))
-
-
 def _fill_down(rows: Iterable[list[str]], columns: Iterable[int]) -> None:
     """A name that is written once, as in merged cells, holds for the rows below it."""
     for at in columns:
@@ -195,7 +139,7 @@ def _fill_down(rows: Iterable[list[str]], columns: Iterable[int]) -> None:
 
 
 def _as_key(column: str, text: str) -> str:
-    if _MULTIPLE_COLUMN.fullmatch(column.casefold()):
+    if MULTIPLE_COLUMN.fullmatch(column.casefold()):
         return _MULTIPLES.get(text.casefold(), f"times 1e{text}" if text.isdecimal() else text)
     return _DATAFLOW.sub(r"\1", text)
 
@@ -219,27 +163,6 @@ def _spellings(texts: Iterable[str]) -> dict[str, str]:
         text: usual.setdefault(unicodedata.normalize("NFKC", text).casefold().rstrip("."), text)
         for text, _ in Counter(texts).most_common()
     }
-
-
-def _are_most(found: Sequence[object]) -> bool:
-    return 2 * sum(map(bool, found)) >= len(found)
-
-
-def _period_columns(raw: RawTable, header: list[str], columns: dict[int, list[str]]) -> list[int]:
-    """One; or the year's, and then the month's or the quarter's."""
-    names = {at: header[at].casefold().replace("_", " ") for at in columns}
-    by_name = {name: at for at, name in names.items()}
-    if (year := by_name.get("year")) is not None:
-        for part in (by_name[name] for name in ("month", "quarter", "period") if name in by_name):
-            if names[part] != "period" or any(moments(f"2000 {columns[part][0]}")):
-                return [year, part]
-    named = [at for at in columns if PERIOD_WORD.search(names[at])]
-    for at in (*named, *list(columns)[:2]):
-        if _are_most([any(moments(text)) for text in columns[at][:HEADER_SEARCH_LINES]]):
-            return [at]
-    if named:
-        return named[:1]
-    raise NoTrendError(f"{raw.path} has no years or dates that can be read. {SHAPES}")
 
 
 def _labels(cells: Sequence[_Cell], is_unit: list[bool]) -> dict[tuple[str, ...], str]:

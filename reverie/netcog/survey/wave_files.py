@@ -5,7 +5,9 @@ from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 
+from netcog.engine.journal import EventKind
 from netcog.minds.settings import SAVED_CHOICES
+from netcog.store import eventlog
 from netcog.store.creation import last_checkpoint_by
 from netcog.store.imported import import_provenance
 from netcog.store.mending import DIGEST_KEY
@@ -115,9 +117,17 @@ def _provenance(
         "town_prompts": lived[-1].prompt_version if lived[-1].config.mind.model else None,
         "engine_version": lived[-1].engine_version,
         "netcog_version": version("netcog"),
-        "input_notes": file.lineage.notes,
+        "input_notes": _input_notes(file, plan),
         **import_provenance(file, lived, plan.step),
     }
+
+
+def _input_notes(file: RunFile, plan: WavePlan) -> list[str]:
+    """What was left out in reading the town, and any policy that the respondents may know of."""
+    announcements = eventlog.events(file, EventKind.ANNOUNCE, until=plan.step)
+    before = (event for event in announcements if event.id <= plan.last_planted)
+    of_policy = (note for event in before for note in event.data.get("notes", ()))
+    return list(dict.fromkeys([*file.lineage.notes, *of_policy]))
 
 
 def _state_hash(file: RunFile, plan: WavePlan) -> str | None:

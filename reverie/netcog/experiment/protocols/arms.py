@@ -18,11 +18,11 @@ from netcog.experiment.protocols.outcomes import (
 from netcog.experiment.protocols.schema import Replicated
 from netcog.experiment.protocols.timeline import Timeline, groups_of
 from netcog.minds.settings import MindSettings
+from netcog.scenario.schema import Scenario
 from netcog.store.storage import check_name
 from netcog.survey.instruments import RECENT_TALK
 from netcog.survey.plan import WaveRequest, questions_for
 from netcog.survey.statements import typed_statements
-from netcog.world.policy import Policy
 from netcog_analysis.errors import NetcogError, did_you_mean
 from netcog_analysis.experiment.design import Panel
 from netcog_analysis.vocabulary import ALL_TIE_QUESTIONS, NEWS
@@ -36,7 +36,7 @@ def replicate_job(
     origin: Origin,
     past: Sequence[Shock | Deed],
     panels: Sequence[Panel],
-    policy_in: Callable[[Path], Policy],
+    scenario_in: Callable[[Path], Scenario],
     *,
     is_first: bool,
 ) -> Job:
@@ -44,7 +44,7 @@ def replicate_job(
     parting = start + protocol.burn_in_steps
     end = parting + protocol.waves_after[-1]
 
-    timeline = Timeline(town, origin.config.seed, range(start, end), parting, policy_in)
+    timeline = Timeline(town, origin.config.seed, range(start, end), parting, scenario_in)
     timeline.reserve_labels(
         [*protocol.event, *(event for arm in arms.values() for event in arm.event)],
         DryRun(len(town.roster)).through(past).stories,

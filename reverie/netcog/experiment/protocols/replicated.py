@@ -38,7 +38,7 @@ def replicated_layout(storage: Storage, name: str, protocol: Replicated, path: P
     if len({tuple(one.waves_after) for one in conditions.values()}) > 1:
         raise NetcogError("post_waves follows burn_in unless it is given. To sweep that, give it.")
     layout = Layout(panels=_panels(protocol))
-    policy_in = cache(lambda file: read_scenario(file).policy)
+    scenario_in = cache(read_scenario)
     for place, (label, condition) in enumerate(conditions.items(), start=1):
         prefix = f"{name}-c{place}" if label else name
         stems = [f"{prefix}-r{number:02}" for number in range(1, protocol.n_replicates + 1)]
@@ -46,7 +46,7 @@ def replicated_layout(storage: Storage, name: str, protocol: Replicated, path: P
         for number, (stem, origin) in enumerate(zip(stems, origins, strict=True), start=1):
             past = past_of(storage, origin, f"{stem}-burn-in")
             job = replicate_job(
-                stem, condition, origin, past, layout.panels, policy_in, is_first=number == 1
+                stem, condition, origin, past, layout.panels, scenario_in, is_first=number == 1
             )
             layout.slots.append(Slot(job, origin, number, label, condition.window_steps))
     return layout

@@ -121,8 +121,9 @@ def _script(run: ScriptedRun, start: int, protocol: Scripted, origin: Origin) ->
                 actions.append(Deed(step, typed_gathering(origin.town, now, argument)))
             case ["announce", *_]:
                 file, to = announce_arguments(argument)
-                policy = read_scenario(file).policy
-                actions.append(Deed(step, acts.announcement(origin.town, policy, to or None)))
+                read = read_scenario(file)
+                act = acts.announcement(origin.town, read.policy, to or None, read.notes)
+                actions.append(Deed(step, act))
             case _:
                 raise NetcogError(f"cannot read '{line}'. {_USAGE}")
     return Script(check_name(run.name, "run"), start, step, tuple(actions), arm=run.name)

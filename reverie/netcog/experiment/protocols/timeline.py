@@ -11,11 +11,11 @@ from netcog.experiment import acts
 from netcog.experiment.execution.scripts import Deed, Shock
 from netcog.experiment.protocols.events import Event
 from netcog.experiment.targets import ROLES
+from netcog.scenario.schema import Scenario
 from netcog.world.chance import Key
 from netcog.world.clock import Clock
 from netcog.world.moments import read_moment
 from netcog.world.names import resolve_name
-from netcog.world.policy import Policy
 from netcog.world.relations import fold
 from netcog.world.town import Town
 from netcog_analysis.errors import NetcogError, did_you_mean
@@ -29,9 +29,14 @@ class Timeline:
     """Of one replicate. Its common events must be placed first."""
 
     def __init__(
-        self, town: Town, seed: int, steps: range, parting: int, policy_in: Callable[[Path], Policy]
+        self,
+        town: Town,
+        seed: int,
+        steps: range,
+        parting: int,
+        scenario_in: Callable[[Path], Scenario],
     ) -> None:
-        self._town, self._clock, self._policy_in = town, Clock(town.start), policy_in
+        self._town, self._clock, self._scenario_in = town, Clock(town.start), scenario_in
         self._key, self._steps, self._parting = Key(seed, "", "", "someone", 0), steps, parting
         self._labels: dict[tuple[str, str], str] = {}
         self._drawn_early: dict[str, str] = {}
@@ -118,7 +123,8 @@ class Timeline:
             )
             return replace(gathering, host=self.person(event.host or "", step))
         if event.announce is not None:
-            announcement = acts.announcement(town, self._policy_in(Path(event.announce)), None)
+            scenario = self._scenario_in(Path(event.announce))
+            announcement = acts.announcement(town, scenario.policy, None, scenario.notes)
             return replace(announcement, to=self._people(event.to, step))
         if event.remove is not None:
             return Remove(self.person(event.remove, step))
