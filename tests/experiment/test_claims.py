@@ -9,8 +9,9 @@ import os
 import random
 import re
 import shutil
+from collections import Counter
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 from unittest.mock import patch
 
 import pytest
@@ -40,6 +41,7 @@ CLAIMS = [
     # The claim, who must earn it, and who must not.
     (TIES, "wave exposed", "wave ego"),
     (TIES, "wave exposed", "wave random"),
+    (TIES, "sample oracle", "sample ego"),
     ("Their own ties .MCC. above chance", "wave ego", "wave random"),
     ("tied to each other scores 0.\\d+, which is worse", "wave oracle", "wave guesser"),
     ("Who is central: known beyond", "wave oracle", "wave ego"),
@@ -50,16 +52,22 @@ CLAIMS = [
     ("Bias beyond exposure: they overrate", "wave boaster", "wave exposed"),
     ("Bias beyond exposure: they close too many", "wave guesser", "wave exposed"),
     ("Bias beyond exposure: they invent ties", "wave guesser", "wave exposed"),
+    ("Bias beyond exposure: they invent ties", "wave guesser", "wave fan"),
     ("Bias beyond exposure: they report too many", "wave random", "wave oracle"),
     ("Bias beyond exposure: they report too few", "wave ego", "wave exposed"),
     (f"The others reported {FEWER}", "shock oracle", "shock ego"),
     (f"agents reported {FEWER}", "experiment oracle", "experiment ego"),
     (f"agents reported {FEWER}", "experiment oracle", "experiment unseen"),
+    (f"agents reported {FEWER}", "experiment oracle", "experiment failing"),
+    (f"After the shock, agents reported {FEWER}", "experiment oracle", "experiment mixed"),
+    ("moved with the truth", "experiment oracle", "experiment shy"),
     ("moved with the truth", "pooled oracle", "pooled ego"),
     ("moved with the truth", "ranks oracle", "ranks ego"),
     ("Agents gave up ties that had lapsed", "experiment oracle", "experiment stubborn"),
+    ("Agents gave up ties that had lapsed", "experiment oracle", "experiment shy"),
+    ("Agents gave up ties that had lapsed", "experiment oracle", "experiment failing"),
     ("'mill' reached \\d+ of", "spread talking", "spread silent"),
-    ("Talk has moved stances", "spread talking", "spread unmoved"),
+    ("Stances have moved", "spread talking", "spread unmoved"),
     ("interaction stance \\S+ -?\\d", "spread talking", "spread unmoved"),
     ("higher in told(?!.*sources alone can)", "what_if 2700", "what_if 1"),
 ]
@@ -76,6 +84,14 @@ def test_a_claim_takes_the_ability(said, claim, able, unable):
 def test_own_ties_alone_do_move_the_outcomes_that_count_them(said):
     assert "but their own ties can explain that" in said("pooled ego")
     assert "Who is central: no better than their own ties explain" in said("wave guesser")
+
+
+def test_fewer_yeses_to_everything_do_lower_the_primary_outcome(said):
+    assert "a change in how often they say yes at all can explain that" in said("experiment shy")
+
+
+def test_a_finding_of_one_mind_among_several_names_it(said):
+    assert f"agents with the mind oracle reported {FEWER}" in said("experiment mixed")
 
 
 @pytest.fixture(scope="module")
@@ -97,13 +113,19 @@ class Cases:
         self.storage, self.morning, self._experiments = storage, morning, {}
 
     def wave(self, who, name="w"):
-        """The guesser and the boaster know only their own ties, and make up the rest."""
+        """Those in MADE_UP know only their own ties, and make up the rest."""
         mind = "ego" if who in MADE_UP else who
         asked = ["micro_tie_interaction", "centrality_rank", "bridge_rank", "community_group"]
         with self._copy(f"{name}-{who}") as run:
             path = run.survey(name, mind=mind, instruments=[*asked, "self_position"])
         if who in MADE_UP:
             rewrite(path, MADE_UP[who](SurveyFolder(run.survey_dir).wave("w")))
+        return report(run)
+
+    def sample(self, who):
+        with self._copy(f"sample-{who}") as run:
+            run.survey("w", mind=who, instruments=["micro_tie_interaction"], sample=8)
+        assert SurveyFolder(run.survey_dir).wave("w").sample
         return report(run)
 
     def shock(self, who):
@@ -131,9 +153,11 @@ class Cases:
             return self._findings(self._run(who, document | settings), primary)
         minds = ["ego", "oracle"]
         whole = self._run("seen", document | {"survey_minds": minds})
+        if who == "mixed":
+            return self._findings(whole, primary)
         panel = whole.layout.panels[who != "ego"]
-        if who == "stubborn":
-            whole = self._never_giving_up(whole, panel)
+        if who in ("stubborn", "shy", "failing"):
+            whole = self._answered_by(who, whole, panel)
         return self._findings(replace(whole, layout=replace(whole.layout, panels=[panel])), primary)
 
     def pooled(self, who):
@@ -142,16 +166,25 @@ class Cases:
     def ranks(self, who):
         return self.experiment(who, "perceived_centrality_rank")
 
-    def _never_giving_up(self, experiment, panel):
-        """The oracle, but holding on to every earlier yes."""
-        copy = Storage.at(self.storage.root / "stubborn")
+    def _answered_by(self, who, experiment, panel):
+        """The oracle's experiment, with other answers about ties."""
+        copy = Storage.at(self.storage.root / who)
         for name in (experiment.name, *experiment.layout.runs):
             shutil.copytree(self.storage.root / name, copy.root / name)
         for name in experiment.layout.runs:
             folder = copy.survey_dir(name)
-            if (post := formats.wave_path(folder, panel.post[1800])).exists():
-                earlier = SurveyFolder(folder).wave(panel.pre).beliefs("micro_tie_recent")
-                rewrite(post, lambda row, earlier=earlier: holding_on(row, earlier))
+            if not (post := formats.wave_path(folder, panel.post[1800])).exists():
+                continue
+            survey = SurveyFolder(folder)
+            if who == "stubborn":
+                earlier = survey.wave(panel.pre).beliefs("micro_tie_recent")
+                rewrite(post, partial(holding_on, earlier=earlier))
+            else:
+                # The arms of a replicate share their luck, and other replicates have their own.
+                blind = partial(shy if who == "shy" else failing, seed=name.rpartition("-")[0])
+                target = survey.shocks[0].target if survey.shocks else None
+                rewrite(formats.wave_path(folder, panel.pre), partial(blind, isolated=None))
+                rewrite(post, partial(blind, isolated=target))
         return replace(experiment, storage=copy)
 
     def what_if(self, steps):
@@ -204,7 +237,11 @@ def report(run):
 
 
 def rewrite(path, value_of):
-    rows = [row | {"value": value_of(row)} for row in read_rows(path)]
+    """A value of None is a failed answer."""
+    rows = read_rows(path)
+    for row in rows:
+        row["value"] = value_of(row)
+        row["is_fail_safe"] = int(row["value"] is None)
     with path.open("w", newline="", encoding="utf-8") as file:
         writer = csv.DictWriter(file, list(rows[0]))
         writer.writeheader()
@@ -214,6 +251,20 @@ def rewrite(path, value_of):
 def holding_on(row, earlier):
     pair = tuple(sorted((row["target_j"], row["target"])))
     return 1 if row["target_j"] and earlier[row["respondent"]][pair] else row["value"]
+
+
+def shy(row, isolated, seed):
+    """Knows no tie, and says yes half as often once anyone is isolated."""
+    if not row["target_j"]:
+        return row["value"]
+    return int(luck(row, sorted, seed) < (0.4 if isolated else 0.8))
+
+
+def failing(row, isolated, seed):
+    """Knows no tie and never changes an answer, but fails when asked about someone isolated."""
+    if not row["target_j"]:
+        return row["value"]
+    return None if row["target_j"] == isolated else int(luck(row, list, seed) < 0.4)
 
 
 def guesser(wave):
@@ -238,4 +289,21 @@ def boaster(_):
     )
 
 
-MADE_UP = {"guesser": guesser, "boaster": boaster}
+def fan(wave):
+    """Knows who is popular, and draws each pair with the chance that their degrees give it."""
+    ties = wave.edges.ties()
+    degree = Counter(name for pair in ties for name in pair)
+    return lambda row: (
+        int(luck(row, sorted) < degree[row["target_j"]] * degree[row["target"]] / (2 * len(ties)))
+        if row["target_j"]
+        else row["value"]
+    )
+
+
+def luck(row, order, seed=""):
+    """A number from 0 to 1 that is fixed for a respondent and a pair."""
+    pair = order((row["target_j"], row["target"]))
+    return random.Random(f"{seed}{row['respondent']}{pair}").random()
+
+
+MADE_UP = {"guesser": guesser, "boaster": boaster, "fan": fan}

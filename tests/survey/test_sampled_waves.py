@@ -1,7 +1,9 @@
 """Sampled waves from end to end, in a town too large for a full one."""
 
 import json
+import random
 import shutil
+from dataclasses import replace
 
 import pytest
 
@@ -16,6 +18,8 @@ from netcog.world.generated.folder import generated_town
 from netcog.world.generated.recipe import Recipe
 from netcog_analysis.errors import NetcogError
 from netcog_analysis.reading.folder import SurveyFolder
+from netcog_analysis.sampled.ties import TieAnswers
+from netcog_analysis.scores.relabelling import Relabellings
 from netcog_analysis.scores.standing import over_respondents, perceived_degrees, perceived_ranks
 from support.mock_endpoint import Call, chat
 from support.runs import read_rows
@@ -153,3 +157,21 @@ def test_damaged_files_are_named_rather_than_scored(crowd):
     edges = crowd.survey_dir / "ground_truth" / "ground_truth_edges_240.csv"
     edges.write_text("".join(edges.read_text().splitlines(keepends=True)[:-1]))
     assert "ground_truth_edges_240_listing.json counts" in refusal()
+
+
+def test_one_random_guess_that_everyone_shares_does_not_beat_chance(crowd):
+    wave = SurveyFolder(crowd.survey_dir).wave("pre")
+    ties, orders = wave.edges.ties(), Relabellings(len(wave.roster), 99, 0).orders
+    assert TieAnswers(wave, TALK, ties).relabelled_mcc("third_party", orders).p == 0.01
+    lucky = 0
+    for seed in range(40):
+        draws = (random.Random(f"{seed}{sorted((a.target_j, a.target))}") for a in wave.answers)
+        rows = [
+            row._replace(value=int(draw.random() < 0.3))
+            for row, draw in zip(wave.answers, draws, strict=True)
+        ]
+        guess = TieAnswers(replace(wave, answers=rows), TALK, ties)
+        tested = guess.relabelled_mcc("third_party", orders)
+        assert tested.value == pytest.approx(guess.scores("third_party")["mcc"].value)
+        lucky += tested.p <= 0.05
+    assert lucky <= 5  # which a sound test passes 99 times in 100

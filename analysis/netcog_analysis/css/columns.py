@@ -203,6 +203,8 @@ BIASES_SUMMARY = {
     **_RESPONDENTS,
     "n_self_inflating": "Those who rank themselves higher than the others rank them",
     **_means(_BIASES | _EXCESS),
+    "closure_bias_excess_p": "The share of rewired truths, with the same degrees, that give as "
+    "high a closure_bias. Empty unless the interval of the excess is above 0",
 }
 BY_DISTANCE = {
     "distance": "Steps in the truth, direction ignored, from the respondent to the nearer member "

@@ -20,6 +20,7 @@ from netcog_analysis.css.confusion import (
     PAIR_SCOPES,
     THIRD_PARTY,
     confusion,
+    divide,
     from_margins,
     mean_defined,
 )
@@ -121,6 +122,21 @@ class Nulls:
         """[draw]: the correlation of one network with each relabelling of the truth."""
         alone = Css(css.roster, css.roster[:1], network[None], css.is_directed)
         return self._scores(alone, self._truth, with_rewirings=False)[QAP, ALL][:, 0]
+
+    def rewired_closure_biases(self, css: Css) -> Floats:
+        """[draw]: the mean closure bias of these answers, were each rewiring the truth."""
+        answers, known = _Answers(css), ~np.isnan(self._truth)
+        means = []
+        for batch in self._batches():
+            tied = self._rewired[batch]
+            linked = (tied | tied.mT).astype(np.float32)
+            has_common = linked @ linked > 0
+            with_common, without_common = (
+                divide(*answers.sums((known & ~tied & among).astype(np.float32))[ALL].astype(float))
+                for among in (has_common, ~has_common)
+            )
+            means.append(mean_defined(with_common - without_common))
+        return np.concatenate(means)
 
     def _scores(
         self, css: Css, truth: Floats, with_rewirings: bool

@@ -14,7 +14,7 @@ from netcog_analysis.scores.standing import perceived_degrees, perceived_ranks
 from netcog_analysis.spread.measures import SHARE, Measure
 
 TRUE_RECENT_DEGREE = "true_recent_degree"
-REVISION = "revision"
+REVISION, RELATIVE_REVISION = "revision", "relative_revision"
 TIES, PLACES = "ties", "places"
 # One replicate's second protest is not another's, so they are only counted together.
 _OF_ONE_PROTEST = re.compile(r"(?!stance_)[a-z]+_protest\d*")
@@ -35,6 +35,8 @@ class Outcome:
     """Its value where the story that it is about has not been told."""
     confirmed_by: str | None = None
     """If own ties alone can move it, or a story's sources alone: an outcome that they cannot."""
+    relative: str | None = None
+    """If saying yes more or less to everything can move it: an outcome that this cannot."""
     stand_in: str | None = None
     """What `exposed` or `ego` would give in the respondents' place, to show beside it."""
     is_baseline: bool = False
@@ -51,13 +53,22 @@ def _perceived_degrees(degree: str, about: str, true: str) -> Iterator[Outcome]:
     seen_by_others, in_truth, if_exposed = (
         f"{kind}_{degree}_third_party" for kind in ("perceived", "true", "exposed")
     )
+    relative = f"relative_{degree}_third_party"
     outcome = partial(Outcome, unit=TIES, applies=lambda seen: seen.asked(question))
     yield outcome(
         seen_by_others,
         f"Perceived ties with third parties ({about})",
         read=lambda seen, target: perceived_degrees(seen.wave, question, target, THIRD_PARTY),
         beside=in_truth,
+        relative=relative,
         stand_in=if_exposed,
+    )
+    yield outcome(
+        relative,
+        f"Perceived ties with third parties, as a multiple of the town's mean ({about})",
+        unit="times",
+        read=lambda seen, target: seen.relative_degree(question, target),
+        is_baseline=True,
     )
     yield outcome(
         in_truth,
@@ -77,6 +88,7 @@ def _perceived_degrees(degree: str, about: str, true: str) -> Iterator[Outcome]:
         read=lambda seen, target: perceived_degrees(seen.wave, question, target),
         beside=true,
         confirmed_by=seen_by_others,
+        relative=relative,
     )
 
 
@@ -142,13 +154,22 @@ def _accuracy(
 _DECLARED = (
     *_perceived_degrees("recent_degree", "recent talk", TRUE_RECENT_DEGREE),
     _true_degree(TRUE_RECENT_DEGREE, "True degree (recent talk)", recent=True),
-    # It is read from both arms at once, in revision.py.
+    # These two are read from both arms at once, in revision.py.
     Outcome(
         REVISION,
         "Earlier yeses that were kept: lapsed ties against the same ties going on",
         SHARE,
         lambda *_: None,
         lambda seen: seen.asked(words.RECENT_TIE),
+        relative=RELATIVE_REVISION,
+    ),
+    Outcome(
+        RELATIVE_REVISION,
+        "Earlier yeses that were kept, less the share kept for ties that went on in both arms",
+        SHARE,
+        lambda *_: None,
+        lambda seen: seen.asked(words.RECENT_TIE),
+        is_baseline=True,
     ),
     *_perceived_degrees("talk_degree", "all talk", "true_degree"),
     _true_degree("true_degree", "True degree (all talk)", recent=False),

@@ -125,16 +125,16 @@ def cautions(study: Study) -> Iterator[Finding]:
     yield from added_replicates(study)
     for caveat in import_caveats(study.provenances):
         yield Finding("A burn-in came from Smallville.", caveat)
-
-
-def standing_limits(study: Study) -> Iterator[Finding]:
-    """What holds of every experiment, for the report."""
-    if any(verdict(study, test) == FOLLOWED for test in study.primary_tests):
+    if any(verdict(study, test) == FOLLOWED for test in tests):
         yield Finding(
             "Agents may have inferred it from their own ties.",
             "Someone who stops meeting the target may suppose that others have too. To tell, run "
             "the same protocol with --set gossip=false --set witnessing=false.",
         )
+
+
+def standing_limits(study: Study) -> Iterator[Finding]:
+    """What holds of every experiment, for the report."""
     if study.done:
         yield Finding(
             "The replicates differ only by chance.",

@@ -174,7 +174,7 @@ def _add_shares(
     by_key = {key(test, str(test["outcome"])): test for test in tests}
     for test in tests:
         outcome = outcomes[str(test["outcome"])]
-        if outcome.is_third_party and _is_clear_change(by_key.get(key(test, outcome.beside), {})):
+        if outcome.is_third_party and is_clear_change(by_key.get(key(test, outcome.beside), {})):
             found = share(test, outcome.name, outcome.beside)
             cells = {
                 "share_of_true": found.value,
@@ -185,8 +185,8 @@ def _add_shares(
             test.update({name: tidy(cell) for name, cell in cells.items()})
 
 
-def _is_clear_change(test: Row) -> bool:
-    """A share of a change that may be 0 could be any number."""
+def is_clear_change(test: Row) -> bool:
+    """Whether the effect is clear of 0, as far as there is an interval to tell by."""
     low, high = value(test, "ci_low"), value(test, "ci_high")
     return bool(value(test, "estimate")) and (low is None or high is None or low * high > 0)
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from netcog_analysis.experiment.catalogue import PLACES, REVISION, Outcome
 from netcog_analysis.experiment.design import fewest_to_reject, smallest_p
+from netcog_analysis.experiment.effects import is_clear_change
 from netcog_analysis.experiment.sign_flip import FEWEST_TO_REJECT
 from netcog_analysis.experiment.study import Study
 from netcog_analysis.prose import duration
@@ -24,9 +25,10 @@ NOT_A_FORECAST = (
 )
 FOLLOWED = "moved with the truth"
 BY_OWN_TIES = "changed, but own ties can explain it"
+NOT_PARTICULAR = "changed, but not clearly more than for other people"
 AGAINST_TRUTH = "changed, but not with the truth"
 UNCORRECTED = "not significant after Holm's correction"
-_OF_PERCEPTION = (FOLLOWED, BY_OWN_TIES, AGAINST_TRUTH)
+_OF_PERCEPTION = (FOLLOWED, NOT_PARTICULAR, BY_OWN_TIES, AGAINST_TRUTH)
 _MOST_NAMED = 3
 
 
@@ -53,8 +55,7 @@ def interval(test: Row) -> str:
 
 
 def answer(study: Study) -> Finding:
-    """Over all the primary tests."""
-    tests = [test for test in study.primary_tests if test["n_replicates"]]
+    tests = study.agents_tests
     if not study.done:
         return Finding("There is no result yet.", "No replicate is done.")
     if not tests:
@@ -79,16 +80,16 @@ def answer(study: Study) -> Finding:
     if not found:
         return Finding(
             f"This experiment does not show that {claim}.",
-            f"No primary test is significant. A large p does not show that {no_effect(study)}: "
-            "the intervals say which effects remain possible.",
+            f"No primary test{_apart(study)} is significant. A large p does not show that "
+            f"{no_effect(study)}: the intervals say which effects remain possible.",
         )
     if study.is_what_if:
         higher = some([_compared(study, test) for test in found], "; ")
-        return Finding(f"{study.outcome.label}: {higher}.", _how_many(found, tests))
-    return _of_perception(study, found, tests)
+        return Finding(f"{study.outcome.label}: {higher}.", _how_many(study, found))
+    return _of_perception(study, found)
 
 
-def _of_perception(study: Study, found: Sequence[Row], tests: Sequence[Row]) -> Finding:
+def _of_perception(study: Study, found: Sequence[Row]) -> Finding:
     """What the significant tests show, from the strongest verdict that any of them has."""
     best = min((verdict(study, test) for test in found), key=_OF_PERCEPTION.index)
     alike = [test for test in found if verdict(study, test) == best]
@@ -97,19 +98,36 @@ def _of_perception(study: Study, found: Sequence[Row], tests: Sequence[Row]) -> 
     rose = (value(first, "estimate") or 0) > 0
     what = f"ranked the target {'lower' if rose else 'higher'}"
     if study.outcome.unit != PLACES:
-        ties = "ties with third parties" if best == FOLLOWED else "ties"
+        ties = "ties with third parties" if best in (FOLLOWED, NOT_PARTICULAR) else "ties"
         what = f"reported {'more' if rose else 'fewer'} of the target's {ties}"
     how = {
         FOLLOWED: "which is the direction of the true change",
+        NOT_PARTICULAR: "but a change in how often they say yes at all can explain that",
         BY_OWN_TIES: "but their own ties can explain that",
-        AGAINST_TRUTH: "but the true network did not change that way",
+        AGAINST_TRUTH: "but the true network did not clearly change that way",
     }[best]
-    detail = f"{_how_many(alike, tests)} {_share_in_words(study, first)}".strip()
-    return Finding(f"After the shock, agents {what}, {how}.", detail)
+    detail = f"{_how_many(study, alike)} {_share_in_words(study, first)}".strip()
+    return Finding(f"After the shock, {_agents(study, alike)} {what}, {how}.", detail)
 
 
-def _how_many(found: Sequence[Row], tests: Sequence[Row]) -> str:
-    return f"That holds in {len(found)} of {len(tests)} primary tests." * (len(tests) > 1)
+def _agents(study: Study, found: Sequence[Row]) -> str:
+    """Names their minds, unless the finding holds for every mind that was tested."""
+    minds = dict.fromkeys(str(test["mind"]) for test in found)
+    if {test["mind"] for test in study.agents_tests} <= minds.keys():
+        return "agents"
+    return f"agents with the mind {' or '.join(minds)}"
+
+
+def _apart(study: Study) -> str:
+    has_controls = sum(bool(test["n_replicates"]) for test in study.primary_tests) > len(
+        study.agents_tests
+    )
+    return ", other than of known-answer respondents," * has_controls
+
+
+def _how_many(study: Study, found: Sequence[Row]) -> str:
+    n = len(study.agents_tests)
+    return f"That holds in {len(found)} of {n} primary tests{_apart(study).rstrip(',')}." * (n > 1)
 
 
 def _share_in_words(study: Study, test: Row) -> str:
@@ -139,7 +157,7 @@ def unconfirmed(study: Study) -> Iterator[Finding]:
     doubtful = [
         study.label(test)
         for test in study.primary_tests
-        if is_significant(test, "p_holm") and not _is_confirmed(study, test)
+        if is_significant(test, "p_holm") and not _bears_out(study.confirming(test), test)
     ]
     if (
         study.is_what_if
@@ -158,21 +176,25 @@ def unconfirmed(study: Study) -> Iterator[Finding]:
 
 def revision(study: Study) -> Iterator[Finding]:
     """Whether a change in perception is more than seeing fewer new talks."""
-    each = (study.beside(test, REVISION) for test in study.primary_tests)
+    each = (study.beside(test, REVISION) for test in study.agents_tests)
     tests = [test for test in each if test.get("n_replicates")]
     if study.is_what_if or not tests:
         return
     found = [test for test in tests if is_significant(test, "p_holm")]
-    found = [test for test in found if (value(test, "estimate") or 0) < 0]
-    first = (found or tests)[0]
+    fell = [test for test in found if (value(test, "estimate") or 0) < 0]
+    found = [test for test in fell if _bears_out(study.relative(test), test)]
+    first = (found or fell or tests)[0]
+    general = " But that fall is not clearly larger than for ties that went on in both arms."
     yield Finding(
-        "Agents gave up ties that had lapsed more often than ties that went on."
+        f"A{_agents(study, found)[1:]} gave up ties that had lapsed more often than ties that "
+        "went on."
         if found
         else "It is not shown that agents gave up a tie because it had lapsed.",
         f"For {study.label(first)}, they still reported {percent(first, 'mean_arm')} of the "
         f"third-party ties that had lapsed, and {percent(first, 'mean_against')} of the same ties "
         f"where those went on ({counted(count(first, 'n_replicates'), 'replicate')}, Holm's p "
-        f"{_is(p_value(first, 'p_holm'))}). This test is exploratory.",
+        f"{_is(p_value(first, 'p_holm'))}).{general * bool(fell and not found)} This test is "
+        "exploratory.",
     )
 
 
@@ -201,9 +223,8 @@ def _has_same_sign(one: Row, other: Row) -> bool:
     return (value(one, "estimate") or 0) * (value(other, "estimate") or 0) > 0
 
 
-def _is_confirmed(study: Study, test: Row) -> bool:
-    confirming = study.confirming(test)
-    return is_significant(confirming, "p_holm") and _has_same_sign(test, confirming)
+def _bears_out(stricter: Row, test: Row) -> bool:
+    return is_significant(stricter, "p_holm") and _has_same_sign(test, stricter)
 
 
 def verdict(study: Study, test: Row) -> str:
@@ -215,9 +236,12 @@ def verdict(study: Study, test: Row) -> str:
     if is_significant(test, "p_holm"):
         if study.is_what_if:
             return "higher" if (value(test, "estimate") or 0) > 0 else "lower"
-        if not _has_same_sign(test, study.true_beside(test)):
+        true = study.true_beside(test)
+        if not (is_clear_change(true) and _has_same_sign(test, true)):
             return AGAINST_TRUTH
-        return FOLLOWED if _is_confirmed(study, test) else BY_OWN_TIES
+        if not _bears_out(study.confirming(test), test):
+            return BY_OWN_TIES
+        return FOLLOWED if _bears_out(study.relative(test), test) else NOT_PARTICULAR
     if is_significant(test, "p"):
         return UNCORRECTED
     return "no difference shown" if study.is_what_if else "no change shown"

@@ -5,9 +5,15 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import product
 
-from netcog_analysis.experiment.catalogue import OUTCOMES, REVISION, Outcome, spread_outcomes
+from netcog_analysis.experiment.catalogue import (
+    OUTCOMES,
+    RELATIVE_REVISION,
+    REVISION,
+    Outcome,
+    spread_outcomes,
+)
 from netcog_analysis.experiment.design import Contrast, Design, Replicate
-from netcog_analysis.experiment.revision import beliefs_at_stake, share_kept
+from netcog_analysis.experiment.revision import Revision
 from netcog_analysis.experiment.snapshot import Reading, Snapshot
 from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.provenance import Provenance
@@ -188,10 +194,11 @@ class _Waves:
         if outcome.needs_target and self.target is None:
             return Levels(None, None, None)
         waves = (self._pre, self._arm, self._against)
-        if outcome.name == REVISION:
-            at_stake = beliefs_at_stake(*waves, self._respondents)
-            y_pre, y_arm, y_against = (share_kept(seen.wave, at_stake) for seen in waves)
-            return Levels(y_pre, y_arm, y_against, len({who for who, _ in at_stake}))
+        if outcome.name in (REVISION, RELATIVE_REVISION):
+            revision = Revision(*waves, self._respondents)
+            kept = revision.kept if outcome.name == REVISION else revision.kept_beyond_lasting
+            y_pre, y_arm, y_against = map(kept, waves)
+            return Levels(y_pre, y_arm, y_against, len({who for who, _ in revision.lapsed}))
         readings = [outcome.read(wave, self.target or "") for wave in waves]
         _, arm, against = readings
         if not (isinstance(arm, Mapping) and isinstance(against, Mapping)):

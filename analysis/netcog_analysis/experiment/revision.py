@@ -5,46 +5,40 @@ other. Within one arm the ties that go on are the stronger ones, so even a fixed
 town would seem to be revised.
 """
 
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 
 from netcog_analysis.experiment.snapshot import Snapshot
 from netcog_analysis.reading.evidence import About
-from netcog_analysis.reading.waves import Wave
-from netcog_analysis.sampled.ties import pair_frame
+from netcog_analysis.scores.standing import share_of_yeses
 from netcog_analysis.vocabulary import RECENT_TIE
 
 
-def beliefs_at_stake(
-    pre: Snapshot, arm: Snapshot, against: Snapshot, respondents: Sequence[str]
-) -> list[About]:
-    """True yeses on third-party pairs, where the tie then lapsed in `arm` alone.
+class Revision:
+    """True yeses on third-party pairs before the shock, followed into both arms."""
 
-    They are those that got an answer in both arms.
-    """
-    before, lapsing, going_on = (one.truth(RECENT_TIE) for one in (pre, arm, against))
-    if not (before and lapsing and going_on):
-        return []
-    pairs = sorted((before.counts.keys() & going_on.counts.keys()) - lapsing.counts.keys())
-    earlier, *later = (one.wave.beliefs(RECENT_TIE) for one in (pre, arm, against))
-    return [
-        (who, pair)
-        for who in respondents
-        for pair in pairs
-        if who not in pair
-        and earlier.get(who, {}).get(pair)
-        and all(pair in beliefs.get(who, ()) for beliefs in later)
-    ]
+    def __init__(
+        self, pre: Snapshot, arm: Snapshot, against: Snapshot, respondents: Sequence[str]
+    ) -> None:
+        self.lapsed: list[About] = []
+        """Those whose tie lapsed in `arm` alone."""
+        self._lasting: list[About] = []
+        before, shocked, unshocked = (one.truth(RECENT_TIE) for one in (pre, arm, against))
+        if not (before and shocked and unshocked):
+            return
+        earlier, *later = (one.wave.whole_beliefs(RECENT_TIE) for one in (pre, arm, against))
+        for pair in sorted(before.counts.keys() & unshocked.counts.keys()):
+            (self._lasting if pair in shocked.counts else self.lapsed).extend(
+                (who, pair)
+                for who in respondents
+                if who not in pair
+                and earlier.get(who, {}).get(pair)
+                and all(pair in beliefs.get(who, ()) for beliefs in later)
+            )
 
+    def kept(self, seen: Snapshot) -> float | None:
+        return share_of_yeses(seen.wave, RECENT_TIE, self.lapsed)
 
-def share_kept(wave: Wave, at_stake: Collection[About]) -> float | None:
-    beliefs = wave.beliefs(RECENT_TIE)
-    kept = {(who, pair) for who, pair in at_stake if beliefs[who][pair]}
-    part, whole = _total(wave, kept), _total(wave, set(at_stake))
-    return part / whole if whole else None
-
-
-def _total(wave: Wave, beliefs: Collection[About]) -> float:
-    if wave.sample is None:
-        return len(beliefs)
-    frame = pair_frame(wave)
-    return frame.total(frame.of(lambda *about: about in beliefs))
+    def kept_beyond_lasting(self, seen: Snapshot) -> float | None:
+        """Less the share kept where the tie went on in both arms. Fewer yeses lower both alike."""
+        lapsed, lasting = self.kept(seen), share_of_yeses(seen.wave, RECENT_TIE, self._lasting)
+        return None if lapsed is None or lasting is None else lapsed - lasting

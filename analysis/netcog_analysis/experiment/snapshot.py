@@ -17,7 +17,7 @@ from netcog_analysis.scores.instrument_checks import InstrumentCheck, check_inst
 from netcog_analysis.scores.own_ties import ego_rank, ties_to
 from netcog_analysis.scores.ranks import shared_ranks, true_scores
 from netcog_analysis.scores.scorer import usable_answers
-from netcog_analysis.scores.standing import perceived_degree, rank_among_equals
+from netcog_analysis.scores.standing import perceived_degree, rank_among_equals, share_of_yeses
 from netcog_analysis.scores.truths import Truth, matching_layer
 from netcog_analysis.scores.wave_ties import by_perceiver
 from netcog_analysis.spread.measures import Measure, measures_of
@@ -99,8 +99,22 @@ class Snapshot:
                 target,
                 THIRD_PARTY,
             )
-            for who, answered in self.wave.beliefs(question).items()
+            for who, answered in self.wave.whole_beliefs(question).items()
         }
+
+    def relative_degree(self, question: str, target: str) -> float | None:
+        """The rate of yeses on the target's third-party pairs, over that on all of them."""
+        beliefs = self.wave.whole_beliefs(question)
+        asked = [
+            (who, pair)
+            for who, answered in beliefs.items()
+            if who != target
+            for pair in answered
+            if who not in pair
+        ]
+        of_target = share_of_yeses(self.wave, question, [one for one in asked if target in one[1]])
+        of_all = share_of_yeses(self.wave, question, asked)
+        return of_target / of_all if of_all and of_target is not None else None
 
     def ego_ranks(self, question: str, target: str) -> Reading:
         """Where the `ego` mind would rank the target, on average over the ways to order equals."""

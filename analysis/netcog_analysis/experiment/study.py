@@ -17,6 +17,7 @@ from netcog_analysis.experiment.levels import level_tables
 from netcog_analysis.experiment.outcomes import Measurements
 from netcog_analysis.prose import minds_of
 from netcog_analysis.tables.table import Row
+from netcog_analysis.vocabulary import KNOWN_ANSWER_MINDS
 
 
 class Study:
@@ -73,6 +74,20 @@ class Study:
         """The same test on an outcome that own ties, or a story's sources, cannot move alone."""
         outcome = self.outcomes[str(test["outcome"])]
         return self.beside(test, outcome.confirmed_by or outcome.name)
+
+    def relative(self, test: Row) -> Row:
+        """The same test on an outcome that a general change in yeses cannot move."""
+        outcome = self.outcomes[str(test["outcome"])]
+        return self.beside(test, outcome.relative or outcome.name)
+
+    @cached_property
+    def agents_tests(self) -> list[Row]:
+        """The primary tests that the headline rests on.
+
+        A known-answer respondent is a control, so it does not speak for the agents beside it.
+        """
+        tests = [test for test in self.primary_tests if test["n_replicates"]]
+        return [test for test in tests if test["mind"] not in KNOWN_ANSWER_MINDS] or tests
 
     def level(self, place: Row, arm: str, wave: str | None = None) -> Row:
         """An arm's own level on a test's outcome, in its condition. Empty if it has none."""

@@ -74,6 +74,7 @@ class Wave:
     sample: Design | None = None
     """None for a full wave. A sample's rows mean nothing until they are weighted."""
     _beliefs: dict[tuple[str, bool], Beliefs] = field(default_factory=dict, init=False, repr=False)
+    _whole_beliefs: dict[str, Beliefs] = field(default_factory=dict, init=False, repr=False)
 
     def answers_to(self, question_type: str) -> Mapping[str, Sequence[Answer]]:
         """The rows of one question type by respondent, sorted. Empty if it was not asked."""
@@ -95,6 +96,22 @@ class Wave:
                 for name, rows in self.answers_to(question_type).items()
             }
         return self._beliefs[question_type, sure_only]
+
+    def whole_beliefs(self, question_type: str) -> Beliefs:
+        """The same, without the pairs for which either direction failed.
+
+        Use these to compare counts of yeses. A pair with one direction left has had one chance of
+        a yes and not two, so failures alone would lower the count.
+        """
+        if question_type not in self._whole_beliefs:
+            whole = dict(self.beliefs(question_type))
+            for name, rows in self.answers_to(question_type).items():
+                if failed := {pair_of(row.target_j, row.target) for row in rows if row.is_missing}:
+                    whole[name] = {
+                        pair: tied for pair, tied in whole[name].items() if pair not in failed
+                    }
+            self._whole_beliefs[question_type] = whole
+        return self._whole_beliefs[question_type]
 
     @cached_property
     def _by_question(self) -> dict[str, dict[str, list[Answer]]]:

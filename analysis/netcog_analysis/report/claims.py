@@ -71,10 +71,12 @@ def biases_shown(row: Row) -> dict[str, str]:
     """In words, by column. Both a bias and its excess over `exposed` must be clear of 0.
 
     The excess alone will not do: someone who knows everything reports more ties than `exposed`.
+    Closure must also beat rewired truths, since popular people have many contacts in common.
     """
     return {
         column: words
         for column, by_sign in _BIASES.items()
         for sign, words in by_sign.items()
         if sign_of(row, column) == sign_of(row, f"{column}_excess") == sign
+        and (column != "closure_bias" or is_significant(row, "closure_bias_excess_p"))
     }

@@ -67,7 +67,10 @@ def _in_scope(tables: Tables, row: Row, scope: str) -> Row:
 
 def _size(tables: Tables, wave: Wave, row: Row) -> str:
     if value(row, "mcc") is None:
-        return f"In wave {wave.id}, each of them gave one answer about all such pairs, or none."
+        return (
+            f"In wave {wave.id}, each of them gave one answer about all such pairs, or none, or "
+            "the truth is the same for all those pairs."
+        )
     exposure = tables.beside("scores_exposure_summary", row)
     came = f" They had seen or heard of {percent(exposure, 'exposed_share')}." * (
         value(exposure, "exposed_share") is not None
@@ -96,6 +99,12 @@ def doubts(tables: Tables, wave: Wave) -> Iterator[Finding]:
     if row := headline(tables, wave):
         yield from _other_explanations(row)
         yield from _gaps(tables, wave, row)
+    elif is_significant(sampled.headline(tables, wave), "qap_p"):
+        yield Finding(
+            "A guess could explain it.",
+            "A sampled wave is not compared with guessing from one's own contacts, from homes and "
+            "workplaces, or from who is popular. A full wave is.",
+        )
     yield Finding(
         "This is one run.",
         "Its respondents share one town, so its intervals do not show how runs vary. An "

@@ -26,7 +26,8 @@ _PERCEIVED_VERDICTS = {
 }
 _ONE_RUN = Finding(
     "One run cannot show that the shock was the cause.",
-    "Whoever is picked for being highest tends to fall anyway. That takes replicated arms.",
+    "Whoever is picked for being highest tends to fall anyway, and respondents may say yes more or "
+    "less often to everything. Ruling that out takes replicated arms.",
 )
 
 
@@ -67,7 +68,7 @@ def _comparison(contrast: Contrast, tables: Tables) -> Iterator[Finding]:
         yield Finding("Before and after cannot be compared.", " ".join([*undermining, *figures]))
     elif true:
         yield Finding(partners, _basis(contrast, is_named))
-        yield _perception(contrast, seen)
+        yield _perception(contrast, seen, value(true, "delta") or 0)
     if others := [caveat for caveat in caveats(contrast) if caveat not in undermining]:
         yield Finding("Other changes across the shock need care.", " ".join(others))
 
@@ -83,11 +84,13 @@ def _basis(contrast: Contrast, is_named: bool) -> str:
     )
 
 
-def _perception(contrast: Contrast, seen: Row) -> Finding:
+def _perception(contrast: Contrast, seen: Row, true_change: float) -> Finding:
     if value(seen, "delta") is not None:
-        return Finding(
-            _PERCEIVED_VERDICTS[sign_of(seen, "delta")], f"The mean number {_movement(seen)}"
-        )
+        sign = sign_of(seen, "delta")
+        lead = _PERCEIVED_VERDICTS[sign]
+        if sign and sign * true_change <= 0:
+            lead = f"{lead.rstrip('.')}, but the true number did not change that way."
+        return Finding(lead, f"The mean number {_movement(seen)}")
     asked = contrast.asking(RECENT_TIE)
     if asked.pre.answers_to(RECENT_TIE) and asked.post.answers_to(RECENT_TIE):
         detail = (

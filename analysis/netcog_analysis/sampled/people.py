@@ -57,7 +57,7 @@ def standing(wave: Wave, question: str, target: str, scope: str = ALL) -> Score:
         if scope != ALL and (name in pair) != (scope == OWN):
             return None
         if is_degree:
-            return wave.beliefs(question).get(name, {}).get(pair)
+            return wave.whole_beliefs(question).get(name, {}).get(pair)
         given = [ranks.get(name, {}).get(one) for one in pair]
         places = [place for place in given if place is not None]
         return min(places) != ranks[name][target] if len(places) == 2 else None

@@ -1,5 +1,6 @@
 """The tables of a folder's sampled waves. No other table of answers includes those waves."""
 
+import math
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
@@ -105,17 +106,30 @@ def scores_of(scorer: Scorer, wave: Wave) -> Iterator[tuple[Key, Score]]:
             yield Key(question, truth.layer, truth.window, None, measure), score
 
 
+def _tests_against_chance(scorer: Scorer, wave: Wave) -> Iterator[tuple[Key, Row]]:
+    for asked in questions_and_truths(scorer, wave):
+        question, truth = asked.question, asked.truth
+        if truth.counts:
+            answers = TieAnswers(wave, question, truth.counts)
+            tested = answers.relabelled_mcc(THIRD_PARTY, scorer.relabellings(wave).orders)
+            key = Key(question, truth.layer, truth.window, THIRD_PARTY, "mcc")
+            if not math.isnan(tested.value):
+                yield key, {"qap_p": tested.p, "qap_smallest_p": tested.smallest_p}
+
+
 def sampled_tables(scorer: Scorer) -> list[Table]:
     folder = scorer.folder
     rows: list[Row] = []
     compared: dict[str, dict[Key, Score]] = {}
     for wave in folder.sampled_waves:
         control, compared[wave.id] = folder.provenance[wave.id].control, {}
+        tests = dict(_tests_against_chance(scorer, wave))
         for key, score in scores_of(scorer, wave):
             estimate = score.estimate(*_RANGES.get(key.measure.removeprefix("sure_"), ()))
             rows.append(
                 {"wave_id": wave.id, "step": wave.step, "control": control, **key._asdict()}
                 | {**scored.interval_cells("estimate", estimate), "n_answers": score.n_answers}
+                | dict(tests.get(key, {}))
             )
             if key.measure in _COMPARED and key.pair_scope in (OWN, THIRD_PARTY, None):
                 compared[wave.id][key] = score
@@ -124,6 +138,9 @@ def sampled_tables(scorer: Scorer) -> list[Table]:
         **_KEY_COLUMNS,
         **scored.interval_columns("estimate", "The weighted score"),
         "n_answers": "The sampled pairs that it rests on",
+        "qap_p": "For third-party MCC: the share of relabellings of the truth that score as high. "
+        "The interval is no such test, since respondents may all share one lucky guess",
+        "qap_smallest_p": "The least that qap_p could have been",
     }
     about = f"The scores of sampled waves. {SAMPLE_CAVEAT}"
     return [Table(SCORES, about, meanings, rows), _controls(scorer, compared), _pairs(scorer)]

@@ -4,9 +4,10 @@ from collections.abc import Collection, Mapping
 from functools import cached_property, lru_cache
 
 import numpy as np
+from scipy.sparse import csr_array
 
-from netcog_analysis.css.confusion import ALL, OWN, THIRD_PARTY, Confusion
-from netcog_analysis.css.structure import Floats, Mask
+from netcog_analysis.css.confusion import ALL, OWN, THIRD_PARTY, Confusion, from_margins
+from netcog_analysis.css.structure import Floats, Indices, Mask
 from netcog_analysis.pairs import Pair
 from netcog_analysis.reading.evidence import Evidence
 from netcog_analysis.reading.waves import Wave
@@ -21,6 +22,7 @@ from netcog_analysis.scores.attribution import (
     Asked,
     label_wave,
 )
+from netcog_analysis.scores.relabelling import Tested
 
 NEAR, FAR, TARGET = "near", "far", "target"
 SCOPES = (ALL, OWN, THIRD_PARTY, NEAR, FAR, TARGET)
@@ -83,7 +85,7 @@ class TieAnswers:
     def __init__(
         self, wave: Wave, question: str, ties: Collection[Pair], *, sure_only: bool = False
     ) -> None:
-        self._wave, self.frame = wave, pair_frame(wave)
+        self._wave, self._ties, self.frame = wave, ties, pair_frame(wave)
         beliefs = wave.beliefs(question, sure_only=sure_only)
         self.said = self.frame.of(lambda name, pair: beliefs.get(name, {}).get(pair))
         self.true = self.frame.of(lambda _, pair: pair in ties) == 1
@@ -110,6 +112,26 @@ class TieAnswers:
             **{name: of_counts(name) for name in ("mcc", "d_prime", "criterion")},
             "coverage": share(frame, among, _masks(self._wave)[scope]),
         }
+
+    def relabelled_mcc(self, scope: str, orders: Indices) -> Tested:
+        """The weighted MCC against each relabelling of the truth, which all respondents share."""
+        place = {name: index for index, name in enumerate(self._wave.roster)}
+        listed = np.zeros(self.said.shape[:2], dtype=int)
+        for row, draw in zip(listed, self.frame.draws.values(), strict=True):
+            row[: len(draw.listed)] = [place[name] for name in draw.listed]
+        who, one, other = np.nonzero(among := self.answered(scope))
+        cells, weights = (listed[who, one], listed[who, other]), self.frame.weights[among] / 2
+        yeses, answers = (
+            csr_array((marked, cells), shape=(len(place),) * 2)
+            for marked in (weights * (self.said[among] == 1), weights)
+        )
+        ties = [(place[a], place[b]) for a, b in self._ties if a in place and b in place]
+        ones, others = np.array(ties, dtype=int).reshape(-1, 2).T
+        hits, true_ties = (
+            np.array([2 * summed[order[ones], order[others]].sum() for order in orders])
+            for summed in (yeses, answers)
+        )
+        return Tested.of(from_margins(hits, yeses.sum(), true_ties, answers.sum()).mcc)
 
     def auc(self, scope: str, probabilities: Mapping[str, Mapping[Pair, float | None]]) -> Score:
         frame = self.frame

@@ -1,9 +1,11 @@
 """One person's standing in the whole town, as each of the others sees it."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Collection, Hashable, Mapping
 
 from netcog_analysis.css.confusion import ALL, OWN, THIRD_PARTY
+from netcog_analysis.reading.evidence import About
 from netcog_analysis.reading.waves import Wave
+from netcog_analysis.sampled.ties import pair_frame
 from netcog_analysis.scores.ranks import values_by_name
 from netcog_analysis.scores.uncertainty import mean, weighted_mean
 
@@ -13,7 +15,7 @@ def perceived_degrees(
 ) -> dict[str, float | None]:
     return {
         respondent: perceived_degree(wave, respondent, beliefs, target, scope)
-        for respondent, beliefs in wave.beliefs(question).items()
+        for respondent, beliefs in wave.whole_beliefs(question).items()
         if respondent != target
     }
 
@@ -65,6 +67,21 @@ def rank_among_equals(
 def over_respondents(wave: Wave, values: Mapping[str, float | None]) -> float | None:
     """Their mean, in which each respondent of a sample counts for those they stand for."""
     return weighted_mean(values, wave.sample.weights) if wave.sample else mean(values.values())
+
+
+def share_of_yeses(wave: Wave, question: str, asked: Collection[About]) -> float | None:
+    """Among these respondents' answers on these pairs, weighted if the wave is a sample."""
+    beliefs = wave.beliefs(question)
+    yeses = [(who, pair) for who, pair in asked if beliefs[who][pair]]
+    part, whole = _total(wave, yeses), _total(wave, asked)
+    return part / whole if whole else None
+
+
+def _total(wave: Wave, answers: Collection[About]) -> float:
+    if wave.sample is None:
+        return len(answers)
+    frame, counted = pair_frame(wave), set(answers)
+    return frame.total(frame.of(lambda *about: about in counted))
 
 
 def _share_marked(

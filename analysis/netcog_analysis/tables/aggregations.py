@@ -8,11 +8,13 @@ import numpy as np
 
 from netcog_analysis.css.aggregations import aggregations, votes
 from netcog_analysis.css.graphs import Edge, multigraph, write_graphml, xml_text
+from netcog_analysis.css.nulls import Nulls, p_value
 from netcog_analysis.css.rows import aggregation_rows, bias_rows, distance_rows
 from netcog_analysis.css.structure import css_of_wave
 from netcog_analysis.css.tables import tie_table
 from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.waves import Wave
+from netcog_analysis.report.cells import sign_of
 from netcog_analysis.results import Outputs, combine
 from netcog_analysis.scores.attribution import Asked
 from netcog_analysis.scores.exposure import exposed_ties
@@ -33,6 +35,10 @@ def aggregation_tables(folder: SurveyFolder, scoring: Scoring) -> list[Table]:
             exposed = exposed_ties(css, asked, evidence).stand_ins
         for keys, truth in question.cases(css):
             biases, summary = bias_rows(css, truth, exposed)
+            if scoring.permutations and sign_of(summary, "closure_bias_excess") == 1:
+                nulls = Nulls(truth, scoring.permutations, scoring.seed)
+                p = p_value(np.array(summary["closure_bias"]), nulls.rewired_closure_biases(css))
+                summary = {**summary, "closure_bias_excess_p": float(p)}
             rows["aggregations"] += keyed(keys, aggregation_rows(css, networks, truth))
             rows["biases"] += keyed(keys, biases)
             rows["biases_summary"] += keyed(keys, [summary])

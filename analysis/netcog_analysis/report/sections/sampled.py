@@ -6,14 +6,16 @@ from netcog_analysis.css.confusion import OWN, THIRD_PARTY
 from netcog_analysis.reading.waves import Wave
 from netcog_analysis.report.cells import (
     Tables,
+    can_reject,
     count,
+    is_significant,
     number,
     percent,
     sign_of,
     value,
     with_interval,
 )
-from netcog_analysis.report.claims import ABOVE, NOT_ABOVE, TIE_SCOPES, lead_on_ties
+from netcog_analysis.report.claims import ABOVE, NOT_ABOVE, TIE_SCOPES, UNTESTABLE, lead_on_ties
 from netcog_analysis.report.findings import FALSE_ALARM_WORDS, MISS_WORDS
 from netcog_analysis.report.page import Block, Dot, DotPlot, Finding, Findings
 from netcog_analysis.report.sections.rows import grid, label_of, rows_of_waves, truth_of
@@ -23,7 +25,6 @@ from netcog_analysis.sampled.wording import how_sampled
 from netcog_analysis.tables.table import Row
 from netcog_analysis.vocabulary import ALL_INSTRUMENT_LABELS, INTERACTION_TIE
 
-_VERDICTS = {1: "above chance", 0: "not clearly above chance", -1: "below chance"}
 _SCOPES = {OWN: "own", NEAR: "near", TARGET: "a target's", FAR: "far"}
 
 
@@ -33,11 +34,16 @@ def headline(tables: Tables, wave: Wave) -> Row:
     return min(rows, key=lambda row: row["question_type"] != INTERACTION_TIE, default={})
 
 
+def _verdict(row: Row) -> str:
+    if not can_reject(row, "qap"):
+        return UNTESTABLE
+    return ABOVE if is_significant(row, "qap_p") and sign_of(row, "estimate") == 1 else NOT_ABOVE
+
+
 def opening(tables: Tables, wave: Wave) -> Iterator[Block]:
     row = headline(tables, wave)
-    verdict = {1: ABOVE, 0: NOT_ABOVE, -1: NOT_ABOVE, None: ""}[sign_of(row, "estimate")]
     sampled = f"Wave {wave.id} is a sample, and its scores are weighted."
-    yield Findings("", [Finding(lead_on_ties(verdict), sampled)])
+    yield Findings("", [Finding(lead_on_ties(_verdict(row)), sampled)])
     scopes = {title: {**row, "pair_scope": scope} for scope, title in TIE_SCOPES.items()}
     ends = ("estimate", "estimate_ci_low", "estimate_ci_high")
     dots = []
@@ -71,9 +77,9 @@ def _of_ties(tables: Tables, row: Row) -> Iterator[Finding]:
     def said(measure: str, scope: str = THIRD_PARTY) -> str:
         return _cell(tables, {**row, "pair_scope": scope}, measure)
 
-    sign = sign_of(row, "estimate")
+    verdict = "cannot be scored" if value(row, "estimate") is None else _verdict(row)
     yield Finding(
-        f"Other people's ties: {'cannot be scored' if sign is None else _VERDICTS[sign]}.",
+        f"Other people's ties: {verdict}.",
         f"MCC (the correlation of answers with truth) is {said('mcc')}, where guessing gives 0. "
         f"The hit rate is {said('hit_rate', OWN)} on their own ties, {said('hit_rate', NEAR)} on "
         f"those of their contacts, and {said('hit_rate', FAR)} on those farther off.",

@@ -89,7 +89,7 @@ def _opinions_in_words(tables: Tables, end: Row) -> Iterator[Finding]:
     )
     moved = changes["mean_move"]
     yield Finding(
-        f"Talk has moved stances, by {number(moved, 'last')} on average."
+        f"Stances have moved, by {number(moved, 'last')} on average."
         if round(value(moved, "last") or 0, 2)
         else "Stances are where they began.",
         " ".join(
