@@ -151,7 +151,7 @@ def test_holm_is_over_conditions_and_the_answer_follows_it(tmp_path, replicate):
     design = replace(DESIGN, primary_outcome="perceived_centrality_rank")
     alone = write(tmp_path, copies(replicate, 6), design)
     assert alone.findings[0].startswith(
-        "After the shock, agents ranked the target lower, but the true network did not change"
+        "After the shock, agents ranked the target lower, but the true network did not clearly"
     )
     swept = [*copies(replicate, 6, condition="a=1"), *copies(replicate, 6, condition="a=2")]
     results = write(tmp_path, swept, design)
