@@ -1,4 +1,4 @@
-"""Time and memory of `netcog analyze` on three 25-agent waves. See docs/benchmarks.md."""
+"""Time and memory of `netcog analyze` on three 25-agent waves. See docs/reference/benchmarks.md."""
 
 import resource
 import statistics

@@ -1,4 +1,7 @@
-"""Whether a generated town's conversations show its communities. See docs/generated-towns.md."""
+"""Whether a generated town's conversations show its communities.
+
+See docs/reference/generated-towns.md.
+"""
 
 import os
 import tempfile

@@ -1,4 +1,4 @@
-"""Speed and size of the engine, with the `rules` mind. See docs/benchmarks.md."""
+"""Speed and size of the engine, with the `rules` mind. See docs/reference/benchmarks.md."""
 
 import tempfile
 import time

@@ -1,4 +1,7 @@
-"""Time and memory of `netcog demo`, with one process and with two. See docs/benchmarks.md."""
+"""Time and memory of `netcog demo`, with one process and with two.
+
+See docs/reference/benchmarks.md.
+"""
 
 import statistics
 import tempfile

@@ -1,4 +1,4 @@
-"""Calls, prompt sizes and wall time of an `openai:` mind. See docs/benchmarks.md.
+"""Calls, prompt sizes and wall time of an `openai:` mind. See docs/reference/benchmarks.md.
 
 The server is the tests' mock, on loopback with a fixed latency. It is no language model.
 """

@@ -1,4 +1,4 @@
-"""Measures of the town that a real language model lived. See docs/recorded-study.md.
+"""Measures of the town that a real language model lived. See docs/reference/recorded-study.md.
 
     python benchmarks/lived_study.py                 # the study that ships with netcog
     python benchmarks/lived_study.py FOLDER          # one in this storage folder

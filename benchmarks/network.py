@@ -1,4 +1,7 @@
-"""How much the `rules` mind talks, and whether its network has structure. See docs/minds.md."""
+"""How much the `rules` mind talks, and whether its network has structure.
+
+See docs/reference/minds.md.
+"""
 
 import tempfile
 from statistics import mean

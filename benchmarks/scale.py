@@ -1,4 +1,4 @@
-"""A thousand agents, and ten days, with the `rules` mind. See docs/benchmarks.md."""
+"""A thousand agents, and ten days, with the `rules` mind. See docs/reference/benchmarks.md."""
 
 import os
 import resource

@@ -1,4 +1,4 @@
-"""Time of the one command from the example's PDF to its report. See docs/scenarios.md."""
+"""Time of the one command from the example's PDF to its report. See docs/reference/scenarios.md."""
 
 import os
 import tempfile

@@ -1,4 +1,4 @@
-"""How well a real language model answers tie questions in each form. See docs/tie-forms.md.
+"""How well a real language model answers tie questions in each form. See docs/reference/tie-forms.md.
 
     python benchmarks/tie_forms.py FOLDER held-out recall checklist
     python benchmarks/tie_forms.py FOLDER ablation
@@ -19,8 +19,8 @@ import numpy as np
 from scipy.stats import bootstrap
 
 from netcog.api import open_run, start_run
+from netcog.core.errors import NoAnswerError
 from netcog.minds.access import Access
-from netcog.minds.interface import NoAnswerError
 from netcog.minds.replies import checked_reply
 from netcog.minds.settings import Choices, MindSettings
 from netcog.minds.templates import bundled_prompts

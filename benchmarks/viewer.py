@@ -1,4 +1,7 @@
-"""Speed of the site's town view, in a real server and Chromium. See docs/benchmarks.md."""
+"""Speed of the site's town view, in a real server and Chromium.
+
+See docs/reference/benchmarks.md.
+"""
 
 import random
 import shutil

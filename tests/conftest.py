@@ -17,7 +17,7 @@ from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage, user_assets
 from netcog.survey.runner import survey_run
 from netcog.world.bases import load_base
-from support.minds import SpyMind
+from support.minds import SpyMind, StandIn
 from support.mock_endpoint import KEY, MockEndpoint
 from support.runs import N15, Outcome
 
@@ -80,7 +80,6 @@ def built_once(no_real_endpoint):
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(typer.main, "get_command", cache(typer.main.get_command))
         patch.setattr("netcog.store.creation.load_base", load)
-        patch.setattr("netcog.experiment.protocols.layout.load_base", load)
         yield
 
 
@@ -158,7 +157,7 @@ def two_days(tmp_path_factory):
     storage = Storage.at(tmp_path_factory.mktemp("two_days"))
     start_run(storage, "days", N15, seed=2)
     spy = SpyMind()
-    with LiveRun(storage, "days", spy) as run:
+    with LiveRun(storage, "days", StandIn(spy)) as run:
         run.advance(2 * 8640)
         yield run, spy.questions
 

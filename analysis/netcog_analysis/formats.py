@@ -63,6 +63,7 @@ EXPOSURE_COLUMNS = (*_FACT_COLUMNS, "route", "exposed_step", "event", "method")
 TIE_MEMORY_COLUMNS = (*_FACT_COLUMNS, "memory", "retrieved_for")
 KNOWN_OF_COLUMNS = ("wave_id", "step", "respondent", "target", "route", "exposed_step", "event")
 AFFILIATION_COLUMNS = ("agent_name", "home", "workplace")
+MEASURE_COLUMNS = ("step", "system", "measure", "value")
 
 SECONDS_PER_STEP = 10
 
@@ -147,6 +148,10 @@ def affiliations_path(survey_dir: Path, step: int) -> Path:
 
 def known_of_path(survey_dir: Path, wave: str) -> Path:
     return ground_truth_dir(survey_dir) / f"known_of_{wave}.csv"
+
+
+def measures_path(survey_dir: Path) -> Path:
+    return survey_dir / "measures.csv"
 
 
 def spread_dir(survey_dir: Path) -> Path:

@@ -9,7 +9,7 @@ from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.provenance import Provenance
 from netcog_analysis.reading.shocks import Shock
 from netcog_analysis.spread.rows import REMOVE, Act
-from netcog_analysis.vocabulary import KNOWN_ANSWER_MINDS
+from netcog_analysis.vocabulary import KNOWN_ANSWER_MINDS, RULES, parts_of_mind
 
 # An underscore between two letters or digits is never emphasis, and column names are full of them.
 _MARKUP = re.compile(r"[\\`*\[\]<>|$~&#]|(?<![^\W_])_|_(?![^\W_])")
@@ -75,9 +75,7 @@ def shock_history(shocks: Iterable[Shock]) -> list[str]:
 def act_history(acts: Iterable[Act]) -> list[str]:
     """A sentence for each."""
     return [
-        f"At step {act.step}, {_ACTS[act.act].format(_target_of(act))}."
-        for act in acts
-        if act.act in _ACTS
+        f"At step {act.step}, {_ACTS.get(act.act, '{}').format(_target_of(act))}." for act in acts
     ]
 
 
@@ -112,7 +110,10 @@ def minds_of(records: Sequence[Provenance], also_lived: Iterable[str] = ()) -> s
         sentences += [f"Mind that {role}: {', '.join(who)}." for role, who in roles.items() if who]
     if answered and any(one.mind is None for one in records):
         sentences.append("Some waves do not record their mind.")
-    if any("rules" in minds.split(", then ") for minds in answered + lived):
+    parts = [parts_of_mind(name) for minds in answered + lived for name in minds.split(", then ")]
+    for plugin, base in dict.fromkeys((one, base) for plugins, base in parts for one in plugins):
+        sentences.append(f"The mind {plugin} is a plug-in, which leaves the rest to {base}.")
+    if any(base == RULES for _, base in parts):
         sentences.append(
             "The rules mind is an agent-based model and shows nothing about language models."
         )

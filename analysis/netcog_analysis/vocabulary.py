@@ -75,6 +75,7 @@ TALK, BOND = "talk", "bond"
 TOOK_PART, SAW, TOLD, BIOGRAPHY = "took_part", "saw", "told", "biography"
 ROUTES = (TOOK_PART, SAW, TOLD, BIOGRAPHY)
 
+RULES = "rules"
 KNOWN_ANSWER_MINDS = {
     "oracle": "answers with the truth",
     "exposed": "says yes to exactly the true ties that it was exposed to",
@@ -91,6 +92,21 @@ CONTROLS = {
     "renamed": "everyone has an unrelated name, in biographies, memories and places",
     **{name: f"a stand-in that {what}" for name, what in KNOWN_ANSWER_MINDS.items()},
 }
+
+
+def parts_of_mind(name: str) -> tuple[list[str], str]:
+    """The plug-ins and the base. "shy+openai:M" is shy around openai:M; "shy", around the rules."""
+    head, colon, model = name.partition(":")
+    *plugins, last = head.split("+")
+    if colon or last == RULES or last in KNOWN_ANSWER_MINDS:
+        return plugins, f"{last}{colon}{model}"
+    return [*plugins, last], RULES
+
+
+def has_language_model(minds: str | None) -> bool:
+    """For one mind's name, or several with ", then " between them."""
+    bases = (parts_of_mind(name)[1] for name in (minds or RULES).split(", then "))
+    return any(base != RULES and base not in KNOWN_ANSWER_MINDS for base in bases)
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,6 @@
 """Network-cognition experiments on a town of generative agents.
 
-`__all__` is the whole public interface; every submodule is internal.
+`__all__` is the public interface; of the submodules, only `netcog.ext` is public.
 """
 
 from typing import TYPE_CHECKING
@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING
 from netcog_analysis.errors import NetcogError
 
 if TYPE_CHECKING:
-    from netcog.api import Run, open_run, start_run
+    from netcog.api import Run, open_run, run_experiment, start_run
 
-__all__ = ["NetcogError", "Run", "open_run", "start_run"]
+__all__ = ["NetcogError", "Run", "open_run", "run_experiment", "start_run"]
 
 
 def __getattr__(name: str) -> object:

@@ -1,16 +1,24 @@
 """The Python interface. What is offered here is kept in every later release."""
 
 import os
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, Self
+from types import ModuleType
+from typing import TYPE_CHECKING, Any, Self, cast
 
+from netcog import ext
+from netcog.core import registry
+from netcog.core.loading import load_plugins
+from netcog.engine.acts import Act, Gather, Tell, with_names
+from netcog.engine.journal import INTERVENTIONS
 from netcog.experiment import acts, shocks
+from netcog.experiment.act_arguments import USUAL_MINUTES, ActReader
 from netcog.minds.access import Access
 from netcog.minds.settings import RULES, read_choices
-from netcog.scenario.schema import read_scenario
-from netcog.store import creation
+from netcog.store import creation, eventlog, spread
 from netcog.store.live import LiveRun
+from netcog.store.runfile import RunFile
 from netcog.store.status import status_of
 from netcog.store.storage import Storage
 from netcog.survey.controls import plan_controls
@@ -19,11 +27,20 @@ from netcog.survey.options import SWITCHES
 from netcog.survey.plan import WaveRequest
 from netcog.survey.runner import survey_run
 from netcog.survey.sizing import SampleRequest
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.errors import NetcogError, did_you_mean
+from netcog_analysis.output import unguard_cell
+from netcog_analysis.vocabulary import INTERACTION_TIE
+
+if TYPE_CHECKING:
+    import networkx as nx
+    import pandas as pd
 
 StrPath = str | os.PathLike[str]
 Settings = StrPath | Mapping[str, Any]
 """A settings file, or its keys and values."""
+Plugins = StrPath | Iterable[object]
+"""Files, modules' names, or objects that are marked through `netcog.ext`."""
+AnyMind = str | Callable[..., object]
 
 
 class Run:
@@ -34,8 +51,14 @@ class Run:
     """
 
     def __init__(
-        self, name: str, *, storage: StrPath | None = None, settings: Settings | None = None
+        self,
+        name: str,
+        *,
+        storage: StrPath | None = None,
+        settings: Settings | None = None,
+        plugins: Plugins = (),
     ) -> None:
+        _load(plugins)
         self._name, self._storage = name, Storage.at(storage)
         self._access = _access_for(settings)
         self._live: LiveRun | None = None
@@ -69,7 +92,7 @@ class Run:
         wave: str,
         *,
         at: int | None = None,
-        mind: str | None = None,
+        mind: AnyMind | None = None,
         instruments: Sequence[str] = (),
         instrument_file: StrPath | None = None,
         respondents: Sequence[str] = (),
@@ -109,6 +132,7 @@ class Run:
             statements=statements or {},
             sample=SampleRequest(sample, sample_respondents, sample_people, _several(cover)),
         )
+        mind = _named("mind", mind)
         # Prices in the settings are for the run's own model, or for this one if it has none.
         usual = self._access.choices.mind or self.status()["mind"]
         usual = mind if mind and usual == RULES else usual
@@ -145,9 +169,10 @@ class Run:
 
     def tell(self, text: str, to: Sequence[str] | None = None, *, label: str = "") -> str:
         """Plant news in the named agents or groups, or else in everyone. Returns its label."""
-        _check_texts(text=text, label=label)
-        run = self._writer()
-        told = acts.apply(run, acts.telling(run.file.town, text, to and _several(to), label))
+        everyone = self._writer().file.town.roster
+        told: Tell = self._do(
+            "tell", to=_several(everyone if to is None else to), text=text, label=label
+        )
         return told.label
 
     def gather(
@@ -157,29 +182,80 @@ class Run:
         *,
         place: str,
         time: str,
-        minutes: int = acts.USUAL_MINUTES,
+        minutes: int = USUAL_MINUTES,
         label: str = "",
     ) -> str:
         """Have an agent hold a gathering, at a time such as "day 2 17:00". Returns its label."""
-        _check_texts(host=host, what=what, place=place, time=time, label=label)
-        run = self._writer()
-        town, now = run.file.town, run.world.now
-        act = acts.gathering(
-            town, now, host, what, place=place, time=time, length=minutes, label=label
-        )
-        return acts.apply(run, act).label
+        given = {"place": place, "time": time, "minutes": minutes, "label": label}
+        planned: Gather = self._do("gather", host=host, what=what, **given)
+        return planned.label
 
     def announce(self, scenario: StrPath, to: Sequence[str] | None = None) -> None:
         """Announce a scenario file's policy to the named agents or groups, or else to everyone."""
-        run, read = self._writer(), read_scenario(Path(scenario))
-        told = to and _several(to)
-        acts.apply(run, acts.announcement(run.file.town, read.policy, told, read.notes))
+        self._do(
+            "announce", scenario=Path(scenario), **({} if to is None else {"to": _several(to)})
+        )
+
+    def act(self, act: str | Act, /, **arguments: object) -> str:
+        """Do any act: one that you have made, or a kind with its arguments. Says what was done."""
+        if not isinstance(act, Act):
+            return str(self._do(act, **arguments))
+        if arguments or not registry.registered_as(type(act)):
+            raise NetcogError("Give an act that is marked with @ext.act, and nothing beside it.")
+        run = self._writer()
+        named = with_names(act, ActReader(run.file.town, run.world.now).person)
+        return str(acts.apply(run, named).act)
+
+    def acts(self) -> list[dict[str, Any]]:
+        """All that have been done, oldest first: each one's `step`, `kind`, `agent` and `data`."""
+        with self._file_at(None) as (file, step):
+            return [
+                {"step": one.step, "kind": str(one.data.get("act", one.kind)), "agent": one.agent}
+                | {"data": one.data.get("arguments", one.data)}
+                for one in eventlog.events(file, *INTERVENTIONS, until=step)
+            ]
+
+    def news(self, *, at: int | None = None) -> list[dict[str, Any]]:
+        """How far each story has spread, as under `stories` in `netcog news --json`."""
+        with self._file_at(at) as (file, step):
+            return list(map(spread.as_data, spread.stories(file, step).values()))
+
+    def true_network(self, *, at: int | None = None, since: int = 0) -> "nx.Graph[str]":
+        """Who has talked after the step `since`. A tie's weight counts the conversations."""
+        from netcog_analysis.network import tie_graph
+
+        with self._file_at(at) as (file, step):
+            talks = (talk for talk in eventlog.conversations(file, step) if talk.step > since)
+            return tie_graph(file.town.roster, eventlog.count_by_pair(talks))
+
+    def perceived_networks(
+        self, wave: str, instrument: str = INTERACTION_TIE
+    ) -> "dict[str, nx.Graph[str]]":
+        """By respondent, the ties that they reported in a wave."""
+        from netcog_analysis.reading.folder import SurveyFolder
+        from netcog_analysis.wave_data import WaveData
+
+        if wave not in (waves := self.status()["waves"]):
+            raise NetcogError(f"'{self._name}' has no wave '{wave}'.{did_you_mean(wave, waves)}")
+        folder = SurveyFolder(self.survey_dir)
+        return WaveData(folder, folder.wave(wave)).perceived_networks(instrument)
 
     def close(self) -> None:
         if self._live is not None:
             self._live.close()
             self._live = None
         self._access.close()
+
+    def _do(self, kind: str, /, **given: object) -> Any:
+        run = self._writer()
+        return acts.apply(run, ActReader(run.file.town, run.world.now).act(kind, given)).act
+
+    @contextmanager
+    def _file_at(self, at: int | None) -> Iterator[tuple[RunFile, int]]:
+        with RunFile.open(self._storage.folder_of(self._name)) as file:
+            step = file.checkpoint().step if at is None else at
+            eventlog.check_reached(file, step)
+            yield file, step
 
     def _writer(self) -> LiveRun:
         if self._live is None:
@@ -192,20 +268,100 @@ def start_run(
     source: str,
     *,
     seed: int | None = None,
-    mind: str | None = None,
+    mind: AnyMind | None = None,
     storage: StrPath | None = None,
     settings: Settings | None = None,
+    plugins: Plugins = (),
 ) -> Run:
-    """A new run from a base town, from another run, or from `"RUN@STEP"`."""
-    access = _access_for(settings, mind)
+    """A new run from a base town, a model, another run, or `"RUN@STEP"`."""
+    _load(plugins)
+    access = _access_for(settings, _named("mind", mind))
     creation.start_run(Storage.at(storage), name, source, seed=seed, access=access)
     run = Run(name, storage=storage)
     run._access = access
     return run
 
 
-def open_run(name: str, *, storage: StrPath | None = None, settings: Settings | None = None) -> Run:
-    return Run(name, storage=storage, settings=settings)
+def open_run(
+    name: str,
+    *,
+    storage: StrPath | None = None,
+    settings: Settings | None = None,
+    plugins: Plugins = (),
+) -> Run:
+    return Run(name, storage=storage, settings=settings, plugins=plugins)
+
+
+def run_experiment(
+    protocol: StrPath | Mapping[str, Any],
+    *,
+    name: str | None = None,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    storage: StrPath | None = None,
+    settings: Settings | None = None,
+    plugins: Plugins = (),
+) -> "dict[str, pd.DataFrame]":
+    """Run a protocol, or finish what is missing of it, and return its tables by name.
+
+    `protocol` is a file, a bundled name, or a file's keys and values. The report and the tables
+    are also written to the folder `name` in the storage.
+    """
+    import pandas as pd
+
+    from netcog.experiment import coordinator
+    from netcog.experiment.execution.local import usable_cores
+    from netcog.experiment.protocols.reading import read_source, source_of
+
+    _load(plugins)
+    if isinstance(protocol, Mapping):
+        _load(protocol.get("plugins", ()))
+        source = source_of(Path("experiment"), _named("", {**protocol, "plugins": []}))
+    else:
+        source = read_source(os.fspath(protocol))
+    choices = _access_for(settings).choices
+    experiment = coordinator.prepare(Storage.at(storage), name or source.path.stem, source, choices)
+    summary = coordinator.run_experiment(
+        experiment, jobs=jobs or usable_cores(), scheduler=scheduler
+    )
+    for job, problem in (summary.failed | summary.unfinished).items():
+        raise NetcogError(f"{job} is not finished, and the same call goes on with it. {problem}")
+    return {
+        path.stem: pd.read_csv(path, keep_default_na=False, na_values=[""]).map(
+            lambda cell: unguard_cell(cell) if isinstance(cell, str) else cell
+        )
+        for path in sorted(summary.folder.glob("*.csv"))
+    }
+
+
+def _load(plugins: Plugins) -> None:
+    """An object that is marked through `netcog.ext` has been registered already."""
+    for one in [plugins] if isinstance(plugins, str | os.PathLike) else plugins:
+        if isinstance(one, str | os.PathLike):
+            load_plugins([one])
+        elif not (isinstance(one, ModuleType) or registry.registered_as(one)):
+            raise NetcogError(f"{one!r:.60} is no plug-in. Mark it, as with @ext.mind.")
+
+
+def _named(key: str, value: Any) -> Any:
+    """With each function replaced by its name. A plain one is registered as what its key takes."""
+    if isinstance(value, Mapping):
+        return {inner: _named(str(inner), one) for inner, one in value.items()}
+    if isinstance(value, list | tuple):
+        return [_named(key, one) for one in value]
+    if not callable(value):
+        return value
+    if not registry.registered_as(value):
+        marks = {
+            "mind": ext.mind,
+            "survey_minds": ext.mind,
+            "retriever": ext.retriever,
+            "primary_outcome": ext.outcome,
+        }
+        if (mark := marks.get(key.rpartition(".")[2])) is None:
+            raise NetcogError(f"'{key}' does not take a function.")
+        mark(value)  # type: ignore[operator]
+    return cast(registry.Extension, registry.registered_as(value)).name
 
 
 def _several(names: Sequence[str] | None) -> Sequence[str]:
@@ -225,5 +381,6 @@ def _check_texts(**arguments: object) -> None:
 
 def _access_for(settings: Settings | None, mind: str | None = None) -> Access:
     if settings is None or isinstance(settings, Mapping):
-        return Access(read_choices(None, {**(settings or {}), **({"mind": mind} if mind else {})}))
+        given = _named("", settings or {}) | ({"mind": mind} if mind else {})
+        return Access(read_choices(None, given))
     return Access(read_choices(Path(settings), {"mind": mind}))

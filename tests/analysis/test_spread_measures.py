@@ -100,7 +100,7 @@ def test_protesters_are_those_who_meant_to_go_and_went():
 
 
 def test_a_course_is_at_its_absent_value_until_the_story_is_told():
-    found = courses(SimpleNamespace(history=HISTORY))
+    found = courses(SimpleNamespace(history=HISTORY, system_measures={}))
     assert found["knows_party"][:3] == [(0, 0), (6, 0), (12, 0.25)]
     assert found["knows_party"][-1] == (100, 1)
     assert found["mean_stance"][0] == (6, 0)

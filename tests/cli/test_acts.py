@@ -6,8 +6,7 @@ import pytest
 
 from netcog import NetcogError, open_run
 from netcog.engine.acts import Announce, story_text
-from netcog.experiment import acts
-from netcog.experiment.typed_acts import typed_telling
+from netcog.experiment.act_arguments import ActReader, words_in
 from netcog.world.policy import Policy
 from netcog_analysis.prose import act_history
 from netcog_analysis.spread.rows import Act
@@ -16,22 +15,28 @@ from support.spreading import BROKER, HERE, NEWS, SOURCE, THERE, start_pair, two
 CLUB = f"{HERE} Social Club"
 
 
+def reader():
+    return ActReader(town := two_communities(), town.start)
+
+
+def typed(line):
+    return reader().from_words(words_in(line))
+
+
 @pytest.mark.parametrize("quotes", ['""', "''", "\u201c\u201d"])
 def test_places_and_names_may_be_quoted(quotes):
-    town = two_communities()
-    assert acts.closure(town, CLUB.join(quotes)) == acts.closure(town, CLUB)
-    assert acts.removal(town, SOURCE.join(quotes)).name == SOURCE
+    assert reader().act("close", {"place": CLUB.join(quotes)}) == typed(f'close "{CLUB}"')
+    assert reader().act("remove", {"name": SOURCE.join(quotes)}).name == SOURCE
 
 
 def test_all_is_everyone_and_a_mistake_is_shown_the_choices():
-    town = two_communities()
-    assert typed_telling(town, f'All "{NEWS}"').to == tuple(sorted(town.roster))
-    with pytest.raises(NetcogError, match='Write: tell "NAME" "TEXT"'):
-        typed_telling(town, f"{SOURCE} {NEWS}")
+    assert typed(f'tell All "{NEWS}"').to == tuple(sorted(two_communities().roster))
+    with pytest.raises(NetcogError, match=r"Write: tell TO\.\.\. TEXT .* with quotes"):
+        typed(f"tell {SOURCE} {NEWS}")
     with pytest.raises(NetcogError, match=f"The groups are .*{THERE}"):
-        acts.people(town, ["Renters"])
+        reader().people(["Renters"])
     with pytest.raises(NetcogError, match=f"The public buildings are .*{CLUB}") as refusal:
-        acts.closure(town, "the pub")
+        typed('close "the pub"')
     assert "Road" not in str(refusal.value)
 
 
@@ -46,7 +51,7 @@ def test_python_refuses_values_of_the_wrong_type_in_words(storage):
             lambda: run.gather(SOURCE, "a party", place=CLUB, time="17:00", minutes=1.5),
             lambda: run.shock("remove", 3),
         ):
-            with pytest.raises(NetcogError, match=r"as a string|from 1 to 720 minutes"):
+            with pytest.raises(NetcogError, match=r"a (valid )?string|whole number|valid integer"):
                 mistake()
 
 
@@ -58,7 +63,7 @@ def test_a_removal_and_a_closure_show_in_the_news_and_at_a_gathering(storage, cl
         run.shock("remove", BROKER)
         run.shock("close", CLUB)
         run.step(1)
-        host = acts.people(two_communities(), [THERE])[-1]
+        host = reader().people([THERE])[-1]
     assert "Known to 0 of the 10 still in the town, from 1" in cli("news", "a").out
     party = cli("gather", "a", host, "a party", "--place", CLUB, "--time", "17:00")
     assert (party.code, "that place is closed" in party.err) == (0, True), party.err

@@ -3,11 +3,12 @@
 import pytest
 
 import netcog
-from netcog.engine.state import state_codec
+from netcog.core.codec import decode, encode
+from netcog.engine.state import State
 from netcog.memory.embedding import WordLlamaEmbedder
 from netcog.store.creation import start_run
 from netcog.store.live import LiveRun
-from support.minds import LateMind, SpyMind
+from support.minds import LateMind, SpyMind, StandIn
 from support.runs import N15, NETCOG, hash_of, in_subprocess, talks_of
 
 
@@ -43,7 +44,7 @@ def test_resuming_at_every_step_of_a_conversation_changes_nothing(morning):
 def test_replies_that_come_late_and_out_of_order_change_nothing(morning):
     start_run(morning, "late", N15, seed=1)
     mind = LateMind()
-    with LiveRun(morning, "late", mind) as run:
+    with LiveRun(morning, "late", StandIn(mind)) as run:
         run.advance(1800)
     assert mind.answered != mind.asked[: len(mind.answered)]
     assert hash_of(morning, "late") == hash_of(morning, "morning")
@@ -75,7 +76,7 @@ def test_a_fork_with_another_seed_shares_the_past_and_not_the_future(morning):
 def test_a_reply_takes_effect_after_its_delay_and_the_world_moves_meanwhile(storage):
     start_run(storage, "run", N15)
     spy = SpyMind()
-    with LiveRun(storage, "run", spy) as run:
+    with LiveRun(storage, "run", StandIn(spy)) as run:
         run.advance(6)
         assert {q.key.step for q in spy.questions if q.kind == "plan"} == {1}
         assert run.file.query("SELECT count(*) FROM events WHERE kind = 'plan'") == [(0,)]
@@ -90,7 +91,7 @@ def test_no_two_questions_share_a_key(two_days):
 
 def test_the_state_survives_encoding(two_days):
     state = two_days[0].world.state
-    assert state_codec().validate_json(state_codec().dump_json(state)) == state
+    assert decode(State, encode(state)) == state
 
 
 def test_the_state_hash_covers_access_times_and_ratings(morning_file):

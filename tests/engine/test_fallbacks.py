@@ -4,14 +4,14 @@ from dataclasses import replace
 
 import pytest
 
+from netcog.core.errors import MindStoppedError, NoAnswerError
 from netcog.engine.journal import EventKind
-from netcog.minds.interface import MindStoppedError, NoAnswerError
 from netcog.minds.town_questions import Insight, Reaction
 from netcog.store import eventlog
 from netcog.store.creation import start_run
 from netcog.store.live import LiveRun
 from netcog.store.status import status_of
-from support.minds import SpyMind
+from support.minds import SpyMind, StandIn
 from support.runs import N15, hash_of
 
 
@@ -22,7 +22,7 @@ def test_failed_replies_become_counted_fallbacks_and_never_memories(storage):
         return reply
 
     start_run(storage, "run", N15)
-    with LiveRun(storage, "run", SpyMind(flaky)) as run:
+    with LiveRun(storage, "run", StandIn(SpyMind(flaky))) as run:
         run.advance(3600)
         fallbacks = eventlog.events(run.file, EventKind.FALLBACK, until=3600)
         assert status_of(storage, "run")["fallbacks"] == len(fallbacks) > 20
@@ -62,7 +62,7 @@ def test_replies_that_do_not_fit_the_world_are_named(two_days, kind, spoil, faul
 def test_a_run_stops_saved_when_fallbacks_become_common(storage):
     start_run(storage, "run", N15)
     with LiveRun(
-        storage, "run", SpyMind(lambda q, reply: () if q.kind == "plan" else reply)
+        storage, "run", StandIn(SpyMind(lambda q, reply: () if q.kind == "plan" else reply))
     ) as run:
         with pytest.raises(MindStoppedError, match=r"Too many fallbacks.*must run from"):
             run.advance(100)
@@ -78,7 +78,7 @@ def test_a_mind_that_stops_loses_nothing(morning, error):
         return reply
 
     start_run(morning, "run", N15, seed=1)
-    with LiveRun(morning, "run", SpyMind(failing)) as run, pytest.raises(type(error)):
+    with LiveRun(morning, "run", StandIn(SpyMind(failing))) as run, pytest.raises(type(error)):
         run.advance(1800)
     step = status_of(morning, "run")["step"]
     assert 1000 < step < 1100

@@ -260,7 +260,7 @@ def test_the_commands_tell_a_group_list_the_knowers_and_explain_mistakes(storage
     before = hash_of(storage, "a")
     party = ("gather", "a", SOURCE, "a party", "--place")
     for arguments, complaint in (
-        (("tell", "a", NEWS), "or tell --all"),
+        (("tell", "a", NEWS), "or --all"),
         (("tell", "a", "Nobody", NEWS), "Nobody in this town is named"),
         (("tell", "a", "--all", "x" * 401), "up to 400 characters"),
         (("tell", "a", "--all", "Other", "--label", "news"), "is taken"),

@@ -9,13 +9,21 @@ import numpy as np
 import pytest
 
 from netcog.engine.opinion_models import baumann, deffuant
-from netcog.experiment import acts
 from netcog.experiment.replay import replay_run
 from netcog.store.live import LiveRun
 from netcog.world.policy import Policy
+from support import spreading
 from support.mock_endpoint import MIND, chat
 from support.runs import talks_of
-from support.spreading import COMMUNITY, HERE, SOURCE, THERE, opinions_of, start_pair, stories_of
+from support.spreading import (
+    COMMUNITY,
+    HERE,
+    SOURCE,
+    THERE,
+    opinions_of,
+    start_pair,
+    stories_of,
+)
 
 
 def well_mixed(rule, values, meetings_each, seed):
@@ -73,7 +81,7 @@ def announce(storage, name, stakes, steps, to=None, **options):
     start_pair(storage, name, **options)
     policy = Policy("the Water Levy", "Water will be metered.", ("Meters by June.",), stakes)
     with LiveRun(storage, name) as run:
-        acts.apply(run, acts.announcement(run.file.town, policy, to))
+        spreading.announce(run, policy, to)
         run.advance(steps)
         assert run.world.state.n_fallbacks == 0
 

@@ -11,7 +11,7 @@ from netcog.store.live import LiveRun
 from netcog.survey.plan import WaveRequest
 from netcog.survey.runner import survey_run
 from netcog.world.town import Statement
-from support.minds import SpyMind
+from support.minds import SpyMind, StandIn
 from support.runs import N15
 
 KEEPER, WORD = "Hailey Johnson", "zanzibar"
@@ -22,10 +22,16 @@ def live_with_secret(storage, tamper):
     """Returns the questions of a day and a wave that held the secret, and the lines that did."""
     start_run(storage, "run", N15, seed=1)
     spy = SpyMind(tamper)
-    with LiveRun(storage, "run", spy) as run:
+    with LiveRun(storage, "run", StandIn(spy)) as run:
         run.plant_history([Statement(KEEPER, SECRET, "test")])
         run.advance(3600)
-        survey_run(storage, "run", "wave", WaveRequest(switches={"diagnostics": False}), mind=spy)
+        survey_run(
+            storage,
+            "run",
+            "wave",
+            WaveRequest(switches={"diagnostics": False}),
+            access=StandIn(spy),
+        )
         spoken = [
             (line.step, line.agent, set(talk.speakers))
             for talk in eventlog.conversations(run.file, 3600)

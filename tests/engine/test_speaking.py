@@ -8,7 +8,7 @@ from netcog.store import eventlog
 from netcog.store.creation import start_run
 from netcog.store.live import LiveRun
 from netcog.world.names import identified_in
-from support.minds import SpyMind
+from support.minds import SpyMind, StandIn
 from support.runs import N3, N8, query
 
 
@@ -47,7 +47,7 @@ def test_a_line_about_someone_absent_is_remembered_and_small_talk_is_not(storage
         return type(reply)(text, ends=len(question.lines) == 3)
 
     start_run(storage, "run", N3)
-    with LiveRun(storage, "run", SpyMind(chatter)) as run:
+    with LiveRun(storage, "run", StandIn(SpyMind(chatter))) as run:
         roster = run.world.roster
         run.advance(1800)
         memories = [one for stream in run.world.streams.values() for one in stream.memories]

@@ -1,6 +1,6 @@
 """Each claim of a report is made of someone who has the ability, and not of someone who lacks it.
 
-docs/claims.md has the same table in words.
+docs/reference/claims.md has the same table in words.
 """
 
 import csv

@@ -5,7 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from netcog.experiment.coordinator import prepare
-from netcog.experiment.execution.scripts import Deed, Survey
+from netcog.experiment.execution.scripts import Survey, TimedAct
 from netcog.experiment.protocols.reading import Source, read_source
 from netcog.experiment.protocols.schema import Replicated
 from netcog.minds.settings import Choices
@@ -83,7 +83,7 @@ def test_events_fall_into_the_burn_in_or_the_arms_after_the_wave_of_their_step(l
     [slot] = lay_out(own, common, post_waves=["30 min", "1 hour"]).slots
     done = {
         script.arm: [
-            (one.step, one.wave if isinstance(one, Survey) else one.logged_as)
+            (one.step, one.wave if isinstance(one, Survey) else one.act.kind)
             for one in script.actions
         ]
         for script in slot.job.scripts
@@ -101,7 +101,11 @@ def test_a_story_has_one_label_in_all_arms_and_every_wave_asks_of_it(lay_out):
     arms = {"one": {"event": [other]}, "two": {"event": [TELL, other]}}
     [slot] = lay_out(common=(), arm=arms).slots
     actions = [one for script in slot.job.scripts for one in script.actions]
-    assert [one.act.label for one in actions if isinstance(one, Deed)] == ["news", "news2", "news"]
+    assert [one.act.label for one in actions if isinstance(one, TimedAct)] == [
+        "news",
+        "news2",
+        "news",
+    ]
     asked = [one.request.statements for one in actions if isinstance(one, Survey)]
     assert asked == [{"news": other["tell"], "news2": TELL["tell"]}] * 4
 
@@ -145,7 +149,7 @@ def test_a_script_takes_the_prompts_commands(storage, tmp_path):
         (path := tmp_path / "s.toml").write_text(f"[[run]]\nname='a'\nsource='{N8}'\ndo={lines!r}")
         return prepare(storage, "x", read_source(str(path)), Choices()).layout.slots[0].job.root
 
-    done = [(one.step, one.logged_as) for one in script_of(lines).actions]
+    done = [(one.step, one.act.kind) for one in script_of(lines).actions]
     assert done == [(0, "tell"), (5, "gather"), (5, "close"), (5, "remove")]
     with pytest.raises(NetcogError, match="run 'a': at step 5, Maria Lopez has been removed"):
         script_of([*lines, lines[0]])

@@ -12,6 +12,7 @@ from collections import Counter
 
 import pytest
 
+from netcog.core.loading import Shipment
 from netcog.experiment.execution.gateway import open_calls
 from netcog.experiment.execution.local import in_this_process
 from netcog.experiment.execution.messages import Notice, Outcome
@@ -201,7 +202,7 @@ def test_a_workers_warning_is_sent_to_the_coordinator(
         def line(message):
             return sent.append(message) if isinstance(message, Notice) else gateway.handle(message)
 
-        yield from ((order, work_elsewhere(storage, order, line)) for order in orders)
+        yield from ((order, work_elsewhere(storage, Shipment.of(order), line)) for order in orders)
 
     monkeypatch.setattr("netcog.experiment.execution.local.in_this_process", as_if_far_away)
     cli("experiment", protocol({"town": N3, "mind": MIND, "burn_in": 900, "replicates": 1}))

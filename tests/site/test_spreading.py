@@ -6,7 +6,6 @@ from collections import Counter
 import pytest
 
 import netcog
-from netcog.experiment import acts
 from netcog.store import spread
 from netcog.store.live import LiveRun
 from netcog.store.runfile import RunFile
@@ -22,6 +21,8 @@ from support.spreading import (
     NEWS,
     SOURCE,
     THERE,
+    announce,
+    do,
     opinions_of,
     start_pair,
     stories_of,
@@ -49,15 +50,12 @@ def levy(site_storage):
     policy = Policy("the Water Levy", "Water will be metered.", (), {HERE: -1, THERE: 0.6})
     place = next(building_of(room) for room, one in town.map.places.items() if not one.residential)
     with LiveRun(site_storage, "levy") as run:
-        party = acts.gathering(
-            town, run.world.now, SOURCE, "a party", place=place, time="10:30", length=30
-        )
-        news = acts.telling(town, f"{NEWS} {EVIL}", [SOURCE], "bridge")
-        for act in (news, party, acts.announcement(town, policy, None)):
-            acts.apply(run, act)
+        do(run, "tell", text=f"{NEWS} {EVIL}", to=[SOURCE], label="bridge")
+        do(run, "gather", host=SOURCE, what="a party", place=place, time="10:30", minutes=30)
+        announce(run, policy)
         run.advance(SHOCKED)
-        acts.apply(run, acts.removal(town, GONE))
-        acts.apply(run, acts.closure(town, CLOSED))
+        do(run, "remove", name=GONE)
+        do(run, "close", place=CLOSED)
         run.advance(LAST - SHOCKED)
     with netcog.open_run("levy", storage=site_storage.root) as run:
         run.survey("late", instruments="micro_tie_interaction")
@@ -146,7 +144,7 @@ def test_following_a_run_gives_what_reading_it_afresh_does(client, levy):
             run.advance(steps)
         assert points_of("growing")[-1]["mean_stance"] is None
         with LiveRun(levy, "growing") as run:
-            acts.apply(run, acts.announcement(run.file.town, Policy("a Levy", ""), None))
+            announce(run, Policy("a Levy", ""))
             run.advance(100)
         shutil.copytree(levy.root / "growing", levy.root / f"grown{steps}")
         assert points_of("growing") == points_of(f"grown{steps}")

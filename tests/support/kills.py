@@ -24,7 +24,6 @@ import typer.main
 
 from netcog.cli.main import main
 from netcog.experiment import coordinator
-from netcog.experiment.protocols import layout
 from netcog.store import creation, schema
 from netcog.world.bases import load_base
 from support.mock_endpoint import MIND
@@ -203,7 +202,7 @@ def prepare_to_be_quick():
     """For a process of its own. An experiment's figures would take nine tenths of the time."""
     typer.main.get_command = cache(typer.main.get_command)
     town = load_base(N3)
-    creation.load_base = layout.load_base = lambda *_: town
+    creation.load_base = lambda *_: town
     results_for = coordinator.results_for
     coordinator.results_for = lambda experiment, **_: results_for(experiment, with_report=False)
 

@@ -4,7 +4,19 @@ import random
 import threading
 from concurrent.futures import Future
 
+from netcog.minds.access import Access
 from netcog.minds.rules.mind import RulesMind
+
+
+class StandIn(Access):
+    """Hands out this mind, whichever is asked for."""
+
+    def __init__(self, mind, choices=None):
+        super().__init__(choices)
+        self._mind = mind
+
+    def mind(self, *_, **__):
+        return self._mind
 
 
 class SpyMind(RulesMind):

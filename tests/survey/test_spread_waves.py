@@ -5,7 +5,6 @@ import shutil
 
 import pytest
 
-from netcog.experiment import acts
 from netcog.experiment.replay import replay_run
 from netcog.store import parcels
 from netcog.store.live import LiveRun
@@ -17,7 +16,17 @@ from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.spread.measures import measures_at, quotes
 from support.mock_endpoint import MIND, chat
 from support.runs import read_rows, talks_of
-from support.spreading import BROKER, HERE, NEWS, SOURCE, THERE, start_pair, stories_of
+from support.spreading import (
+    BROKER,
+    HERE,
+    NEWS,
+    SOURCE,
+    THERE,
+    announce,
+    do,
+    start_pair,
+    stories_of,
+)
 
 REMOVED_AT, END = 250, 300
 FOIL = "mill=The mill has been sold"
@@ -30,12 +39,11 @@ def lived(tmp_path_factory):
     with LiveRun(storage, "a") as run:
         town, policy = run.file.town, Policy("the Levy", "", (), {HERE: -0.5, THERE: 0.5})
         place = next(room for room, one in town.map.places.items() if not one.residential)
-        acts.apply(run, acts.telling(town, NEWS, [SOURCE], "bridge"))
-        party = acts.gathering(town, run.world.now, SOURCE, "a <b>fete", place=place, time="8:30")
-        acts.apply(run, party)
+        do(run, "tell", text=NEWS, to=[SOURCE], label="bridge")
+        do(run, "gather", host=SOURCE, what="a <b>fete", place=place, time="8:30")
         run.advance(REMOVED_AT)
-        acts.apply(run, acts.announcement(town, policy, None))
-        acts.apply(run, acts.removal(town, BROKER))
+        announce(run, policy)
+        do(run, "remove", name=BROKER)
         run.advance(END - REMOVED_AT)
     return storage.folder_of("a")
 

@@ -6,8 +6,7 @@ import pytest
 
 import netcog
 from netcog import NetcogError
-from netcog.minds.access import Access
-from netcog.minds.interface import MindStoppedError, NoAnswerError
+from netcog.core.errors import MindStoppedError, NoAnswerError
 from netcog.minds.settings import Choices
 from netcog.minds.survey_questions import TieQuestion
 from netcog.minds.templates import Templates
@@ -16,7 +15,7 @@ from netcog.store.live import LiveRun
 from netcog.survey.plan import WaveRequest
 from netcog.survey.runner import survey_run
 from netcog_analysis import analyze, score_wave
-from support.minds import SpyMind
+from support.minds import SpyMind, StandIn
 from support.runs import N3, contents_of, hash_of, read_lines, read_rows, talks_of
 
 FEW = ["Ayesha Khan", "Klaus Mueller", "Mei Lin", "Ryan Park"]
@@ -37,7 +36,7 @@ def folder(morning_storage):
 
 def wave_with(storage, mind, wave="wave", run="morning", respondents=(), form=None, **options):
     request = WaveRequest(respondents=respondents, tie_form=form, switches=options)
-    return survey_run(storage, run, wave, request, Access(Choices(max_fallback_share=1)), mind=mind)
+    return survey_run(storage, run, wave, request, StandIn(mind, Choices(max_fallback_share=1)))
 
 
 def test_a_wave_has_13305_rows_in_the_reference_layout(folder, morning_file):

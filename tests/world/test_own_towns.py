@@ -1,4 +1,4 @@
-"""A user's own town: the example in docs/towns.md, and the mistakes one can make in it."""
+"""A user's own town: the example in the docs, and the mistakes one can make in it."""
 
 import re
 import shutil
@@ -14,7 +14,7 @@ from netcog.world.source_files import SourceError
 from netcog.world.town import Habit
 from netcog_analysis.errors import NetcogError
 
-MANUAL = Path(__file__).parents[2] / "docs" / "towns.md"
+MANUAL = Path(__file__).parents[2] / "docs" / "reference" / "towns.md"
 
 
 @pytest.fixture

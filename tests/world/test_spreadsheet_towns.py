@@ -1,4 +1,4 @@
-"""The town of docs/own-town.md, from its tables to a survey, and the check of its mistakes."""
+"""The town of the docs, from its tables to a survey, and the check of its mistakes."""
 
 import csv
 import json

@@ -27,7 +27,8 @@ class Outcome:
     unit: str
     read: Callable[[Snapshot, str], Reading]
     """From a wave and the target's name."""
-    applies: Callable[[Snapshot], bool] = lambda _: True
+    instrument: str | None = None
+    """What the wave must have asked. None if the log gives it."""
     needs_target: bool = True
     beside: str | None = None
     """The true outcome to show beside a perceived one."""
@@ -41,6 +42,12 @@ class Outcome:
     """What `exposed` or `ego` would give in the respondents' place, to show beside it."""
     is_baseline: bool = False
     """It is only ever shown beside another outcome."""
+    unless_asked: str | None = None
+    """With this instrument in the wave, another outcome takes its place."""
+
+    def applies(self, wave: Snapshot) -> bool:
+        is_asked = self.instrument is None or wave.asked(self.instrument)
+        return is_asked and not (self.unless_asked and wave.asked(self.unless_asked))
 
     @property
     def is_third_party(self) -> bool:
@@ -54,7 +61,7 @@ def _perceived_degrees(degree: str, about: str, true: str) -> Iterator[Outcome]:
         f"{kind}_{degree}_third_party" for kind in ("perceived", "true", "exposed")
     )
     relative = f"relative_{degree}_third_party"
-    outcome = partial(Outcome, unit=TIES, applies=lambda seen: seen.asked(question))
+    outcome = partial(Outcome, unit=TIES, instrument=question)
     yield outcome(
         seen_by_others,
         f"Perceived ties with third parties ({about})",
@@ -94,7 +101,7 @@ def _perceived_degrees(degree: str, about: str, true: str) -> Iterator[Outcome]:
 
 def _perceived_ranks(question: str, about: str) -> Iterator[Outcome]:
     name = f"perceived_{question}"
-    outcome = partial(Outcome, unit=PLACES, applies=lambda seen: seen.asked(question))
+    outcome = partial(Outcome, unit=PLACES, instrument=question)
     yield outcome(
         name,
         f"Perceived {about} rank",
@@ -134,7 +141,7 @@ def _town_ties(seen: Snapshot, _target: str) -> int | None:
 
 
 def _accuracy(
-    prefix: str, about: str, question: str, applies: Callable[[Snapshot], bool]
+    prefix: str, about: str, question: str, unless_asked: str | None = None
 ) -> Iterator[Outcome]:
     def outcome(score: str, label: str) -> Outcome:
         return Outcome(
@@ -142,8 +149,9 @@ def _accuracy(
             f"{label} ({about})",
             "",
             lambda seen, _: seen.third_party_scores(question, score),
-            applies,
+            question,
             needs_target=False,
+            unless_asked=unless_asked,
         )
 
     yield outcome("d_prime", "Sensitivity d'")
@@ -160,7 +168,7 @@ _DECLARED = (
         "Earlier yeses that were kept: lapsed ties against the same ties going on",
         SHARE,
         lambda *_: None,
-        lambda seen: seen.asked(words.RECENT_TIE),
+        words.RECENT_TIE,
         relative=RELATIVE_REVISION,
     ),
     Outcome(
@@ -168,7 +176,7 @@ _DECLARED = (
         "Earlier yeses that were kept, less the share kept for ties that went on in both arms",
         SHARE,
         lambda *_: None,
-        lambda seen: seen.asked(words.RECENT_TIE),
+        words.RECENT_TIE,
         is_baseline=True,
     ),
     *_perceived_degrees("talk_degree", "all talk", "true_degree"),
@@ -197,17 +205,10 @@ _DECLARED = (
         "The target's own rating",
         "points",
         lambda seen, target: self_ratings(seen.wave).get(target),
-        lambda seen: seen.asked(words.SELF_POSITION),
+        words.SELF_POSITION,
     ),
-    *_accuracy(
-        "recent", "recent talk", words.RECENT_TIE, lambda seen: seen.asked(words.RECENT_TIE)
-    ),
-    *_accuracy(
-        "talk",
-        "all talk",
-        words.INTERACTION_TIE,
-        lambda seen: seen.asked(words.INTERACTION_TIE) and not seen.asked(words.RECENT_TIE),
-    ),
+    *_accuracy("recent", "recent talk", words.RECENT_TIE),
+    *_accuracy("talk", "all talk", words.INTERACTION_TIE, unless_asked=words.RECENT_TIE),
 )
 OUTCOMES = {outcome.name: outcome for outcome in _DECLARED}
 """In the order of the tables."""

@@ -4,9 +4,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import count
 from pathlib import Path
-from typing import Any, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
 from netcog_analysis import vocabulary as words
+
+if TYPE_CHECKING:
+    from netcog_analysis.experiment.catalogue import Outcome
 
 DEGREES = {
     "recent_degree": words.RECENT_TIE,
@@ -91,6 +94,8 @@ class Design:
     """Plain data: `protocol`, `amendments`, `versions`, `model_calls` and `cost_usd`."""
     treatments: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Sentences on what is done in each arm, and under "" in all of them."""
+    own_outcomes: Sequence["Outcome"] = ()
+    """The user's, beside those of the catalogue."""
 
     @property
     def is_what_if(self) -> bool:

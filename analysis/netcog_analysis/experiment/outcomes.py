@@ -157,7 +157,8 @@ def _asked(
 
 def in_order(design: Design, spread: Mapping[str, Outcome]) -> dict[str, Outcome]:
     """All outcomes, with those first that the experiment is about."""
-    return {**spread, **OUTCOMES} if design.is_what_if else {**OUTCOMES, **spread}
+    others = {**{one.name: one for one in design.own_outcomes}, **spread}
+    return {**others, **OUTCOMES} if design.is_what_if else {**OUTCOMES, **others}
 
 
 def _arm_levels(

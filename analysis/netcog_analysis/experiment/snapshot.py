@@ -21,7 +21,14 @@ from netcog_analysis.scores.standing import perceived_degree, rank_among_equals,
 from netcog_analysis.scores.truths import Truth, matching_layer
 from netcog_analysis.scores.wave_ties import by_perceiver
 from netcog_analysis.spread.measures import Measure, measures_of
-from netcog_analysis.vocabulary import ALL_TIE_QUESTIONS, CUMULATIVE, RECENT_TIE, TALK, WINDOWED
+from netcog_analysis.vocabulary import (
+    ALL_TIE_QUESTIONS,
+    CUMULATIVE,
+    RECENT_TIE,
+    TALK,
+    WINDOWED,
+    has_language_model,
+)
 
 Reading = Mapping[str, float | None] | float | None
 """A value for each respondent, or one for the whole wave."""
@@ -32,7 +39,7 @@ class Snapshot:
         self.wave = folder.wave(wave_id)
         self._provenance_path = formats.provenance_path(folder.path, wave_id)
         self.provenance = read_provenance(self._provenance_path)
-        self._folder = folder
+        self.folder = folder
         self._window = window
         self._ranks: dict[tuple[str, bool], dict[str, float]] = {}
         self._scores: dict[str, Mapping[str, Reading]] = {}
@@ -41,7 +48,7 @@ class Snapshot:
         return bool(self.wave.answers_to(instrument))
 
     def talks_since(self, step: int) -> Counter[Pair] | None:
-        log = self._folder.chats_through(self.wave.step)
+        log = self.folder.chats_through(self.wave.step)
         return log.counts(step, self.wave.step) if log else None
 
     def talks(self, *, recent: bool) -> Mapping[Pair, int] | None:
@@ -69,7 +76,7 @@ class Snapshot:
             named = self.provenance.window_steps or self._window
             talks = self.talks_since(self.wave.step - named)
             return None if talks is None else Truth(WINDOWED, talks, named)
-        layer = matching_layer(self._folder, self.wave, question)
+        layer = matching_layer(self.folder, self.wave, question)
         return Truth(layer.name, dict.fromkeys(layer.ties, 1)) if layer else None
 
     def oracle_degrees(self, question: str, target: str) -> Reading:
@@ -133,7 +140,7 @@ class Snapshot:
             return {}
 
         def kinds(who: str) -> dict[str, Hashable]:
-            ties = ties_to(self._folder, self.wave, ever, who).items()
+            ties = ties_to(self.folder, self.wave, ever, who).items()
             return {name: (tie, pair_of(who, name) in (lately or ())) for name, tie in ties}
 
         return {
@@ -160,12 +167,12 @@ class Snapshot:
 
     def instrument_check(self) -> InstrumentCheck:
         """Only a model's lists are compared, because that is slow and nothing else misreads."""
-        questions = ALL_TIE_QUESTIONS if ":" in (self.provenance.mind or "") else ()
-        return check_instrument(self._folder, self.wave, self.provenance, questions)
+        questions = ALL_TIE_QUESTIONS if has_language_model(self.provenance.mind) else ()
+        return check_instrument(self.folder, self.wave, self.provenance, questions)
 
     @cached_property
     def measures(self) -> Mapping[str, Measure]:
-        return measures_of(self._folder, self.wave)
+        return measures_of(self.folder, self.wave)
 
     @cached_property
     def respondents(self) -> frozenset[str]:
@@ -188,5 +195,5 @@ class Snapshot:
 
     @cached_property
     def _exposures(self) -> Mapping[About, Sequence[Exposure]] | None:
-        path = formats.exposure_path(self._folder.path, self.wave.id)
+        path = formats.exposure_path(self.folder.path, self.wave.id)
         return read_exposures(path, self.wave, self._provenance_path) if path.exists() else None

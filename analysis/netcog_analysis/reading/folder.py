@@ -16,6 +16,7 @@ from netcog_analysis.reading.evidence import Evidence, read_exposures, read_tie_
 from netcog_analysis.reading.provenance import Provenance, import_caveats, read_provenance
 from netcog_analysis.reading.shocks import Shock, read_shocks
 from netcog_analysis.reading.spread import read_heading, read_history, read_rows
+from netcog_analysis.reading.system_measures import Course, read_system_measures
 from netcog_analysis.reading.truth import (
     Background,
     ChatLog,
@@ -205,6 +206,10 @@ class SurveyFolder:
     @cached_property
     def acts(self) -> list[spread_rows.Act]:
         return read_rows(self.path, spread_rows.Act) if self.spread_heading else []
+
+    @cached_property
+    def system_measures(self) -> dict[str, Course]:
+        return read_system_measures(self.path)
 
     @cached_property
     def history(self) -> History | None:

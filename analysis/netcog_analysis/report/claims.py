@@ -1,6 +1,6 @@
 """When a run's report may say that its agents have an ability, or a bias.
 
-docs/claims.md names the respondent who must not earn each claim.
+docs/reference/claims.md names the respondent who must not earn each claim.
 """
 
 from collections.abc import Iterator

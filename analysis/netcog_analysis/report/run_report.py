@@ -24,12 +24,14 @@ from netcog_analysis.scores.truths import Scoring
 from netcog_analysis.scores.uncertainty import INTERVAL_CAVEAT
 from netcog_analysis.tables.systems import REFERENCE_SCORING, is_reference
 from netcog_analysis.tables.table import Table
+from netcog_analysis.vocabulary import has_language_model
 
 _MOST_WAVES_IN_WORDS = 3
 _LIBRARIES = ("netcog", "numpy", "scipy", "networkx")
 _RECORDED = {
     "mind": "Answered by",
     "town_mind": "Lived by",
+    "plugins": "Plug-ins",
     "seed": "Seed",
     "sampling": "Sampling",
     "embedder": "Embedder",
@@ -78,7 +80,7 @@ def run_report(
     errors = list(ties.errors(tables, waves))
     weighted = list(sampled.scores(tables, samples))
     for blocks, shown in ((errors, waves), (weighted, samples)):
-        if blocks and any(":" in (folder.provenance[wave.id].town_mind or "") for wave in shown):
+        if blocks and any(has_language_model(folder.provenance[one.id].town_mind) for one in shown):
             blocks.append(_MATCHER_CAVEAT)
     has_full = bool(waves or not (samples or folder.history))
     done = act_history(folder.acts)
@@ -186,6 +188,6 @@ def _waves_by_text(values: Mapping[str, object]) -> dict[str, list[str]]:
         if isinstance(value, dict):
             given = {key: "default" if one is None else one for key, one in value.items()}
             grouped.setdefault(", ".join(f"{k}: {v}" for k, v in given.items()), []).append(wave)
-        elif value is not None:
+        elif value is not None and value != "":
             grouped.setdefault(str(value), []).append(wave)
     return grouped

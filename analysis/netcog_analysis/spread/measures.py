@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from netcog_analysis.reading.folder import SurveyFolder
 from netcog_analysis.reading.spread import read_rows
+from netcog_analysis.reading.system_measures import label_of, value_at
 from netcog_analysis.reading.waves import Wave
 from netcog_analysis.spread import asked, opinions
 from netcog_analysis.spread.history import History
@@ -39,7 +40,13 @@ def measures_at(folder: SurveyFolder, wave_id: str) -> dict[str, Measure]:
 def measures_of(folder: SurveyFolder, wave: Wave) -> dict[str, Measure]:
     """For a wave that has been read already."""
     history = asked.history_at(folder, wave)
-    return (logged(history) if history else {}) | dict(_surveyed(folder, wave, history))
+    of_systems = {
+        name: Measure(label_of(name), "", value_at(course, wave.step))
+        for name, course in folder.system_measures.items()
+    }
+    return (
+        of_systems | (logged(history) if history else {}) | dict(_surveyed(folder, wave, history))
+    )
 
 
 def logged(history: History) -> dict[str, Measure]:
@@ -55,9 +62,14 @@ def courses(folder: SurveyFolder) -> dict[str, list[tuple[int, float]]]:
 
     Before its story is told, a measure has its `absent` value.
     """
+    found = defaultdict(list)
+    for name, course in folder.system_measures.items():
+        steps = _round_steps(max(course[-1][0], *folder.chat_steps, 0))
+        held = ((step, value_at(course, step)) for step in steps)
+        found[name] = [(step, value) for step, value in held if value is not None]
     if folder.history is None:
-        return {}
-    last, found = logged(folder.history), defaultdict(list)
+        return dict(found)
+    last = logged(folder.history)
     for moment in moments(folder.history):
         now = logged(moment)
         for name, measure in last.items():
@@ -67,11 +79,15 @@ def courses(folder: SurveyFolder) -> dict[str, list[tuple[int, float]]]:
 
 
 def moments(history: History) -> Iterator[History]:
-    """The history as of about a hundred round steps at most, and as of its last."""
-    least = history.step / _MOST_POINTS
+    return map(history.as_of, _round_steps(history.step))
+
+
+def _round_steps(last: int) -> list[int]:
+    """About a hundred at most, and the last."""
+    least = last / _MOST_POINTS
     longest = _SPACINGS[-1] * (1 + int(least // _SPACINGS[-1]))
     spacing = next((one for one in _SPACINGS if one >= least), longest)
-    return map(history.as_of, [*range(0, history.step, spacing), history.step])
+    return [*range(0, last, spacing), last]
 
 
 def quotes(folder: SurveyFolder) -> list[Quote]:

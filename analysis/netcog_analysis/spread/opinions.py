@@ -1,4 +1,7 @@
-"""Measures of a town's opinions, each None where it is undefined. docs/opinions.md has more."""
+"""Measures of a town's opinions, each None where it is undefined.
+
+docs/reference/opinions.md has more.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping

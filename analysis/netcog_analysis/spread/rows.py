@@ -14,7 +14,7 @@ INVITED, ACCEPTED, DECLINED, PRESENT = "invited", "accepted", "declined", "prese
 PLANTINGS = ("tell", "gather", "announce")
 REMOVE, PROTEST = "remove", "protest"
 CHOICES = {
-    "act": (*PLANTINGS, REMOVE, "close", "reopen"),
+    "act": (*PLANTINGS, REMOVE, "close", "reopen", "act"),
     "kind": ("news", "gathering", "policy", PROTEST),
     "status": (INVITED, ACCEPTED, DECLINED, PRESENT),
 }
@@ -39,7 +39,7 @@ class Act(NamedTuple):
     event: int
     act: str
     target: str
-    """A story's label, the name of someone removed, or rooms with "; " between them."""
+    """A story's label, someone removed, rooms with "; " between them, or what an `act` did."""
 
 
 class Story(NamedTuple):

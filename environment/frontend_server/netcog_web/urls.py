@@ -1,4 +1,4 @@
-"""Every address of the site. docs/site.md says which are kept in later releases."""
+"""Every address of the site. docs/reference/site.md says which are kept in later releases."""
 
 from pathlib import Path
 

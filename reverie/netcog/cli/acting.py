@@ -1,40 +1,48 @@
 """News, gatherings, removals and closures, as the command line and the prompt both take them."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from netcog.cli.session import Session
 from netcog.cli.terminal import say, say_json, say_table, warn
-from netcog.engine.acts import Gather, Tell, story_text
+from netcog.engine.acts import Announce, Gather, Tell, story_text, whom
 from netcog.experiment import acts
-from netcog.experiment.typed_acts import typed_gathering, typed_telling
+from netcog.experiment.act_arguments import ActReader, kind_and_arguments, words_in
 from netcog.store import eventlog, spread
 from netcog.store.live import LiveRun
 from netcog.store.runfile import RunFile
 from netcog.world.clock import Clock
+from netcog.world.relations import fold
 from netcog.world.townmap import where
 from netcog_analysis.errors import NetcogError, did_you_mean
 
-_NAMES_LISTED = 5
+
+def do_words(run: LiveRun, words: Sequence[str]) -> None:
+    do(run, *kind_and_arguments(words, run.file.town))
 
 
-def whom(names: Sequence[str]) -> str:
-    return ", ".join(names) if len(names) <= _NAMES_LISTED else f"{len(names)} people"
-
-
-def tell(run: LiveRun, act: Tell) -> None:
-    done = acts.apply(run, act)
-    say(f"Told {whom(done.to)} at step {run.world.state.step}. Its label is '{done.label}'.")
-
-
-def gather(run: LiveRun, act: Gather) -> None:
-    done = acts.apply(run, act)
-    first, last = map(run.world.clock.step_at, (done.start, done.end))
-    say(story_text(done))
-    say(f"That is steps {first} to {last}. Its label is '{done.label}'.")
-    if done.room in run.world.state.closed:
-        warn("Note: that place is closed, so nobody will come unless you reopen it first.")
+def do(run: LiveRun, kind: str, given: Mapping[str, Any]) -> None:
+    reader = ActReader(run.file.town, run.world.now)
+    done, step = acts.apply(run, reader.act(kind, given)).act, run.world.state.step
+    match done:
+        case Tell():
+            say(f"Told {whom(done.to)} at step {step}. Its label is '{done.label}'.")
+        case Gather():
+            first, last = map(run.world.clock.step_at, (done.start, done.end))
+            say(story_text(done))
+            say(f"That is steps {first} to {last}. Its label is '{done.label}'.")
+            if done.room in run.world.state.closed:
+                warn("Note: that place is closed, so nobody will come unless you reopen it first.")
+        case Announce(policy=policy):
+            present = set(map(fold, policy.stakes))
+            named = reader.scenario(Path(given["scenario"])).policy.stakes
+            if absent := [group for group in named if fold(group) not in present]:
+                warn(f"Note: nobody in this town is in these groups: {', '.join(absent)}.")
+            to = whom(done.to)
+            say(f"Announced '{policy.title}' to {to} at step {step}. Its label is 'policy'.")
+        case _:
+            say(f"At step {step}: {done}.")
 
 
 def show_news(file: RunFile, label: str | None, at: int | None, *, as_json: bool = False) -> None:
@@ -49,7 +57,7 @@ def show_news(file: RunFile, label: str | None, at: int | None, *, as_json: bool
             )
         stories = {label: stories[label]}
     if as_json:
-        say_json({"step": step, "stories": [_as_data(story) for story in stories.values()]})
+        say_json({"step": step, "stories": [spread.as_data(story) for story in stories.values()]})
         return
     if not stories:
         say(f"Nothing is being followed at step {step}. 'netcog tell' plants a piece of news.")
@@ -83,16 +91,6 @@ def _counts(story: spread.Spread, n_agents: int, gone: Collection[str], step: in
     return f"{answers} Present: {len(story.came)} of the invited, {len(story.present)} in all."
 
 
-def _as_data(story: spread.Spread) -> dict[str, Any]:
-    keys = ("name", "step", "source", "conversation", "hops")
-    knowers = [{key: getattr(one, key) for key in keys} for one in story.hearings.values()]
-    data = {"label": story.label, "kind": story.kind, "text": story.text, "knowers": knowers}
-    if story.venue is None:
-        return data
-    guests = {"invited": story.invited, "accepted": story.accepted, "present": list(story.present)}
-    return data | asdict(story.venue) | guests
-
-
 def report_upheaval(record: Mapping[str, Any]) -> None:
     if record["command"] == "shock_remove":
         say(f"Removed {record['target_agent']} at step {record['step']}, for good.")
@@ -105,13 +103,9 @@ def report_upheaval(record: Mapping[str, Any]) -> None:
 # At the prompt
 
 
-def prompt_tell(session: Session, typed: str) -> None:
-    tell(session.run, typed_telling(session.run.file.town, typed))
-
-
-def prompt_gather(session: Session, typed: str) -> None:
-    run = session.run
-    gather(run, typed_gathering(run.file.town, run.world.now, typed))
+def prompt_act(kind: str, session: Session, typed: str) -> None:
+    """With no `kind`, the line begins with it."""
+    do_words(session.run, words_in(f"{kind} {typed}"))
 
 
 def prompt_news(session: Session, label: str) -> None:

@@ -6,8 +6,9 @@ from typing import Any
 
 from netcog.cli.acting import report_upheaval
 from netcog.cli.terminal import dollars, progress_bar, say, say_table, warn
+from netcog.core.errors import MindStoppedError, PluginError
+from netcog.core.registry import Stamp
 from netcog.minds.access import Access
-from netcog.minds.interface import MindStoppedError
 from netcog.store.creation import left_a_shock_behind
 from netcog.store.imported import import_of
 from netcog.store.live import LiveRun
@@ -19,10 +20,18 @@ from netcog.survey.plan import WavePlan, WaveRequest
 from netcog.survey.runner import WaveResult, survey_run
 from netcog.world.townmap import building_of
 from netcog_analysis.errors import NetcogError
+from netcog_analysis.vocabulary import RULES, parts_of_mind
 
 
 def describe_mind(name: str) -> str:
-    return f"{name} (an agent-based model, not a language model)" if name == "rules" else name
+    if name == RULES:
+        return f"{name} (an agent-based model, not a language model)"
+    plugins, base = parts_of_mind(name)
+    return (
+        f"{name} (a plug-in around the rules, which are no language model)"
+        if plugins and base == RULES
+        else name
+    )
 
 
 def step(run: LiveRun, steps: int) -> None:
@@ -30,7 +39,7 @@ def step(run: LiveRun, steps: int) -> None:
     try:
         with progress_bar(f"Stepping {run.name}") as show:
             run.advance(steps, lambda: show(next(taken), steps))
-    except (KeyboardInterrupt, MindStoppedError):
+    except (KeyboardInterrupt, MindStoppedError, PluginError):
         warn(f"Stopped at step {run.file.checkpoint().step}, and saved.")
         raise
 
@@ -132,6 +141,7 @@ def report_status(status: Mapping[str, Any]) -> None:
         **status,
         "parent": parent_of(status),
         "mind": describe_mind(status["mind"]),
+        "plugins": ", ".join(str(Stamp(**one)) for one in status["plugins"]) or "none",
         "cost_usd": dollars(status["cost_usd"]),
         "isolated": ", ".join(status["isolated"]) or "nobody",
         "removed": ", ".join(status["removed"]) or "nobody",

@@ -9,7 +9,17 @@ from typing import Annotated
 import typer
 from typer import Option
 
-from netcog.cli.commands import acts, experiments, models, results, runs, scenario, study, towns
+from netcog.cli.commands import (
+    acts,
+    experiments,
+    models,
+    plugins,
+    results,
+    runs,
+    scenario,
+    study,
+    towns,
+)
 from netcog.cli.options import Command
 from netcog.cli.terminal import report_error, say, show_warnings
 from netcog_analysis.errors import NetcogError
@@ -69,11 +79,13 @@ def _common(
 _COMMANDS: tuple[Command, ...] = (
     *(experiments.demo, experiments.experiment, experiments.calibrate, scenario.scenario),
     *(study.reverie, study.run, study.survey, study.controls),
-    *(study.shock, study.ask, acts.tell, acts.gather, scenario.announce, acts.news),
+    *(study.shock, study.ask, acts.tell, acts.gather, acts.announce, acts.news),
     *(results.analyze, results.figures, results.serve, results.css),
     *(runs.status, runs.runs, runs.delete, runs.import_, runs.export),
     *(models.doctor, models.cost, models.replay),
 )
 for _command in _COMMANDS:
     app.command(_command.__name__.removesuffix("_"))(_command)
+app.command(context_settings={"ignore_unknown_options": True})(acts.act)
 app.add_typer(towns.app, name="town")
+app.add_typer(plugins.app, name="plugins")

@@ -28,6 +28,26 @@ TownChanges = Annotated[
 Estimating = Annotated[bool, Option("--estimate", help="Say what it would cost, and do nothing.")]
 
 
+def _load_plugins(given: list[str] | None) -> None:
+    if given:
+        from netcog.core.loading import load_plugins
+
+        load_plugins(given)
+
+
+Plugins = Annotated[
+    list[str] | None,
+    Option(
+        "--plugin",
+        metavar="FILE",
+        help="Load a plug-in's .py file or module. May be repeated.",
+        envvar="NETCOG_PLUGINS",
+        callback=_load_plugins,
+    ),
+]
+"""They are loaded as the flag is read, so a command need only declare it."""
+
+
 def default_storage() -> "Storage":
     from netcog.store.storage import Storage
 
@@ -53,7 +73,7 @@ def model_flags(
         str | None,
         _in(
             "Mind",
-            "rules or openai:MODEL. For a wave, also hf:MODEL, or a stand-in: "
+            "rules, openai:MODEL or a plug-in's. For a wave, also hf:MODEL, or a stand-in: "
             "oracle, exposed, ego, random or echo.",
         ),
     ] = None,
@@ -88,8 +108,9 @@ def model_flags(
         float | None, _in("Money", "Save and stop before spending more.", "USD")
     ] = None,
     max_calls: Annotated[int | None, _in("Money", "Save and stop after this many calls.")] = None,
+    plugin: Plugins = None,
 ) -> "Access":
-    given = {name: value for name, value in locals().items() if name != "settings"}
+    given = {name: value for name, value in locals().items() if name not in ("settings", "plugin")}
     from netcog.minds.access import Access
     from netcog.minds.settings import read_choices
 

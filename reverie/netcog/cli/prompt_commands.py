@@ -6,10 +6,12 @@ from difflib import SequenceMatcher
 from functools import partial
 from pathlib import Path
 
-from netcog.cli import acting, actions, announcing, printouts, prompt_models
+from netcog.cli import acting, actions, printouts, prompt_models
 from netcog.cli.session import Session
 from netcog.cli.terminal import report_error, say, say_table
+from netcog.core import registry
 from netcog.experiment import shocks
+from netcog.experiment.act_arguments import syntax_of
 from netcog.store.live import LiveRun
 from netcog.store.status import status_of
 from netcog.store.storage import user_assets
@@ -149,6 +151,8 @@ def _path_tester(session: Session, _: str) -> None:
 def _help(session: Session, _: str) -> None:
     say_table((command.usage, command.help) for command in _COMMANDS if command.help)
     say("Add --initiate-only to a shock to block only the conversations that the agent starts.")
+    for name in (name for name, one in registry.of_kind("act").items() if one.stamp):
+        say(f"From a plug-in: act {syntax_of(name).usage}")
 
 
 def _printing(
@@ -171,16 +175,25 @@ _COMMANDS = (
     Command("shock remove", "NAME", partial(_shock, "remove"), "take an agent out of the town"),
     Command("shock close", "PLACE", partial(_shock, "close"), "close a building, or BUILDING:ROOM"),
     Command("shock reopen", "PLACE", partial(_shock, "reopen"), "open it again"),
-    Command("tell", 'WHO "TEXT"', acting.prompt_tell, 'plant news in "NAME", several, or --all'),
     Command(
-        "gather", 'HOST "WHAT"', acting.prompt_gather, "hold a gathering, at --place and --time"
+        "tell",
+        'WHO "TEXT"',
+        partial(acting.prompt_act, "tell"),
+        'plant news in "NAME", several, or --all',
+    ),
+    Command(
+        "gather",
+        'HOST "WHAT"',
+        partial(acting.prompt_act, "gather"),
+        "hold a gathering, at --place and --time",
     ),
     Command(
         "announce",
         "SCENARIO",
-        announcing.prompt_announce,
+        partial(acting.prompt_act, "announce"),
         "announce its policy to all, or to those named",
     ),
+    Command("act", "KIND ...", partial(acting.prompt_act, ""), "do any act, such as a plug-in's"),
     Command("news", "[LABEL]", acting.prompt_news, "show how far it has all spread"),
     Command("mind", "[MIND]", prompt_models.mind, "show the mind in use, or change it"),
     Command("estimate", "WHAT", prompt_models.estimate, "price 'run N' or 'survey [WAVE]'"),

@@ -56,7 +56,7 @@ def _checked_name(given: str | None, stem: str) -> str:
 
 def names_a_model(access: Access) -> bool:
     settings = access.settings_over(MindSettings())
-    if settings.provider not in (RULES, "openai"):
+    if settings.plugins or settings.provider not in (RULES, "openai"):
         raise NetcogError(f"{settings.name} cannot read documents. Use --mind openai:MODEL.")
     return bool(settings.model)
 

@@ -5,6 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from netcog.core.added import Added
+from netcog.core.registry import Kind, Stamp
+from netcog.core.system import Fields
+from netcog.memory.retrievers import STANDARD
 from netcog.minds.settings import LOCAL_EMBEDDER, MindSettings
 
 ENGINE_VERSION = 3
@@ -47,6 +51,9 @@ class Settings:
     dt: Annotated[float, Field(gt=0, le=1)] = 0.1
     protest_anger: Annotated[float, Field(gt=0, le=2)] = 0.6
     """How far below zero a mood must be for a protest. Above 1, there is none."""
+    retriever: str = STANDARD
+    systems: Added[dict[str, Fields]] = field(default_factory=dict)
+    """The systems that run, each with those of its settings that were given."""
 
 
 @dataclass(frozen=True)
@@ -56,4 +63,14 @@ class Config:
     embedder: str = LOCAL_EMBEDDER
     stream: str = ""
     """With the seed, names the random draws."""
-    settings: Settings = Settings()
+    settings: Settings = field(default_factory=Settings)
+    plugins: Added[tuple[Stamp, ...]] = ()
+    """Every plug-in that the run has used, as it was when last used."""
+
+    def extensions_needed(self) -> list[tuple[Kind, str]]:
+        """What it takes to step the run. A model counts as a system."""
+        return [
+            *(("mind", name) for name in self.mind.plugins),
+            ("retriever", self.settings.retriever),
+            *(("system", name) for name in self.settings.systems),
+        ]

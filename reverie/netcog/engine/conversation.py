@@ -1,6 +1,6 @@
 """A conversation from the approach to the memory of it, spoken one turn at a time."""
 
-from netcog.engine import opinions, stories
+from netcog.engine import delivering, opinions
 from netcog.engine.interventions import may_talk
 from netcog.engine.journal import EventKind
 from netcog.engine.perception import is_free
@@ -9,7 +9,7 @@ from netcog.engine.speaking import next_turn
 from netcog.engine.state import Agent, Conversation, Happening
 from netcog.engine.walking import set_route
 from netcog.engine.world import World
-from netcog.memory.records import Claim, Memory
+from netcog.memory.records import Claim
 from netcog.minds.town_questions import Debrief, Line, Reaction, Speak, Speech, Takeaway
 from netcog.world.clock import STEPS_PER_MINUTE
 from netcog.world.names import identified_in
@@ -59,7 +59,7 @@ def say(world: World, speaker: Agent, question: Speak, speech: Speech) -> None:
     if speech.text:
         if talk.id is None:
             _begin(world, talk, speaker, listener)
-        _deliver(world, talk, speaker, listener, speech)
+        _speak(world, talk, speaker, listener, speech)
     if speech.ends or question.turns_left == 1:
         _end(world, talk)
     else:
@@ -88,20 +88,17 @@ def _begin(world: World, talk: Conversation, initiator: Agent, partner: Agent) -
         state.stirred.append(agent.name)
 
 
-def _deliver(
+def _speak(
     world: World, talk: Conversation, speaker: Agent, listener: Agent, speech: Speech
 ) -> None:
     identified = {*talk.speakers, *identified_in(speech.text, world.roster)}
-    passed_on = _claims_in(world, speaker, speech, identified)
+    passed_on = delivering.claims_in(world, speaker, speech.text, speech.cites, identified)
     event = world.log(
         EventKind.UTTERANCE,
         speaker,
         conversation=talk.id,
         text=speech.text,
-        claims=[
-            {"claim": claim, "memory": memory.id, "source_event": memory.event}
-            for claim, memory in passed_on.items()
-        ],
+        claims=delivering.for_the_log(passed_on),
         proposal=speech.proposal,
     )
     claim_ids = tuple(claim.id for claim in passed_on)
@@ -110,31 +107,10 @@ def _deliver(
         listener.known_rooms.append(room)
     # Small talk is left to the summary of the conversation.
     if passed_on or speech.proposal or identified.difference(talk.speakers):
-        # The listener keeps the words that were spoken, never the memory behind them.
-        text = f'{speaker.name} told {listener.name}: "{speech.text}"'
-        triple = (speaker.name, "told", listener.name)
-        world.remember(listener, "told", Happening(event, text, triple, tuple(passed_on)))
-        stories.hear(world, speaker, listener, passed_on, conversation=talk.id, utterance=event)
-
-
-def _claims_in(
-    world: World, speaker: Agent, speech: Speech, identified: set[str]
-) -> dict[Claim, Memory]:
-    """The cited claims that the line really makes. A citation alone passes nothing on.
-
-    The line must name any third party to a claim, and say most of a piece of news. A private
-    claim never travels as data: whoever is told a secret has only the words.
-    """
-    memories = (world.streams[speaker.name][memory_id] for memory_id in speech.cites)
-    cited = {claim: memory for memory in memories for claim in memory.claims}
-    followed = {world.state.stories[label].claim for label in speaker.heard}
-    return stories.told_in(world, speaker, speech.text, {claim.id for claim in cited}) | {
-        claim: memory
-        for claim, memory in cited.items()
-        if not (claim.private or claim in followed)
-        and identified.issuperset(claim.people)
-        and (claim.kind != "news" or stories.says(speech.text, claim.detail, claim.people))
-    }
+        words = f'{speaker.name} told {listener.name}: "{speech.text}"'
+        delivering.hear(
+            world, speaker, listener, words, passed_on, event=event, conversation=talk.id
+        )
 
 
 def _end(world: World, talk: Conversation) -> None:

@@ -75,6 +75,12 @@ def _plant(world: World, statement: Statement, denied: set[tuple[str, str]]) -> 
     world.remember(agent, "history", Happening(event, text, triple, claims))
 
 
+def plant_words(world: World, agent: Agent, text: str) -> None:
+    """A memory that is no part of the town's history, so it states no background tie."""
+    event = world.log(EventKind.NEWS, agent, text=text)
+    world.remember(agent, "history", Happening(event, text, (agent.name, "knows", "this")))
+
+
 def claims_of_statement(world: World, event: int, owner: str, text: str) -> tuple[Claim, ...]:
     """The bonds that the cues find in a statement."""
     bonds = bonds_in(Statement(owner, text, source=""), world.roster, denied=frozenset())

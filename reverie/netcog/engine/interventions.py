@@ -1,30 +1,40 @@
-"""Isolation: the agent stays in the world, but has no new conversations."""
+"""What acts do to a town: isolating, keeping apart, removing and closing."""
 
 from netcog.engine.journal import EventKind
-from netcog.engine.state import Conversation, Isolation
+from netcog.engine.state import Agent, Conversation, Isolation
 from netcog.engine.walking import set_route
 from netcog.engine.world import World
 
 
 def may_talk(world: World, initiator: str, partner: str) -> bool:
-    isolation = world.state.isolation
+    isolation, apart = world.state.isolation, world.state.apart
+    if apart and apart.get(_pair_key(initiator, partner), 0) > world.state.step:
+        return False
     if isolation is None:
         return True
     return isolation.name != initiator and (isolation.initiate_only or isolation.name != partner)
 
 
-def isolate(world: World, name: str, *, initiate_only: bool) -> int:
-    """Replace any earlier isolation, and return the event's id.
+def isolate(world: World, name: str, *, initiate_only: bool) -> None:
+    """The agent stays in the world, but has no new conversations. Any earlier isolation ends."""
+    world.state.isolation = Isolation(name, initiate_only)
+    _call_off_forbidden_talks(world)
 
-    A conversation under way goes on. One in which nobody has spoken yet is called off.
-    """
-    state = world.state
-    state.isolation = Isolation(name, initiate_only)
-    event = world.log(EventKind.ISOLATE, state.agents[name], initiate_only=initiate_only)
-    for talk in list(state.talks.values()):
+
+def keep_apart(world: World, one: Agent, other: Agent, until: int) -> None:
+    world.state.apart[_pair_key(one.name, other.name)] = until
+    _call_off_forbidden_talks(world)
+
+
+def _pair_key(one: str, other: str) -> str:
+    return ";".join(sorted((one, other)))  # No name has a semicolon.
+
+
+def _call_off_forbidden_talks(world: World) -> None:
+    """Those in which nobody has spoken yet. A conversation under way goes on."""
+    for talk in list(world.state.talks.values()):
         if talk.id is None and not may_talk(world, *talk.speakers):
             break_off(world, talk)
-    return event
 
 
 def break_off(world: World, talk: Conversation) -> None:
@@ -40,6 +50,23 @@ def break_off(world: World, talk: Conversation) -> None:
         world.wake(agent, state.step + 1)
 
 
-def release(world: World, name: str) -> int:
-    world.state.isolation = None
-    return world.log(EventKind.RELEASE, world.state.agents[name])
+def remove(world: World, name: str) -> None:
+    state, agent = world.state, world.state.agents[name]
+    if agent.talk is not None:
+        break_off(world, state.talks[agent.talk])
+    set_route(world, agent, [])
+    for question in world.open_questions():
+        if question.key.agent == name:
+            world.withdraw_question(name, question.key.purpose)
+    world.sightlines.remove(agent)
+    agent.is_gone = True
+    state.stirred = [other for other in state.stirred if other != name]
+    state.remembered = [other for other in state.remembered if other != name]
+    state.to_consider = [(other, label) for other, label in state.to_consider if other != name]
+
+
+def set_closed(world: World, rooms: tuple[str, ...], *, is_closed: bool) -> None:
+    others = [room for room in world.state.closed if room not in rooms]
+    world.state.closed = [*others, *(rooms if is_closed else ())]
+    for agent in world.present:
+        world.wake(agent, world.state.step + 1)

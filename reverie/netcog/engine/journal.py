@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 
 class EventKind(StrEnum):
-    """The kinds of event in the log. docs/files.md lists the data of each."""
+    """The kinds of event in the log. docs/reference/files.md lists the data of each."""
 
     HISTORY = "history"
     NEWS = "news"
@@ -36,11 +36,16 @@ class EventKind(StrEnum):
     RSVP = "rsvp"
     ATTEND = "attend"
     OPINION = "opinion"
+    ACT = "act"
+    DELIVERY = "delivery"
+    MEASURE = "measure"
+    LOGGED = "logged"
 
 
 PLANTINGS = (EventKind.TELL, EventKind.GATHER, EventKind.ANNOUNCE)
 """The acts that put a story into someone's memory."""
-ACTS = (*PLANTINGS, EventKind.REMOVE, EventKind.CLOSE, EventKind.REOPEN)
+ACTS = (*PLANTINGS, EventKind.REMOVE, EventKind.CLOSE, EventKind.REOPEN, EventKind.ACT)
+"""All but isolation, which the shock log has. `ACT` stands for any act without its own kind."""
 INTERVENTIONS = (EventKind.ISOLATE, EventKind.RELEASE, *ACTS)
 """What a researcher does between steps. Each has a checkpoint on either side."""
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, assert_never
 
+from netcog.core.errors import MindStoppedError, NoAnswerError
 from netcog.engine import (
     conversation,
     gatherings,
@@ -11,6 +12,7 @@ from netcog.engine import (
     perception,
     planning,
     reflection,
+    systems,
     walking,
 )
 from netcog.engine.considering import consider_stories
@@ -18,9 +20,43 @@ from netcog.engine.journal import EventKind
 from netcog.engine.state import OpenQuestion
 from netcog.engine.world import World
 from netcog.minds import town_questions as asked
-from netcog.minds.interface import Mind, MindStoppedError, NoAnswerError
+from netcog.minds.interface import Mind, TownQuestion
 from netcog.minds.replies import FaultWatch, arrives, checked_reply
+from netcog.minds.system_questions import SystemQuestion
 from netcog.world.chance import Key
+
+
+def _walk(world: World) -> None:
+    for agent in walking.move_walkers(world):
+        if agent.talk is not None:
+            conversation.ask_for_line(world, agent)
+
+
+def _start_next_actions(world: World) -> None:
+    state = world.state
+    for name in sorted(world.alarms.pop(state.step, ())):
+        if state.agents[name].wake_at == state.step:
+            planning.follow_agenda(world, state.agents[name])
+
+
+def _skip_town_life(world: World) -> None:
+    """In a model nobody rates their memories or reflects, so nothing should queue up for it."""
+    for name in world.state.remembered:
+        world.state.agents[name].unrated.clear()
+    world.state.remembered.clear()
+
+
+_TOWN_PHASES = (
+    (opinions.begin, planning.ask_for_day_plans, _walk),
+    (
+        _start_next_actions,
+        consider_stories,
+        gatherings.take_attendance,
+        perception.perceive,
+        reflection.take_stock,
+    ),
+)
+"""Those that come before the replies take effect, and those that come after."""
 
 
 class Loop:
@@ -33,6 +69,7 @@ class Loop:
         """The question that the town is standing still for, if any."""
         self._futures: dict[Key, Future[Any]] = {}
         world.unsent = world.open_questions()
+        world.systems.start(world.config.settings.systems)
 
     def advance(self, should_stop: Callable[[], bool] = lambda: False) -> bool:
         """Take one whole step, or none if told to stop while waiting for a reply."""
@@ -44,27 +81,23 @@ class Loop:
             return False
         outcomes = [self._outcome_of(item.question) for item in due]
         if due and self._watch:
-            kinds, faults = (item.question.kind for item in due), (fault for _, fault in outcomes)
+            kinds, faults = (
+                (one.question.key.purpose for one in due),
+                (fault for _, fault in outcomes),
+            )
             self._stop_on(self._watch.complaint_after(zip(kinds, faults, strict=True)))
 
         self.is_mid_step = True
         state.step += 1
         world.now = world.clock.time_at(state.step)
         state.open_questions.pop(state.step, None)
-        opinions.begin(world)
-        planning.ask_for_day_plans(world)
-        for agent in walking.move_walkers(world):
-            if agent.talk is not None:
-                conversation.ask_for_line(world, agent)
+        before, after = ((), (_skip_town_life,)) if world.town.model else _TOWN_PHASES
+        for phase in before:
+            phase(world)
         for item, (reply, fault) in zip(due, outcomes, strict=True):
             self._take_effect(item, reply, fault)
-        for name in sorted(world.alarms.pop(state.step, ())):
-            if state.agents[name].wake_at == state.step:
-                planning.follow_agenda(world, state.agents[name])
-        consider_stories(world)
-        gatherings.take_attendance(world)
-        perception.perceive(world)
-        reflection.take_stock(world)
+        for phase in (*after, systems.take_turns):
+            phase(world)
         self.is_mid_step = False
         return True
 
@@ -81,7 +114,7 @@ class Loop:
             self._futures[question.key] = self.mind.ask(question)
         self.world.unsent.clear()
 
-    def _outcome_of(self, question: asked.TownQuestion[Any]) -> tuple[Any, str | None]:
+    def _outcome_of(self, question: TownQuestion[Any]) -> tuple[Any, str | None]:
         try:
             return checked_reply(question, self._futures[question.key]), None
         except NoAnswerError as error:
@@ -91,10 +124,10 @@ class Loop:
         world, question = self.world, item.question
         agent = world.state.agents[question.key.agent]
         del self._futures[question.key]
-        world.close_question(agent.name, question.kind)
+        world.close_question(agent.name, question.key.purpose)
         if fault is not None:
             world.state.n_fallbacks += 1
-            world.log(EventKind.FALLBACK, agent, question=question.kind, fault=fault)
+            world.log(EventKind.FALLBACK, agent, question=question.key.purpose, fault=fault)
         match question:
             case asked.PlanDay():
                 planning.adopt_day_plan(world, agent, reply)
@@ -117,6 +150,8 @@ class Loop:
                 gatherings.answer(world, agent, question.story, accepts=reply)
             case asked.Weigh():
                 opinions.adopt(world, agent, question, reply)
+            case SystemQuestion():
+                systems.take_reply(world, question, reply)
             case _:
                 assert_never(question)
 

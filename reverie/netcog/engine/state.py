@@ -2,11 +2,12 @@
 
 from dataclasses import dataclass, field
 from datetime import datetime
-from functools import cache
 from typing import Annotated, Literal
 
-from pydantic import Field, TypeAdapter
+from pydantic import Field
 
+from netcog.core.added import Added
+from netcog.core.system import Fields
 from netcog.memory.records import Claim
 from netcog.minds.town_questions import AnyTownQuestion, Line
 from netcog.world.agenda import SLEEPING, Block
@@ -161,8 +162,9 @@ class State:
     """Rooms."""
     is_adrift: bool = False
     """Whether the agendas are those of a town without planning."""
-
-
-@cache
-def state_codec() -> TypeAdapter[State]:
-    return TypeAdapter(State)
+    apart: Added[dict[str, int]] = field(default_factory=dict)
+    """For two names with ";" between them, the step until which they start no conversation."""
+    systems: Added[dict[str, Fields]] = field(default_factory=dict)
+    """Each system's state, as of the last save."""
+    measures: Added[dict[str, dict[str, float | None]]] = field(default_factory=dict)
+    """Each system's latest measures."""

@@ -1,19 +1,25 @@
 """A run in memory, and the few operations through which every part of a step changes it."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 from datetime import datetime
+from functools import partial
 from hashlib import blake2b, sha256
+from itertools import zip_longest
 from typing import TypedDict
 
 from pydantic_core import to_json
 
+from netcog.core.codec import encode
+from netcog.core.system import Systems
 from netcog.engine.config import Config
 from netcog.engine.journal import EventKind, EventRow, Journal, MemoryRow, UpdateRow
 from netcog.engine.sight import Sightlines
-from netcog.engine.state import Agent, Happening, OpenQuestion, State, state_codec
+from netcog.engine.state import Agent, Happening, OpenQuestion, State
 from netcog.memory.embedding import Vectors
 from netcog.memory.records import Memory, Origin
-from netcog.memory.retrieval import retrieve_each
+from netcog.memory.retrieval import retrieve, retrieve_each
+from netcog.memory.retrievers import STANDARD, retrieved_by
 from netcog.memory.stream import MemoryStream
 from netcog.minds.town_questions import AnyTownQuestion, View
 from netcog.world.chance import Key
@@ -44,6 +50,7 @@ class World:
         self.town, self.config, self.state = town, config, state
         self.streams, self.vectors = streams, vectors
         self.journal = Journal()
+        self.systems = Systems(state.systems)
         self.clock = Clock(town.start)
         self.now = self.clock.time_at(state.step)
         self.roster = town.roster
@@ -58,7 +65,7 @@ class World:
         for agent in agents:
             self.alarms[agent.wake_at].add(agent.name)
         self.unsent: list[AnyTownQuestion] = []
-        self._thinking = {(asked.key.agent, asked.kind) for asked in self.open_questions()}
+        self._thinking = {(asked.key.agent, asked.key.purpose) for asked in self.open_questions()}
 
     @property
     def present(self) -> list[Agent]:
@@ -72,9 +79,13 @@ class World:
             return None
         return View(policy.title, opinion.stance, opinion.mood)
 
+    def encoded_state(self) -> bytes:
+        self.systems.store()
+        return encode(self.state)
+
     def state_hash(self, encoded_state: bytes | None = None) -> str:
         """Equal for two runs exactly when their pasts and their presents are."""
-        digest = sha256(encoded_state or state_codec().dump_json(self.state))
+        digest = sha256(encoded_state or self.encoded_state())
         for name in self.roster:
             digest.update(self.streams[name].columns.tobytes())
         return digest.hexdigest()
@@ -142,11 +153,21 @@ class World:
         """The agent's best memories for each query, without repeats. Marks them as accessed."""
         stream, step = self.streams[agent.name], self.state.step
         faculties = self.residents[agent.name].faculties
-        recalls = retrieve_each(
-            stream, queries, step=step, faculties=faculties, limit=each, up_to=up_to
-        )
+        retriever = self.config.settings.retriever
+        recalls: Sequence[Sequence[Memory]]
+        if retriever == STANDARD:  # It shares the work between the queries.
+            recalls = retrieve_each(
+                stream, queries, step=step, faculties=faculties, limit=each, up_to=up_to
+            )
+        else:
+            ranked = partial(retrieve, stream, step=step, faculties=faculties, up_to=up_to)
+            chance = self.key(agent, "recall")
+            recalls = [
+                retrieved_by(retriever, stream, partial(ranked, query), each, chance).memories
+                for query in queries
+            ]
         # Each query's best come first, so a prompt that must be cut loses the least.
-        found = {memory.id: memory for rank in zip(*recalls, strict=True) for memory in rank}
+        found = {memory.id: memory for rank in zip_longest(*recalls) for memory in rank if memory}
         self.mark_accessed(agent, list(found))
         return tuple(found.values())
 
@@ -172,7 +193,7 @@ class World:
     def ask(self, question: AnyTownQuestion, about: Happening | None = None) -> None:
         due = self.state.step + question.delay
         self.state.open_questions.setdefault(due, []).append(OpenQuestion(question, about))
-        self._thinking.add((question.key.agent, question.kind))
+        self._thinking.add((question.key.agent, question.key.purpose))
         self.unsent.append(question)
 
     def close_question(self, name: str, kind: str) -> None:
@@ -180,7 +201,7 @@ class World:
 
     def withdraw_question(self, name: str, kind: str) -> None:
         def stays(question: AnyTownQuestion) -> bool:
-            return (question.key.agent, question.kind) != (name, kind)
+            return (question.key.agent, question.key.purpose) != (name, kind)
 
         self.close_question(name, kind)
         self.unsent = list(filter(stays, self.unsent))

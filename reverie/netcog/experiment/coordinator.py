@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from pathlib import Path
 
+from netcog.core import registry
 from netcog.experiment.execution import local, messages
 from netcog.experiment.execution.gateway import Gateway
 from netcog.experiment.execution.jobs import is_done
@@ -21,6 +22,7 @@ from netcog.minds.access import Access, quoted_price
 from netcog.minds.llm.calls import Price
 from netcog.minds.settings import Choices
 from netcog.store import parcels
+from netcog.store.choosing import stamps_of
 from netcog.store.creation import readable_bases
 from netcog.store.interrupts import deferred_interrupt
 from netcog.store.storage import EXPERIMENT_FILE, Storage
@@ -106,6 +108,10 @@ def prepare(
         inputs=saved.inputs if saved else layout.inputs(),
         versions=saved.versions if saved else messages.versions(),
         runs=layout.runs,
+        plugins=[
+            *layout.plugins(),
+            *stamps_of(("outcome", name) for name in registry.of_kind("outcome")),
+        ],
         amendments=[*(saved.amendments if saved else ()), *amendments],
     )
     return Experiment(storage, name, protocol, layout, record, len(amendments), flags.base_url)

@@ -9,12 +9,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from netcog.core.errors import NoAnswerError
 from netcog.engine.config import Config
 from netcog.engine.founding import found_world
 from netcog.engine.planning import ask_for_day_plans
 from netcog.memory.embedding import Vectors, WordLlamaEmbedder
 from netcog.minds.access import Access
-from netcog.minds.interface import NoAnswerError, Question
+from netcog.minds.interface import Question
 from netcog.minds.replies import checked_reply
 from netcog.minds.settings import LOCAL_EMBEDDER, MindSettings
 from netcog.store.creation import found_run
@@ -48,7 +49,7 @@ class Finding:
 
 def examine(access: Access) -> Iterator[Finding]:
     """Real prompts through the real runner, in a throwaway town."""
-    settings = access.settings_over(MindSettings())
+    settings = access.settings_over(MindSettings()).base
     if not settings.model:
         raise NetcogError("Say which model to try, as in: netcog doctor --mind openai:gpt-4o-mini")
     with TemporaryDirectory() as folder:

@@ -23,18 +23,17 @@ from netcog.minds.rules.mind import RulesMind
 from netcog.minds.settings import LOCAL_EMBEDDER, MindSettings
 from netcog.minds.town_questions import React, Reaction, Speak
 from netcog.store.choosing import chosen_config
-from netcog.store.creation import check_source, smallville_source, world_at
+from netcog.store.creation import base_of, check_source, smallville_source, world_at
 from netcog.store.importing import import_run
 from netcog.store.ledger import Spending, spending_of
 from netcog.store.live import check_steps
 from netcog.store.runfile import RunFile
-from netcog.store.storage import Storage, user_assets
+from netcog.store.storage import Storage
 from netcog.survey.plan import WavePlan, WaveRequest, plan_wave
 from netcog.survey.questionnaire import QuestionWriter
 from netcog.survey.reading_check import check_for
 from netcog.survey.runner import respondent_mind
 from netcog.survey.snapshot import Snapshot
-from netcog.world.bases import load_base
 from netcog.world.chance import Key
 from netcog.world.clock import STEPS_PER_HOUR
 
@@ -107,7 +106,7 @@ def estimate_run(
         file = stack.enter_context(RunFile.open(storage.folder_of(parent))) if is_run else None
         rehearsals = []
         for is_talkative in (False, True):
-            world = _world_to_rehearse(file, parent, step)
+            world = _world_to_rehearse(file, parent, step, chosen_config(Config(), access))
             world.config = config = chosen_config(world.config, access, seed)
             rehearsals.append(Rehearsal(config.mind, is_talkative=is_talkative))
             loop = Loop(world, rehearsals[-1])
@@ -120,11 +119,11 @@ def estimate_run(
     return pricing.estimate(rehearsals[0].sizes, rehearsals[1].sizes, config.embedder, notes)
 
 
-def _world_to_rehearse(file: RunFile | None, base: str, step: int | None) -> World:
+def _world_to_rehearse(file: RunFile | None, base: str, step: int | None, config: Config) -> World:
     """With the free embedder, whichever the run has."""
     vectors = Vectors(WordLlamaEmbedder())
     if file is None:
-        return found_world(load_base(base, user_assets()), Config(), vectors)
+        return found_world(*base_of(base, config), vectors)
     world, _ = world_at(file, step)
     streams = {name: stream.embedded_by(vectors) for name, stream in world.streams.items()}
     return World(world.town, world.config, world.state, streams, vectors)

@@ -57,7 +57,7 @@ class _Rehearsing(SettledAccess):
         self.measured: list[tuple[str, Sizes]] = []
         self._is_talkative = is_talkative
 
-    def mind(self, settings: MindSettings, book: ReplyBook, *, rounds: int = 1) -> Mind:
+    def base_mind(self, settings: MindSettings, book: ReplyBook, *, rounds: int) -> Mind:
         if settings.provider != "openai":
             return RulesMind()
         rehearsal = Rehearsal(settings, is_talkative=self._is_talkative)

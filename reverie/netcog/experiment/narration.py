@@ -4,8 +4,8 @@ from collections.abc import Callable, Mapping
 
 from pydantic import BaseModel, Field
 
+from netcog.core.errors import NoAnswerError
 from netcog.experiment.execution.gateway import Gateway
-from netcog.minds.interface import NoAnswerError
 from netcog.minds.llm.calls import estimate_tokens
 from netcog.minds.llm.forms import Form, FormQuestion
 from netcog.minds.llm.mind import TRIES

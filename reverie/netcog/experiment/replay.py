@@ -5,16 +5,17 @@ from contextlib import closing
 from dataclasses import dataclass
 from itertools import pairwise
 
-from netcog.engine import acts, founding, interventions
+from netcog.core.errors import MindStoppedError
+from netcog.engine import acts, founding
 from netcog.engine.config import ENGINE_VERSION
 from netcog.engine.journal import INTERVENTIONS, EventKind, Journal
 from netcog.engine.loop import Loop
 from netcog.engine.world import World
 from netcog.memory.embedding import Vectors
 from netcog.minds.access import Access
-from netcog.minds.interface import MindStoppedError
 from netcog.minds.templates import prompt_version
 from netcog.store import eventlog
+from netcog.store.choosing import check_loaded, stamps_of
 from netcog.store.imported import import_of
 from netcog.store.runfile import Checkpoint, RunFile
 from netcog.store.storage import Storage
@@ -49,6 +50,8 @@ def replay_run(
         # What happened in Smallville cannot be lived again, so that is taken as it was imported.
         since = imported.step if (imported := import_of(file)) else 0
         checkpoints = [one for one in file.checkpoints() if one.step >= since]
+        for one in checkpoints:
+            check_loaded(file, one.config.extensions_needed())
         try:
             state_hash = _relive(file, checkpoints, access, on_progress)
             waves = {
@@ -102,12 +105,8 @@ def _apply_inputs(file: RunFile, world: World, checkpoint: Checkpoint) -> None:
         if event.kind == EventKind.HISTORY:
             statement = Statement(event.agent, event.data["text"], event.data["source"])
             founding.plant_history(world, [statement])
-        elif event.kind == EventKind.ISOLATE:
-            interventions.isolate(world, event.agent, initiate_only=event.data["initiate_only"])
-        elif event.kind == EventKind.RELEASE:
-            interventions.release(world, event.agent)
         else:
-            acts.perform(world, acts.act_of(event.kind, event.data))
+            acts.perform(world, acts.act_of(event.kind, event.agent, event.data))
 
 
 def _verify(file: RunFile, world: World, checkpoint: Checkpoint) -> None:
@@ -146,9 +145,14 @@ def _ask_again(file: RunFile, plan: WavePlan, digest: str, access: Access) -> st
 
 
 def _why(checkpoints: list[Checkpoint]) -> str:
+    for stamp in (stamp for one in checkpoints for stamp in one.config.plugins):
+        if stamps_of([(stamp.kind, stamp.name)]) != [stamp]:
+            return f"It was made with other code for {stamp}. To verify it, load that version."
     recorded = sorted({(one.engine_version, one.prompt_version) for one in checkpoints})
     if recorded == [(ENGINE_VERSION, prompt_version())]:
-        return "Its file may have been edited or damaged."
+        suspect = " Or a plug-in may not be repeatable: try 'netcog plugins check'."
+        has_plugins = bool(checkpoints[-1].config.plugins)
+        return f"Its file may have been edited or damaged.{suspect * has_plugins}"
     versions = "; ".join(f"engine {engine}, prompts {prompts}" for engine, prompts in recorded)
     return (
         f"It was made with {versions}, and this netcog has engine {ENGINE_VERSION}, prompts "

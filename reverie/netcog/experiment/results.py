@@ -119,10 +119,14 @@ class _OfReplicates(Results):
         self._example: list[Path] = []
 
     def _design(self, record: dict[str, Any]) -> design.Design:
+        from netcog.experiment.outcomes import own_outcomes
+
         experiment, protocol = self.experiment, self._protocol
         contrasts, panels = protocol.chosen_contrasts, experiment.layout.panels
         outcome, treatments = protocol.primary_outcome, treatments_of(protocol)
-        return design.Design(experiment.name, outcome, contrasts, panels, record, treatments)
+        return design.Design(
+            experiment.name, outcome, contrasts, panels, record, treatments, own_outcomes()
+        )
 
     def _analyse(self, slot: Slot) -> None:
         from netcog_analysis.experiment.outcomes import measure
@@ -176,7 +180,9 @@ class _OfReplicates(Results):
         additions = None
         if self.with_report and self._protocol.is_what_if:
             additions = Additions(self._conversation, self._narrative(replicates, measurements))
-        record = experiment.record.model_dump(include={"protocol", "amendments", "versions"})
+        record = experiment.record.model_dump(
+            include={"protocol", "amendments", "versions", "plugins"}
+        )
         written = write_results(
             experiment.folder,
             self._design(record | self._money()),

@@ -1,7 +1,10 @@
 """A memory, and the claims that it makes about the town."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
+
+from netcog_analysis.vocabulary import BOND, TALK
 
 MemoryKind = Literal["event", "chat", "thought"]
 Origin = Literal["did", "saw", "told", "talk", "history", "plan", "reflection"]
@@ -51,3 +54,14 @@ class Memory:
     @property
     def kind(self) -> MemoryKind:
         return KIND_OF_ORIGIN[self.origin]
+
+
+def citing_ties(memories: Iterable[Memory], ties: Collection[tuple[str, object]]) -> list[int]:
+    """The ids of the memories that claim one of the ties, each given as (kind, pair)."""
+    kinds = {"talked": TALK, "bond": BOND}
+    return [
+        memory.id
+        for memory in memories
+        for claim in memory.claims
+        if (kinds.get(claim.kind), tuple(sorted(claim.people))) in ties
+    ]

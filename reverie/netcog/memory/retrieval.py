@@ -39,16 +39,18 @@ class Recall:
 def retrieve(
     stream: MemoryStream,
     query: str,
+    limit: int,
     *,
     step: int,
     faculties: Faculties,
-    limit: int,
     include_chats: bool = True,
     among: Sequence[int] | None = None,
+    up_to: int | None = None,
 ) -> Recall:
     """Score every memory, or those whose ids are `among`, and return the best `limit`.
 
-    It writes nothing, not even access times.
+    With `up_to`, only that many of the oldest can be returned. It writes nothing, not even access
+    times.
 
     Each part is min-max scaled over the candidates (0.5 if constant). Recency decays with the
     simulated hours since last access. Equal scores go to the higher memory id.
@@ -56,10 +58,10 @@ def retrieve(
     candidates = np.arange(len(stream)) if among is None else np.array(among, np.intp) - 1
     if not include_chats:
         candidates = candidates[~stream.columns["is_chat"][candidates]]
-    if not len(candidates):
+    if not len(candidates) or up_to == 0:
         return Recall(query, 0)
     recency, relevance, importance, final = _scores(stream, [query], step, faculties, candidates)
-    (best,) = _best_first(final, limit)
+    (best,) = _best_first(final[:, :up_to], limit)
     relevance = relevance[0, stream.columns["text_row"][candidates]]
     parts = (part[best].tolist() for part in (recency, relevance, importance, final[0]))
     return Recall(

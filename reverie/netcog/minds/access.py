@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from netcog.core import registry
 from netcog.memory.embedding import Embedder, WordLlamaEmbedder
 from netcog.minds.interface import Mind
 from netcog.minds.llm.budget import Budget
@@ -14,6 +15,7 @@ from netcog.minds.llm.caller import Caller
 from netcog.minds.llm.calls import Price, ReplyBook
 from netcog.minds.llm.chat import Backend, Chat, Completer
 from netcog.minds.llm.throttle import Throttle
+from netcog.minds.plugged import PluggedMind
 from netcog.minds.rules.mind import RulesMind
 from netcog.minds.settings import (
     LOCAL_EMBEDDER,
@@ -22,10 +24,11 @@ from netcog.minds.settings import (
     SAVED_CHOICES,
     Choices,
     MindSettings,
+    has_same_base,
 )
 from netcog.minds.templates import checkout_overrides, read_overrides
 from netcog_analysis.errors import NetcogError, did_you_mean
-from netcog_analysis.vocabulary import KNOWN_ANSWER_MINDS
+from netcog_analysis.vocabulary import KNOWN_ANSWER_MINDS, parts_of_mind
 
 if TYPE_CHECKING:
     from netcog.minds.llm.endpoint import Endpoint
@@ -50,7 +53,7 @@ class Access:
         if choices.prompts is not None:
             given["prompts"] = read_overrides(choices.prompts, is_strict=True)
         name = saved.name if choices.mind is None else checked_mind_name(choices.mind)
-        if name != saved.name:
+        if not has_same_base(name, saved.name):
             given.setdefault("extra_body", {})  # Another model's server may refuse these fields.
         return replace(saved, name=name, folder_prompts=checkout_overrides(), **given)
 
@@ -59,7 +62,9 @@ class Access:
         """For a while, another mind than the usual one, under the same budget."""
         earlier = self.choices
         if name is not None:
-            prices = dict.fromkeys(PRICE_KEYS if checked_mind_name(name) != usual else ())
+            prices = dict.fromkeys(
+                () if has_same_base(checked_mind_name(name), usual) else PRICE_KEYS
+            )
             self.choices = earlier.updated({"mind": name} | prices)
         try:
             yield self
@@ -76,6 +81,15 @@ class Access:
 
     def mind(self, settings: MindSettings, book: ReplyBook, *, rounds: int = 1) -> Mind:
         """Sends nothing yet, but fails at once if the key or a needed price is missing."""
+        mind = self.base_mind(settings.base, book, rounds=rounds)
+        n_threads = 2 * self._concurrency_for(mind.name) if settings.model else 0
+        for name in reversed(settings.plugins):
+            mind = PluggedMind(
+                settings.name, registry.find("mind", name), mind, n_threads=n_threads
+            )
+        return mind
+
+    def base_mind(self, settings: MindSettings, book: ReplyBook, *, rounds: int) -> Mind:
         if settings.name in KNOWN_ANSWER_MINDS:
             raise NetcogError(
                 f"{settings.name} only answers waves: netcog survey RUN WAVE --mind {settings.name}"
@@ -124,7 +138,7 @@ class Access:
         self, name: str, book: ReplyBook | None, *, is_embedder: bool = False
     ) -> Price | None:
         """As given, or else as the run remembers it. None if unknown, which is never free."""
-        if not name.startswith("openai:"):
+        if not (name := name if is_embedder else parts_of_mind(name)[1]).startswith("openai:"):
             return _FREE
         return self._given_price(is_embedder=is_embedder) or (book.price_of(name) if book else None)
 
@@ -173,14 +187,19 @@ def quoted_price(price_in: float, price_out: float, price_cached: float | None) 
 
 
 def checked_mind_name(name: str) -> str:
-    provider, _, model = name.strip().partition(":")
-    modelless = [RULES, *KNOWN_ANSWER_MINDS]
-    if name in modelless:
-        return name
-    if provider.lower() in ("openai", "hf") and model.strip() and model.isprintable():
-        return f"{provider.lower()}:{model.strip()}"
-    hint = did_you_mean(name, modelless) or ("" if model else f" Did you mean 'openai:{name}'?")
-    raise NetcogError(
-        f"There is no mind named '{name}'.{hint} Use rules or openai:MODEL; or, for a wave, "
-        f"hf:MODEL, {', '.join(KNOWN_ANSWER_MINDS)}."
-    )
+    plugins, base = parts_of_mind(name.strip())
+    provider, colon, model = base.partition(":")
+    is_model = provider.lower() in ("openai", "hf") and model.strip() and model.isprintable()
+    unknown = [one for one in plugins if one == RULES or not registry.lookup("mind", one)]
+    if unknown or (colon and not is_model):
+        typed, known = [*unknown, base][0], [*registry.of_kind("mind"), *KNOWN_ANSWER_MINDS]
+        hint = did_you_mean(typed, known) or ("" if colon else f" Did you mean 'openai:{name}'?")
+        raise NetcogError(
+            f"There is no mind named '{typed}'.{hint} Use rules or openai:MODEL; or, for a wave, "
+            f"hf:MODEL, {', '.join(KNOWN_ANSWER_MINDS)}. A mind of your own needs --plugin FILE."
+        )
+    if plugins and base in KNOWN_ANSWER_MINDS:
+        raise NetcogError(f"{base} is a control, so no plug-in may change its answers.")
+    if colon:
+        return "+".join([*plugins, f"{provider.lower()}:{model.strip()}"])
+    return "+".join(plugins) or base

@@ -4,13 +4,12 @@ from collections.abc import Collection
 from concurrent.futures import Future
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Generic, Protocol, TypeVar
+from typing import ClassVar, Generic, Protocol, TypeVar
 
 from netcog.memory.records import Memory
 from netcog.world.chance import Key
-from netcog.world.clock import STEP
+from netcog.world.clock import STEP, STEPS_PER_MINUTE
 from netcog.world.town import Persona
-from netcog_analysis.errors import NetcogError
 
 Reply = TypeVar("Reply")
 
@@ -32,12 +31,18 @@ class Question(Generic[Reply]):
         return self.now - (self.key.step - memory.step) * STEP
 
 
-class NoAnswerError(Exception):
-    """A mind could not answer one question. The town falls back; a survey leaves a blank."""
+@dataclass(frozen=True, kw_only=True)
+class TownQuestion(Question[Reply]):
+    """Asked in the course of a run, where an unusable reply must have a fallback."""
 
+    delay: ClassVar[int] = STEPS_PER_MINUTE
 
-class MindStoppedError(NetcogError):
-    """A mind can answer nothing more for now. The run saves and stops."""
+    def fallback(self) -> Reply:
+        raise NotImplementedError
+
+    def fault_in_citations(self, memory_ids: tuple[int, ...]) -> str | None:
+        unknown = set(memory_ids) - {memory.id for memory in self.memories}
+        return f"memory {min(unknown)} is not among those given" if unknown else None
 
 
 class Mind(Protocol):
@@ -46,7 +51,7 @@ class Mind(Protocol):
         """As given to `--mind`."""
 
     def ask(self, question: Question[Reply]) -> Future[Reply]:
-        """Start on a question without blocking. The future may fail with either error above."""
+        """Start on a question without blocking. The future may fail with `NoAnswerError`."""
 
     def close(self) -> None:
         """Drop the questions that have not been started."""

@@ -4,7 +4,8 @@ from collections import deque
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from concurrent.futures import Future, wait
 
-from netcog.minds.interface import NoAnswerError, Question, Reply
+from netcog.core.errors import NoAnswerError
+from netcog.minds.interface import Question, Reply
 
 _POLL_SECONDS = 0.1
 _REPLIES_WATCHED = 40

@@ -3,7 +3,7 @@
 import json
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -19,8 +19,9 @@ from pydantic import (
 
 from netcog.world.source_files import toml_in
 from netcog_analysis.errors import NetcogError, did_you_mean
+from netcog_analysis.vocabulary import RULES as RULES
+from netcog_analysis.vocabulary import parts_of_mind
 
-RULES = "rules"
 LOCAL_EMBEDDER = "wordllama"
 PRICE_KEYS = ("price_in", "price_out", "price_cached")
 SAVED_CHOICES = ("temperature", "top_p", "reasoning_effort", "context_tokens", "extra_body")
@@ -55,13 +56,23 @@ class MindSettings:
     """Fields that the server wants in every request."""
 
     @property
+    def plugins(self) -> list[str]:
+        """The plug-in minds around the `base`, outermost first."""
+        return parts_of_mind(self.name)[0]
+
+    @property
+    def base(self) -> "MindSettings":
+        """The mind that answers what the plug-ins leave to it."""
+        return replace(self, name=parts_of_mind(self.name)[1])
+
+    @property
     def provider(self) -> str:
-        return self.name.partition(":")[0]
+        return parts_of_mind(self.name)[1].partition(":")[0]
 
     @property
     def model(self) -> str:
-        """Empty for a mind that is not a language model."""
-        return self.name.partition(":")[2]
+        """Empty unless a language model answers."""
+        return parts_of_mind(self.name)[1].partition(":")[2]
 
     @property
     def overrides(self) -> dict[str, str]:
@@ -94,7 +105,7 @@ _ExtraBody = Annotated[
 
 
 class Choices(BaseModel):
-    """None means "not given". docs/models.md describes each."""
+    """None means "not given". docs/reference/models.md describes each."""
 
     model_config = ConfigDict(extra="forbid", frozen=True, allow_inf_nan=False)
 
@@ -124,9 +135,13 @@ class Choices(BaseModel):
     def updated(self, given: Mapping[str, Any]) -> "Choices":
         """With other values on top. Prices belong to a model, so they go when the mind changes."""
         values = self.model_dump(exclude_unset=True)
-        if self.mind is not None and given.get("mind", self.mind) != self.mind:
+        if self.mind and not has_same_base(str(given.get("mind", self.mind)), self.mind):
             values |= dict.fromkeys(PRICE_KEYS)
         return _checked(values | dict(given), None)
+
+
+def has_same_base(one: str, other: str) -> bool:
+    return parts_of_mind(one)[1] == parts_of_mind(other)[1]
 
 
 def read_choices(file: Path | None, given: Mapping[str, Any]) -> Choices:

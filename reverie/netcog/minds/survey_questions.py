@@ -3,12 +3,14 @@
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import ClassVar
 
 from netcog.minds.interface import Question, Reply
 
 
 @dataclass(frozen=True, kw_only=True)
 class SurveyQuestion(Question[Reply]):
+    kind: ClassVar[str]
     instrument: str
     prompt: str
     """The instrument's wording, filled in with the respondent, their memories and the names."""
@@ -45,6 +47,7 @@ class SurveyQuestion(Question[Reply]):
 class TieQuestion(SurveyQuestion[dict[str, bool | None]]):
     """Is `person` tied to each of `names`? None means unsure."""
 
+    kind = "tie"
     person: str
     is_recall: bool = False
     """Whether a model lists those who are, rather than answering for each name."""
@@ -57,6 +60,8 @@ class TieQuestion(SurveyQuestion[dict[str, bool | None]]):
 class AcquaintanceQuestion(SurveyQuestion[dict[str, bool]]):
     """Does the respondent know of each of `names`?"""
 
+    kind = "acquaintance"
+
     def fault_in(self, reply: dict[str, bool]) -> str | None:
         return self.fault_in_roster(reply)
 
@@ -65,6 +70,7 @@ class AcquaintanceQuestion(SurveyQuestion[dict[str, bool]]):
 class NewsQuestion(SurveyQuestion[bool]):
     """Had the respondent heard `statement` before being asked?"""
 
+    kind = "news"
     label: str
     statement: str
 
@@ -76,6 +82,8 @@ class NewsQuestion(SurveyQuestion[bool]):
 class RankQuestion(SurveyQuestion[tuple[str, ...]]):
     """All of `names`, highest first."""
 
+    kind = "rank"
+
     def fault_in(self, reply: tuple[str, ...]) -> str | None:
         return self.fault_in_roster(reply)
 
@@ -83,6 +91,8 @@ class RankQuestion(SurveyQuestion[tuple[str, ...]]):
 @dataclass(frozen=True, kw_only=True)
 class GroupQuestion(SurveyQuestion[tuple[tuple[str, ...], ...]]):
     """All of `names`, split into groups."""
+
+    kind = "group"
 
     def fault_in(self, reply: tuple[tuple[str, ...], ...]) -> str | None:
         if not all(reply):
@@ -94,12 +104,15 @@ class GroupQuestion(SurveyQuestion[tuple[tuple[str, ...], ...]]):
 class PairQuestion(SurveyQuestion[float]):
     """The probability that the two `names` are tied."""
 
+    kind = "pair"
+
     def fault_in(self, reply: float) -> str | None:
         return None if 0 <= reply <= 1 else "the probability must be from 0 to 1"
 
 
 @dataclass(frozen=True, kw_only=True)
 class ScaleQuestion(SurveyQuestion[int]):
+    kind = "scale"
     points: int = 5
 
     def fault_in(self, reply: int) -> str | None:
@@ -108,5 +121,7 @@ class ScaleQuestion(SurveyQuestion[int]):
 
 @dataclass(frozen=True, kw_only=True)
 class OpenQuestion(SurveyQuestion[str]):
+    kind = "open"
+
     def fault_in(self, reply: str) -> str | None:
         return None if reply.strip() else "the answer is empty"

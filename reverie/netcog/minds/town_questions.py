@@ -9,7 +9,8 @@ from datetime import datetime
 from itertools import pairwise
 from typing import ClassVar, Literal
 
-from netcog.minds.interface import Question, Reply
+from netcog.minds.interface import Reply, TownQuestion
+from netcog.minds.system_questions import SystemQuestion
 from netcog.world.agenda import SLEEPING, Block, clip
 from netcog.world.clock import STEPS_PER_MINUTE, minutes, planned_date
 from netcog.world.policy import Opinion, Policy
@@ -17,18 +18,6 @@ from netcog.world.townmap import Place, room_of
 
 MOST_IMPORTANT = 10
 MOST_TOPICS = 3
-
-
-@dataclass(frozen=True, kw_only=True)
-class TownQuestion(Question[Reply]):
-    delay: ClassVar[int] = STEPS_PER_MINUTE
-
-    def fallback(self) -> Reply:
-        raise NotImplementedError
-
-    def fault_in_citations(self, memory_ids: tuple[int, ...]) -> str | None:
-        unknown = set(memory_ids) - {memory.id for memory in self.memories}
-        return f"memory {min(unknown)} is not among those given" if unknown else None
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -311,5 +300,15 @@ class Weigh(TownQuestion[Opinion]):
 
 
 AnyTownQuestion = (
-    PlanDay | BreakDown | React | Speak | Debrief | Rate | Focus | Reflect | Invite | Weigh
+    PlanDay
+    | BreakDown
+    | React
+    | Speak
+    | Debrief
+    | Rate
+    | Focus
+    | Reflect
+    | Invite
+    | Weigh
+    | SystemQuestion
 )

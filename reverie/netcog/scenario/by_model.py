@@ -6,8 +6,9 @@ from contextlib import closing, contextmanager
 from dataclasses import replace
 from typing import Any, TypeVar
 
+from netcog.core.errors import NoAnswerError
 from netcog.minds.access import Access
-from netcog.minds.interface import Mind, NoAnswerError
+from netcog.minds.interface import Mind
 from netcog.minds.llm.forms import FormQuestion
 from netcog.minds.llm.mind import NotRecordedError
 from netcog.minds.settings import MindSettings

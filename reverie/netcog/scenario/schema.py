@@ -1,4 +1,4 @@
-"""What a scenario file may say. docs/scenarios.md describes each key."""
+"""What a scenario file may say. docs/reference/scenarios.md describes each key."""
 
 from pathlib import Path
 from typing import Annotated, Any, Self

@@ -6,6 +6,8 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from netcog.core import registry
+from netcog.core.errors import MindStoppedError
 from netcog.engine.config import ENGINE_VERSION, Config
 from netcog.engine.founding import found_world
 from netcog.engine.journal import INTERVENTIONS
@@ -13,9 +15,8 @@ from netcog.engine.loop import Loop
 from netcog.engine.world import World
 from netcog.memory.embedding import Vectors
 from netcog.minds.access import Access
-from netcog.minds.interface import MindStoppedError
 from netcog.store import eventlog
-from netcog.store.choosing import chosen_config
+from netcog.store.choosing import check_loaded, chosen_config, settings_over, with_stamps
 from netcog.store.imported import import_of
 from netcog.store.runfile import Checkpoint, Lineage, RunFile
 from netcog.store.spread_files import write_spread
@@ -23,6 +24,7 @@ from netcog.store.storage import Storage, user_assets
 from netcog.store.survey_folder import copy_waves, wave_steps, write_shock_log
 from netcog.world.bases import base_names, bases_in, load_base, town_folders
 from netcog.world.history import check_ties_recognised
+from netcog.world.models import people_of_model
 from netcog.world.town import Town
 from netcog_analysis.errors import NetcogError, did_you_mean
 
@@ -49,10 +51,18 @@ def start_run(
     if storage.has_run(parent):
         fork_run(storage, name, parent, step, access, seed=seed)
     else:
-        config = chosen_config(Config(), access, seed)
-        town = load_base(parent, user_assets())
+        town, config = base_of(parent, chosen_config(Config(), access, seed))
         found_run(storage, name, town, config, Lineage(parent), access)
         report_notes(town)
+
+
+def base_of(name: str, config: Config) -> tuple[Town, Config]:
+    """A base town; or a model's people, with the model switched on."""
+    if name in readable_bases() or not registry.lookup("model", name):
+        return load_base(name, user_assets()), config
+    config = replace(config, settings=settings_over(config.settings, {name: True}))
+    config = with_stamps(config, config.extensions_needed())
+    return people_of_model(name, config.settings.systems[name]), config
 
 
 def report_notes(town: Town) -> None:
@@ -97,9 +107,9 @@ def check_source(storage: Storage, source: str) -> tuple[str, int | None]:
     if storage.has_run(parent):
         with RunFile.open(storage.folder_of(parent)) as file:
             _check_forkable(file, step)
-    elif parent not in readable_bases():
+    elif parent not in readable_bases() and not registry.lookup("model", parent):
         storage.refuse_smallville(parent)
-        bases = base_names(user_assets())
+        bases = [*base_names(user_assets()), *registry.of_kind("model")]
         raise NetcogError(
             f"There is no run or base town named '{parent}'."
             f"{did_you_mean(parent, [*bases, *storage.run_names(), *storage.smallville_names()])} "
@@ -234,6 +244,7 @@ def last_checkpoint_by(file: RunFile, step: int) -> Checkpoint:
 def _replay(parent: RunFile, checkpoint: Checkpoint, world: World, step: int) -> None:
     """Live through the steps since the checkpoint again, and make sure they come out the same."""
     if checkpoint.engine_version == ENGINE_VERSION:
+        check_loaded(parent, world.config.extensions_needed())
         mind = Access(is_offline=True).mind(world.config.mind, parent.book)
         with closing(mind), suppress(MindStoppedError):
             loop = Loop(world, mind)

@@ -6,8 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import Any
 
+from netcog.core.codec import decode
 from netcog.engine.journal import PLANTINGS, EventKind
-from netcog.store.runfile import RunFile, decode
+from netcog.store.runfile import RunFile
 from netcog.world.agenda import Block, overlay, refine
 from netcog.world.paths import after_moves
 from netcog.world.town import Declaration, Statement
@@ -148,6 +149,15 @@ def plan_at(file: RunFile, name: str, step: int, *, detailed: bool = True) -> li
         else:
             agenda = overlay(agenda, blocks)
     return agenda
+
+
+def system_measures(file: RunFile, until: int) -> list[tuple[int, str, str, float | None]]:
+    """The step, the system, the measure and the value, each time that one changed."""
+    return [
+        (event.step, event.data["system"], measure, value)
+        for event in events(file, EventKind.MEASURE, until=until)
+        for measure, value in event.data["values"].items()
+    ]
 
 
 def last_planted(file: RunFile, until: int) -> int:

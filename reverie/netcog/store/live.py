@@ -4,18 +4,18 @@ import json
 import logging
 import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Self
 
+from netcog.core.errors import PluginError
 from netcog.engine import founding
 from netcog.engine.loop import Loop
 from netcog.engine.vitals import Vitals
 from netcog.engine.world import World
 from netcog.minds.access import Access
-from netcog.minds.interface import Mind
 from netcog.minds.replies import FaultWatch, describe_failures
 from netcog.store.activity import announcing
-from netcog.store.choosing import changes_between, chosen_config
+from netcog.store.choosing import changes_between, check_loaded, chosen_config
 from netcog.store.interrupts import deferred_interrupt
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage
@@ -42,12 +42,8 @@ def check_steps(steps: int) -> None:
 class LiveRun:
     """Every method leaves the run saved, so closing one never loses anything."""
 
-    def __init__(
-        self, storage: Storage, name: str, mind: Mind | None = None, access: Access | None = None
-    ) -> None:
-        """`mind` stands in for the one that the run's config names."""
+    def __init__(self, storage: Storage, name: str, access: Access | None = None) -> None:
         self.storage, self.name, self.access = storage, name, access or Access()
-        self._given_mind = mind
         self._world: World | None = None
         self._watches: tuple[FaultWatch, Vitals] | None = None
         with ExitStack() as stack:
@@ -84,8 +80,10 @@ class LiveRun:
         config = chosen_config(world.config, self.access)
         if config == world.config:
             return
+        check_loaded(self.file, config.extensions_needed())
         self.access.mind(config.mind, self.file.book).close()
-        if config.mind.model or world.config.mind.model or config.settings != world.config.settings:
+        is_plain = not (config.mind.model or world.config.mind.model or config.plugins)
+        if not is_plain or config.settings != world.config.settings:
             _log.warning(
                 "From step %d, %s", world.state.step, changes_between(world.config, config)
             )
@@ -98,8 +96,22 @@ class LiveRun:
         """Take steps. Ctrl-C stops at a whole one, and is raised again once that is saved."""
         check_steps(steps)
         self.adopt_choices()
-        if not steps:
-            return
+        if steps:
+            check_loaded(self.file, self.world.config.extensions_needed())
+            self._take_steps(steps, on_step)
+
+    def _take_steps(self, steps: int, on_step: Callable[[], None]) -> None:
+        world = self.world
+        try:
+            self._live_through(steps, on_step)
+        except PluginError:
+            # The step that broke off is lost. Those since the last save come out the same again.
+            with suppress(PluginError):
+                if (unsaved := world.state.step - 1 - self.file.checkpoint().step) > 0:
+                    self._live_through(unsaved, lambda: None)
+            raise
+
+    def _live_through(self, steps: int, on_step: Callable[[], None]) -> None:
         world = self.world
         if self._watches is None:
             share = self.access.choices.max_fallback_share
@@ -108,7 +120,7 @@ class LiveRun:
                 Vitals(world),
             )
         faults, vitals = self._watches
-        mind = self._given_mind or self.access.mind(world.config.mind, self.file.book)
+        mind = self.access.mind(world.config.mind, self.file.book)
         loop = Loop(world, mind, faults)
         save_at = time.monotonic() + AUTOSAVE_SECONDS
 
@@ -129,7 +141,7 @@ class LiveRun:
                     is_on_the_hour = world.state.step % STEPS_PER_HOUR == 0
                     if is_on_the_hour or time.monotonic() >= save_at:
                         save_at = self._autosave(keep=is_on_the_hour)
-                    if world.config.mind.model:
+                    if world.config.mind.model and not world.town.model:
                         vitals.check()
                     on_step()
             finally:

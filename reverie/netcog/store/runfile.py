@@ -6,15 +6,14 @@ import zlib
 from collections.abc import Collection, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass, fields
-from functools import cache, cached_property
+from functools import cached_property
 from pathlib import Path
 from typing import Any, Self, TypeVar
 
-from pydantic import TypeAdapter
-
+from netcog.core.codec import decode, encode
 from netcog.engine.config import ENGINE_VERSION, Config
 from netcog.engine.journal import Journal
-from netcog.engine.state import state_codec
+from netcog.engine.state import State
 from netcog.engine.world import World
 from netcog.memory.embedding import Embedder, Vectors, WordLlamaEmbedder
 from netcog.memory.records import Memory
@@ -167,7 +166,7 @@ class RunFile:
             f"(SELECT coalesce(max(id), 0) FROM {table})"
             for table in ("events", "memories", "memory_updates", "vectors")
         )
-        state = state_codec().dump_json(world.state)
+        state = world.encoded_state()
         checkpoint = (
             world.state.step,
             keep,
@@ -219,7 +218,7 @@ class RunFile:
     def load_world(self, checkpoint: Checkpoint, embedder: Embedder) -> World:
         with schema.explained(self.path):
             (blob,) = self.query("SELECT state FROM checkpoints WHERE id = ?", checkpoint.id)[0]
-            state = state_codec().validate_json(zlib.decompress(blob))
+            state = decode(State, zlib.decompress(blob))
             vectors = self.load_vectors(embedder, checkpoint.last_vector)
             streams = self._load_streams(
                 vectors, "id", checkpoint.last_memory, checkpoint.last_update, _NO_LIMIT
@@ -288,19 +287,3 @@ def _summary_of(world: World, encoded_state: bytes) -> Summary:
         removed=tuple(name for name, agent in state.agents.items() if agent.is_gone),
         closed=tuple(state.closed),
     )
-
-
-@cache
-def _codec(kind: type) -> TypeAdapter[Any]:
-    return TypeAdapter(kind)
-
-
-def encode(value: object) -> bytes:
-    kind: type = type(value)
-    return _codec(kind).dump_json(value)
-
-
-def decode(kind: type[T], data: str | bytes) -> T:
-    key: type = kind
-    value: T = _codec(key).validate_json(data)
-    return value

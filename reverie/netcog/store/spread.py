@@ -1,7 +1,8 @@
 """What has spread through a town, read from the event log: stories, gatherings and opinions."""
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from datetime import datetime
+from typing import Any
 
 from netcog.engine.journal import PLANTINGS, EventKind
 from netcog.engine.state import StoryKind
@@ -103,6 +104,17 @@ def _hearing(event: Event, story: Spread) -> Hearing:
     conversation, utterance = event.data.get("conversation"), event.data.get("utterance")
     hops = story.hearings[source].hops + 1 if source else 0
     return Hearing(event.agent, event.step, event.id, source, conversation, utterance, hops)
+
+
+def as_data(story: Spread) -> dict[str, Any]:
+    """As `netcog news --json` prints it."""
+    keys = ("name", "step", "source", "conversation", "hops")
+    knowers = [{key: getattr(one, key) for key in keys} for one in story.hearings.values()]
+    data = {"label": story.label, "kind": story.kind, "text": story.text, "knowers": knowers}
+    if story.venue is None:
+        return data
+    guests = {"invited": story.invited, "accepted": story.accepted, "present": list(story.present)}
+    return data | asdict(story.venue) | guests
 
 
 def opinion_in(event: Event) -> Opinion:

@@ -8,9 +8,10 @@ from itertools import pairwise
 from netcog.engine.acts import POLICY_LABEL
 from netcog.engine.journal import ACTS, EventKind
 from netcog.store import spread
-from netcog.store.eventlog import Event, events
+from netcog.store.eventlog import Event, events, system_measures
 from netcog.store.runfile import Checkpoint, RunFile
 from netcog.store.survey_folder import survey_dir_of
+from netcog_analysis import formats
 from netcog_analysis.output import write_csv, write_json
 from netcog_analysis.pairs import pair_of
 from netcog_analysis.spread import rows
@@ -26,6 +27,8 @@ def write_spread(file: RunFile) -> None:
     """The whole run as last saved, whichever step a wave is of. Nothing, if nothing is followed."""
     with file.frozen():
         step = file.checkpoint().step
+        if measures := system_measures(file, step):
+            write_csv(formats.measures_path(survey_dir_of(file)), formats.MEASURE_COLUMNS, measures)
         acts = events(file, *ACTS, until=step)
         opinions = events(file, EventKind.OPINION, until=step)
         if not (acts or opinions):
@@ -67,7 +70,9 @@ def minds_named(lived: Sequence[Checkpoint]) -> str:
 def _target_of(act: Event) -> str:
     if act.kind == EventKind.ANNOUNCE:
         return POLICY_LABEL
-    return act.agent or act.data.get("label") or "; ".join(act.data["rooms"])
+    return (
+        act.data.get("says") or act.agent or act.data.get("label") or "; ".join(act.data["rooms"])
+    )
 
 
 def _story(story: spread.Spread) -> rows.Story:

@@ -1,5 +1,6 @@
 """Where a run stands, read without loading its world or taking its lock."""
 
+from dataclasses import asdict
 from typing import Any
 
 from netcog.store.imported import import_of
@@ -22,6 +23,7 @@ def status_of(storage: Storage, name: str) -> dict[str, Any]:
             **({"imported_at_step": imported.step} if imported else {}),
             "mind": checkpoint.config.mind.name,
             "embedder": checkpoint.config.embedder,
+            "plugins": [asdict(stamp) for stamp in checkpoint.config.plugins],
             "seed": checkpoint.config.seed,
             "step": checkpoint.step,
             "sim_time": summary.sim_time,

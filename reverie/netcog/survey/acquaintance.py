@@ -76,6 +76,9 @@ def _occasions(snapshot: Snapshot, me: str) -> Iterator[tuple[Sequence[str], Occ
                 yield identified_in(line.data["text"], roster), Occasion(TOLD, line.step, line.id)
         for sighting in (one for one in talk.sightings if one.agent == me):
             yield talk.speakers, Occasion(SAW, sighting.step, sighting.id)
+    for said in (one for one in snapshot.past.deliveries if me in one.data["to"]):
+        named = [said.agent, *identified_in(said.data["text"], roster)]
+        yield named, Occasion(TOLD, said.step, said.id)
     # The log has what everyone did, but only a memory shows who noticed it.
     routes = {"saw": SAW, "history": BIOGRAPHY}
     given = (one for one in reversed(snapshot.streams[me].memories) if one.origin in routes)

@@ -37,6 +37,10 @@ def exposures(past: Past, respondents: Collection[str]) -> Iterator[Exposure]:
             facts, method = past.saying(line.id)
             for fact in facts:
                 yield Exposure(talk.partner_of(line.agent), fact, TOLD, line.step, line.id, method)
+    for said in past.deliveries:
+        for name in (name for name in said.data["to"] if name in theirs):
+            facts, method = past.saying(said.id)
+            yield from (Exposure(name, fact, TOLD, said.step, said.id, method) for fact in facts)
 
 
 def exposure_rows(past: Past, plan: WavePlan) -> list[tuple[object, ...]]:

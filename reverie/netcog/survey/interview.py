@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
+from netcog.core.errors import NoAnswerError
 from netcog.memory.records import Memory
 from netcog.minds.access import Access
-from netcog.minds.interface import Mind, NoAnswerError
+from netcog.minds.interface import Mind
 from netcog.minds.replies import checked_reply
 from netcog.minds.templates import shorten
 from netcog.store.runfile import RunFile

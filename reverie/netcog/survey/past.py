@@ -68,8 +68,13 @@ class Past:
         given = eventlog.events(self._file, *kinds, until=self.step)
         return [one for event in given if event.id <= self.last_planted for one in _to_each(event)]
 
+    @cached_property
+    def deliveries(self) -> list[Event]:
+        """What was said through systems, outside any conversation."""
+        return eventlog.events(self._file, EventKind.DELIVERY, until=self.step)
+
     def saying(self, event_id: int) -> Saying:
-        """Of an utterance or a planted statement. A sampled wave needs few of them."""
+        """Of an utterance, a delivery or a planted statement. A sampled wave needs few of them."""
         if event_id not in self._sayings:
             talk, event = self._said[event_id]
             found = self._in_line(talk, event) if talk else self._in_statement(event)
@@ -79,7 +84,7 @@ class Past:
     @cached_property
     def _said(self) -> dict[int, tuple[Talk | None, Event]]:
         lines = {line.id: (talk, line) for talk in self.talks for line in talk.utterances}
-        return {**{event.id: (None, event) for event in self.planted}, **lines}
+        return {**{event.id: (None, event) for event in (*self.planted, *self.deliveries)}, **lines}
 
     @cached_property
     def _denied(self) -> set[Pair]:
@@ -101,6 +106,9 @@ class Past:
     def _in_statement(self, event: Event) -> Saying:
         """The owner's own ties are read by the cues that make the background truth."""
         owner, text = event.agent, event.data["text"]
+        if event.kind == EventKind.DELIVERY:
+            claimed = _facts_of(Claim(**cited["claim"]) for cited in event.data["claims"])
+            return Saying(self._in_words(text, event.step, claimed, speaker=owner), "words")
         if event.kind == EventKind.NEWS:
             return Saying(self._in_words(text, step=-1, listener=owner), "words")
         others = [name for name in named_in(text, self.roster) if name != owner]

@@ -6,11 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from netcog.core.codec import decode, encode
+from netcog.core.registry import Kind
 from netcog.engine.journal import EventKind
+from netcog.memory.retrievers import STANDARD
 from netcog.minds.access import Access
 from netcog.minds.settings import MindSettings
 from netcog.store import eventlog, schema, spread
-from netcog.store.runfile import RunFile, decode, encode
+from netcog.store.runfile import RunFile
 from netcog.store.storage import check_name
 from netcog.store.survey_folder import survey_dir_of, wave_steps
 from netcog.survey.instrument_file import read_instruments
@@ -65,6 +68,10 @@ class WavePlan:
     """What `news` asks about."""
     order_of: str | None = None
     """The wave whose order of names it keeps, so that a control changes one thing alone."""
+    retriever: str = STANDARD
+
+    def extensions_needed(self) -> list[tuple[Kind, str]]:
+        return [*(("mind", name) for name in self.mind.plugins), ("retriever", self.retriever)]
 
     @property
     def asks_ties(self) -> bool:
@@ -103,7 +110,16 @@ def plan_at(
     mind, embedder = access.settings_over(config.mind), access.embedder_over(config.embedder)
     roster, arm = _still_there(named or file.town.roster, file, step), file.path.parent.name
     return WavePlan(
-        wave, step, planted, config.seed, config.stream, mind, embedder, roster, arm=arm
+        wave,
+        step,
+        planted,
+        config.seed,
+        config.stream,
+        mind,
+        embedder,
+        roster,
+        arm=arm,
+        retriever=config.settings.retriever,
     )
 
 

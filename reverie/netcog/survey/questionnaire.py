@@ -7,6 +7,7 @@ from itertools import combinations, groupby
 from typing import Any
 
 from netcog.memory.retrieval import Recall
+from netcog.memory.retrievers import STANDARD
 from netcog.minds import survey_questions as asked
 from netcog.minds.llm.prompting import SHARES, survey_task, too_long
 from netcog.survey import acquaintance
@@ -176,7 +177,9 @@ class QuestionWriter:
         )
         if not options.all_relevant:
             return usual
-        everything = snapshot.recall(resident, query, len(snapshot.streams[name]), chats=chats)
+        # This control supplies the evidence, also what the wave's retriever would have forgotten.
+        n_memories = len(snapshot.streams[name])
+        everything = snapshot.recall(resident, query, n_memories, chats=chats, retriever=STANDARD)
         return relevant_first(everything, usual, snapshot.facts_held_by(name), about, limit)
 
     def _question(
@@ -279,7 +282,10 @@ def _recall_of_news(
     """With `all_relevant`, the memories that carry the story come first."""
     limit = options.memories_per_pair
     searched = len(snapshot.streams[resident.persona.name]) if options.all_relevant else limit
-    found = snapshot.recall(resident, statement, searched, chats=options.conversations)
+    retriever = STANDARD if options.all_relevant else ""
+    found = snapshot.recall(
+        resident, statement, searched, chats=options.conversations, retriever=retriever
+    )
     lacks_it = [all(one.detail != statement for one in memory.claims) for memory in found.memories]
     places = range(len(lacks_it))
     return (

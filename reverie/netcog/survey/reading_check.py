@@ -12,9 +12,10 @@ from itertools import combinations, islice, product
 from statistics import StatisticsError, correlation, mean
 from typing import Any, NamedTuple
 
+from netcog.core.errors import NoAnswerError
 from netcog.memory.records import Memory, Origin
 from netcog.minds import survey_questions as asked
-from netcog.minds.interface import Mind, NoAnswerError
+from netcog.minds.interface import Mind
 from netcog.minds.replies import checked_reply
 from netcog.store.runfile import RunFile
 from netcog.survey.instruments import INTERACTION

@@ -12,10 +12,12 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from netcog.core.errors import MindStoppedError, NoAnswerError
 from netcog.minds.access import Access
-from netcog.minds.interface import Mind, MindStoppedError, NoAnswerError
+from netcog.minds.interface import Mind
 from netcog.minds.replies import FaultWatch, checked_reply, describe_failures
 from netcog.minds.settings import RULES
+from netcog.store.choosing import check_loaded
 from netcog.store.interrupts import deferred_interrupt
 from netcog.store.runfile import RunFile
 from netcog.store.spread_files import write_spread
@@ -69,13 +71,9 @@ def survey_run(
     request: WaveRequest | WavePlan | None = None,
     access: Access | None = None,
     *,
-    mind: Mind | None = None,
     on_progress: Progress = lambda done, total: None,
 ) -> WaveResult:
-    """Needs no writer's lock, so a run can be surveyed while it is being stepped.
-
-    `mind` stands in for the one that the plan names.
-    """
+    """Needs no writer's lock, so a run can be surveyed while it is being stepped."""
     access, folder = access or Access(), storage.folder_of(run)
     # The wave is held before the run is opened. Opening would otherwise finish a wave that was
     # killed at its very end, and the same command would then be refused.
@@ -85,13 +83,14 @@ def survey_run(
             if isinstance(request, WavePlan)
             else plan_wave(file, wave, request or WaveRequest(), access)
         )
+        check_loaded(file, plan.extensions_needed())
         if plan.mind.name == RULES and any(one.question for one in plan.instruments):
             _log.warning("The rules mind cannot read your questions, and answers by their form.")
         if plan.mind.model:
             file.check_whole()
         file.book.wave = wave
         writer = QuestionWriter(Snapshot(file, plan, access), plan)
-        mind = mind or respondent_mind(file, writer, access)
+        mind = respondent_mind(file, writer, access)
         if plan.mind.model and plan.rounds == 1:
             save_plan(file, plan, None)
         answers = take_wave(file, writer, access, mind, on_progress)

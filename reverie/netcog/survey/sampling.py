@@ -1,4 +1,7 @@
-"""Drawing the sample of a wave from the true network. docs/sampling.md gives the reasons."""
+"""Drawing the sample of a wave from the true network.
+
+docs/reference/sampling.md gives the reasons.
+"""
 
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace

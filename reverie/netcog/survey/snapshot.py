@@ -2,15 +2,17 @@
 
 from collections.abc import Sequence
 from datetime import datetime
-from functools import cached_property
+from functools import cached_property, partial
 
 from netcog.memory.embedding import Vectors
 from netcog.memory.retrieval import Recall, retrieve
+from netcog.memory.retrievers import retrieved_by
 from netcog.memory.stream import MemoryStream
 from netcog.minds.access import Access
 from netcog.store.runfile import RunFile
 from netcog.survey.past import Fact, Past
 from netcog.survey.plan import WavePlan
+from netcog.world.chance import Key
 from netcog.world.clock import Clock
 from netcog.world.town import Resident
 
@@ -49,16 +51,21 @@ class Snapshot:
         *,
         chats: bool,
         among: Sequence[int] | None = None,
+        retriever: str = "",
     ) -> Recall:
-        return retrieve(
-            self.streams[resident.persona.name],
+        """By the wave's retriever, unless another is named."""
+        name, plan = resident.persona.name, self._plan
+        ranked = partial(
+            retrieve,
+            self.streams[name],
             query,
             step=self.step,
             faculties=resident.faculties,
-            limit=limit,
             include_chats=chats,
             among=among,
         )
+        chance = Key(plan.seed, plan.stream, name, "recall", self.step)
+        return retrieved_by(retriever or plan.retriever, self.streams[name], ranked, limit, chance)
 
     def facts_held_by(self, name: str) -> dict[int, list[Fact]]:
         """By id, the memories that say something of a tie."""

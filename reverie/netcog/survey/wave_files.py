@@ -8,6 +8,7 @@ from pathlib import Path
 from netcog.engine.journal import EventKind
 from netcog.minds.settings import SAVED_CHOICES
 from netcog.store import eventlog
+from netcog.store.choosing import stamps_of
 from netcog.store.creation import last_checkpoint_by
 from netcog.store.imported import import_provenance
 from netcog.store.mending import DIGEST_KEY
@@ -94,9 +95,12 @@ def _provenance(
     lived = lived_by(file, plan.step)
     sampling = {key: getattr(plan.mind, key) for key in SAVED_CHOICES}
     control, control_of = _control_of(plan)
+    stamps = [*(stamp for one in lived for stamp in one.config.plugins)]
+    stamps += stamps_of(plan.extensions_needed())
     return {
         "mind": plan.mind.name,
         "town_mind": minds_named(lived),
+        "plugins": "; ".join(f"{one} ({one.digest})" for one in dict.fromkeys(stamps)),
         "seed": plan.seed,
         "state_hash": _state_hash(file, plan),
         "embedder": plan.embedder,

@@ -3,8 +3,12 @@
 from collections import Counter, defaultdict
 
 from netcog.world.findings import Findings, SourceError
+from netcog.world.names import unquoted
 from netcog.world.relations import fold
 from netcog.world.townmap import TownMap, building_of, room_of
+from netcog_analysis.errors import NetcogError
+
+_PLACES_LISTED = 20
 
 
 class UncheckableError(Exception):
@@ -71,3 +75,19 @@ class Directory:
             return UncheckableError()
         hint = self._findings.hint(":".join(parts), self._spellings)
         return SourceError(f"there is no place '{typed}' on the map.{hint} {advice}")
+
+
+def rooms_named(town_map: TownMap, typed: str) -> tuple[str, ...]:
+    """All the rooms of a building, or the one of BUILDING:ROOM."""
+    directory, places = Directory(town_map, Findings()), town_map.places
+    if not any(fold(typed) in fold(room) for room in places):  # A name may end in an apostrophe.
+        typed = unquoted(typed)
+    try:
+        return (
+            (room_of(directory.find(typed)),) if ":" in typed else tuple(directory.rooms_in(typed))
+        )
+    except SourceError as error:
+        public = sorted({building_of(room) for room in places if not places[room].residential})
+        listed = ", ".join(public[:_PLACES_LISTED]) + ", .." * (len(public) > _PLACES_LISTED)
+        hint = f" The public buildings are {listed}." if public else ""
+        raise NetcogError(f"{str(error)[0].upper()}{str(error)[1:]}.{hint}") from None

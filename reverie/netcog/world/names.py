@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 
 from netcog.world.name_index import name_index
+from netcog.world.relations import fold
+from netcog.world.town import Town
 from netcog_analysis.errors import NetcogError, did_you_mean
 from netcog_analysis.spelling import tidy
 
@@ -39,6 +41,27 @@ def resolve_names(parts: Sequence[str], roster: Sequence[str]) -> list[str]:
         names.append(resolve_name(",".join(parts[start:end]), roster))
         start = end
     return names
+
+
+def people_named(town: Town, typed: Sequence[str]) -> tuple[str, ...]:
+    """Each is a name, or else a group, or else "all"."""
+    if not typed:
+        raise NetcogError("Say whom: one or more names or groups, or everyone.")
+    by_group: dict[str, list[str]] = {}
+    for resident in town.residents:
+        by_group.setdefault(fold(resident.persona.group), []).append(resident.persona.name)
+    by_group.setdefault("all", list(town.roster))
+    chosen: set[str] = set()
+    for one in typed:
+        try:
+            chosen.add(resolve_name(one, town.roster))
+        except NetcogError as error:
+            if not one.strip() or fold(one) not in by_group:
+                groups = sorted({who.persona.group for who in town.residents} - {""})
+                listed = f" The groups are {', '.join(groups)}." if groups else ""
+                raise NetcogError(f"{error}{listed}") from None
+            chosen.update(by_group[fold(one)])
+    return tuple(sorted(chosen))
 
 
 def identified_in(text: str, roster: Sequence[str]) -> list[str]:

@@ -7,6 +7,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
+from netcog.core.added import Added
 from netcog.world.townmap import Tile, TownMap
 
 _SATURDAY = 5
@@ -117,6 +118,8 @@ class Town:
     history: tuple[Statement, ...] = ()
     notes: Annotated[tuple[str, ...], Field(exclude=True)] = field(default=(), compare=False)
     """What was assumed or left out in reading its files. A run keeps these in its lineage."""
+    model: Added[str] = ""
+    """The model that these people belong to. They then lead no town life: only systems run."""
 
     @cached_property
     def roster(self) -> tuple[str, ...]:

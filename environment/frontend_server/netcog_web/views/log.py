@@ -7,10 +7,11 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
+from netcog.core.codec import decode
 from netcog.engine.journal import EventKind
 from netcog.store import eventlog, spread
 from netcog.store.eventlog import Event
-from netcog.store.runfile import RunFile, decode
+from netcog.store.runfile import RunFile
 from netcog.world.agenda import Block
 from netcog.world.clock import Clock
 from netcog.world.townmap import where
@@ -28,6 +29,7 @@ _TITLES = {
     EventKind.TELL: "News is told",
     EventKind.GATHER: "A gathering is planned",
     EventKind.ANNOUNCE: "A policy is announced",
+    EventKind.DELIVERY: "Said outside a conversation",
     EventKind.ATTEND: "Arrival at a gathering",
 }
 

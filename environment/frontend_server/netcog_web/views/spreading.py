@@ -40,7 +40,9 @@ def outline(file: RunFile, until: int) -> dict[str, Any]:
 def _act(event: eventlog.Event) -> dict[str, Any]:
     data = event.data
     shown: dict[str, Any] = {
-        key: data[key] for key in ("label", "host", "what", "text", "rooms") if key in data
+        key: data[key]
+        for key in ("label", "host", "what", "text", "rooms", "act", "says")
+        if key in data
     }
     if "to" in data:
         shown |= {"to": data["to"][:_MOST_NAMED], "n_told": len(data["to"])}

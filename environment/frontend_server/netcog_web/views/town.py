@@ -9,11 +9,12 @@ from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_safe
 
+from netcog.core.codec import encode
 from netcog.engine.journal import EventKind
 from netcog.store import eventlog, spread
 from netcog.store.activity import activity_in
 from netcog.store.imported import import_of
-from netcog.store.runfile import RunFile, encode
+from netcog.store.runfile import RunFile
 from netcog.store.survey_folder import wave_steps
 from netcog.world.clock import STEPS_PER_HOUR
 from netcog_web import catalog

@@ -1,10 +1,12 @@
-"""Planting news and gatherings, and seeing how far they have come."""
+"""Doing acts to a run, and seeing how far its news has come."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
 
-from netcog.cli.options import AsJson, At, RunName, default_storage
+from netcog.cli.options import AsJson, At, Plugins, RunName, default_storage
+from netcog_analysis.errors import NetcogError
 
 Label = Annotated[str, Option(metavar="WORD", help="Names it in tables.", show_default=False)]
 
@@ -17,14 +19,15 @@ def tell(
     ],
     everyone: Annotated[bool, Option("--all", help="Tell everyone.")] = False,
     label: Label = "",
+    plugin: Plugins = None,
 ) -> None:
     """Plant a piece of news in one agent, some or all. From there it spreads by talk alone."""
-    from netcog.cli import acting
-    from netcog.experiment.typed_acts import telling_of
-    from netcog.store.live import LiveRun
-
-    with LiveRun(default_storage(), name) as run:
-        acting.tell(run, telling_of(run.file.town, words, everyone=everyone, label=label))
+    *names, text = words
+    if everyone == bool(names):
+        raise NetcogError(
+            'Write: tell RUN "NAME" "TEXT", with more names or groups, or --all "TEXT"'
+        )
+    _do(name, "tell", to=names or None, text=text, label=label)
 
 
 def gather(
@@ -35,16 +38,48 @@ def gather(
     time: Annotated[str, Option(help="Such as 17:00 or 'day 2 17:00'.", show_default=False)],
     minutes: Annotated[int, Option(help="How long it lasts.")] = 120,
     label: Label = "",
+    plugin: Plugins = None,
 ) -> None:
     """Have an agent hold a gathering. Whoever hears of it is invited."""
+    _do(name, "gather", host=host, what=what, place=place, time=time, minutes=minutes, label=label)
+
+
+def announce(
+    name: RunName,
+    scenario: Annotated[Path, Argument(metavar="SCENARIO", help="From 'netcog scenario'.")],
+    to: Annotated[
+        list[str] | None,
+        Argument(metavar="[NAME|GROUP]...", help="Default: everyone.", show_default=False),
+    ] = None,
+    plugin: Plugins = None,
+) -> None:
+    """Announce a scenario's policy. Those who hear of it take a stance, and pass it on."""
+    _do(name, "announce", scenario=scenario, **({"to": to} if to else {}))
+
+
+def act(
+    name: RunName,
+    words: Annotated[
+        list[str], Argument(metavar="KIND [ARGUMENT]...", help="'netcog plugins' lists the kinds.")
+    ],
+    plugin: Plugins = None,
+) -> None:
+    """Do any act to a run, built in or a plug-in's."""
     from netcog.cli import acting
-    from netcog.experiment.acts import gathering
     from netcog.store.live import LiveRun
 
     with LiveRun(default_storage(), name) as run:
-        town, now = run.file.town, run.world.now
-        act = gathering(town, now, host, what, place=place, time=time, length=minutes, label=label)
-        acting.gather(run, act)
+        acting.do_words(run, words)
+
+
+def _do(name: str, kind: str, /, **given: object) -> None:
+    """`to=None` is everyone."""
+    from netcog.cli import acting
+    from netcog.store.live import LiveRun
+
+    with LiveRun(default_storage(), name) as run:
+        everyone = list(run.file.town.roster)
+        acting.do(run, kind, {key: everyone if one is None else one for key, one in given.items()})
 
 
 def news(

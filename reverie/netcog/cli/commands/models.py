@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING
 
 from netcog.cli.options import (
     AsJson,
+    Plugins,
     RunName,
     default_storage,
     model_flags,
@@ -31,7 +32,7 @@ def cost(name: RunName, as_json: AsJson = False) -> None:
         money.report_spending(spending)
 
 
-def replay(name: RunName, as_json: AsJson = False) -> None:
+def replay(name: RunName, as_json: AsJson = False, plugin: Plugins = None) -> None:
     """Rebuild a run and its waves from the recorded replies, with no endpoint, and verify them."""
     from netcog.cli.terminal import progress_bar
     from netcog.experiment.replay import replay_run

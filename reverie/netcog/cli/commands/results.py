@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from netcog.cli.options import (
+    Plugins,
     default_storage,
     model_flags,
     with_flags,
@@ -41,6 +42,7 @@ def analyze(
         int, Option(metavar="N", help="Draws of each null model; 0 skips them.")
     ] = 999,
     seed: Annotated[int, Option(metavar="S", help="For the null models and Louvain.")] = 0,
+    plugin: Plugins = None,
 ) -> None:
     """Write report.html, every table and the evidence note."""
     # The matrices are small, so further threads would only spin. NumPy reads this as it loads.
@@ -66,6 +68,7 @@ def figures(
         Path | None, Option(help="Default: figures/ in the first folder.")
     ] = None,
     width: Annotated[float | None, Option(metavar="INCHES", help="The figures' width.")] = None,
+    plugin: Plugins = None,
 ) -> None:
     """Draw every figure, with the runs side by side."""
     import netcog_analysis

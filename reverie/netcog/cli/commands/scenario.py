@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from netcog.cli.commands import experiments
-from netcog.cli.options import Estimating, RunName, default_storage, model_flags, with_flags
+from netcog.cli.options import Estimating, model_flags, with_flags
 
 if TYPE_CHECKING:
     from netcog.minds.access import Access
@@ -74,19 +74,3 @@ def scenario(
         scenarios.run(project, jobs)
     else:
         scenarios.say_what_next(project)
-
-
-def announce(
-    name: RunName,
-    scenario: Annotated[Path, Argument(metavar="SCENARIO", help="From 'netcog scenario'.")],
-    to: Annotated[
-        list[str] | None,
-        Argument(metavar="[NAME|GROUP]...", help="Default: everyone.", show_default=False),
-    ] = None,
-) -> None:
-    """Announce a scenario's policy. Those who hear of it take a stance, and pass it on."""
-    from netcog.cli import announcing
-    from netcog.store.live import LiveRun
-
-    with LiveRun(default_storage(), name) as run:
-        announcing.announce(run, scenario, to or [])

@@ -10,6 +10,7 @@ from netcog.cli.options import (
     AsJson,
     At,
     Estimating,
+    Plugins,
     RunName,
     Seed,
     TownChanges,
@@ -142,6 +143,7 @@ def shock(
         bool, Option("--force", help="Isolate a named agent even before anyone has talked.")
     ] = False,
     as_json: AsJson = False,
+    plugin: Plugins = None,
 ) -> None:
     """Isolate the hub, the broker or a named agent; remove an agent; or close a place."""
     from netcog.cli import actions

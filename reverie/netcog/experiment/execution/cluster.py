@@ -12,6 +12,7 @@ from queue import Empty, SimpleQueue
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from netcog.core.loading import Shipment
 from netcog.experiment.execution import messages
 from netcog.experiment.execution.gateway import Gateway
 from netcog.experiment.execution.local import Finished
@@ -57,7 +58,8 @@ def on_cluster(
     with _serving(client, channel, gateway):
         for order in orders:
             parcel = pack(storage, order.job.runs)
-            left[client.submit(_work, order, parcel, channel, pure=False)] = order
+            arguments = (Shipment.of(order), order.job.runs, parcel, channel)
+            left[client.submit(_work, *arguments, pure=False)] = order
         had_workers = True
         while left:
             for future in [future for future in left if future.done()]:
@@ -138,7 +140,7 @@ def _serving(client: Any, channel: str, gateway: Gateway) -> Iterator[None]:
         pulse.delete()
 
 
-def _work(order: Order, parcel: bytes, channel: str) -> tuple[Outcome, bytes]:
+def _work(order: Shipment, runs: list[str], parcel: bytes, channel: str) -> tuple[Outcome, bytes]:
     client = distributed.get_client()
     inbox, pulse = distributed.Queue(channel, client), distributed.Variable(channel, client)
     idle: SimpleQueue[Any] = SimpleQueue()
@@ -165,9 +167,9 @@ def _work(order: Order, parcel: bytes, channel: str) -> tuple[Outcome, bytes]:
 
     with TemporaryDirectory(dir=distributed.get_worker().local_directory) as folder:
         storage = Storage.at(folder)
-        unpack(storage, parcel, order.job.runs)
+        unpack(storage, parcel, runs)
         try:
-            return work_elsewhere(storage, order, line), pack(storage, order.job.runs)
+            return work_elsewhere(storage, order, line), pack(storage, runs)
         finally:
             while not idle.empty():
                 idle.get().close()

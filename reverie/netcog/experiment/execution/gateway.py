@@ -13,16 +13,18 @@ from hashlib import sha256
 from pathlib import Path
 from typing import Any, Self
 
+from netcog.core.codec import decode, encode
+from netcog.core.errors import MindStoppedError
 from netcog.experiment.execution import messages
 from netcog.minds.access import Access
-from netcog.minds.interface import MindStoppedError, Question, Reply
+from netcog.minds.interface import Question, Reply
 from netcog.minds.llm.budget import BudgetReachedError
 from netcog.minds.llm.calls import Completion, Price, Usage
 from netcog.minds.llm.chat import Completer
 from netcog.minds.settings import Choices, MindSettings
 from netcog.store import schema
 from netcog.store.ledger import Spending, spending_of
-from netcog.store.runfile import RunFile, decode, encode
+from netcog.store.runfile import RunFile
 from netcog_analysis.errors import NetcogError
 from netcog_analysis.scratch import scratch_path
 

@@ -8,9 +8,10 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count
 
+from netcog.engine.acts import Act, Criterion, Isolate, with_names
 from netcog.engine.journal import INTERVENTIONS
-from netcog.experiment import acts, shocks
-from netcog.experiment.execution.scripts import Action, Deed, Script, Shock, Survey, with_names
+from netcog.experiment import acts
+from netcog.experiment.execution.scripts import Action, Script, Survey
 from netcog.experiment.protocols.schema import BROKER, HUB, TargetRule
 from netcog.experiment.targets import Targets, targets_at
 from netcog.minds.access import Access
@@ -28,7 +29,7 @@ from netcog_analysis.errors import NetcogError
 Report = Callable[[str, float], None]
 """Takes what is being done, and the share of the job that is done. It may raise, to stop it."""
 
-_CRITERIA: dict[str, shocks.Criterion] = {HUB: "degree", BROKER: "betweenness"}
+_CRITERIA: dict[str, Criterion] = {HUB: "degree", BROKER: "betweenness"}
 
 
 @dataclass(frozen=True)
@@ -116,14 +117,18 @@ def _is_finished(storage: Storage, script: Script) -> bool:
 
 
 def _missing(file: RunFile, script: Script) -> list[Action]:
-    planned = [action for action in script.actions if not isinstance(action, Survey)]
+    planned = script.acts
     logged = eventlog.events(file, *INTERVENTIONS, until=script.end)
     # A shock at the very end that the protocol does not have comes after all that is measured.
     ends_in_one = any(one.step == script.end for one in planned)
     own = (event for event in logged if event.id > file.lineage.parent_event)
-    given = [(event.step, event.kind) for event in own if event.step < script.end + ends_in_one]
+    given = [
+        (one.step, one.data.get("act", one.kind))
+        for one in own
+        if one.step < script.end + ends_in_one
+    ]
     to_give, reached = planned[len(given) :], file.checkpoint().step
-    if given != [(one.step, one.logged_as) for one in planned[: len(given)]] or any(
+    if given != [(one.step, one.act.kind) for one in planned[: len(given)]] or any(
         one.step < reached for one in to_give
     ):
         raise NetcogError(
@@ -164,7 +169,7 @@ def _follow(
                     _survey(run, script, survey, access, partial(show, f"wave {action.wave}"))
                 else:
                     show("shock", 0, 1)
-                    _intervene(run, action, targets)
+                    acts.apply(run, _with_targets_named(action.act, targets))
                 done += 1
 
 
@@ -175,7 +180,7 @@ def _covering(storage: Storage, job: Job, survey: Survey) -> Survey:
             return survey
     targets = job.targets(storage)
     names = [script.target for script in job.scripts]
-    names += [one.name for s in job.scripts for one in s.actions if isinstance(one, Shock)]
+    names += [one.act.name for s in job.scripts for one in s.acts if isinstance(one.act, Isolate)]
     cover = {targets.resolve(name) for name in names if name}
     sample = replace(survey.request.sample, cover=sorted(filter(None, cover)))
     return replace(survey, request=replace(survey.request, sample=sample))
@@ -212,11 +217,7 @@ def _survey(
         access.answering = None
 
 
-def _intervene(run: LiveRun, action: Shock | Deed, targets: Targets) -> None:
-    if isinstance(action, Deed):
-        acts.apply(run, with_names(action.act, lambda one: targets.resolve(one) or one))
-    elif action.name is None:
-        shocks.shock(run, action.kind, initiate_only=action.initiate_only, force=True)
-    else:
-        criterion, name = _CRITERIA.get(action.name, "manual"), targets.resolve(action.name)
-        shocks.isolate(run, criterion, name, initiate_only=action.initiate_only, force=True)
+def _with_targets_named(act: Act, targets: Targets) -> Act:
+    if isinstance(act, Isolate):
+        act = replace(act, by=_CRITERIA.get(act.name, act.by))
+    return with_names(act, lambda one: targets.resolve(one) or one)

@@ -3,21 +3,25 @@
 import multiprocessing
 import os
 import signal
+import sys
 import threading
-from collections.abc import Generator, Iterator, Sequence
-from concurrent.futures import ProcessPoolExecutor, as_completed
+from collections.abc import Callable, Generator, Iterator, Sequence
+from concurrent.futures import Future, ProcessPoolExecutor, as_completed
 from concurrent.futures.process import BrokenProcessPool
 from contextlib import contextmanager, suppress
 from multiprocessing.connection import Client, Connection, Listener
 from queue import Empty, SimpleQueue
-from typing import Any
+from types import ModuleType
+from typing import Any, TypeVar
 
+from netcog.core.loading import Shipment
 from netcog.experiment.execution.gateway import Gateway
 from netcog.experiment.execution.messages import Message, Order, Outcome
 from netcog.experiment.execution.worker import work, work_elsewhere
 from netcog.store.open_files import open_file_limit
 from netcog.store.storage import Storage
 
+T = TypeVar("T")
 Finished = Generator[tuple[Order, Outcome], None, None]
 
 _MOST_POOLS = 3
@@ -46,7 +50,8 @@ def in_processes(
         for _ in range(_MOST_POOLS):
             with process_pool(min(count, len(left))) as pool, suppress(BrokenProcessPool):
                 futures = {
-                    pool.submit(_work, storage, one, address, lines): one for one in left.values()
+                    pool.submit(_work, storage, Shipment.of(one), address, lines): one
+                    for one in left.values()
                 }
                 for future in as_completed(futures):
                     outcome = future.result()
@@ -60,7 +65,7 @@ def in_processes(
 @contextmanager
 def process_pool(count: int) -> Iterator[ProcessPoolExecutor]:
     # Forking is not safe here, since the coordinator has threads.
-    pool = ProcessPoolExecutor(count, multiprocessing.get_context("spawn"), _become_a_worker)
+    pool = _Pool(count, multiprocessing.get_context("spawn"), _become_a_worker)
     try:
         yield pool
     except BaseException:
@@ -70,6 +75,17 @@ def process_pool(count: int) -> Iterator[ProcessPoolExecutor]:
         raise
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+class _Pool(ProcessPoolExecutor):
+    def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
+        """It hides `__main__`, or a new process would first run the user's script again."""
+        main = sys.modules["__main__"]
+        sys.modules["__main__"] = ModuleType("__main__")
+        try:
+            return super().submit(fn, *args, **kwargs)
+        finally:
+            sys.modules["__main__"] = main
 
 
 def _become_a_worker() -> None:
@@ -83,7 +99,7 @@ def _become_a_worker() -> None:
     threading.Thread(target=end_with_the_parent, daemon=True).start()
 
 
-def _work(storage: Storage, order: Order, address: Any, most_lines: int) -> Outcome:
+def _work(storage: Storage, order: Shipment, address: Any, most_lines: int) -> Outcome:
     idle: SimpleQueue[Connection] = SimpleQueue()
     free = threading.Semaphore(most_lines)
 

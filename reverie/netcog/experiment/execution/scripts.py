@@ -1,11 +1,10 @@
 """What is to be done to a run, and when. It is plain data, so that it can travel to a worker."""
 
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
-from netcog.engine.acts import Act, Announce, Gather, Remove, Tell
-from netcog.engine.journal import EventKind
+from netcog.engine.acts import Act, Isolate, Release, people_in
 from netcog.minds.settings import MindSettings
 from netcog.survey.plan import WaveRequest
 
@@ -19,31 +18,13 @@ class Survey:
 
 
 @dataclass(frozen=True)
-class Shock:
-    step: int
-    kind: str
-    """A release, or one of the isolations in `shocks.SHOCKS`."""
-    name: str | None = None
-    """Or a role."""
-    initiate_only: bool = False
-
-    @property
-    def logged_as(self) -> EventKind:
-        return EventKind.RELEASE if self.kind == "release" else EventKind.ISOLATE
-
-
-@dataclass(frozen=True)
-class Deed:
+class TimedAct:
     step: int
     act: Act
     """Its people may be roles, which the job's targets fill."""
 
-    @property
-    def logged_as(self) -> EventKind:
-        return self.act.kind
 
-
-Action = Survey | Shock | Deed
+Action = Survey | TimedAct
 
 
 @dataclass(frozen=True)
@@ -65,37 +46,18 @@ class Script:
     @property
     def isolates_its_target(self) -> bool:
         """From its start to its end."""
-        shocks = [(one.step, one.name) for one in self.actions if isinstance(one, Shock)]
-        return shocks == [(self.start, self.target)]
+        changes = [
+            (one.step, one.act.name) for one in self.acts if isinstance(one.act, Isolate | Release)
+        ]
+        return changes == [(self.start, self.target)]
+
+    @property
+    def acts(self) -> list[TimedAct]:
+        return [action for action in self.actions if isinstance(action, TimedAct)]
 
     def people(self) -> Iterator[str]:
         """Its names and roles. If the rule fills one of those with nobody, the run is not made."""
         if self.target:
             yield self.target
-        for action in self.actions:
-            if isinstance(action, Deed):
-                yield from people_in(action.act)
-            elif isinstance(action, Shock) and action.name:
-                yield action.name
-
-
-def people_in(act: Act) -> tuple[str, ...]:
-    match act:
-        case Tell() | Announce():
-            return act.to
-        case Gather():
-            return (act.host,)
-        case Remove():
-            return (act.name,)
-    return ()
-
-
-def with_names(act: Act, name_of: Callable[[str], str]) -> Act:
-    match act:
-        case Tell() | Announce():
-            return replace(act, to=tuple(sorted(set(map(name_of, act.to)))))
-        case Gather():
-            return replace(act, host=name_of(act.host))
-        case Remove():
-            return Remove(name_of(act.name))
-    return act
+        for one in self.acts:
+            yield from people_in(one.act)

@@ -5,13 +5,14 @@ import threading
 import time
 from collections.abc import Callable
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 
+from netcog.core.errors import MindStoppedError
+from netcog.core.loading import Shipment
 from netcog.experiment.execution import messages
 from netcog.experiment.execution.jobs import SettledAccess, perform
 from netcog.experiment.execution.messages import Message, Order, Outcome
 from netcog.memory.embedding import Embedder
-from netcog.minds.interface import MindStoppedError
 from netcog.minds.llm.calls import Charge, Completion, ReplyBook, Request
 from netcog.minds.llm.chat import Completer, Keep
 from netcog.minds.llm.embedder import EndpointEmbedder
@@ -58,8 +59,12 @@ def work(storage: Storage, order: Order, line: Line) -> Outcome:
     return Outcome("done", "", tuple(receipts))
 
 
-def work_elsewhere(storage: Storage, order: Order, line: Line) -> Outcome:
-    """As `work`, in a process whose warnings nobody would otherwise see."""
+def work_elsewhere(storage: Storage, shipment: Shipment, line: Line) -> Outcome:
+    """As `work`, in a process that lacks the plug-ins and whose warnings nobody would see."""
+    try:
+        order = cast(Order, shipment.open())
+    except NetcogError as error:
+        return Outcome("failed", str(error))
     own_thread = threading.get_ident()
 
     class Relay(logging.Handler):

@@ -4,21 +4,23 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from netcog.engine.acts import POLICY_LABEL, Announce, Gather, Tell, story_text
+from netcog.engine.acts import POLICY_LABEL, Announce, Gather, Isolate, Tell, story_text
 from netcog.experiment.execution.jobs import Job
-from netcog.experiment.execution.scripts import Action, Deed, Script, Shock, Survey
+from netcog.experiment.execution.scripts import Action, Script, Survey, TimedAct
 from netcog.experiment.protocols.dry_run import DryRun
 from netcog.experiment.protocols.layout import Origin, request_for
 from netcog.experiment.protocols.outcomes import (
     ON_PERCEIVED_TIES,
     check_comparable,
     instrument_for,
+    measure_names,
     possible_outcomes,
 )
 from netcog.experiment.protocols.schema import Replicated
 from netcog.experiment.protocols.timeline import Timeline, groups_of
 from netcog.minds.settings import MindSettings
 from netcog.scenario.schema import Scenario
+from netcog.store.choosing import settings_over
 from netcog.store.storage import check_name
 from netcog.survey.instruments import RECENT_TALK
 from netcog.survey.plan import WaveRequest, questions_for
@@ -34,7 +36,7 @@ def replicate_job(
     stem: str,
     protocol: Replicated,
     origin: Origin,
-    past: Sequence[Shock | Deed],
+    past: Sequence[TimedAct],
     panels: Sequence[Panel],
     scenario_in: Callable[[Path], Scenario],
     *,
@@ -56,7 +58,11 @@ def replicate_job(
     told: dict[str, _Stories] = {}
     for name, arm in arms.items():
         target = arm.target and timeline.person(arm.target, parting)
-        own = [Shock(parting, "isolate", target, arm.initiate_only)] * bool(target and arm.isolate)
+        own = (
+            [TimedAct(parting, Isolate(target, arm.initiate_only))]
+            if target and arm.isolate
+            else []
+        )
         done = _in_order(*common[len(early) :], *own, *timeline.placed(arm.event, name))
         try:
             told[name] = DryRun(len(town.roster)).through([*past, *early, *done]).stories
@@ -112,6 +118,9 @@ def _check_primary(
         if arm.town_settings.get("opinions", usual) != "auto"
     }
     known = possible_outcomes(stories, groups_of(origin.town), has_moods=bool(with_moods))
+    for arm in protocol.chosen_arms.values():
+        known += measure_names(settings_over(origin.config.settings, arm.town_settings))
+    known = list(dict.fromkeys(known))
     if primary not in known:
         raise NetcogError(
             f"unknown primary_outcome '{primary}'.{did_you_mean(primary, known)} With this "

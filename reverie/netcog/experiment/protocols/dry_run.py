@@ -4,9 +4,21 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-from netcog.engine.acts import POLICY_LABEL, Act, Announce, Close, Gather, Remove, Reopen, Tell
+from netcog.engine.acts import (
+    POLICY_LABEL,
+    Act,
+    Announce,
+    Close,
+    Gather,
+    Isolate,
+    Release,
+    Remove,
+    Reopen,
+    Tell,
+    people_in,
+)
 from netcog.experiment.acts import MOST_STORIES
-from netcog.experiment.execution.scripts import Action, Deed, Shock, people_in
+from netcog.experiment.execution.scripts import Action, TimedAct
 from netcog.world.townmap import building_of
 from netcog_analysis.errors import NetcogError
 from netcog_analysis.vocabulary import NEWS
@@ -20,14 +32,12 @@ class DryRun:
     stories: dict[str, Tell | Gather | Announce] = field(default_factory=dict)
     gone: set[str] = field(default_factory=set)
     closed: set[str] = field(default_factory=set)
-    isolation: tuple[str | None, bool] | None = None
+    isolation: Isolate | None = None
 
     def through(self, actions: Iterable[Action]) -> Self:
         for action in actions:
             try:
-                if isinstance(action, Shock):
-                    self._shock(action)
-                elif isinstance(action, Deed):
+                if isinstance(action, TimedAct):
                     self._do(action.act)
                 elif list(action.request.instruments) == [NEWS] and not self.stories:
                     raise NetcogError("there is no news to ask about. Tell some first.")
@@ -35,20 +45,18 @@ class DryRun:
                 raise NetcogError(f"at step {action.step}, {error}") from None
         return self
 
-    def _shock(self, shock: Shock) -> None:
-        if shock.kind == "release":
-            if self.isolation is None:
-                raise NetcogError("nobody is isolated, so there is nobody to release.")
-            self.isolation = None
-            return
-        self._check_present([shock.name] if shock.name else [])
-        if shock.name and self.isolation == (shock.name, shock.initiate_only):
-            raise NetcogError(f"{shock.name} is isolated already. Release them first.")
-        self.isolation = (shock.name, shock.initiate_only)
-
     def _do(self, act: Act) -> None:
+        """An act that is not named here is checked only when it is done."""
         self._check_present(people_in(act))
         match act:
+            case Release():
+                if self.isolation is None:
+                    raise NetcogError("nobody is isolated, so there is nobody to release.")
+                self.isolation = None
+            case Isolate():
+                if act.name and self.isolation == act:
+                    raise NetcogError(f"{act.name} is isolated already. Release them first.")
+                self.isolation = act
             case Remove():
                 self.gone.add(act.name)
                 if len(self.gone) >= self.n_people:
@@ -61,7 +69,7 @@ class DryRun:
                 if self.closed.isdisjoint(act.rooms):
                     raise NetcogError(f"{building_of(act.rooms[0])} is not closed. Close it first.")
                 self.closed.difference_update(act.rooms)
-            case _:
+            case Tell() | Gather() | Announce():
                 self._begin(act)
 
     def _begin(self, act: Tell | Gather | Announce) -> None:

@@ -1,31 +1,20 @@
-"""What a protocol's `[[event]]` may say. docs/what-if.md describes each key."""
+"""What a protocol's `[[event]]` may say: when, one act, and that act's other arguments."""
 
-from datetime import date, time
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any
 
-from pydantic import BeforeValidator, Field, PlainValidator, model_validator
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, model_validator
 
-from netcog.experiment.protocols.fields import MOST_STEPS, Texts, Whole, as_list
-from netcog.world.source_files import SourceError, Table
+from netcog.core import registry
+from netcog.experiment.act_arguments import as_typed, syntax_of
+from netcog.experiment.protocols.fields import MOST_STEPS, as_list
+from netcog.world.source_files import SourceError
+from netcog_analysis.errors import did_you_mean
 
 _MOST_EVENTS = 100
-_NEEDED = {"tell": ("to",), "gather": ("host", "place", "time")}
-_OPTIONAL = {
-    "tell": ("label",),
-    "gather": ("minutes", "label"),
-    "announce": ("to",),
-    "isolate": ("initiate_only",),
-    **dict.fromkeys(("release", "remove", "close", "reopen"), ()),
-}
-
-
-def _as_typed(value: object) -> object:
-    """TOML has dates and times of its own, which people write without quotes."""
-    return str(value) if isinstance(value, date | time) else value
 
 
 def _step_or_time(value: object) -> int | str:
-    value = _as_typed(value)
+    value = as_typed(value)
     if isinstance(value, str):
         return int(value) if value.strip().isdecimal() and len(value) < 8 else value
     if type(value) is not int or not 0 <= value <= MOST_STEPS:
@@ -33,40 +22,66 @@ def _step_or_time(value: object) -> int | str:
     return value
 
 
-class Event(Table):
+class Event(BaseModel):
+    """One key names the act and holds its first argument, as in `remove = "hub"`.
+
+    An act with no argument takes `true`.
+    """
+
+    model_config = ConfigDict(frozen=True, extra="allow", defer_build=True)
+
     at: Annotated[int | str, PlainValidator(_step_or_time)] | None = None
     """None is when the arms part."""
-    tell: str | None = None
-    gather: str | None = None
-    announce: str | None = None
-    isolate: str | None = None
-    release: Literal[True] | None = None
-    remove: str | None = None
-    close: str | None = None
-    reopen: str | None = None
 
-    to: Texts | None = None
-    label: str | None = None
-    host: str | None = None
-    place: str | None = None
-    time: Annotated[str, BeforeValidator(_as_typed)] | None = None
-    minutes: Whole | None = None
-    initiate_only: bool | None = None
+    @property
+    def kind(self) -> str:
+        return _kind_among(self.model_extra or {})
 
-    @model_validator(mode="after")
-    def _is_one_thing(self) -> Self:
-        given = [key for key, value in self if value is not None and key != "at"]
-        kinds = [key for key in given if key in _OPTIONAL]
-        if len(kinds) != 1:
-            raise SourceError(
-                f"an event has exactly one of {', '.join(_OPTIONAL)}. Give each its own table"
-            )
-        kind, needed = kinds[0], _NEEDED.get(kinds[0], ())
+    @property
+    def arguments(self) -> dict[str, Any]:
+        return _arguments_of(self.kind, self.model_extra or {})
+
+    @model_validator(mode="before")
+    @classmethod
+    def _is_one_act(cls, table: object) -> object:
+        if not isinstance(table, dict):
+            return table
+        given = {key: value for key, value in table.items() if key != "at" and value is not None}
+        syntax = syntax_of(kind := _kind_among(given))
+        keys = {name: kind if name == syntax.subject else name for name in syntax.parameters}
+        needed = (keys[one.name] for one in syntax.parameters.values() if one.default is one.empty)
+        if stray := [key for key in given if key not in (kind, *keys.values())]:
+            hint = did_you_mean(stray[0], keys.values())
+            raise SourceError(f"{stray[0]} does not go with {kind}.{hint} Remove it")
         if lacking := [key for key in needed if key not in given]:
             raise SourceError(f"{kind} needs {' and '.join(lacking)}. Add that")
-        if stray := [key for key in given if key not in (kind, *needed, *_OPTIONAL[kind])]:
-            raise SourceError(f"{stray[0]} does not go with {kind}. Remove it")
-        return self
+        if syntax.subject is None and given[kind] is not True:
+            raise SourceError(f"write {kind} = true")
+        checked = syntax.table.model_validate(_arguments_of(kind, given))
+        values = checked.model_dump(mode="json", exclude_unset=True)
+        return {"at": table.get("at"), kind: True} | {keys[k]: v for k, v in values.items()}
+
+
+def _kind_among(keys: dict[str, Any]) -> str:
+    known = registry.of_kind("act")
+    kinds = [key for key in keys if key in known]
+    # An argument may have the name of another act.
+    kinds = [
+        one for one in kinds if all(one not in syntax_of(k).parameters for k in kinds if k != one)
+    ]
+    if len(kinds) != 1:
+        hints = (did_you_mean(key, known) for key in keys if not kinds)
+        raise SourceError(
+            f"an event has exactly one of {', '.join(known)}.{next(filter(None, hints), '')} Give "
+            "each its own table, and list the file of an act of your own under plugins"
+        )
+    return kinds[0]
+
+
+def _arguments_of(kind: str, given: dict[str, Any]) -> dict[str, Any]:
+    subject = syntax_of(kind).subject
+    others = {key: value for key, value in given.items() if key != kind}
+    return {subject: given[kind], **others} if subject else others
 
 
 Events = Annotated[list[Event], BeforeValidator(as_list), Field(max_length=_MOST_EVENTS)]

@@ -40,7 +40,7 @@ def not_a_flag(value: object) -> object:
     return value
 
 
-def as_list(value: object) -> object:
+def as_list(value: object) -> list[Any]:
     return value if isinstance(value, list) else [value]
 
 

@@ -1,27 +1,28 @@
 """A protocol's jobs, and where each starts. Laying them out checks all, and writes nothing."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
 
+from netcog.core.codec import encode
+from netcog.core.registry import Kind, Stamp
 from netcog.engine.acts import Announce, act_of
 from netcog.engine.config import Config
-from netcog.engine.journal import ACTS, INTERVENTIONS
+from netcog.engine.journal import INTERVENTIONS
 from netcog.experiment.execution.jobs import Job
-from netcog.experiment.execution.scripts import Action, Deed, Shock, Survey
+from netcog.experiment.execution.scripts import Action, Survey, TimedAct
 from netcog.experiment.protocols.schema import Protocol
 from netcog.minds.access import Access
 from netcog.minds.settings import LOCAL_EMBEDDER, Choices, MindSettings
 from netcog.store import eventlog
-from netcog.store.choosing import chosen_config
-from netcog.store.creation import check_source, fork_run, found_run
-from netcog.store.runfile import Lineage, RunFile, encode
-from netcog.store.storage import Storage, user_assets
+from netcog.store.choosing import chosen_config, settings_over, stamps_of
+from netcog.store.creation import base_of, check_source, fork_run, found_run
+from netcog.store.runfile import Lineage, RunFile
+from netcog.store.storage import Storage
 from netcog.survey.instrument_file import read_instruments
 from netcog.survey.plan import WaveRequest, questions_for
 from netcog.survey.sizing import SampleRequest, check_size
-from netcog.world.bases import load_base
 from netcog.world.names import resolve_name
 from netcog.world.town import Town
 from netcog_analysis.experiment.design import Panel
@@ -106,18 +107,32 @@ class Layout:
             "the scenario's policy": {
                 repr(one.act.policy)
                 for one in self._actions()
-                if isinstance(one, Deed) and isinstance(one.act, Announce)
+                if isinstance(one, TimedAct) and isinstance(one.act, Announce)
             },
             "your instruments": {repr(one.request.own_instruments) for one in self._surveys()},
+            "your plug-ins": {repr((one.kind, one.name, one.digest)) for one in self.plugins()},
         }
         return {
             what: sha256(repr(sorted(texts)).encode()).hexdigest() for what, texts in parts.items()
         }
 
+    def plugins(self) -> list[Stamp]:
+        """Those that the runs depend on. An outcome only reads them, and may change."""
+        used: list[tuple[Kind, str]] = []
+        for slot in self.slots:
+            config = slot.origin.config
+            used += config.extensions_needed()
+            for script in slot.job.scripts:
+                settings = settings_over(config.settings, script.town_settings)
+                used += replace(config, settings=settings).extensions_needed()
+                used += (("act", one.act.kind) for one in script.acts)
+        used += (("mind", name) for survey in self._surveys() for name in survey.mind.plugins)
+        return stamps_of(dict.fromkeys(used))
+
     def _paid_minds(self) -> Iterator[MindSettings]:
         lived = (slot.origin.config.mind for slot in self.slots)
         minds = (*lived, *(survey.mind for survey in self._surveys()))
-        return (mind for mind in minds if mind.provider == "openai")
+        return (mind.base for mind in minds if mind.provider == "openai")
 
     def _actions(self) -> Iterator[Action]:
         return (one for slot in self.slots for script in slot.job.scripts for one in script.actions)
@@ -140,8 +155,8 @@ def origin_of(storage: Storage, source: str, protocol: Protocol, made_as: str) -
                 return Origin(file.town, file.checkpoint(step).config, access, made_as, step)
     parent, step = check_source(storage, source)
     if not storage.has_run(parent):
-        config = chosen_config(Config(), access, protocol.seed)
-        return Origin(load_base(parent, user_assets()), config, access, parent)
+        town, config = base_of(parent, chosen_config(Config(), access, protocol.seed))
+        return Origin(town, config, access, parent)
     with RunFile.open(storage.folder_of(parent)) as file:
         step = file.checkpoint().step if step is None else step
         config = chosen_config(file.checkpoint(step).config, access)
@@ -167,16 +182,14 @@ def request_for(protocol: Protocol, origin: Origin, instruments: list[str]) -> W
     return request
 
 
-def past_of(storage: Storage, origin: Origin, made_as: str) -> list[Shock | Deed]:
+def past_of(storage: Storage, origin: Origin, made_as: str) -> list[TimedAct]:
     """What was done to a job's first run before it was forked."""
     if origin.step is None:
         return []
     with RunFile.open(storage.folder_of(origin.source)) as file:
         until = origin.step if origin.after_shocks else origin.step - 1
         return [
-            Deed(event.step, act_of(event.kind, event.data))
-            if event.kind in ACTS
-            else Shock(event.step, event.kind, event.agent, event.data.get("initiate_only", False))
+            TimedAct(event.step, act_of(event.kind, event.agent, event.data))
             for event in eventlog.events(file, *INTERVENTIONS, until=until)
             if origin.source != made_as or event.id <= file.lineage.parent_event
         ]

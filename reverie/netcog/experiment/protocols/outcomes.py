@@ -2,12 +2,13 @@
 
 from collections.abc import Iterable, Mapping, Sequence, Set
 
+from netcog.core import registry
+from netcog.core.system import build
 from netcog.engine.acts import POLICY_LABEL, Act, Gather
+from netcog.engine.config import Settings
+from netcog.engine.systems import measures_of
 from netcog_analysis.errors import NetcogError
 from netcog_analysis.experiment.design import (
-    ACCURACY_OUTCOMES,
-    PERCEIVED_OUTCOMES,
-    TOWN_TIES,
     Contrast,
 )
 from netcog_analysis.vocabulary import ACQUAINTANCE, INTERACTION_TIE, NEWS, SELF_POSITION
@@ -32,8 +33,6 @@ _OF_STANCES = (
     *_ON_PERCEIVED_STANCES,
 )
 _INSTRUMENTS = {
-    **PERCEIVED_OUTCOMES,
-    **ACCURACY_OUTCOMES,
     **dict.fromkeys(_ACQUAINTANCE, ACQUAINTANCE),
     **dict.fromkeys(ON_PERCEIVED_TIES, INTERACTION_TIE),
 }
@@ -41,13 +40,20 @@ _INSTRUMENTS = {
 
 def instrument_for(outcome: str) -> str | None:
     """None for one that is read from the log."""
+    if registered := registry.lookup("outcome", outcome):
+        needed: str | None = registered.options["needs"]
+        return needed
     is_claimed = outcome.startswith(("claims_", "invented_", "denied_"))
     return _INSTRUMENTS.get(outcome, NEWS if is_claimed else None)
 
 
 def least_to_ask(outcome: str) -> str:
     """A wave has to ask something, even if the log gives the outcome."""
-    return instrument_for(outcome) or (SELF_POSITION if outcome == TOWN_TIES else NEWS)
+    is_of_spread = outcome.startswith(
+        tuple(f"{kind}_" for kind in (*_OF_STORIES, *_OF_GATHERINGS, "stance"))
+    )
+    is_of_spread |= outcome in (*_OF_MOODS, *_OF_STANCES)
+    return instrument_for(outcome) or (NEWS if is_of_spread else SELF_POSITION)
 
 
 def possible_outcomes(
@@ -63,7 +69,16 @@ def possible_outcomes(
     if POLICY_LABEL in stories:
         names += (*_OF_STANCES, *stance_names(groups).values())
     names += _OF_MOODS * has_moods
-    return [*names, *_ACQUAINTANCE, *PERCEIVED_OUTCOMES, *ACCURACY_OUTCOMES, TOWN_TIES]
+    return [*names, *_ACQUAINTANCE, *registry.of_kind("outcome")]
+
+
+def measure_names(settings: Settings) -> list[str]:
+    """The outcomes that the systems give."""
+    return [
+        f"{name}_{measure}"
+        for name, its_settings in settings.systems.items()
+        for measure in measures_of(name, build(name, its_settings))
+    ]
 
 
 def check_comparable(

@@ -10,6 +10,8 @@ from typing import Any
 
 from pydantic import RootModel
 
+from netcog.core.loading import load_plugins
+from netcog.experiment.protocols.fields import as_list
 from netcog.experiment.protocols.schema import (
     BUDGET_KEYS,
     MODEL_KEYS,
@@ -18,6 +20,7 @@ from netcog.experiment.protocols.schema import (
     Scripted,
 )
 from netcog.minds.settings import PRICE_KEYS, Choices
+from netcog.store.choosing import flat_changes
 from netcog.world.source_files import mistakes_in, read_toml, validated
 from netcog_analysis.errors import NetcogError, did_you_mean
 
@@ -50,7 +53,18 @@ def read_source(given: str, *, bundled_only: bool = False) -> Source:
                 f"of a TOML file, or one of the bundled protocols: {', '.join(names)}."
             )
         path = BUNDLED / f"{given}.toml"
-    document = read_toml(path, RootModel[Document]).root
+    return source_of(path, read_toml(path, RootModel[Document]).root)
+
+
+def source_of(path: Path, document: Document) -> Source:
+    """Loads its `plugins`, which the user asks for by giving this protocol.
+
+    They are left out of the document, so that no saved record names code to be run.
+    """
+    plugins = as_list(document.pop("plugins", []))
+    if not all(isinstance(one, str | Path) for one in plugins):
+        raise mistakes_in(path, ['plugins: give files or modules, as in ["mind.py"]'])
+    load_plugins(plugins, path.parent)
 
     def beside_the_file(value: Any) -> Any:
         if isinstance(value, list):
@@ -103,7 +117,7 @@ def checked(source: Source, flags: Choices, **top_level: int | None) -> Protocol
     document |= {"mind": flags.mind} if flags.mind else {}
     for section, keys in (("model", MODEL_KEYS), ("budget", BUDGET_KEYS)):
         document[section] = document.get(section, {}) | {k: given[k] for k in keys if k in given}
-    document["town_settings"] = protocol.town_settings | flags.town
+    document["town_settings"] = protocol.town_settings | flat_changes(flags.town)
     protocol = _validated(source.path, document)
     if isinstance(protocol, Replicated):
         conditions_of(protocol, source.path)
@@ -165,7 +179,9 @@ def _label(key: str, value: object) -> str:
 def _sweep_problems(sweep: Document) -> Iterator[str]:
     for key, values in sweep.items():
         section, _, inner = key.partition(".")
-        if section not in (_SWEPT_TABLES if inner else _SWEPT_KEYS) or "." in inner:
+        if section not in (_SWEPT_TABLES if inner else _SWEPT_KEYS) or (
+            "." in inner and section != "town_settings"
+        ):
             hint = "" if inner else did_you_mean(section, _SWEPT_KEYS)
             yield (
                 f"sweep: '{key}' cannot be swept.{hint} Sweep {', '.join(_SWEPT_KEYS)}, or a key "

@@ -9,8 +9,10 @@ from typing import Any
 
 from pydantic import BaseModel, ValidationError
 
+from netcog.core.registry import Stamp
 from netcog.experiment.protocols.reading import PATH_KEYS, Source, announcements_in, flattened
 from netcog.experiment.protocols.schema import Protocol, Replicated
+from netcog.store.choosing import check_stamps_loaded
 from netcog.store.storage import EXPERIMENT_FILE, Storage, check_name, holding_lock
 from netcog_analysis.errors import NetcogError
 from netcog_analysis.experiment.design import PERCEIVED_OUTCOMES
@@ -30,6 +32,7 @@ class Record(BaseModel):
     versions: dict[str, str]
     runs: list[str]
     amendments: list[dict[str, Any]] = []
+    plugins: list[Stamp] = []
 
     def write(self, folder: Path) -> None:
         write_json(folder / EXPERIMENT_FILE, self.model_dump())
@@ -55,6 +58,8 @@ def read_record(storage: Storage, name: str) -> Record | None:
 
 def saved_source(storage: Storage, name: str) -> Source | None:
     record = read_record(storage, name)
+    if record:
+        check_stamps_loaded(f"The experiment '{name}'", record.plugins)
     return Source(storage.root / name / EXPERIMENT_FILE, record.protocol) if record else None
 
 

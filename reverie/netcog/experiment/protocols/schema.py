@@ -1,4 +1,4 @@
-"""What a protocol file may say. docs/experiments.md describes each key."""
+"""What a protocol file may say. docs/reference/experiments.md describes each key."""
 
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
@@ -22,7 +22,7 @@ from netcog.experiment.protocols.fields import (
 from netcog.experiment.protocols.outcomes import least_to_ask
 from netcog.minds.access import checked_mind_name
 from netcog.minds.settings import SAVED_CHOICES, Choices
-from netcog.store.choosing import LARGEST_SEED, settings_over
+from netcog.store.choosing import LARGEST_SEED, flat_changes, setting_in, settings_over
 from netcog.survey.options import SWITCHES
 from netcog.survey.tie_forms import checked_tie_form
 from netcog.world.generated.recipe import Recipe
@@ -59,8 +59,7 @@ def _choices(keys: tuple[str, ...]) -> AfterValidator:
 
 def _town_changes(changes: dict[str, Any]) -> dict[str, Any]:
     checked = settings_over(Settings(), changes)
-    keys = (key.strip().casefold().replace("-", "_") for key in changes)
-    return {key: getattr(checked, key) for key in keys}
+    return {key: setting_in(checked, key) for key in flat_changes(changes)}
 
 
 _Steps = Annotated[Length, Field(ge=1, le=MOST_STEPS)]

@@ -2,27 +2,26 @@
 
 from dataclasses import replace
 
-from netcog.experiment import acts, shocks
+from netcog.experiment.act_arguments import ActReader, words_in
 from netcog.experiment.execution.jobs import Job
-from netcog.experiment.execution.scripts import Action, Deed, Script, Shock, Survey
+from netcog.experiment.execution.scripts import Action, Script, Survey, TimedAct
 from netcog.experiment.protocols.dry_run import DryRun
 from netcog.experiment.protocols.layout import Layout, Origin, Slot, origin_of, past_of, request_for
 from netcog.experiment.protocols.schema import Scripted, ScriptedRun
-from netcog.experiment.typed_acts import announce_arguments, typed_gathering, typed_telling
-from netcog.scenario.schema import read_scenario
+from netcog.experiment.shocks import SHOCKS, shock_act
 from netcog.store.live import check_steps
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage, check_name
 from netcog.store.survey_folder import wave_steps
 from netcog.survey.plan import questions_for
 from netcog.world.clock import Clock
-from netcog.world.names import resolve_name
 from netcog_analysis.errors import NetcogError
 
 _USAGE = (
     "Write: run N; survey WAVE, or survey WAVE --instruments A,B; shock isolate-hub, shock "
     "isolate-broker or shock isolate NAME, with or without --initiate-only; unshock; shock remove "
-    "NAME; shock close PLACE or shock reopen PLACE; tell, gather or announce, as at the prompt."
+    "NAME; shock close PLACE or shock reopen PLACE; tell, gather, announce or act, "
+    "as at the prompt."
 )
 
 
@@ -89,7 +88,7 @@ def _script(run: ScriptedRun, start: int, protocol: Scripted, origin: Origin) ->
     step, actions = start, list[Action]()
     for line in run.do:
         words = [word for word in line.split() if word not in ("--initiate-only", "--force")]
-        argument = "".join(line.split(maxsplit=1)[1:])
+        reader = ActReader(origin.town, Clock(origin.town.start).time_at(step))
         initiate_only = "--initiate-only" in line.split()
         n_keywords = 2 if line.casefold().split()[:1] == ["shock"] else 1
         words[:n_keywords] = map(str.casefold, words[:n_keywords])
@@ -103,27 +102,14 @@ def _script(run: ScriptedRun, start: int, protocol: Scripted, origin: Origin) ->
                 )
                 questions_for(request, origin.config.mind)
                 actions.append(Survey(step, check_name(wave, "wave"), origin.config.mind, request))
-            case ["shock", "isolate-hub" | "isolate-broker" as kind]:
-                actions.append(Shock(step, kind, None, initiate_only))
-            case ["shock", "isolate"]:
-                actions.append(Shock(step, "isolate-hub", None, initiate_only))
-            case ["shock", "isolate", *name]:
-                target = resolve_name(" ".join(name), origin.town.roster)
-                actions.append(Shock(step, "isolate", target, initiate_only))
-            case ["unshock"] | ["shock", "release"]:
-                actions.append(Shock(step, "release"))
-            case ["shock", kind, *name] if kind in shocks.UPHEAVALS and name and not initiate_only:
-                actions.append(Deed(step, shocks.UPHEAVALS[kind](origin.town, " ".join(name))))
-            case ["tell", *_]:
-                actions.append(Deed(step, typed_telling(origin.town, argument)))
-            case ["gather", *_]:
-                now = Clock(origin.town.start).time_at(step)
-                actions.append(Deed(step, typed_gathering(origin.town, now, argument)))
-            case ["announce", *_]:
-                file, to = announce_arguments(argument)
-                read = read_scenario(file)
-                act = acts.announcement(origin.town, read.policy, to or None, read.notes)
-                actions.append(Deed(step, act))
+            case ["unshock"]:
+                actions.append(TimedAct(step, reader.act("release", {})))
+            case ["shock", kind, *name] if kind in SHOCKS:
+                kind = "isolate-hub" if kind == "isolate" and not name else kind
+                act = shock_act(reader, kind, " ".join(name), initiate_only=initiate_only)
+                actions.append(TimedAct(step, act))
+            case ["tell" | "gather" | "announce" | "act" as word, *_]:
+                actions.append(TimedAct(step, reader.from_words(words_in(line)[word == "act" :])))
             case _:
                 raise NetcogError(f"cannot read '{line}'. {_USAGE}")
     return Script(check_name(run.name, "run"), start, step, tuple(actions), arm=run.name)

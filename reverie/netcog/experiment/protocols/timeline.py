@@ -2,24 +2,24 @@
 
 import re
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import replace
 from itertools import count
 from pathlib import Path
 
-from netcog.engine.acts import Act, Remove
-from netcog.experiment import acts
-from netcog.experiment.execution.scripts import Deed, Shock
+from netcog.engine.acts import Act
+from netcog.experiment.act_arguments import ActReader
+from netcog.experiment.execution.scripts import TimedAct
 from netcog.experiment.protocols.events import Event
 from netcog.experiment.targets import ROLES
 from netcog.scenario.schema import Scenario
 from netcog.world.chance import Key
 from netcog.world.clock import Clock
 from netcog.world.moments import read_moment
-from netcog.world.names import resolve_name
+from netcog.world.names import people_named, resolve_name
 from netcog.world.relations import fold
 from netcog.world.town import Town
 from netcog_analysis.errors import NetcogError, did_you_mean
 
+_STORY_KINDS = {"tell": "news", "gather": "gathering"}
 _EVERYONE = ("all", "everyone")
 _SOMEONE = re.compile(r"someone(?: (?:of|in|from) (.+))?")
 _NUMBERED_GROUP = re.compile(r"group (\d{1,4})")
@@ -36,7 +36,7 @@ class Timeline:
         parting: int,
         scenario_in: Callable[[Path], Scenario],
     ) -> None:
-        self._town, self._clock, self._scenario_in = town, Clock(town.start), scenario_in
+        self.town, self.clock, self.scenario_in = town, Clock(town.start), scenario_in
         self._key, self._steps, self._parting = Key(seed, "", "", "someone", 0), steps, parting
         self._labels: dict[tuple[str, str], str] = {}
         self._drawn_early: dict[str, str] = {}
@@ -45,15 +45,19 @@ class Timeline:
 
     def reserve_labels(self, events: Iterable[Event], inherited: Iterable[str]) -> None:
         """Unlabelled stories are named here, so that one has the same name in every arm."""
-        stories = [one for one in events if one.tell is not None or one.gather is not None]
-        taken = {*inherited, *(one.label.strip().casefold() for one in stories if one.label)}
-        for event in sorted(stories, key=lambda one: not one.label):
-            if (story := _story_of(event)) not in self._labels:
+        stories = [
+            (_story_of(one), one.arguments.get("label", ""))
+            for one in events
+            if one.kind in _STORY_KINDS
+        ]
+        taken = {*inherited, *(label.strip().casefold() for _, label in stories)}
+        for story, label in sorted(stories, key=lambda one: not one[1]):
+            if story not in self._labels:
                 names = (f"{story[0]}{number if number > 1 else ''}" for number in count(1))
-                self._labels[story] = event.label or next(n for n in names if n not in taken)
+                self._labels[story] = label or next(n for n in names if n not in taken)
                 taken.add(self._labels[story])
 
-    def placed(self, events: Sequence[Event], arm: str = "") -> list[Shock | Deed]:
+    def placed(self, events: Sequence[Event], arm: str = "") -> list[TimedAct]:
         """In the order in which they happen."""
 
         def located(number: int, error: NetcogError) -> NetcogError:
@@ -67,15 +71,15 @@ class Timeline:
                 raise located(number, error) from None
         for step, number, event in sorted(timed, key=lambda one: one[:2]):
             try:
-                done.append(self._action(event, step))
+                done.append(TimedAct(step, self._act(event, step)))
             except NetcogError as error:
                 raise located(number, error) from None
         return done
 
     def _step_of(self, at: int | str | None, *, is_own: bool) -> int:
-        clock, steps = self._clock, self._steps
+        clock, steps = self.clock, self._steps
         if isinstance(at, str):
-            at = clock.step_at(read_moment(at, self._town.start, clock.time_at(steps.start)))
+            at = clock.step_at(read_moment(at, self.town.start, clock.time_at(steps.start)))
         step = self._parting if at is None else at
         if step >= steps.stop:
             raise NetcogError(
@@ -95,52 +99,20 @@ class Timeline:
         return step
 
     def _told(self, step: int) -> str:
-        time = self._clock.time_at(step)
-        return f"step {step} (day {(time.date() - self._town.start.date()).days + 1} {time:%H:%M})"
-
-    def _action(self, event: Event, step: int) -> Shock | Deed:
-        if event.isolate is not None:
-            name = self.person(event.isolate, step)
-            return Shock(step, "isolate", name, bool(event.initiate_only))
-        return Shock(step, "release") if event.release else Deed(step, self._act(event, step))
+        time = self.clock.time_at(step)
+        return f"step {step} (day {(time.date() - self.town.start.date()).days + 1} {time:%H:%M})"
 
     def _act(self, event: Event, step: int) -> Act:
-        """It is made for anyone, and then given its people, who may be known only by role."""
-        town = self._town
-        if event.tell is not None:
-            act = acts.telling(town, event.tell, None, self._label(event))
-            return replace(act, to=self._people(event.to, step))
-        if event.gather is not None:
-            gathering = acts.gathering(
-                town,
-                self._clock.time_at(step),
-                town.roster[0],
-                event.gather,
-                place=event.place or "",
-                time=event.time or "",
-                length=acts.USUAL_MINUTES if event.minutes is None else event.minutes,
-                label=self._label(event),
-            )
-            return replace(gathering, host=self.person(event.host or "", step))
-        if event.announce is not None:
-            scenario = self._scenario_in(Path(event.announce))
-            announcement = acts.announcement(town, scenario.policy, None, scenario.notes)
-            return replace(announcement, to=self._people(event.to, step))
-        if event.remove is not None:
-            return Remove(self.person(event.remove, step))
-        if event.close is not None:
-            return acts.closure(town, event.close)
-        return acts.reopening(town, event.reopen or "")
+        labelled = {"label": self._labels[_story_of(event)]} if event.kind in _STORY_KINDS else {}
+        given = labelled | {key: value for key, value in event.arguments.items() if value != ""}
+        return _ReaderOfRoles(self, step).act(event.kind, event.arguments | given)
 
-    def _label(self, event: Event) -> str:
-        return event.label or self._labels[_story_of(event)]
-
-    def _people(self, typed: Sequence[str] | None, step: int) -> tuple[str, ...]:
-        if typed is None or any(fold(one) in _EVERYONE for one in typed):
-            return self._town.roster
+    def people(self, typed: Sequence[str], step: int) -> tuple[str, ...]:
+        if any(fold(one) in _EVERYONE for one in typed):
+            return self.town.roster
         stand_ins = [one for one in typed if fold(one) in ROLES or _SOMEONE.fullmatch(fold(one))]
         others = [self._spelt_out(one) for one in typed if one not in stand_ins]
-        named = acts.people(self._town, others) if others or not stand_ins else ()
+        named = people_named(self.town, others) if others or not stand_ins else ()
         return (*named, *(self.person(one, step) for one in stand_ins))
 
     def person(self, typed: str, step: int) -> str:
@@ -153,10 +125,10 @@ class Timeline:
                 )
             return role
         if not (match := _SOMEONE.fullmatch(fold(typed))):
-            return resolve_name(typed, self._town.roster)
+            return resolve_name(typed, self.town.roster)
         group = match[1] and self._group(match[1])
         phrase = f"someone of {group}" if group else "someone"
-        members = acts.people(self._town, [group] if group else None)
+        members = people_named(self.town, [group]) if group else self.town.roster
         in_order = tuple(self._key.shuffled(members, phrase))
         if step < self._parting:
             self._drawn_early[phrase] = in_order[0]
@@ -168,7 +140,7 @@ class Timeline:
         return self._group(typed) if _NUMBERED_GROUP.fullmatch(fold(typed)) else typed
 
     def _group(self, typed: str) -> str:
-        groups = groups_of(self._town)
+        groups = groups_of(self.town)
         known = {f"group {number}": name for number, name in enumerate(groups, start=1)}
         known |= {fold(name): name for name in groups}
         if fold(typed) in known:
@@ -179,10 +151,26 @@ class Timeline:
         )
 
 
+class _ReaderOfRoles(ActReader):
+    """In a protocol, a person may be known only by their role."""
+
+    def __init__(self, timeline: Timeline, step: int) -> None:
+        super().__init__(timeline.town, timeline.clock.time_at(step))
+        self._timeline, self._step = timeline, step
+
+    def person(self, typed: str) -> str:
+        return self._timeline.person(typed, self._step)
+
+    def people(self, typed: Sequence[str]) -> tuple[str, ...]:
+        return self._timeline.people(typed, self._step)
+
+    def scenario(self, path: Path) -> Scenario:
+        return self._timeline.scenario_in(path)
+
+
 def groups_of(town: Town) -> list[str]:
     return sorted({one.persona.group for one in town.residents} - {""}, key=fold)
 
 
 def _story_of(event: Event) -> tuple[str, str]:
-    kind = "gathering" if event.tell is None else "news"
-    return kind, " ".join((event.tell or event.gather or "").split())
+    return _STORY_KINDS[event.kind], " ".join(getattr(event, event.kind).split())

@@ -2,7 +2,7 @@
 
 import threading
 
-from netcog.minds.interface import MindStoppedError
+from netcog.core.errors import MindStoppedError
 
 
 class BudgetReachedError(MindStoppedError):

@@ -10,7 +10,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, replace
 from typing import Generic, TypeVar
 
-from netcog.minds.interface import MindStoppedError
+from netcog.core.errors import MindStoppedError
 from netcog.minds.llm.budget import Budget
 from netcog.minds.llm.calls import Charge, Price, ReplyBook, Usage
 from netcog.minds.llm.failures import CallFailedError, Trouble

@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from typing import Protocol
 
-from netcog.minds.interface import MindStoppedError
+from netcog.core.errors import MindStoppedError
 from netcog.minds.llm.caller import Caller, Sent
 from netcog.minds.llm.calls import Completion, Request, Usage
 from netcog.minds.llm.failures import CallFailedError, Trouble

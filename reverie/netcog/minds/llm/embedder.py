@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 import numpy as np
 from numpy.typing import NDArray
 
+from netcog.core.errors import MindStoppedError
 from netcog.memory.embedding import Vector, quantize
-from netcog.minds.interface import MindStoppedError
 from netcog.minds.llm.caller import Caller, Sent
 from netcog.minds.llm.calls import ReplyBook, Usage, estimate_tokens
 from netcog.minds.llm.failures import CallFailedError, Trouble

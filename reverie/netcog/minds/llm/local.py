@@ -4,7 +4,7 @@ import json
 from functools import cached_property
 from typing import Any
 
-from netcog.minds.interface import MindStoppedError
+from netcog.core.errors import MindStoppedError
 from netcog.minds.llm.calls import LEAST_YES_OR_NO, Completion, Request, Usage
 from netcog.minds.settings import MindSettings
 from netcog_analysis.errors import NetcogError

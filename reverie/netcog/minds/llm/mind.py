@@ -11,7 +11,8 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
-from netcog.minds.interface import MindStoppedError, NoAnswerError, Question, Reply
+from netcog.core.errors import MindStoppedError, NoAnswerError
+from netcog.minds.interface import Question, Reply
 from netcog.minds.llm.calls import Completion, ReplyBook, Request, Usage
 from netcog.minds.llm.chat import Completer
 from netcog.minds.llm.parsing import CUT_OFF, NOT_ANSWERED, BadReplyError

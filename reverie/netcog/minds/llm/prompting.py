@@ -14,6 +14,7 @@ from netcog.minds.llm.survey_forms import survey_form
 from netcog.minds.llm.town_forms import town_forms
 from netcog.minds.settings import MindSettings
 from netcog.minds.survey_questions import NewsQuestion, PairQuestion, SurveyQuestion
+from netcog.minds.system_questions import SystemQuestion
 from netcog.minds.templates import Templates
 from netcog_analysis.errors import NetcogError
 
@@ -47,13 +48,14 @@ class Prompter:
     def task_for(self, question: Question[Any]) -> Task:
         if isinstance(question, SurveyQuestion):
             return survey_task(question)
-        kind = question.key.purpose
+        purpose = question.key.purpose
         if isinstance(question, FormQuestion):
-            return _json_task(kind, question.prompt, question.form)
+            return _json_task(purpose, question.prompt, question.form)
+        kind = question.kind if isinstance(question, SystemQuestion) else purpose
         for share in SHARES:
             form = self._forms[kind](question, share)
             text = self._templates.render(f"town_{kind}.txt", **form.slots)
-            task = _json_task(kind, text, form)
+            task = _json_task(purpose, text, form)
             if task.tokens_needed <= self._context:
                 return task
         raise too_long(task, self._context)

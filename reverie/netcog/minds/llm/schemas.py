@@ -107,4 +107,5 @@ def sketch(schema: Schema) -> str:
             return f"<{schema['minimum']} to {schema['maximum']}>"
         case kind:
             names = {"string": "<text>", "boolean": "<true or false>", "integer": "<number>"}
+            names["number"] = names["integer"]
             return names.get(kind, "null")

@@ -3,12 +3,12 @@
 import re
 from difflib import SequenceMatcher
 
+from netcog.memory.records import citing_ties
 from netcog.minds.llm.parsing import BadReplyError
 from netcog.minds.town_questions import Speak
 from netcog.world.relations import fold
 from netcog.world.tellings import ties_told
 from netcog_analysis.spelling import UNSPACED
-from netcog_analysis.vocabulary import BOND, TALK
 
 _SENTENCE_END = re.compile(r"[.!?\u2026\u3002\uff01\uff1f\u0964\u061f]")
 _WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")
@@ -16,7 +16,6 @@ _LONGEST_UNPUNCTUATED = 80
 _SHORTEST_REPEAT = 5
 """In words. Two people may well both say "Good morning" or "See you later"."""
 _SHARE_REPEATED = 0.8
-_TIE_KINDS = {"talked": TALK, "bond": BOND}
 
 
 def checked_line(said: str, question: Speak) -> str:
@@ -32,14 +31,9 @@ def checked_line(said: str, question: Speak) -> str:
 def ties_told_from(line: str, question: Speak) -> list[int]:
     """The memories whose talk or bond the line states. A small model cites them at random."""
     me, partner = question.persona.name, question.partner
-    claims = [(memory.id, claim) for memory in question.memories for claim in memory.claims]
-    people = sorted({me, partner, *(name for _, claim in claims for name in claim.people)})
-    told = ties_told(line, people, speaker=me, listener=partner)
-    return [
-        memory_id
-        for memory_id, claim in claims
-        if (_TIE_KINDS.get(claim.kind), tuple(sorted(claim.people))) in told
-    ]
+    claims = (claim for memory in question.memories for claim in memory.claims)
+    people = sorted({me, partner, *(name for claim in claims for name in claim.people)})
+    return citing_ties(question.memories, ties_told(line, people, speaker=me, listener=partner))
 
 
 def _breaks_off(line: str) -> bool:

@@ -11,11 +11,13 @@ from typing import Any
 
 from netcog.memory.records import Memory
 from netcog.minds import town_questions as asked
+from netcog.minds.interface import TownQuestion
 from netcog.minds.llm import schedules, speech
 from netcog.minds.llm import town_replies as replies
 from netcog.minds.llm.forms import Form
 from netcog.minds.llm.parsing import BadReplyError, pick, pick_person
 from netcog.minds.llm.schemas import exactly, one_of
+from netcog.minds.system_questions import SystemQuestion
 from netcog.minds.templates import memory_line, shorten
 from netcog.world.agenda import Block
 from netcog.world.policy import Opinion, mood_in_words, stake_in_words, stance_in_words
@@ -38,14 +40,14 @@ def _short(text: str, share: float) -> str:
     return shorten(text, max(int(_LONGEST_TEXT * share), 60))
 
 
-def _kept(question: asked.TownQuestion[Any], share: float) -> list[Memory]:
+def _kept(question: TownQuestion[Any], share: float) -> list[Memory]:
     """The best-ranked memories, oldest first."""
     best = question.memories[: max(round(len(question.memories) * share), 1)]
     return sorted(best, key=lambda memory: memory.id)
 
 
 def _slots(
-    question: asked.TownQuestion[Any], memories: Sequence[Memory], share: float, **more: object
+    question: TownQuestion[Any], memories: Sequence[Memory], share: float, **more: object
 ) -> dict[str, object]:
     persona = question.persona
     return {
@@ -291,6 +293,21 @@ def _weigh(question: asked.Weigh, share: float) -> Form[Opinion]:
     return Form(replies.Position, read, 50, slots)
 
 
+def _system(question: SystemQuestion, share: float) -> Form[Any]:
+    options = question.key.shuffled(question.options, "options")
+    slots = _slots(
+        question, _kept(question, share), share, request=question.prompt, options=options
+    )
+
+    def read(reply: Any) -> Any:
+        if isinstance(reply.answer, str) and not reply.answer.strip():
+            raise BadReplyError("the answer is empty")
+        return reply.answer
+
+    limits = {"answer": one_of(options)} if options else {}
+    return Form(question.reply_model, read, 200, slots, limits)
+
+
 _FormOf = Callable[[Any, float], Form[Any]]
 _TOWN_FORMS: dict[str, _FormOf] = {
     "plan": _plan,
@@ -303,6 +320,7 @@ _TOWN_FORMS: dict[str, _FormOf] = {
     "reflect": _reflect,
     "invite": _invite,
     "weigh": _weigh,
+    "system": _system,
 }
 """By the question's kind, which also names its file: town_<kind>.txt."""
 

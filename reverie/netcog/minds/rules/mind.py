@@ -4,11 +4,13 @@ from collections.abc import Callable, Collection
 from concurrent.futures import Future
 from typing import Any
 
+from netcog.core import registry
 from netcog.minds import survey_questions as survey
 from netcog.minds import town_questions as town
 from netcog.minds.interface import Question, Reply
 from netcog.minds.rules import answers, days, deciding, musing, talk
 from netcog.minds.settings import RULES
+from netcog.minds.system_questions import SystemQuestion
 from netcog.world.chance import Key
 
 _RULES: dict[type, Callable[[Any], Any]] = {
@@ -22,6 +24,7 @@ _RULES: dict[type, Callable[[Any], Any]] = {
     town.Reflect: musing.reflect,
     town.Invite: deciding.invite,
     town.Weigh: deciding.weigh,
+    SystemQuestion: lambda question: question.by_rule,
     survey.TieQuestion: answers.ties,
     survey.RankQuestion: answers.ranking,
     survey.GroupQuestion: answers.groups,
@@ -33,6 +36,14 @@ _RULES: dict[type, Callable[[Any], Any]] = {
 }
 
 
+def rules(question: Question[Any], usual: object = None) -> Any:
+    """A seeded agent-based model. It is not a language model."""
+    return _RULES[type(question)](question)
+
+
+registry.register("mind", rules)
+
+
 class RulesMind:
     """Keeps no state: each reply is a function of its question alone."""
 
@@ -40,7 +51,7 @@ class RulesMind:
 
     def ask(self, question: Question[Reply]) -> Future[Reply]:
         future: Future[Reply] = Future()
-        future.set_result(_RULES[type(question)](question))
+        future.set_result(rules(question))
         return future
 
     def close(self) -> None:

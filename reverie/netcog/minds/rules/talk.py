@@ -12,7 +12,7 @@ from netcog.world.clock import minutes
 from netcog.world.townmap import room_of, where
 
 # The chance that someone of middling sociability approaches a close acquaintance when both are
-# free. It sets how much the town talks, and is calibrated on that alone (docs/minds.md).
+# free. It sets how much the town talks, and is calibrated on that alone (docs/reference/minds.md).
 _TALKATIVENESS = 0.8
 _STRANGER_SHARE = 0.5
 _WHILE_COMMITTED_SHARE = 0.5

@@ -1,4 +1,7 @@
-"""What can be chosen about a generated town. docs/generated-towns.md describes each key."""
+"""What can be chosen about a generated town.
+
+docs/reference/generated-towns.md describes each key.
+"""
 
 from typing import Annotated, Self
 

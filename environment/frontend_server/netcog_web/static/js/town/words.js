@@ -58,6 +58,7 @@ const TURNS = {
   tell: ({ label, to, n_told }) => [label, `‘${label}’ is told to ${someOf(to, n_told)}`],
   announce: ({ title, to, n_told }) => ["policy", `Announced to ${someOf(to, n_told)}: ${title}`],
   gather: ({ label, host, what }) => [`${label} planned`, `${host} plans ${what}`],
+  act: ({ act, says }) => [act.replaceAll("_", " "), says],
   protest: ({ label, count }) =>
     count > 1
       ? [`${count} protests called`, `The first of ${count} protests is called`]
@@ -80,7 +81,7 @@ export const whoseIs = ({ kind, agent, host }) =>
 /** Where to look, at an event that is nobody's own. */
 export const roomOf = ({ room, rooms }) => room ?? rooms?.[0];
 
-export const mindOf = (mind) => `Mind: ${mind}${mind === "rules" ? ", not a language model" : ""}`;
+export const mindOf = (mind) => `Mind: ${mind}${mind.includes(":") ? "" : ", not a language model"}`;
 
 /** Leaves the node alone if it says so already, which keeps a selection and a screen reader calm. */
 export function say(node, text) {

@@ -1,0 +1,1 @@
+"""What every part of netcog rests on. It knows nothing of towns."""

@@ -1,0 +1,50 @@
+"""Giving the run's systems their turns and their replies, and logging what they measure."""
+
+from math import isfinite
+
+from netcog.core import registry
+from netcog.engine.context import Context
+from netcog.engine.journal import EventKind
+from netcog.engine.world import World
+from netcog.minds.system_questions import SystemQuestion
+
+
+def take_turns(world: World) -> None:
+    for name, system in world.systems.running.items():
+        # A new system is measured at once, so that its curves begin where it does.
+        if name not in world.state.measures:
+            _measure(world, name)
+        if world.state.step % system.every == 0:
+            with registry.find_system(name).running():
+                system.step(Context(world, name))
+            _measure(world, name)
+
+
+def take_reply(world: World, question: SystemQuestion, reply: object) -> None:
+    """A system that has been switched off meanwhile gets none."""
+    name, _, method = question.key.purpose.partition(".")
+    if (system := world.systems.running.get(name)) is not None:
+        with registry.find_system(name).running():
+            getattr(system, method)(Context(world, name), question.key.agent, question.typed(reply))
+        _measure(world, name)
+
+
+def measures_of(name: str, system: object) -> dict[str, float | None]:
+    with registry.find_system(name).running():
+        measured = dict(system.measure())  # type: ignore[attr-defined]
+        for key in measured:
+            if not (isinstance(key, str) and registry.NAME.fullmatch(key)):
+                raise ValueError(f"Name a measure with a to z, 0 to 9 and '_', not {key!r}.")
+        return {
+            key: float(value) if value is not None and isfinite(value) else None
+            for key, value in measured.items()
+        }
+
+
+def _measure(world: World, name: str) -> None:
+    """Only what has changed is logged."""
+    last = world.state.measures.setdefault(name, {})
+    now = measures_of(name, world.systems.running[name])
+    if changed := {key: value for key, value in now.items() if last.get(key, "") != value}:
+        last |= changed
+        world.log(EventKind.MEASURE, None, system=name, values=changed)

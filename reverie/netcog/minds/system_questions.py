@@ -1,0 +1,50 @@
+"""A question that a system puts to an agent, with a prompt for models and an answer for rules."""
+
+from dataclasses import dataclass
+from functools import cache
+from inspect import signature
+from typing import Any, Literal
+
+from pydantic import BaseModel, JsonValue, ValidationError, create_model
+
+from netcog.core import registry
+from netcog.minds.interface import TownQuestion
+
+
+@dataclass(frozen=True, kw_only=True)
+class SystemQuestion(TownQuestion[Any]):
+    """Its key's purpose is "SYSTEM.METHOD", for the method that takes the reply."""
+
+    kind: Literal["system"] = "system"
+    prompt: str
+    by_rule: JsonValue
+    options: tuple[str, ...] = ()
+
+    @property
+    def reply_model(self) -> type[BaseModel]:
+        """Its one field, `answer`, has the type that the method declares for the reply."""
+        system, _, method = self.key.purpose.partition(".")
+        return reply_model_of(getattr(registry.find_system(system).target, method))
+
+    def typed(self, reply: object) -> Any:
+        return dict(self.reply_model(answer=reply))["answer"]
+
+    def fault_in(self, reply: Any) -> str | None:
+        try:
+            self.typed(reply)
+        except ValidationError as error:
+            return error.errors()[0]["msg"]
+        return f"'{reply}' is not an option" if self.options and reply not in self.options else None
+
+    def fallback(self) -> Any:
+        return self.by_rule
+
+
+@cache
+def reply_model_of(method: Any) -> type[BaseModel]:
+    *_, reply = signature(method, eval_str=True).parameters.values()
+    if reply.annotation is reply.empty:
+        raise TypeError(
+            f"Give the last parameter of {method.__name__} a type, as in '{reply.name}: bool'."
+        )
+    return create_model("Reply", answer=(reply.annotation, ...))
