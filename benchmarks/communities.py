@@ -13,9 +13,9 @@ from sklearn.metrics import adjusted_rand_score
 from netcog.api import start_run
 from netcog.store.eventlog import conversations, count_by_pair
 from netcog.store.runfile import RunFile
-from netcog.world.generated.folder import new_town
-from netcog.world.generated.recipe import Recipe
-from netcog_analysis import network
+from netcog.town.sources.generated.folder import new_town
+from netcog.town.sources.generated.recipe import Recipe
+from netcog_analysis.base import network
 
 SEEDS = range(5)
 STEPS = 1800

@@ -14,7 +14,7 @@ from netcog.memory.embedding import Vectors
 from netcog.memory.records import Memory
 from netcog.memory.retrieval import retrieve
 from netcog.memory.stream import MemoryStream
-from netcog.world.town import Faculties
+from netcog.town.town import Faculties
 
 MORNING = 1800
 

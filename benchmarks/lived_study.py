@@ -22,6 +22,7 @@ from statistics import median
 from tempfile import TemporaryDirectory
 
 import netcog_analysis
+from netcog.core.clock import STEPS_PER_HOUR
 from netcog.engine.journal import EventKind
 from netcog.experiment.execution.gateway import CALLS_FILE, open_calls
 from netcog.experiment.protocols.record import read_record
@@ -29,8 +30,7 @@ from netcog.experiment.recorded import ARCHIVE, NAME, unpack_recorded
 from netcog.store import eventlog
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage
-from netcog.world.clock import STEPS_PER_HOUR
-from netcog.world.names import identified_in
+from netcog.town.text.names import identified_in
 
 # Not in the protocol, which can be run with any mind.
 DESCRIPTION = (

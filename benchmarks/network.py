@@ -11,7 +11,7 @@ import networkx as nx
 from netcog.api import start_run
 from netcog.store.eventlog import conversations, count_by_pair
 from netcog.store.runfile import RunFile
-from netcog_analysis import network
+from netcog_analysis.base import network
 
 SEEDS = range(10)
 REWIRINGS = 100

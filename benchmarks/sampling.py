@@ -14,36 +14,36 @@ from dataclasses import replace
 
 import numpy as np
 
+from netcog.acts.shocks import shock
+from netcog.core.chance import Key
 from netcog.engine.config import Config
-from netcog.experiment.shocks import shock
-from netcog.minds.access import Access
+from netcog.minds.factory import MindFactory
 from netcog.store import eventlog
-from netcog.store.creation import found_run
 from netcog.store.live import LiveRun
+from netcog.store.new_runs import found_run
 from netcog.store.runfile import Lineage
 from netcog.store.storage import Storage
-from netcog.survey.past import Past
+from netcog.survey.logged_facts import Past
 from netcog.survey.runner import survey_run
 from netcog.survey.sampling import draw_design
 from netcog.survey.sizing import SampleRequest, hub_and_broker, network_of
-from netcog.world.chance import Key
-from netcog.world.generated.folder import generated_town
-from netcog.world.generated.recipe import Recipe
-from netcog_analysis import vocabulary as words
-from netcog_analysis.css.confusion import OWN, THIRD_PARTY, confusion, count
-from netcog_analysis.css.structure import css_of_wave, tie_matrix
-from netcog_analysis.reading.folder import SurveyFolder
-from netcog_analysis.reading.waves import Wave
-from netcog_analysis.sampled import people
-from netcog_analysis.sampled.design import Design
-from netcog_analysis.sampled.estimates import Score, difference
-from netcog_analysis.sampled.ties import TieAnswers
-from netcog_analysis.scores.accuracy import accuracy
-from netcog_analysis.scores.groups import community_ids
-from netcog_analysis.scores.scorer import usable_answers
-from netcog_analysis.scores.standing import perceived_degrees, perceived_ranks
-from netcog_analysis.scores.truths import matching_layer
-from netcog_analysis.scores.uncertainty import Estimate, mean
+from netcog.town.sources.generated.folder import generated_town
+from netcog.town.sources.generated.recipe import Recipe
+from netcog_analysis.base import vocabulary as words
+from netcog_analysis.data.css import css_of_wave, tie_matrix
+from netcog_analysis.data.folder import SurveyFolder
+from netcog_analysis.data.sample_design import SampleDesign
+from netcog_analysis.data.waves import Wave
+from netcog_analysis.measures.accuracy import accuracy
+from netcog_analysis.measures.groups import community_ids
+from netcog_analysis.measures.sampled import people
+from netcog_analysis.measures.sampled.ties import TieAnswers
+from netcog_analysis.measures.scorer import usable_answers
+from netcog_analysis.measures.standing import perceived_degrees, perceived_ranks
+from netcog_analysis.measures.truths import matching_layer
+from netcog_analysis.stats.confusion import OWN, THIRD_PARTY, confusion, count
+from netcog_analysis.stats.sample_estimates import Score, difference
+from netcog_analysis.stats.uncertainty import Estimate, mean
 
 AGENTS, STEPS = 30, 3600
 TIE_MEASURES = ("hit_rate", "false_alarm_rate", "precision", "mcc", "d_prime")
@@ -53,7 +53,7 @@ Name = tuple[str, str]
 """A score, and the question that it is of."""
 
 
-def cut_to(full: Wave, design: Design) -> Wave:
+def cut_to(full: Wave, design: SampleDesign) -> Wave:
     listed = {name: {"", *draw.listed} for name, draw in design.draws.items()}
     rows = (row for row in full.answers if row.respondent in listed)
     kept = (row for row in rows if listed[row.respondent] >= {row.target_j, row.target})
@@ -101,7 +101,7 @@ def sampled_scores(folder: SurveyFolder, wave: Wave, hub: str) -> Iterator[tuple
 
 
 def estimates(
-    folder: SurveyFolder, waves: list[Wave], design: Design, hub: str
+    folder: SurveyFolder, waves: list[Wave], design: SampleDesign, hub: str
 ) -> Iterator[tuple[Name, Estimate]]:
     before, after = (dict(sampled_scores(folder, cut_to(one, design), hub)) for one in waves)
     for name, score in before.items():
@@ -114,7 +114,7 @@ def main(samples: int = 100, seed: int = 0) -> None:
     with tempfile.TemporaryDirectory() as root:
         storage = Storage.at(root)
         town = generated_town("thirty", Recipe(agents=AGENTS, communities=3, seed=seed))
-        found_run(storage, "thirty", town, Config(seed=seed), Lineage("thirty"), Access())
+        found_run(storage, "thirty", town, Config(seed=seed), Lineage("thirty"), MindFactory())
         with LiveRun(storage, "thirty") as run:
             run.advance(STEPS)
             past = Past(run.file, STEPS, eventlog.last_planted(run.file, STEPS))

@@ -1,4 +1,6 @@
-"""How well a real language model answers tie questions in each form. See docs/reference/tie-forms.md.
+"""How well a real language model answers tie questions in each form.
+
+See docs/reference/tie-forms.md.
 
     python benchmarks/tie_forms.py FOLDER held-out recall checklist
     python benchmarks/tie_forms.py FOLDER ablation
@@ -19,8 +21,9 @@ import numpy as np
 from scipy.stats import bootstrap
 
 from netcog.api import open_run, start_run
+from netcog.core.chance import Key
 from netcog.core.errors import NoAnswerError
-from netcog.minds.access import Access
+from netcog.minds.factory import MindFactory
 from netcog.minds.replies import checked_reply
 from netcog.minds.settings import Choices, MindSettings
 from netcog.minds.templates import bundled_prompts
@@ -30,13 +33,12 @@ from netcog.survey.instruments import INTERACTION
 from netcog.survey.plan import WaveRequest, plan_wave
 from netcog.survey.questionnaire import QuestionWriter
 from netcog.survey.snapshot import Snapshot
-from netcog.world.chance import Key
-from netcog.world.generated.folder import new_town
-from netcog.world.generated.recipe import Recipe
-from netcog_analysis.css.confusion import OWN, THIRD_PARTY, Confusion, confusion
-from netcog_analysis.css.structure import css_of_wave, tie_matrix
-from netcog_analysis.pairs import pair_of
-from netcog_analysis.reading.folder import SurveyFolder
+from netcog.town.sources.generated.folder import new_town
+from netcog.town.sources.generated.recipe import Recipe
+from netcog_analysis.base.pairs import pair_of
+from netcog_analysis.data.css import css_of_wave, tie_matrix
+from netcog_analysis.data.folder import SurveyFolder
+from netcog_analysis.stats.confusion import OWN, THIRD_PARTY, Confusion, confusion
 
 STEPS = 1800
 # The prompts were written with the Ville in view, and never with these towns.
@@ -139,8 +141,8 @@ def ablation(storage: Storage, settings: dict[str, object]) -> None:
     with RunFile.open(storage.folder_of(name)) as file:
         for label, variant in VARIANTS.items():
             file.book.wave = label
-            ours = np.array([*counts(file, variant, Access(Choices(**settings)))])
-            rules = np.array([*counts(file, variant, Access())])
+            ours = np.array([*counts(file, variant, MindFactory(Choices(**settings)))])
+            rules = np.array([*counts(file, variant, MindFactory())])
             sql = "SELECT avg(tokens_in), avg(tokens_out) FROM ledger WHERE wave = ?"
             hits, false_alarms, *_ = ours.sum(axis=0)
             cells = (
@@ -154,19 +156,19 @@ def pooled_mcc(counts: np.ndarray) -> float:
     return float(np.nan_to_num(Confusion(*counts.sum(axis=0).astype(float)).mcc))
 
 
-def counts(file: RunFile, variant: Variant, access: Access) -> Iterator[list[int]]:
+def counts(file: RunFile, variant: Variant, factory: MindFactory) -> Iterator[list[int]]:
     """For each respondent: hits, false alarms, misses and correct noes, on third-party pairs."""
     form = "recall" if variant.is_a_list else "checklist"
-    plan = plan_wave(file, "w", WaveRequest(instruments=[INTERACTION.name], tie_form=form), access)
+    plan = plan_wave(file, "w", WaveRequest(instruments=[INTERACTION.name], tie_form=form), factory)
     plan = replace(plan, mind=with_role_play(plan.mind) if variant.has_role_play else plan.mind)
-    snapshot = Snapshot(file, plan, access)
+    snapshot = Snapshot(file, plan, factory)
     writer = QuestionWriter(snapshot, plan)
     memories_as_in = replace(
         plan.options, tie_form="recall" if variant.is_filtered else "checklist"
     )
     writer._recall = QuestionWriter(snapshot, replace(plan, options=memories_as_in))._recall
     true = {talk.pair for talk in snapshot.past.talks}
-    with closing(access.mind(plan.mind, file.book)) as mind:
+    with closing(factory.mind(plan.mind, file.book)) as mind:
         asked = {}
         for me in plan.respondents:
             others = Key(0, "", me, "ablation", 0).shuffled(set(plan.respondents) - {me}, "")

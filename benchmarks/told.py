@@ -13,8 +13,8 @@ from pathlib import Path
 
 from scipy.stats import binomtest
 
-from netcog.world.relations import named_in
-from netcog.world.tellings import Tie, ties_told
+from netcog.town.text.relations import named_in
+from netcog.town.text.stated_ties import Tie, ties_told
 
 DATA = Path(__file__).parent / "data"
 KINDS = ("talk", "bond")

@@ -16,7 +16,7 @@ from netcog.store.live import LiveRun
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage, user_assets
 from netcog.survey.runner import survey_run
-from netcog.world.bases import load_base
+from netcog.town.sources.bases import load_base
 from support.minds import SpyMind, StandIn
 from support.mock_endpoint import KEY, MockEndpoint
 from support.runs import N15, Outcome

@@ -3,7 +3,7 @@
 import pytest
 
 from netcog.scenario.reading import read_material
-from netcog_analysis.vocabulary import BACKGROUND
+from netcog_analysis.base.vocabulary import BACKGROUND
 from support.runs import ROOT, read_rows
 
 DATA = ROOT.parent / "shared" / "data" / "failing"

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal
 
-from netcog_analysis.css.result import CssResult
-from netcog_analysis.errors import NetcogError
-from netcog_analysis.formats import WAVE_COLUMNS
-from netcog_analysis.results import Outputs
-from netcog_analysis.vocabulary import OVERALL, TIE_QUESTIONS
+from netcog_analysis.base.errors import NetcogError, file_errors
+from netcog_analysis.base.formats import WAVE_COLUMNS
+from netcog_analysis.base.results import Outputs
+from netcog_analysis.base.vocabulary import OVERALL, TIE_QUESTIONS
+from netcog_analysis.present.css.result import CssResult
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -31,8 +30,8 @@ def load_wave(survey_dir: StrPath, wave: str) -> pd.DataFrame:
     """
     import pandas as pd
 
-    from netcog_analysis.reading.folder import SurveyFolder
-    from netcog_analysis.reading.waves import Answer
+    from netcog_analysis.data.folder import SurveyFolder
+    from netcog_analysis.data.waves import Answer
 
     with file_errors():
         loaded = SurveyFolder(survey_dir).wave(str(wave))
@@ -57,9 +56,9 @@ def score_wave(survey_dir: StrPath, wave: str) -> pd.DataFrame:
     """
     import pandas as pd
 
-    from netcog_analysis.reading.folder import SurveyFolder
+    from netcog_analysis.data.folder import SurveyFolder
     from netcog_analysis.tables import columns
-    from netcog_analysis.tables.accuracy import tie_rows
+    from netcog_analysis.tables.reference.accuracy import tie_rows
 
     with file_errors():
         folder = SurveyFolder(survey_dir)
@@ -101,8 +100,8 @@ def score_css(
     from the table unless given; the result's summary says which was used. `permutations` is the
     number of draws of each null model, and 0 skips them.
     """
-    from netcog_analysis.css.assessment import assess
-    from netcog_analysis.reading.css_layouts import Reading
+    from netcog_analysis.data.css_layouts import Reading
+    from netcog_analysis.present.css.assessment import assess
 
     with file_errors():
         return assess(
@@ -120,9 +119,9 @@ def analyze(
     place of the time since the shock. `permutations` is the number of draws of each null model,
     and 0 skips them.
     """
-    from netcog_analysis.reading.folder import SurveyFolder
-    from netcog_analysis.scores.truths import Scoring
-    from netcog_analysis.tables.stages import run_everything
+    from netcog_analysis.data.folder import SurveyFolder
+    from netcog_analysis.measures.truths import Scoring
+    from netcog_analysis.present.stages import run_everything
 
     if isinstance(windows, str) or not isinstance(windows, Iterable):
         raise NetcogError(f"windows cannot be {windows!r}. Give a list of steps, such as [600].")
@@ -137,8 +136,8 @@ def load_table(survey_dir: StrPath, name: str) -> pd.DataFrame:
     Whole numbers are nullable integers, other numbers floats, and names strings. An undefined
     value is missing.
     """
-    from netcog_analysis.reading.folder import SurveyFolder
-    from netcog_analysis.reading.tables import read_table
+    from netcog_analysis.data.folder import SurveyFolder
+    from netcog_analysis.data.tables import read_table
 
     with file_errors():
         return read_table(SurveyFolder(survey_dir).path, str(name))
@@ -154,22 +153,8 @@ def draw_figures(
 
     They go to `output_dir`, or else to `figures/` in the first survey folder. `width` is in inches.
     """
-    from netcog_analysis.figures.draw import draw_all
+    from netcog_analysis.present.figures.draw import draw_all
 
     paths = [survey_dirs] if isinstance(survey_dirs, str | PathLike) else list(survey_dirs)
     with file_errors():
         return draw_all(paths, None if output_dir is None else Path(output_dir).expanduser(), width)
-
-
-@contextmanager
-def file_errors() -> Iterator[None]:
-    """Turn a full disk, a locked file or a read-only folder into an error that names the fix."""
-    try:
-        yield
-    except OSError as error:
-        # A failed rename names the scratch file first and the real one second.
-        path = error.filename2 or error.filename or "a file"
-        raise NetcogError(
-            f"Cannot use {path}: {error.strerror or error}. Check that the folder can be written "
-            "to, that the disk has room, and that no other program has the file open."
-        ) from error

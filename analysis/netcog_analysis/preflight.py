@@ -4,19 +4,27 @@ from collections.abc import Collection, Iterator
 from math import comb
 from pathlib import Path
 
-from netcog_analysis import network
-from netcog_analysis.api import file_errors
-from netcog_analysis.checks import Check, count_check
-from netcog_analysis.formats import background_path
-from netcog_analysis.output import write_text
-from netcog_analysis.prose import bullets, document, escape, markdown_table, minds_statement
-from netcog_analysis.reading.folder import SurveyFolder
-from netcog_analysis.reading.sheet import read_sheet
-from netcog_analysis.reading.truth import Background, Edges, read_background
-from netcog_analysis.reading.waves import Wave
-from netcog_analysis.tables.accuracy import tie_rows
-from netcog_analysis.tables.table import Cell, table_paths
-from netcog_analysis.vocabulary import ANY_TIE, BACKGROUND, OBSERVED, OVERALL, TIE_QUESTIONS, UNION
+from netcog_analysis.base import network
+from netcog_analysis.base.errors import file_errors
+from netcog_analysis.base.formats import background_path
+from netcog_analysis.base.markdown import bullets, document, escape, markdown_table
+from netcog_analysis.base.output import write_text
+from netcog_analysis.base.sheet import read_sheet
+from netcog_analysis.base.table import Cell, table_paths
+from netcog_analysis.base.vocabulary import (
+    ANY_TIE,
+    BACKGROUND,
+    OBSERVED,
+    OVERALL,
+    TIE_QUESTIONS,
+    UNION,
+)
+from netcog_analysis.data.folder import SurveyFolder
+from netcog_analysis.data.prose import minds_statement
+from netcog_analysis.data.truth import Background, Edges, read_background
+from netcog_analysis.data.waves import Wave
+from netcog_analysis.measures.wave_checks import Check, count_check
+from netcog_analysis.tables.reference.accuracy import tie_rows
 
 AGENTS = 25
 WAVE = "pre"

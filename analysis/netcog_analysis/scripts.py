@@ -5,9 +5,9 @@ import io
 import sys
 from collections.abc import Callable, Sequence
 
-from netcog_analysis.api import DEFAULT_WIDTH, draw_figures, file_errors
-from netcog_analysis.errors import NetcogError
-from netcog_analysis.results import Outputs
+from netcog_analysis.api import DEFAULT_WIDTH, draw_figures
+from netcog_analysis.base.errors import NetcogError, file_errors
+from netcog_analysis.base.results import Outputs
 
 _DIR_HELP = "a run's survey folder, or the run folder that holds it"
 
@@ -42,8 +42,8 @@ def _run_stage(stage: str, description: str, argv: Sequence[str] | None) -> int:
 
     def work() -> Outputs:
         # Imported here so that --help does not wait for SciPy.
-        from netcog_analysis.reading.folder import SurveyFolder
-        from netcog_analysis.tables.stages import STAGES, run_stages
+        from netcog_analysis.data.folder import SurveyFolder
+        from netcog_analysis.present.stages import STAGES, run_stages
 
         with file_errors():
             return run_stages(SurveyFolder(args.dir), [STAGES[stage]])

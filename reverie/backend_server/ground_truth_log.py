@@ -2,7 +2,7 @@
 
 from netcog.cli.scripts.launch import launch
 from netcog.cli.scripts.truth import ground_truth_log
-from netcog_analysis.edge_lists import agent_betweenness
+from netcog_analysis.measures.edge_lists import agent_betweenness
 
 __all__ = ["agent_betweenness"]
 

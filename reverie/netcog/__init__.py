@@ -5,7 +5,7 @@
 
 from typing import TYPE_CHECKING
 
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
 
 if TYPE_CHECKING:
     from netcog.api import Run, open_run, run_experiment, start_run

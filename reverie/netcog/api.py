@@ -8,14 +8,14 @@ from types import ModuleType
 from typing import TYPE_CHECKING, Any, Self, cast
 
 from netcog import ext
+from netcog.acts import applying, shocks
+from netcog.acts.arguments import USUAL_MINUTES, ActReader
 from netcog.core import registry
 from netcog.core.loading import load_plugins
 from netcog.engine.acts import Act, Gather, Tell, with_names
-from netcog.engine.journal import INTERVENTIONS
-from netcog.experiment import acts, shocks
-from netcog.experiment.act_arguments import USUAL_MINUTES, ActReader
-from netcog.minds.access import Access
-from netcog.minds.settings import RULES, read_choices
+from netcog.engine.journal import ACTS
+from netcog.minds.factory import MindFactory
+from netcog.minds.settings import read_choices
 from netcog.store import creation, eventlog, spread
 from netcog.store.live import LiveRun
 from netcog.store.runfile import RunFile
@@ -27,9 +27,9 @@ from netcog.survey.options import SWITCHES
 from netcog.survey.plan import WaveRequest
 from netcog.survey.runner import survey_run
 from netcog.survey.sizing import SampleRequest
-from netcog_analysis.errors import NetcogError, did_you_mean
-from netcog_analysis.output import unguard_cell
-from netcog_analysis.vocabulary import INTERACTION_TIE
+from netcog_analysis.base.errors import NetcogError, did_you_mean
+from netcog_analysis.base.output import unguard_cell
+from netcog_analysis.base.vocabulary import INTERACTION_TIE, RULES
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -60,7 +60,7 @@ class Run:
     ) -> None:
         _load(plugins)
         self._name, self._storage = name, Storage.at(storage)
-        self._access = _access_for(settings)
+        self._factory = _factory_for(settings)
         self._live: LiveRun | None = None
         self.status()  # An unknown or unreadable run fails here rather than at first use.
 
@@ -134,22 +134,22 @@ class Run:
         )
         mind = _named("mind", mind)
         # Prices in the settings are for the run's own model, or for this one if it has none.
-        usual = self._access.choices.mind or self.status()["mind"]
+        usual = self._factory.choices.mind or self.status()["mind"]
         usual = mind if mind and usual == RULES else usual
-        with self._access.with_mind(mind, usual) as access:
-            return survey_run(self._storage, self._name, wave, request, access).path
+        with self._factory.with_mind(mind, usual) as factory:
+            return survey_run(self._storage, self._name, wave, request, factory).path
 
     def controls(self, wave: str, names: Sequence[str] = ()) -> list[str]:
         """Take a finished wave again under the named controls, or all. Returns the waves' names."""
-        planned = plan_controls(self._storage, self._name, wave, _several(names), self._access)
+        planned = plan_controls(self._storage, self._name, wave, _several(names), self._factory)
         for plan in filter(None, planned.values()):
-            survey_run(self._storage, self._name, plan.wave, plan, self._access)
+            survey_run(self._storage, self._name, plan.wave, plan, self._factory)
         return list(planned)
 
     def ask(self, agent: str, question: str, *, at: int | None = None) -> str:
         """Interview an agent, who will not remember it."""
         _check_texts(agent=agent, question=question)
-        with interviewing(self._storage, self._name, agent, self._access, at=at) as interviewer:
+        with interviewing(self._storage, self._name, agent, self._factory, at=at) as interviewer:
             return interviewer.ask(question).text
 
     def shock(
@@ -204,7 +204,7 @@ class Run:
             raise NetcogError("Give an act that is marked with @ext.act, and nothing beside it.")
         run = self._writer()
         named = with_names(act, ActReader(run.file.town, run.world.now).person)
-        return str(acts.apply(run, named).act)
+        return str(applying.apply(run, named).act)
 
     def acts(self) -> list[dict[str, Any]]:
         """All that have been done, oldest first: each one's `step`, `kind`, `agent` and `data`."""
@@ -212,7 +212,7 @@ class Run:
             return [
                 {"step": one.step, "kind": str(one.data.get("act", one.kind)), "agent": one.agent}
                 | {"data": one.data.get("arguments", one.data)}
-                for one in eventlog.events(file, *INTERVENTIONS, until=step)
+                for one in eventlog.events(file, *ACTS, until=step)
             ]
 
     def news(self, *, at: int | None = None) -> list[dict[str, Any]]:
@@ -222,7 +222,7 @@ class Run:
 
     def true_network(self, *, at: int | None = None, since: int = 0) -> "nx.Graph[str]":
         """Who has talked after the step `since`. A tie's weight counts the conversations."""
-        from netcog_analysis.network import tie_graph
+        from netcog_analysis.base.network import tie_graph
 
         with self._file_at(at) as (file, step):
             talks = (talk for talk in eventlog.conversations(file, step) if talk.step > since)
@@ -232,8 +232,8 @@ class Run:
         self, wave: str, instrument: str = INTERACTION_TIE
     ) -> "dict[str, nx.Graph[str]]":
         """By respondent, the ties that they reported in a wave."""
-        from netcog_analysis.reading.folder import SurveyFolder
-        from netcog_analysis.wave_data import WaveData
+        from netcog_analysis.data.folder import SurveyFolder
+        from netcog_analysis.measures.wave_data import WaveData
 
         if wave not in (waves := self.status()["waves"]):
             raise NetcogError(f"'{self._name}' has no wave '{wave}'.{did_you_mean(wave, waves)}")
@@ -244,11 +244,11 @@ class Run:
         if self._live is not None:
             self._live.close()
             self._live = None
-        self._access.close()
+        self._factory.close()
 
     def _do(self, kind: str, /, **given: object) -> Any:
         run = self._writer()
-        return acts.apply(run, ActReader(run.file.town, run.world.now).act(kind, given)).act
+        return applying.apply(run, ActReader(run.file.town, run.world.now).act(kind, given)).act
 
     @contextmanager
     def _file_at(self, at: int | None) -> Iterator[tuple[RunFile, int]]:
@@ -259,7 +259,7 @@ class Run:
 
     def _writer(self) -> LiveRun:
         if self._live is None:
-            self._live = LiveRun(self._storage, self._name, access=self._access)
+            self._live = LiveRun(self._storage, self._name, factory=self._factory)
         return self._live
 
 
@@ -275,10 +275,10 @@ def start_run(
 ) -> Run:
     """A new run from a base town, a model, another run, or `"RUN@STEP"`."""
     _load(plugins)
-    access = _access_for(settings, _named("mind", mind))
-    creation.start_run(Storage.at(storage), name, source, seed=seed, access=access)
+    factory = _factory_for(settings, _named("mind", mind))
+    creation.start_run(Storage.at(storage), name, source, seed=seed, factory=factory)
     run = Run(name, storage=storage)
-    run._access = access
+    run._factory = factory
     return run
 
 
@@ -309,7 +309,7 @@ def run_experiment(
     """
     import pandas as pd
 
-    from netcog.experiment import coordinator
+    from netcog.experiment import coordinator, preparing
     from netcog.experiment.execution.local import usable_cores
     from netcog.experiment.protocols.reading import read_source, source_of
 
@@ -319,8 +319,8 @@ def run_experiment(
         source = source_of(Path("experiment"), _named("", {**protocol, "plugins": []}))
     else:
         source = read_source(os.fspath(protocol))
-    choices = _access_for(settings).choices
-    experiment = coordinator.prepare(Storage.at(storage), name or source.path.stem, source, choices)
+    choices = _factory_for(settings).choices
+    experiment = preparing.prepare(Storage.at(storage), name or source.path.stem, source, choices)
     summary = coordinator.run_experiment(
         experiment, jobs=jobs or usable_cores(), scheduler=scheduler
     )
@@ -379,8 +379,8 @@ def _check_texts(**arguments: object) -> None:
             raise NetcogError(f"Give the {name} as a string, not as {value!r}.")
 
 
-def _access_for(settings: Settings | None, mind: str | None = None) -> Access:
+def _factory_for(settings: Settings | None, mind: str | None = None) -> MindFactory:
     if settings is None or isinstance(settings, Mapping):
         given = _named("", settings or {}) | ({"mind": mind} if mind else {})
-        return Access(read_choices(None, given))
-    return Access(read_choices(Path(settings), {"mind": mind}))
+        return MindFactory(read_choices(None, given))
+    return MindFactory(read_choices(Path(settings), {"mind": mind}))

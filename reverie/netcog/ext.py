@@ -14,17 +14,17 @@ from inspect import signature
 from typing import TYPE_CHECKING, Any, TypeVar, dataclass_transform, overload
 
 from netcog.core import registry
+from netcog.core.chance import Key as Chance
 from netcog.core.system import Setting, System, register_system
 from netcog.engine.acts import Act, People, Person, Place, act
 from netcog.engine.context import Context
 from netcog.memory.records import Memory
 from netcog.memory.retrievers import Search
-from netcog.world.chance import Key as Chance
-from netcog_analysis.errors import NetcogError
-from netcog_analysis.vocabulary import KNOWN_ANSWER_MINDS
+from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.base.vocabulary import KNOWN_ANSWER_MINDS
 
 if TYPE_CHECKING:
-    from netcog_analysis.wave_data import WaveData as Wave
+    from netcog_analysis.measures.wave_data import WaveData as Wave
 
 __all__ = [
     "Act",
@@ -110,7 +110,7 @@ def _check_takes(function: Callable[..., Any], *parameters: str) -> None:
 def __getattr__(name: str) -> object:
     """`Wave` is only for annotations, and would bring NetworkX into every command."""
     if name == "Wave":
-        from netcog_analysis.wave_data import WaveData
+        from netcog_analysis.measures.wave_data import WaveData
 
         return WaveData
     raise AttributeError(f"module 'netcog.ext' has no attribute '{name}'")

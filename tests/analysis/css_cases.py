@@ -2,8 +2,8 @@
 
 import numpy as np
 
-from netcog_analysis.css.structure import Css
-from netcog_analysis.output import write_csv
+from netcog_analysis.base.output import write_csv
+from netcog_analysis.data.css import Css
 
 HEADER = ("perceiver", "sender", "receiver", "value")
 NAMES = ("Ann Ash", "Bob Birch", "Cat Cedar", "Dan Dale", "Eve Elm", "Fay Fir")

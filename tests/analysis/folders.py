@@ -8,12 +8,13 @@ from collections import Counter
 from datetime import datetime, timedelta
 from itertools import combinations, permutations
 
-from netcog_analysis import analyze, formats
-from netcog_analysis.output import write_csv, write_json
-from netcog_analysis.reading.folder import SurveyFolder
-from netcog_analysis.scores.scorer import Scorer
-from netcog_analysis.scores.truths import Scoring
-from netcog_analysis.vocabulary import TIE_QUESTIONS
+from netcog_analysis import analyze
+from netcog_analysis.base import formats
+from netcog_analysis.base.output import write_csv, write_json
+from netcog_analysis.base.vocabulary import TIE_QUESTIONS
+from netcog_analysis.data.folder import SurveyFolder
+from netcog_analysis.measures.scorer import Scorer
+from netcog_analysis.measures.truths import Scoring
 
 ROSTER = ANN, BOB, CAT, DAN = ("Ann Ash", "Bob Birch", "Cat Cedar", "Dan Dale")
 # A path: Ann - Bob - Cat - Dan. Bob and Cat each have degree 2 and betweenness 2/3.

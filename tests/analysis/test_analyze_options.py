@@ -7,7 +7,8 @@ import sys
 import pytest
 
 from analysis.folders import ANN, BOB, Folder, contents, edit, read_rows, study
-from netcog_analysis import NetcogError, analyze, formats, load_table
+from netcog_analysis import NetcogError, analyze, load_table
+from netcog_analysis.base import formats
 
 
 @pytest.mark.parametrize(

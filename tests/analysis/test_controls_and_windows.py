@@ -19,16 +19,16 @@ from analysis.folders import (
     groups,
     ranking,
 )
-from netcog_analysis import formats
-from netcog_analysis.figures import shock_changes
-from netcog_analysis.figures.runs import open_runs, slots
-from netcog_analysis.prose import minds_statement
-from netcog_analysis.reading.folder import SurveyFolder
-from netcog_analysis.scores.alignment import align
-from netcog_analysis.scores.controls import control_notes, retest_comparisons
-from netcog_analysis.scores.retest import kappa
+from netcog_analysis.base import formats
+from netcog_analysis.data.folder import SurveyFolder
+from netcog_analysis.data.prose import minds_statement
+from netcog_analysis.measures.alignment import align
+from netcog_analysis.measures.controls import control_notes, retest_comparisons
+from netcog_analysis.measures.retest import kappa
+from netcog_analysis.present.figures import shock_changes
+from netcog_analysis.present.figures.runs import open_runs, slots
+from netcog_analysis.present.stages import audit_shock
 from netcog_analysis.tables.control_scores import control_tables
-from netcog_analysis.tables.stages import audit_shock
 from netcog_analysis.tables.window_scores import window_table
 
 RECENT = "micro_tie_recent"

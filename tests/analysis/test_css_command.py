@@ -13,7 +13,7 @@ import pytest
 from analysis.css_cases import HEADER, NAMES, office_rows, saved
 from analysis.folders import read_rows
 from netcog_analysis import NetcogError, score_css
-from netcog_analysis.reading import css_sheets
+from netcog_analysis.data import css_sheets
 
 ANN, BOB, CAT, DAN, EVE, FAY = NAMES
 ROWS, MUTUAL = office_rows(), office_rows(is_directed=False)

@@ -7,7 +7,7 @@ import pytest
 
 from analysis.folders import read_rows
 from netcog_analysis import score_css
-from netcog_analysis.css.human import MANAGERS, SILICON_SYSTEMS
+from netcog_analysis.measures.human_scores import MANAGERS, SILICON_SYSTEMS
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data" / "human-css"
 PUBLISHED = {"hightech-friendship": MANAGERS, "silicon-friendship": SILICON_SYSTEMS}

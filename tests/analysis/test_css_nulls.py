@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis.css_cases import css_of, network, random_network
-from netcog_analysis.css.confusion import ALL, OWN, PAIR_SCOPES, THIRD_PARTY, confusion
-from netcog_analysis.css.nulls import QAP, REWIRED, Nulls, p_value
-from netcog_analysis.css.rewiring import rewirings
+from netcog_analysis.stats.confusion import ALL, OWN, PAIR_SCOPES, THIRD_PARTY, confusion
+from netcog_analysis.stats.nulls import QAP, REWIRED, Nulls, p_value
+from netcog_analysis.stats.rewiring import rewirings
 
 CASES = (st.integers(0, 10**6), st.booleans(), st.sampled_from([0, 0.2]))
 

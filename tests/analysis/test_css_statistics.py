@@ -9,11 +9,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis.css_cases import css_of, network, random_network
-from netcog_analysis.css import aggregations, biases
-from netcog_analysis.css.confusion import ALL, OWN, THIRD_PARTY, confusion
-from netcog_analysis.css.respondents import agreement
-from netcog_analysis.css.rows import mean_cells
-from netcog_analysis.scores.uncertainty import mean_of
+from netcog_analysis.measures import aggregations, biases
+from netcog_analysis.stats.confusion import ALL, OWN, THIRD_PARTY, confusion
+from netcog_analysis.stats.uncertainty import mean_of
+from netcog_analysis.tables.ties.respondents import agreement
+from netcog_analysis.tables.ties.rows import mean_cells
 
 PATH = network(4, [(0, 1), (1, 2), (2, 3)])
 UNANSWERED = np.full((4, 4), np.nan)

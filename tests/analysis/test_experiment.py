@@ -12,7 +12,7 @@ import pytest
 from analysis.folders import ANN, BOB, CAT, DAN, contents, failed, read_rows, row_where, study
 from netcog_analysis.experiment.design import Arm, Contrast, Design, Panel, Replicate
 from netcog_analysis.experiment.outcomes import Check, Levels, measure
-from netcog_analysis.experiment.results import write_results
+from netcog_analysis.present.experiment.results import write_results
 
 TALK = "perceived_talk_degree"
 DESIGN = Design("trial", TALK, [Contrast("hub", "control")], [Panel("pre", {60: "post"})], {})

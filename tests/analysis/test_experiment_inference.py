@@ -8,9 +8,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.stats import permutation_test
 
-from netcog_analysis.experiment import sign_flip
-from netcog_analysis.experiment.inference import holm, replicates_for_power
-from netcog_analysis.experiment.sign_flip import infer
+from netcog_analysis.stats import sign_flip
+from netcog_analysis.stats.holm_and_power import holm, replicates_for_power
+from netcog_analysis.stats.sign_flip import infer
 
 few = settings(max_examples=40, deadline=None)
 

@@ -10,13 +10,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from analysis.folders import ANN, BOB, CAT, DAN, ROSTER, Folder, cells_of, computed, edit, failed
-from netcog_analysis import NetcogError, formats
-from netcog_analysis.reading.evidence import Exposure, Fact, TieMemory
-from netcog_analysis.scores.attribution import LABELS, Asked, label_answer
-from netcog_analysis.scores.truths import Truth
+from netcog_analysis import NetcogError
+from netcog_analysis.base import formats
+from netcog_analysis.base.vocabulary import BACKGROUND, OBSERVED, ROUTES, UNION, WINDOWED
+from netcog_analysis.data.evidence import Exposure, Fact, TieMemory
+from netcog_analysis.measures.attribution import LABELS, Asked, label_answer
+from netcog_analysis.measures.truths import Truth
 from netcog_analysis.tables.error_sources import error_tables
 from netcog_analysis.tables.exposure_scores import exposure_notes, exposure_tables
-from netcog_analysis.vocabulary import BACKGROUND, OBSERVED, ROUTES, UNION, WINDOWED
 
 TALKED = "micro_tie_interaction"
 PAIR = (BOB, CAT)

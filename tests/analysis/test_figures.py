@@ -8,8 +8,10 @@ from matplotlib.image import imread
 from matplotlib.text import Text
 
 from analysis.folders import ANN, BOB, CAT, DAN, PATH, contents, read_rows, row_where, study
-from netcog_analysis import NetcogError, draw_figures, formats, scripts
-from netcog_analysis.figures import (
+from netcog_analysis import NetcogError, draw_figures, scripts
+from netcog_analysis.base import formats
+from netcog_analysis.data.shocks import Shock
+from netcog_analysis.present.figures import (
     network_over_time,
     rank_accuracy,
     retrieval_scores,
@@ -17,9 +19,8 @@ from netcog_analysis.figures import (
     style,
     tie_accuracy,
 )
-from netcog_analysis.figures.layout import fixed_layout, node_labels
-from netcog_analysis.figures.runs import open_runs, slots
-from netcog_analysis.reading.shocks import Shock
+from netcog_analysis.present.figures.layout import fixed_layout, node_labels
+from netcog_analysis.present.figures.runs import open_runs, slots
 
 MODULES = (network_over_time, tie_accuracy, rank_accuracy, shock_changes, retrieval_scores)
 STEMS = (

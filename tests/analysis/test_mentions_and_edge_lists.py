@@ -7,8 +7,8 @@ import tarfile
 
 import pytest
 
-from netcog_analysis.edge_lists import agent_betweenness
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.measures.edge_lists import agent_betweenness
 from support.runs import ROOT, SMALLVILLE, Outcome, needs_smallville
 
 PATH = [("Ann", "Bo"), ("Cy", "Bo")]
@@ -113,6 +113,6 @@ def test_the_nodes_of_a_real_run(mentions, monkeypatch):
     with tarfile.open(next((SMALLVILLE / "storage").glob("*.tar.gz"))) as archive:
         own = (one for one in archive if "Klaus" in one.name and one.name.endswith("nodes.json"))
         text = archive.extractfile(next(own)).read().decode()
-    monkeypatch.setattr("netcog_analysis.mentions.read_text", lambda *_, **__: text)
+    monkeypatch.setattr("netcog_analysis.measures.mentions.read_text", lambda *_, **__: text)
     out = mentions("--self", "Klaus Mueller", "--names", "Maria Lopez", "Isabella Rodriguez").out
     assert out.endswith("139 of 139 nodes:\nMaria Lopez: 14\nIsabella Rodriguez: 1\n")

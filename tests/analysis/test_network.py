@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from netcog_analysis import network
-from netcog_analysis.scores.structure import cohesion, describe, position
-from netcog_analysis.vocabulary import CUMULATIVE, RECENT
+from netcog_analysis.base import network
+from netcog_analysis.base.vocabulary import CUMULATIVE, RECENT
+from netcog_analysis.measures.network_shape import cohesion, describe, position
 
 
 def graph_of(roster, *ties):

@@ -11,7 +11,8 @@ import pytest
 
 import netcog_analysis
 from analysis.folders import BOB, CAT, PATH, contents, read_rows, study
-from netcog_analysis import NetcogError, analyze, formats, score_wave, scripts
+from netcog_analysis import NetcogError, analyze, score_wave, scripts
+from netcog_analysis.base import formats
 
 LAUNCHERS = Path(__file__).resolve().parents[2] / "reverie" / "backend_server"
 TABLE_SCRIPTS = ("analyze_survey", "survey_network_summary", "shock_prepost_audit")
@@ -34,7 +35,7 @@ def test_the_package_is_small_and_light():
         "score_css",
         "score_wave",
     ]
-    code = "import sys, netcog_analysis.formats, netcog_analysis.scripts; print(*sys.modules)"
+    code = "import sys, netcog_analysis.base.formats, netcog_analysis.scripts; print(*sys.modules)"
     modules = set(python("-c", code).stdout.split())
     assert "netcog_analysis" in modules
     assert not modules & {"pandas", "numpy", "networkx", "matplotlib", "scipy", "sklearn"}

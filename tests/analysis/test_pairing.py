@@ -1,10 +1,10 @@
 """Several waves at one step, and several shocks in one run."""
 
 from analysis.folders import ANN, BOB, CAT, DAN, PATH, ROSTER, cells_of, computed, report_of
-from netcog_analysis.reading.folder import SurveyFolder
-from netcog_analysis.scores.controls import control_comparisons, control_notes
-from netcog_analysis.scores.truths import Scoring, windows_of
-from netcog_analysis.tables.stages import audit_shock
+from netcog_analysis.data.folder import SurveyFolder
+from netcog_analysis.measures.controls import control_comparisons, control_notes
+from netcog_analysis.measures.truths import Scoring, windows_of
+from netcog_analysis.present.stages import audit_shock
 from netcog_analysis.tables.window_scores import window_table
 
 RECENT = "micro_tie_recent"

@@ -11,7 +11,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from pytest import approx  # noqa: PT013
 from scipy.stats import kendalltau, rankdata
-from sklearn.metrics import adjusted_rand_score, normalized_mutual_info_score
+from sklearn.metrics import adjusted_rand_score
 
 from analysis.folders import (
     ANN,
@@ -28,12 +28,12 @@ from analysis.folders import (
     groups,
     ranking,
 )
-from netcog_analysis.scores.groups import adjusted_rand, normalized_mutual_information
-from netcog_analysis.scores.own_ties import ego_graph, ego_rank
-from netcog_analysis.scores.partitions import Communities, modularity
-from netcog_analysis.scores.rank_tests import TrueOrder
-from netcog_analysis.scores.ranks import shared_ranks, tau_b, true_scores
-from netcog_analysis.scores.relabelling import Relabellings
+from netcog_analysis.measures.groups import adjusted_rand
+from netcog_analysis.measures.own_ties import ego_graph, ego_rank
+from netcog_analysis.measures.partitions import Communities, modularity
+from netcog_analysis.measures.rank_tests import TrueOrder
+from netcog_analysis.measures.ranks import shared_ranks, tau_b, true_scores
+from netcog_analysis.stats.relabelling import Relabellings
 from netcog_analysis.tables.group_scores import group_notes, group_tables
 from netcog_analysis.tables.rank_scores import rank_tables
 
@@ -64,10 +64,8 @@ def test_tau_b_is_scipys_under_every_relabelling(pairs):
 
 @seeded
 @given(st.lists(st.tuples(small, small, small), min_size=2, max_size=9))
-def test_ari_and_nmi_are_scikit_learns(triples):
+def test_ari_under_every_relabelling_is_scikit_learns(triples):
     said, *starts = map(np.array, zip(*triples, strict=True))
-    nmi = normalized_mutual_info_score(said, starts[0])
-    assert normalized_mutual_information(said, starts[0]) == approx(nmi)
     names, relabellings = NAMES[: len(said)], Relabellings(len(said), 2, seed=1)
     communities = Communities(names, np.array(starts))
     assert communities.stability == approx(adjusted_rand_score(*starts))

@@ -11,10 +11,10 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from analysis.folders import ANN, BOB, CAT, DAN, PATH, ROSTER, contents, edit, read_rows
-from netcog_analysis import NetcogError, analyze, formats, load_wave, score_wave
-from netcog_analysis.output import write_csv
-from netcog_analysis.reading import cells, sheet
-from netcog_analysis.reading.folder import SurveyFolder
+from netcog_analysis import NetcogError, analyze, load_wave, score_wave
+from netcog_analysis.base import cells, formats, sheet
+from netcog_analysis.base.output import write_csv
+from netcog_analysis.data.folder import SurveyFolder
 
 WAVE = "perception_survey_pre.csv"
 EDGES = "ground_truth/ground_truth_edges_100.csv"

@@ -8,9 +8,10 @@ from pathlib import Path
 import pytest
 
 from analysis.folders import read_rows, row_where
-from netcog_analysis import analyze, formats, network
-from netcog_analysis.output import write_csv
-from netcog_analysis.reading.folder import SurveyFolder
+from netcog_analysis import analyze
+from netcog_analysis.base import formats, network
+from netcog_analysis.base.output import write_csv
+from netcog_analysis.data.folder import SurveyFolder
 
 DATA = Path(__file__).resolve().parents[3] / "shared" / "data" / "reference-study"
 PILOT = "July1_the_ville_isabella_maria_klaus-pilot-ncn-1"

@@ -6,9 +6,10 @@ import pytest
 
 import netcog
 from analysis.folders import ANN, BOB, CAT, DAN, PATH, ROSTER, Folder, ranking, report_of, text_of
-from netcog_analysis import analyze, formats, load_table
-from netcog_analysis.output import write_csv
-from netcog_analysis.report import findings
+from netcog_analysis import analyze, load_table
+from netcog_analysis.base import formats
+from netcog_analysis.base.output import write_csv
+from netcog_analysis.present.report import findings
 
 
 def test_the_report_opens_with_findings_that_are_the_tables_figures(morning_storage, tmp_path):

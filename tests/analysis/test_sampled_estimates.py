@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from netcog.core.chance import Key
 from netcog.survey.sampling import Network, covering, draw_design, is_drawn_from
-from netcog.world.chance import Key
-from netcog_analysis import network
-from netcog_analysis.sampled.design import Draw, Stratum
-from netcog_analysis.sampled.estimates import share
-from netcog_analysis.sampled.frame import Frame
+from netcog_analysis.base import network
+from netcog_analysis.data.sample_design import Draw, Stratum
+from netcog_analysis.stats.sample_estimates import share
+from netcog_analysis.stats.sample_totals import Frame
 
 
 def town(n, seed=0):

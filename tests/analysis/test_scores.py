@@ -27,8 +27,8 @@ from analysis.folders import (
     row_where,
 )
 from netcog_analysis import analyze, score_wave
-from netcog_analysis.scores.ranks import chance_rank_error, shared_ranks, tau_b
-from netcog_analysis.scores.uncertainty import change, mean_of, pooled, proportion
+from netcog_analysis.measures.ranks import chance_rank_error, shared_ranks, tau_b
+from netcog_analysis.stats.uncertainty import change, mean_of, pooled, proportion
 
 COUNTS = ["tp", "fp", "fn", "tn"]
 

@@ -15,8 +15,9 @@ from analysis.folders import (
     row_where,
     study,
 )
-from netcog_analysis import analyze, formats
-from netcog_analysis.vocabulary import INSTRUMENT_LABELS
+from netcog_analysis import analyze
+from netcog_analysis.base import formats
+from netcog_analysis.base.vocabulary import INSTRUMENT_LABELS
 
 LEADING = (
     "survey_dir,treatment_type,target_agent,shock_step,alignment_status,"

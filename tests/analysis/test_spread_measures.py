@@ -9,12 +9,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from netcog_analysis.reading.waves import Answer, Wave
-from netcog_analysis.sampled.design import Design, Draw, Stratum
-from netcog_analysis.spread import asked, opinions
-from netcog_analysis.spread.history import History
-from netcog_analysis.spread.measures import courses, logged, stance_names
-from netcog_analysis.spread.rows import Act, Guest, Hearing, Opinion, Story, Tie
+from netcog_analysis.data.sample_design import Draw, SampleDesign, Stratum
+from netcog_analysis.data.spread_history import History
+from netcog_analysis.data.spread_rows import Act, Guest, Hearing, Opinion, Story, Tie
+from netcog_analysis.data.waves import Answer, Wave
+from netcog_analysis.measures.spread import asked, opinions
+from netcog_analysis.measures.spread.named import courses, logged, stance_names
 
 START = datetime(2023, 2, 13, 8)
 GROUPS = {"A": "Old Town", "B": "Old Town", "C": "Quay", "D": "Quay"}
@@ -118,7 +118,7 @@ def wave_of(answers, sample=None):
 def sample_of(*strata):
     everyone = Draw((Stratum("far", 4, tuple(GROUPS)),))
     draws = {name: everyone for stratum in strata for name in stratum.drawn}
-    return Design(60, 5, 3, 4, (), (), strata, draws)
+    return SampleDesign(60, 5, 3, 4, (), (), strata, draws)
 
 
 SAMPLE = sample_of(Stratum("certain", 1, ("A",)), Stratum("other", 3, ("B", "D")))

@@ -8,13 +8,14 @@ import networkx as nx
 import pytest
 
 from analysis.folders import ANN, BOB, CAT, DAN, PATH, ROSTER, failed
-from netcog_analysis import NetcogError, formats
-from netcog_analysis.output import write_csv
-from netcog_analysis.reading.folder import SurveyFolder
-from netcog_analysis.scores.truths import Scoring
-from netcog_analysis.tables.aggregations import aggregation_tables, write_graphs
-from netcog_analysis.tables.tie_scores import tie_score_tables
-from netcog_analysis.vocabulary import OBSERVED, WINDOWED
+from netcog_analysis import NetcogError
+from netcog_analysis.base import formats
+from netcog_analysis.base.output import write_csv
+from netcog_analysis.base.vocabulary import OBSERVED, WINDOWED
+from netcog_analysis.data.folder import SurveyFolder
+from netcog_analysis.measures.truths import Scoring
+from netcog_analysis.tables.ties.aggregations import aggregation_tables, write_graphs
+from netcog_analysis.tables.ties.scores import tie_score_tables
 
 SCORING = Scoring(permutations=19)
 PLACES = [(ANN, "Flat", ""), (BOB, "flat", "Cafe"), (CAT, "Hut", "Cafe"), (DAN, "Barn", "")]

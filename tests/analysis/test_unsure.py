@@ -9,18 +9,12 @@ from hypothesis import Phase, given, settings
 from hypothesis import strategies as st
 
 from analysis.folders import ANN, BOB, CAT, DAN, PATH, ROSTER, Folder, computed, failed, report_of
-from netcog_analysis.experiment.design import (
-    DEFAULT_PRIMARY,
-    Arm,
-    Contrast,
-    Design,
-    Panel,
-    Replicate,
-)
+from netcog_analysis.data.folder import SurveyFolder
+from netcog_analysis.experiment.design import Arm, Contrast, Design, Panel, Replicate
+from netcog_analysis.experiment.outcome_names import DEFAULT_PRIMARY
 from netcog_analysis.experiment.outcomes import measure
-from netcog_analysis.reading.folder import SurveyFolder
-from netcog_analysis.scores.truths import Scoring
-from netcog_analysis.tables.stages import audit_shock, score_against_chance, score_survey
+from netcog_analysis.measures.truths import Scoring
+from netcog_analysis.present.stages import audit_shock, score_against_chance, score_survey
 
 TALK, RECENT = "micro_tie_interaction", "micro_tie_recent"
 FIVE = (*ROSTER, "Eve Elm")

@@ -1,15 +1,13 @@
 """Acts as a newcomer types them, and the words in which they are reported."""
 
-from datetime import time
-
 import pytest
 
 from netcog import NetcogError, open_run
+from netcog.acts.arguments import ActReader, words_in
 from netcog.engine.acts import Announce, story_text
-from netcog.experiment.act_arguments import ActReader, words_in
-from netcog.world.policy import Policy
-from netcog_analysis.prose import act_history
-from netcog_analysis.spread.rows import Act
+from netcog.town.policy import Policy
+from netcog_analysis.data.prose import act_history
+from netcog_analysis.data.spread_rows import Act
 from support.spreading import BROKER, HERE, NEWS, SOURCE, THERE, start_pair, two_communities
 
 CLUB = f"{HERE} Social Club"
@@ -46,7 +44,7 @@ def test_python_refuses_values_of_the_wrong_type_in_words(storage):
         for mistake in (
             lambda: run.tell(NEWS, [3]),
             lambda: run.tell(NEWS, label=3),
-            lambda: run.gather(SOURCE, "a party", place=CLUB, time=time(17)),
+            lambda: run.gather(SOURCE, "a party", place=CLUB, time=17),
             lambda: run.gather(SOURCE, "a party", place=CLUB, time="17:00", minutes="60"),
             lambda: run.gather(SOURCE, "a party", place=CLUB, time="17:00", minutes=1.5),
             lambda: run.shock("remove", 3),

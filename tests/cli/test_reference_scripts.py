@@ -13,8 +13,8 @@ import netcog_analysis
 from netcog.cli.scripts import progress
 from netcog.cli.scripts.names import BASELINE, FORMAL, PREFLIGHT
 from netcog.survey.plan import WaveRequest
-from netcog_analysis import formats
-from netcog_analysis.output import write_csv
+from netcog_analysis.base import formats
+from netcog_analysis.base.output import write_csv
 from netcog_analysis.preflight import write_preflight_note
 from netcog_analysis.scripts import analyze_survey
 from support.runs import (
@@ -152,7 +152,7 @@ def test_the_formal_protocol_makes_what_is_missing_and_goes_on(script, storage, 
 
     monkeypatch.setattr(progress, "WaveRequest", ONE_QUESTION)
     with monkeypatch.context() as patch:
-        patch.setattr("netcog.cli.actions.report_shock", interrupt)
+        patch.setattr("netcog.cli.operations.report_shock", interrupt)
         assert script("run_formal_protocol").code == 130
     assert netcog.open_run(FORMAL).status()["step"] == 2400
     assert script("run_formal_protocol").code == 0

@@ -1,7 +1,7 @@
 import networkx as nx
 
 import netcog
-from netcog_analysis import network
+from netcog_analysis.base import network
 from support.runs import N15, talks_of
 
 

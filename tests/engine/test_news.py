@@ -8,14 +8,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from netcog import NetcogError, open_run
+from netcog.checks.replay import replay_run
 from netcog.engine.journal import EventKind
 from netcog.engine.stories import says
-from netcog.experiment.replay import replay_run
 from netcog.store import eventlog
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage
-from netcog.world.moments import read_moment
-from netcog.world.townmap import building_of
+from netcog.town.map.tiles import building_of
+from netcog.town.moments import read_moment
 from support.mock_endpoint import MIND, chat
 from support.runs import hash_of, talks_of
 from support.spreading import BROKER, COMMUNITY, HERE, NEWS, SOURCE, THERE, start_pair, stories_of

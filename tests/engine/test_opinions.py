@@ -8,10 +8,10 @@ from statistics import mean
 import numpy as np
 import pytest
 
+from netcog.checks.replay import replay_run
 from netcog.engine.opinion_models import baumann, deffuant
-from netcog.experiment.replay import replay_run
 from netcog.store.live import LiveRun
-from netcog.world.policy import Policy
+from netcog.town.policy import Policy
 from support import spreading
 from support.mock_endpoint import MIND, chat
 from support.runs import talks_of

@@ -9,8 +9,8 @@ from netcog.engine.perception import perceive
 from netcog.engine.state import Happening
 from netcog.memory.embedding import Vectors, WordLlamaEmbedder
 from netcog.minds.rules.mind import RulesMind
-from netcog.world.town import Faculties, Persona, Resident, Town
-from netcog.world.townmap import TownMap
+from netcog.town.map.tiles import TownMap
+from netcog.town.town import Faculties, Persona, Resident, Town
 
 HALL, ANNEX = "w:inn:hall", "w:inn:annex"
 

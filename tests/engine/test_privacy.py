@@ -10,7 +10,7 @@ from netcog.store.creation import start_run
 from netcog.store.live import LiveRun
 from netcog.survey.plan import WaveRequest
 from netcog.survey.runner import survey_run
-from netcog.world.town import Statement
+from netcog.town.town import Statement
 from support.minds import SpyMind, StandIn
 from support.runs import N15
 
@@ -30,7 +30,7 @@ def live_with_secret(storage, tamper):
             "run",
             "wave",
             WaveRequest(switches={"diagnostics": False}),
-            access=StandIn(spy),
+            factory=StandIn(spy),
         )
         spoken = [
             (line.step, line.agent, set(talk.speakers))

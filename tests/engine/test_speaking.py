@@ -7,7 +7,7 @@ from netcog.engine.journal import EventKind
 from netcog.store import eventlog
 from netcog.store.creation import start_run
 from netcog.store.live import LiveRun
-from netcog.world.names import identified_in
+from netcog.town.text.names import identified_in
 from support.minds import SpyMind, StandIn
 from support.runs import N3, N8, query
 

@@ -9,14 +9,15 @@ import pytest
 
 from netcog.engine.config import Config
 from netcog.engine.journal import EventKind
-from netcog.minds.access import Access
+from netcog.minds.factory import MindFactory
 from netcog.store import eventlog
-from netcog.store.creation import found_run, start_run
+from netcog.store.creation import start_run
 from netcog.store.live import LiveRun
+from netcog.store.new_runs import found_run
 from netcog.store.runfile import Lineage
-from netcog.world.agenda import clip
-from netcog.world.bases import load_base
-from netcog.world.townmap import room_of
+from netcog.town.agenda import clip
+from netcog.town.map.tiles import room_of
+from netcog.town.sources.bases import load_base
 from support.runs import N3, N15
 
 END = 2 * 8640
@@ -151,7 +152,7 @@ def test_no_text_is_rated_twice(two_days):
 @pytest.mark.parametrize("start", [(3, 0), (3, 59), (4, 0), (23, 59)])
 def test_a_town_can_start_at_any_minute(storage, start):
     town = replace(load_base(N3), start=datetime(2023, 2, 13, *start))
-    found_run(storage, "run", town, Config(), Lineage(N3), Access())
+    found_run(storage, "run", town, Config(), Lineage(N3), MindFactory())
     with LiveRun(storage, "run") as run:
         run.advance(400)
         assert all(

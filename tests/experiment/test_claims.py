@@ -18,16 +18,18 @@ import pytest
 
 import netcog
 from analysis.folders import read_rows, text_of
-from netcog.experiment.coordinator import prepare, run_experiment
+from netcog.experiment.coordinator import run_experiment
+from netcog.experiment.preparing import prepare
 from netcog.experiment.protocols.reading import Source
 from netcog.experiment.results import results_for
 from netcog.minds.settings import Choices
 from netcog.scenario.schema import read_scenario
 from netcog.store.storage import Storage
-from netcog.world.generated.folder import new_town
-from netcog.world.generated.recipe import Recipe
-from netcog_analysis import analyze, formats
-from netcog_analysis.reading.folder import SurveyFolder
+from netcog.town.sources.generated.folder import new_town
+from netcog.town.sources.generated.recipe import Recipe
+from netcog_analysis import analyze
+from netcog_analysis.base import formats
+from netcog_analysis.data.folder import SurveyFolder
 from support.runs import N8, N15
 
 POLICY = """

@@ -4,14 +4,14 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from netcog.experiment.coordinator import prepare
 from netcog.experiment.execution.scripts import Survey, TimedAct
+from netcog.experiment.preparing import prepare
 from netcog.experiment.protocols.reading import Source, read_source
 from netcog.experiment.protocols.schema import Replicated
 from netcog.minds.settings import Choices
 from netcog.store.storage import user_assets
-from netcog.world.bases import load_base
-from netcog_analysis.errors import NetcogError
+from netcog.town.sources.bases import load_base
+from netcog_analysis.base.errors import NetcogError
 from support.runs import N8
 
 MARIA, CAFE = "Maria Lopez", "Hobbs Cafe"

@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from netcog.experiment.coordinator import prepare
+from netcog.core.chance import Key
+from netcog.experiment.preparing import prepare
 from netcog.experiment.protocols.reading import Source, read_source
 from netcog.experiment.protocols.record import spelt_out
 from netcog.experiment.protocols.schema import TargetRule
 from netcog.experiment.targets import choose_targets
 from netcog.minds.settings import Choices
-from netcog.world.chance import Key
 from support.mock_endpoint import MIND
 
 

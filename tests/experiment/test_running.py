@@ -7,11 +7,12 @@ import pytest
 
 import netcog
 from netcog.experiment import calibration
-from netcog.experiment.coordinator import prepare
+from netcog.experiment.preparing import prepare
 from netcog.experiment.protocols import reading
 from netcog.experiment.protocols.reading import Source, read_source
 from netcog.minds.settings import Choices
-from netcog_analysis import formats, load_wave
+from netcog_analysis import load_wave
+from netcog_analysis.base import formats
 from support.experiments import tables_of
 from support.runs import N8, hash_of, read_lines, read_rows, talks_of
 

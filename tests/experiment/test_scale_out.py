@@ -15,10 +15,10 @@ import pytest
 from netcog.core.loading import Shipment
 from netcog.experiment.execution.gateway import open_calls
 from netcog.experiment.execution.local import in_this_process
-from netcog.experiment.execution.messages import Notice, Outcome
+from netcog.experiment.execution.messages import JobResult, Notice
 from netcog.experiment.execution.worker import work, work_elsewhere
-from netcog.store.parcels import pack, recover, unpack
 from netcog.store.storage import Storage
+from netcog.store.transfer import pack, recover, unpack
 from support.experiments import tables_of
 from support.mock_endpoint import KEY, MIND, Call
 from support.runs import N3, contents_of, hash_of, read_rows
@@ -152,7 +152,7 @@ def test_a_lost_workers_replies_outlast_a_command_that_stops_before_it_reaches_t
         (order,), away = orders, Storage.at(storage.root.parent / "away")
         unpack(away, pack(storage, order.job.runs), order.job.runs)
         assert work(away, order, gateway.handle).status == "done"
-        yield order, Outcome("failed", "The machine is gone.")
+        yield order, JobResult("failed", "The machine is gone.")
 
     def stopping_at_once(storage, orders, gateway):
         gateway.stop("Not now.")

@@ -6,11 +6,12 @@ from collections import defaultdict
 
 import pytest
 
-from netcog.experiment.coordinator import prepare, run_experiment
+from netcog.experiment.coordinator import run_experiment
+from netcog.experiment.preparing import prepare
 from netcog.experiment.protocols.reading import Source
 from netcog.minds.settings import Choices
-from netcog_analysis.experiment import report
-from netcog_analysis.results import Outputs
+from netcog_analysis.base.results import Outputs
+from netcog_analysis.present.experiment import report
 from support.mock_endpoint import MIND, chat, error
 from support.runs import N3
 

@@ -7,17 +7,18 @@ from collections import defaultdict
 
 import pytest
 
-from netcog.engine.journal import INTERVENTIONS, EventKind
-from netcog.experiment.coordinator import prepare, run_experiment
+from netcog.engine.journal import ACTS, EventKind
+from netcog.experiment.coordinator import run_experiment
+from netcog.experiment.preparing import prepare
 from netcog.experiment.protocols.reading import read_source
 from netcog.minds.settings import Choices
 from netcog.store import eventlog
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage
-from netcog_analysis.errors import NetcogError
-from netcog_analysis.experiment import report
-from netcog_analysis.output import write_text
-from netcog_analysis.results import Outputs
+from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.base.output import write_text
+from netcog_analysis.base.results import Outputs
+from netcog_analysis.present.experiment import report
 from support.experiments import tables_of
 from support.runs import read_rows
 from support.spreading import opinions_of, stories_of
@@ -81,8 +82,8 @@ def events_of(storage, run, *kinds):
 
 
 def test_each_event_is_done_once_at_its_step_to_whom_it_means(made):
-    assert not events_of(made, "w-r01-control", *INTERVENTIONS)
-    told, removal, policy = events_of(made, "w-r01-told", *INTERVENTIONS)
+    assert not events_of(made, "w-r01-control", *ACTS)
+    told, removal, policy = events_of(made, "w-r01-told", *ACTS)
     assert [(one.step, one.kind) for one in (told, removal, policy)] == [
         (360, "tell"),
         (540, "remove"),

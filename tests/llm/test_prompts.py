@@ -7,7 +7,7 @@ from netcog.minds.llm.calls import estimate_tokens
 from netcog.minds.llm.prompting import Prompter
 from netcog.minds.settings import MindSettings
 from netcog.store.live import LiveRun
-from netcog.world.town import Statement
+from netcog.town.town import Statement
 from support.minds import shared_start
 from support.mock_endpoint import MIND
 from support.runs import N3, hash_of, read_lines

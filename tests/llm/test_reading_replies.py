@@ -11,6 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from pydantic_core import to_json
 
+from netcog.core.clock import minutes
 from netcog.memory.records import Claim, Memory
 from netcog.minds.llm.calls import Completion
 from netcog.minds.llm.parsing import BadReplyError, parse, pick
@@ -19,8 +20,7 @@ from netcog.minds.llm.responses import completion_in
 from netcog.minds.llm.town_replies import Outing
 from netcog.minds.settings import MindSettings
 from netcog.minds.town_questions import Line, Reaction
-from netcog.world.agenda import SLEEPING
-from netcog.world.clock import minutes
+from netcog.town.agenda import SLEEPING
 from support.mock_endpoint import Call
 
 GOOD = '{"hour": 7, "minute": 0, "activity": "a {curly} walk", "place": "home", "minutes": 5}'

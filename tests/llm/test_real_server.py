@@ -6,11 +6,11 @@ from dataclasses import replace
 import pytest
 
 from netcog.engine.config import Config
-from netcog.minds.access import Access
-from netcog.store.creation import found_run
+from netcog.minds.factory import MindFactory
+from netcog.store.new_runs import found_run
 from netcog.store.runfile import Lineage
 from netcog.store.status import status_of
-from netcog.world.bases import load_base
+from netcog.town.sources.bases import load_base
 from support.llama_server import serving
 from support.runs import N3, query, read_rows, talks_of
 
@@ -53,7 +53,7 @@ def alone(storage):
     """One person, because this server writes about 25 tokens a second."""
     town = load_base(N3)
     town = replace(town, residents=town.residents[:1], history=())
-    found_run(storage, "run", town, Config(), Lineage(N3), Access())
+    found_run(storage, "run", town, Config(), Lineage(N3), MindFactory())
 
 
 @pytest.mark.usefixtures("alone")

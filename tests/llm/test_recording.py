@@ -14,7 +14,7 @@ import pytest
 import netcog
 from netcog.store.live import LiveRun
 from netcog.store.status import status_of
-from netcog.world.town import Statement
+from netcog.town.town import Statement
 from support.mock_endpoint import MIND, Call, Response, chat
 from support.runs import N3, N8, N15, NETCOG, contents_of, hash_of, query, read_rows, talks_of
 

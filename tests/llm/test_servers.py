@@ -6,7 +6,7 @@ import pytest
 
 import netcog
 from netcog.store.status import status_of
-from netcog_analysis import formats
+from netcog_analysis.base import formats
 from support.mock_endpoint import KEY, MIND, Call, Response, chat, error
 from support.runs import N3, N8, N15, contents_of, hash_of, query
 

@@ -5,7 +5,7 @@ import pytest
 
 import netcog
 from netcog.store.status import status_of
-from netcog.world.smallville_utils import read_utils
+from netcog.town.sources.smallville_utils import read_utils
 from support.mock_endpoint import MIND, Response, error
 from support.runs import LAUNCHERS, N3, contents_of, in_subprocess
 

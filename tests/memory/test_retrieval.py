@@ -10,7 +10,7 @@ from netcog.memory.embedding import Vectors, WordLlamaEmbedder, _load_wordllama,
 from netcog.memory.records import Memory
 from netcog.memory.retrieval import retrieve, retrieve_each
 from netcog.memory.stream import MemoryStream
-from netcog.world.town import Faculties
+from netcog.town.town import Faculties
 from support.runs import in_subprocess
 
 HOUR = 360

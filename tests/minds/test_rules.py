@@ -4,13 +4,13 @@ from datetime import datetime
 
 import pytest
 
+from netcog.core.chance import Key
 from netcog.memory.records import Claim, Memory
 from netcog.minds import survey_questions as survey
 from netcog.minds.rules.mind import RulesMind
 from netcog.minds.rules.routine import routine_of, sociability_of
-from netcog.world.chance import Key
-from netcog.world.town import Persona
-from netcog.world.townmap import Place
+from netcog.town.map.tiles import Place
+from netcog.town.town import Persona
 
 ROSTER = ("Fay", "Ed", "Di", "Cy", "Bo", "Ann")
 

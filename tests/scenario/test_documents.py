@@ -11,7 +11,7 @@ from netcog.scenario import pdf
 from netcog.scenario.documents import read_document
 from netcog.scenario.passages import LONGEST_PASSAGE, Line, passages_in, tidy
 from netcog.scenario.reading import EXAMPLE_FILES, read_material
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
 from support.pdfs import SCAN, write_pdf
 from support.runs import ROOT
 

@@ -9,8 +9,8 @@ from openpyxl import Workbook
 from netcog.scenario.reading import read_material
 from netcog.scenario.tables import read_tables
 from netcog.scenario.trends import trends_in
-from netcog_analysis.errors import NetcogError
-from netcog_analysis.reading.folder import SurveyFolder
+from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.data.folder import SurveyFolder
 from support.pdfs import write_pdf
 
 

@@ -11,11 +11,11 @@ import netcog
 from netcog.scenario.reading import Reading
 from netcog.scenario.schema import Provision, Scenario, read_scenario
 from netcog.scenario.writing import is_edited, write_scenario
-from netcog.world.bases import load_base
-from netcog.world.generated.districts import districts_of
-from netcog.world.generated.people import populate
-from netcog.world.generated.recipe import Recipe
-from netcog_analysis.errors import NetcogError
+from netcog.town.sources.bases import load_base
+from netcog.town.sources.generated.districts import districts_of
+from netcog.town.sources.generated.people import populate
+from netcog.town.sources.generated.recipe import Recipe
+from netcog_analysis.base.errors import NetcogError
 from support.runs import read_rows
 from support.spreading import opinions_of, stories_of
 

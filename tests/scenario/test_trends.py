@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from netcog.scenario.table_cells import amount
 from netcog.scenario.tables import read_tables
 from netcog.scenario.trends import trends_in
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
 
 RENT = "Rent rose from 800 in 2020 to 1,200 in 2022 (+50.0%), with a peak of 1,300.5 in 2021."
 WAGE = "Wage fell from 20 in 2020 to 15 in 2022 (-25.0%)."

@@ -9,11 +9,11 @@ from django.test.utils import setup_test_environment
 
 import netcog
 from netcog.engine.config import Config
-from netcog.minds.access import Access
-from netcog.store.creation import found_run
+from netcog.minds.factory import MindFactory
+from netcog.store.new_runs import found_run
 from netcog.store.runfile import Lineage
 from netcog.store.storage import Storage
-from netcog.world.bases import load_base
+from netcog.town.sources.bases import load_base
 from support.runs import N8
 from support.site import EVIL, chromium, chromium_path, serving, watched_page
 
@@ -40,7 +40,7 @@ def site_storage(tmp_path_factory, morning_storage):
     first, *others = town.residents
     renamed = replace(first, persona=replace(first.persona, name=EVIL, learned=EVIL))
     town = replace(town, residents=(renamed, *others))
-    found_run(storage, "evil", town, Config(), Lineage(N8), Access())
+    found_run(storage, "evil", town, Config(), Lineage(N8), MindFactory())
     with netcog.open_run("evil", storage=storage.root) as run:
         run.step(900)
         run.survey("pre", instruments="micro_tie_interaction")

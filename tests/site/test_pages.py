@@ -157,7 +157,7 @@ def test_an_interview_needs_the_csrf_token_and_a_key_and_spends_within_the_budge
         run.step(10)
     (settings := tmp_path / "settings.toml").write_text("max_calls = 1")
     monkeypatch.setenv("NETCOG_SETTINGS", str(settings))
-    monkeypatch.setattr("netcog_web.interviews._access", [])
+    monkeypatch.setattr("netcog.viewing.interviews._factory", [])
     address, state, calls = "/runs/paid/agent/", hash_of(storage, "paid"), len(endpoint.calls)
     assert client.post(address, {"question": "Who?"}).status_code == 403
     answered = post(client, address, question="Who?")

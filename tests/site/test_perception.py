@@ -7,9 +7,9 @@ from collections import Counter
 import pytest
 
 import netcog
-from netcog_analysis.reading.folder import SurveyFolder
-from netcog_analysis.scores.scorer import Scorer
-from netcog_analysis.scores.truths import Scoring
+from netcog_analysis.data.folder import SurveyFolder
+from netcog_analysis.measures.scorer import Scorer
+from netcog_analysis.measures.truths import Scoring
 from netcog_analysis.tables.error_sources import error_tables
 from netcog_analysis.tables.exposure_scores import exposure_tables
 from netcog_analysis.tables.rank_scores import rank_tables

@@ -4,7 +4,7 @@ import shutil
 from itertools import combinations
 
 import netcog
-from netcog_analysis.reading.folder import SurveyFolder
+from netcog_analysis.data.folder import SurveyFolder
 
 
 def test_a_sample_shows_one_list_with_unasked_pairs_marked_and_weighted_scores(

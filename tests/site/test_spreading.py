@@ -9,10 +9,10 @@ import netcog
 from netcog.store import spread
 from netcog.store.live import LiveRun
 from netcog.store.runfile import RunFile
-from netcog.world.policy import Policy, mood_in_words, stance_in_words
-from netcog.world.townmap import building_of
-from netcog_analysis.reading.folder import SurveyFolder
-from netcog_analysis.spread.measures import courses, measures_at
+from netcog.town.map.tiles import building_of
+from netcog.town.policy import Policy, mood_in_words, stance_in_words
+from netcog_analysis.data.folder import SurveyFolder
+from netcog_analysis.measures.spread.named import courses, measures_at
 from support.site import EVIL, post, text_of
 from support.spreading import (
     BROKER,

@@ -12,7 +12,7 @@ from netcog import NetcogError
 from netcog.store.storage import Storage
 from netcog.survey.plan import WaveRequest
 from netcog.survey.runner import survey_run
-from netcog_analysis import scratch
+from netcog_analysis.base import scratch
 from support.experiments import write_protocol
 from support.mock_endpoint import MIND
 from support.runs import N3, NETCOG, contents_of, in_subprocess, query

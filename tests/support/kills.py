@@ -25,7 +25,7 @@ import typer.main
 from netcog.cli.main import main
 from netcog.experiment import coordinator
 from netcog.store import creation, schema
-from netcog.world.bases import load_base
+from netcog.town.sources.bases import load_base
 from support.mock_endpoint import MIND
 from support.runs import N3, Outcome
 

@@ -4,11 +4,11 @@ import random
 import threading
 from concurrent.futures import Future
 
-from netcog.minds.access import Access
+from netcog.minds.factory import MindFactory
 from netcog.minds.rules.mind import RulesMind
 
 
-class StandIn(Access):
+class StandIn(MindFactory):
     """Hands out this mind, whichever is asked for."""
 
     def __init__(self, mind, choices=None):

@@ -2,21 +2,21 @@
 
 from functools import cache
 
+from netcog.acts import applying
+from netcog.acts.arguments import ActReader, fitted_policy
 from netcog.engine.acts import Announce
 from netcog.engine.config import Config
-from netcog.experiment import acts
-from netcog.experiment.act_arguments import ActReader, fitted_policy
-from netcog.minds.access import Access
+from netcog.minds.factory import MindFactory
 from netcog.minds.settings import Choices
 from netcog.store import spread
-from netcog.store.choosing import chosen_config
-from netcog.store.creation import found_run
+from netcog.store.config_changes import chosen_config
+from netcog.store.new_runs import found_run
 from netcog.store.runfile import Lineage, RunFile
-from netcog.world.generated.districts import districts_of
-from netcog.world.generated.folder import generated_town
-from netcog.world.generated.people import populate
-from netcog.world.generated.recipe import Recipe
-from netcog.world.names import people_named
+from netcog.town.sources.generated.districts import districts_of
+from netcog.town.sources.generated.folder import generated_town
+from netcog.town.sources.generated.people import populate
+from netcog.town.sources.generated.recipe import Recipe
+from netcog.town.text.names import people_named
 
 _RECIPE = Recipe(agents=12, communities=2, mixing=0, brokers=1, conscientious=1, extraverted=1)
 _PEOPLE = populate(_RECIPE, districts_of(_RECIPE))
@@ -33,19 +33,19 @@ def two_communities():
 
 
 def start_pair(storage, name, seed=0, mind=None, **settings):
-    access = Access(Choices(mind=mind, town=settings))
-    config = chosen_config(Config(), access, seed)
-    found_run(storage, name, two_communities(), config, Lineage("pair"), access)
+    factory = MindFactory(Choices(mind=mind, town=settings))
+    config = chosen_config(Config(), factory, seed)
+    found_run(storage, name, two_communities(), config, Lineage("pair"), factory)
 
 
 def do(run, kind, **arguments):
     """Do an act to a live run."""
-    acts.apply(run, ActReader(run.file.town, run.world.now).act(kind, arguments))
+    applying.apply(run, ActReader(run.file.town, run.world.now).act(kind, arguments))
 
 
 def announce(run, policy, to=None):
     town = run.file.town
-    acts.apply(run, Announce(fitted_policy(town, policy), people_named(town, to or ["all"])))
+    applying.apply(run, Announce(fitted_policy(town, policy), people_named(town, to or ["all"])))
 
 
 def stories_of(storage, name):

@@ -16,7 +16,8 @@ from tempfile import TemporaryDirectory
 import netcog
 import netcog_analysis
 from netcog.cli.main import app
-from netcog.experiment.coordinator import prepare, run_experiment
+from netcog.experiment.coordinator import run_experiment
+from netcog.experiment.preparing import prepare
 from netcog.experiment.protocols.reading import read_source
 from netcog.memory.embedding import WordLlamaEmbedder
 from netcog.minds.settings import Choices
@@ -25,8 +26,8 @@ from netcog.store import eventlog, spread
 from netcog.store.runfile import RunFile
 from netcog.store.status import status_of
 from netcog.store.storage import Storage
-from netcog.world.bases import load_base
-from netcog.world.townmap import building_of
+from netcog.town.map.tiles import building_of
+from netcog.town.sources.bases import load_base
 from support.mock_endpoint import KEY, MIND, MockEndpoint
 from support.runs import ROOT
 

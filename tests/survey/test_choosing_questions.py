@@ -6,9 +6,9 @@ import pytest
 
 import netcog
 from netcog.store.live import LiveRun
-from netcog.world.town import Statement
+from netcog.town.town import Statement
 from netcog_analysis import analyze, load_wave, score_wave
-from netcog_analysis.tables.tie_auc import auc
+from netcog_analysis.tables.ties.auc import auc
 from support.mock_endpoint import MIND, chat
 from support.runs import N3, read_rows, talks_of
 

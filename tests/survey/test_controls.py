@@ -5,8 +5,8 @@ import json
 import pytest
 
 import netcog
-from netcog_analysis import formats
-from netcog_analysis.vocabulary import CONTROLS
+from netcog_analysis.base import formats
+from netcog_analysis.base.vocabulary import CONTROLS
 from support.mock_endpoint import MIND
 from support.runs import N3, contents_of, hash_of, read_rows
 

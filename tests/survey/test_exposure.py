@@ -7,7 +7,7 @@ from collections import Counter
 import pytest
 
 import netcog
-from netcog_analysis import formats
+from netcog_analysis.base import formats
 from support.mock_endpoint import MIND, chat
 from support.runs import N3, N15, read_rows, talks_of
 

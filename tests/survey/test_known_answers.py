@@ -10,14 +10,14 @@ import netcog_analysis
 from netcog.store.runfile import RunFile
 from netcog.survey.plan import saved_plans
 from netcog.survey.runner import survey_run
-from netcog_analysis import formats
-from netcog_analysis.reading.folder import SurveyFolder
-from netcog_analysis.scores.attribution import LABELS
-from netcog_analysis.scores.scorer import Scorer
-from netcog_analysis.scores.truths import Scoring
+from netcog_analysis.base import formats
+from netcog_analysis.data.folder import SurveyFolder
+from netcog_analysis.measures.attribution import LABELS
+from netcog_analysis.measures.scorer import Scorer
+from netcog_analysis.measures.truths import Scoring
 from netcog_analysis.tables.error_sources import error_tables
 from netcog_analysis.tables.rank_scores import rank_tables
-from netcog_analysis.tables.tie_scores import tie_score_tables
+from netcog_analysis.tables.ties.scores import tie_score_tables
 from support.runs import N8, N15, read_rows
 
 TRIALS = 200

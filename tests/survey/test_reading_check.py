@@ -6,7 +6,8 @@ import re
 
 import pytest
 
-from netcog_analysis import analyze, formats, load_table
+from netcog_analysis import analyze, load_table
+from netcog_analysis.base import formats
 from support.experiments import write_protocol
 from support.mock_endpoint import MIND, chat
 from support.runs import N3, query

@@ -10,17 +10,17 @@ import pytest
 import netcog
 import netcog_analysis
 from netcog.engine.config import Config
-from netcog.minds.access import Access
-from netcog.store.creation import found_run
+from netcog.minds.factory import MindFactory
+from netcog.store.new_runs import found_run
 from netcog.store.runfile import Lineage
 from netcog.store.storage import Storage
-from netcog.world.generated.folder import generated_town
-from netcog.world.generated.recipe import Recipe
-from netcog_analysis.errors import NetcogError
-from netcog_analysis.reading.folder import SurveyFolder
-from netcog_analysis.sampled.ties import TieAnswers
-from netcog_analysis.scores.relabelling import Relabellings
-from netcog_analysis.scores.standing import over_respondents, perceived_degrees, perceived_ranks
+from netcog.town.sources.generated.folder import generated_town
+from netcog.town.sources.generated.recipe import Recipe
+from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.data.folder import SurveyFolder
+from netcog_analysis.measures.sampled.ties import TieAnswers
+from netcog_analysis.measures.standing import over_respondents, perceived_degrees, perceived_ranks
+from netcog_analysis.stats.relabelling import Relabellings
 from support.mock_endpoint import Call, chat
 from support.runs import read_rows
 
@@ -32,7 +32,7 @@ ORACLE = {"mind": "oracle", "diagnostics": False}
 def crowd_storage(tmp_path_factory):
     storage = Storage.at(tmp_path_factory.mktemp("crowd"))
     town = generated_town("crowd", Recipe(agents=64))
-    found_run(storage, "crowd", town, Config(), Lineage("crowd"), Access())
+    found_run(storage, "crowd", town, Config(), Lineage("crowd"), MindFactory())
     with netcog.open_run("crowd", storage=storage.root) as run:
         run.step(240)
         asked = [TALK, "centrality_rank", "community_group"]

@@ -5,15 +5,15 @@ import shutil
 
 import pytest
 
-from netcog.experiment.replay import replay_run
-from netcog.store import parcels
+from netcog.checks.replay import replay_run
+from netcog.store import transfer
 from netcog.store.live import LiveRun
 from netcog.store.storage import Storage
-from netcog.world.policy import Policy
+from netcog.town.policy import Policy
 from netcog_analysis import NetcogError
-from netcog_analysis.figures import style
-from netcog_analysis.reading.folder import SurveyFolder
-from netcog_analysis.spread.measures import measures_at, quotes
+from netcog_analysis.data.folder import SurveyFolder
+from netcog_analysis.measures.spread.named import measures_at, quotes
+from netcog_analysis.present.figures import style
 from support.mock_endpoint import MIND, chat
 from support.runs import read_rows, talks_of
 from support.spreading import (
@@ -163,9 +163,9 @@ def test_the_files_match_the_log_and_a_fork_gets_its_own(survey, storage, cli):
 
 
 def test_a_parcel_leaves_no_older_spread_behind(survey, storage):
-    parcel = parcels.pack(storage, ["a"])
+    parcel = transfer.pack(storage, ["a"])
     survey("w", "--mind", "echo")
-    parcels.unpack(storage, parcel, ["a"])
+    transfer.unpack(storage, parcel, ["a"])
     assert not (storage.survey_dir("a") / "spread").exists()
 
 

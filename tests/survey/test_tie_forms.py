@@ -19,8 +19,9 @@ from netcog.store.storage import Storage
 from netcog.survey.plan import WaveRequest
 from netcog.survey.runner import survey_run
 from netcog.survey.sizing import SampleRequest
-from netcog.world.names import identified_in
-from netcog_analysis import analyze, formats, load_table
+from netcog.town.text.names import identified_in
+from netcog_analysis import analyze, load_table
+from netcog_analysis.base import formats
 from support.minds import SpyMind, StandIn, shared_start
 from support.mock_endpoint import MIND, chat
 from support.runs import N3, N8, read_rows, talks_of
@@ -35,7 +36,7 @@ def form_of(storage, wave, run="run"):
 
 def questions_of(storage, wave="w", run="morning", **request):
     spy = SpyMind()
-    survey_run(storage, run, wave, WaveRequest(**request), access=StandIn(spy))
+    survey_run(storage, run, wave, WaveRequest(**request), factory=StandIn(spy))
     return [question for question in spy.questions if isinstance(question, TieQuestion)]
 
 
@@ -273,7 +274,7 @@ def test_each_question_names_the_period_that_it_is_scored_on(morning, form):
         request = WaveRequest(
             respondents=["Mei Lin"], tie_form=form, switches={"paraphrase": paraphrase}
         )
-        survey_run(morning, "morning", wave, request, access=StandIn(spy))
+        survey_run(morning, "morning", wave, request, factory=StandIn(spy))
     assert len({question.instrument for question in spy.questions}) == 8
     assert all(re.search("(?i)(since|before) Monday 08:00", q.prompt) for q in spy.questions)
 

@@ -6,11 +6,11 @@ import networkx as nx
 from hypothesis import given
 from hypothesis import strategies as st
 
-from netcog.world.agenda import Block, overlay, refine
-from netcog.world.chance import Key
-from netcog.world.clock import Clock, end_of_day, minutes
-from netcog.world.paths import after_moves, find_route, to_moves
-from netcog.world.townmap import TownMap
+from netcog.core.chance import Key
+from netcog.core.clock import Clock, end_of_day, minutes
+from netcog.town.agenda import Block, overlay, refine
+from netcog.town.map.routes import after_moves, find_route, to_moves
+from netcog.town.map.tiles import TownMap
 
 START = datetime(2023, 2, 13, 8)
 

@@ -10,14 +10,14 @@ from sklearn.metrics import adjusted_rand_score
 
 from netcog.store.eventlog import count_by_pair
 from netcog.store.runfile import RunFile
-from netcog.world.generated.districts import districts_of
-from netcog.world.generated.folder import generated_town
-from netcog.world.generated.people import populate
-from netcog.world.generated.recipe import Recipe
-from netcog.world.generated.streets import map_document
-from netcog.world.relations import background_ties
-from netcog.world.source_files import MAX_MAP_SIDE, MAX_PEOPLE
-from netcog_analysis import network
+from netcog.town.sources.generated.districts import districts_of
+from netcog.town.sources.generated.folder import generated_town
+from netcog.town.sources.generated.people import populate
+from netcog.town.sources.generated.recipe import Recipe
+from netcog.town.sources.generated.streets import map_document
+from netcog.town.sources.toml_files import MAX_MAP_SIDE, MAX_PEOPLE
+from netcog.town.text.relations import background_ties
+from netcog_analysis.base import network
 from support.experiments import write_protocol
 from support.runs import contents_of, read_rows, talks_of
 

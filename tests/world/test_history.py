@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from netcog.world.history import read_history
-from netcog.world.town import Statement
-from netcog_analysis.errors import NetcogError
+from netcog.town.sources.history import read_history
+from netcog.town.town import Statement
+from netcog_analysis.base.errors import NetcogError
 
 ROSTER = ("Ann Lee", "Zoë O'Neil")
 EXPECTED = [

@@ -8,11 +8,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from netcog.world.bases import BUNDLED_TOWNS, base_names, find_asset, load_base
-from netcog.world.floor_plan import read_plan
-from netcog.world.source_files import SourceError
-from netcog.world.town import Habit
-from netcog_analysis.errors import NetcogError
+from netcog.town.sources.bases import BUNDLED_TOWNS, base_names, find_asset, load_base
+from netcog.town.sources.floor_plan import read_plan
+from netcog.town.sources.problems import SourceError
+from netcog.town.town import Habit
+from netcog_analysis.base.errors import NetcogError
 
 MANUAL = Path(__file__).parents[2] / "docs" / "reference" / "towns.md"
 

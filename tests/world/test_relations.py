@@ -5,10 +5,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from netcog.world.cues import STRONG_LABELS, cues
-from netcog.world.names import identified_in
-from netcog.world.relations import BackgroundTie, background_ties, named_in
-from netcog.world.town import Statement
+from netcog.town.text.names import identified_in
+from netcog.town.text.relations import BackgroundTie, background_ties, named_in
+from netcog.town.text.tie_cues import STRONG_LABELS, cues
+from netcog.town.town import Statement
 
 ROSTER = ("Ann Lee", "Bob Ray", "Mary Ann Lee", "Seán O'Neil", "Zoë Weiß", "王明", "王明华")
 

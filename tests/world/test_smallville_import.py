@@ -4,10 +4,10 @@ from datetime import datetime
 import pytest
 
 from netcog.store.smallville.saved import read_saved_run
-from netcog.world.history import read_history
-from netcog.world.reach import open_tiles, regions
-from netcog.world.town import Faculties
-from netcog_analysis.errors import NetcogError
+from netcog.town.map.flood_fill import open_tiles, regions
+from netcog.town.sources.history import read_history
+from netcog.town.town import Faculties
+from netcog_analysis.base.errors import NetcogError
 
 MEMORY = "storage/tiny/personas/Ann Lee/bootstrap_memory"
 META = "storage/tiny/reverie/meta.json"

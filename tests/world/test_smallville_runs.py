@@ -14,7 +14,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from netcog.minds.access import Access
+from netcog.minds.factory import MindFactory
 from netcog.minds.llm.mind import NotRecordedError
 from netcog.store import eventlog
 from netcog.store.runfile import RunFile
@@ -142,7 +142,7 @@ def test_vectors_are_bought_only_if_they_were_not_saved(cli, storage, saved):
     assert "none kept" in cli("import", saved, "local").out
     assert "1 kept" in cli("import", saved, "ada", "--embedder", ADA).out
     with RunFile.open(storage.folder_of("ada")) as file:
-        embedder = Access(is_offline=True).embedder(ADA, file.book)
+        embedder = MindFactory(is_offline=True).embedder(ADA, file.book)
         assert np.array_equal(embedder.embed(["this is blank"])[0], np.array(vector) * 254)
         with pytest.raises(NotRecordedError, match="No embedding is recorded"):
             embedder.embed(["Di Eng is sleeping"])
@@ -270,7 +270,10 @@ def test_stanfords_saved_run(cli, storage, tmp_path, outside_data):
     cli("import", packed, "ada", "--embedder", ADA)
     with RunFile.open(storage.folder_of("ada")) as file:
         texts = [memory[2] for stream in memories.values() for memory in stream]
-        assert Access(is_offline=True).embedder(ADA, file.book).embed(texts).shape == (537, 1536)
+        assert MindFactory(is_offline=True).embedder(ADA, file.book).embed(texts).shape == (
+            537,
+            1536,
+        )
     cli("export", "july", tmp_path / "out")
     cli("import", tmp_path / "out", "back")
     assert kept_by(storage, "back") == (memories, talks)

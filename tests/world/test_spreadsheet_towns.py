@@ -11,12 +11,12 @@ import pytest
 from openpyxl import Workbook
 
 from netcog.store.live import LiveRun
-from netcog.world.bases import base_names, load_base
-from netcog.world.checking import check_town
-from netcog.world.names import resolve_names
-from netcog.world.relations import stated_ties
-from netcog.world.town import Habit
-from netcog_analysis.errors import NetcogError
+from netcog.town.sources.bases import base_names, load_base
+from netcog.town.sources.checking import check_town
+from netcog.town.text.names import resolve_names
+from netcog.town.text.relations import stated_ties
+from netcog.town.town import Habit
+from netcog_analysis.base.errors import NetcogError
 
 EXAMPLE = Path(__file__).parents[2] / "docs/examples/brook"
 WORKBOOK = Path(__file__).with_name("saved") / "libreoffice.xlsx"

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from netcog.world.invented_names import invented_names
-from netcog.world.tellings import ties_told
+from netcog.town.text.invented_names import invented_names
+from netcog.town.text.stated_ties import ties_told
 
 ANN, BOB, CY, DEE = ROSTER = ("Ann Lee", "Bob Ray", "Cy Young", "Dee Leeson")
 

@@ -6,11 +6,11 @@ from itertools import pairwise
 
 import pytest
 
-from netcog.world.bases import base_names, load_base
-from netcog.world.cues import STRONG_LABELS, cues
-from netcog.world.reach import neighbours, open_tiles, regions
-from netcog.world.relations import background_ties, named_in
-from netcog.world.townmap import Ground, building_of, room_of
+from netcog.town.map.flood_fill import neighbours, open_tiles, regions
+from netcog.town.map.tiles import Ground, building_of, room_of
+from netcog.town.sources.bases import base_names, load_base
+from netcog.town.text.relations import background_ties, named_in
+from netcog.town.text.tie_cues import STRONG_LABELS, cues
 
 SIZES = {
     "base_the_ville_n8": 8,

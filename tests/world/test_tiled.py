@@ -9,10 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from netcog.world.findings import Findings
-from netcog.world.tiled.document import Shape
-from netcog.world.tiled.shapes import covered, outline
-from netcog.world.tiled.town_map import read_tiled
+from netcog.town.sources.problems import Findings
+from netcog.town.sources.tiled.document import Shape
+from netcog.town.sources.tiled.shapes import covered, outline
+from netcog.town.sources.tiled.town_map import read_tiled
 
 SAVED = Path(__file__).with_name("saved")
 EXAMPLE = Path(__file__).parents[2] / "docs/examples/brook/map.tmx"

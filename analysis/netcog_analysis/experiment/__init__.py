@@ -1,1 +1,1 @@
-"""Replicated experiments: outcomes, inference, tables and the report."""
+"""Replicated experiments: their outcomes, effects and tests."""

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-from netcog_analysis import vocabulary as words
-from netcog_analysis.css.confusion import THIRD_PARTY
-from netcog_analysis.experiment.design import DEGREES, PERCEIVED_OUTCOMES, TOWN_TIES
+from netcog_analysis.base import vocabulary as words
+from netcog_analysis.experiment.outcome_names import DEGREES, PERCEIVED_OUTCOMES, TOWN_TIES
 from netcog_analysis.experiment.snapshot import Reading, Snapshot
-from netcog_analysis.scores.ranks import self_ratings
-from netcog_analysis.scores.standing import perceived_degrees, perceived_ranks
-from netcog_analysis.spread.measures import SHARE, Measure
+from netcog_analysis.measures.ranks import self_ratings
+from netcog_analysis.measures.spread.named import SHARE, Measure
+from netcog_analysis.measures.standing import perceived_degrees, perceived_ranks
+from netcog_analysis.stats.confusion import THIRD_PARTY
 
 TRUE_RECENT_DEGREE = "true_recent_degree"
 REVISION, RELATIVE_REVISION = "revision", "relative_revision"

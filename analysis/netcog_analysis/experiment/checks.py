@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 
+from netcog_analysis.base.numbers import value
+from netcog_analysis.base.table import Row, Table, pick
 from netcog_analysis.experiment.design import Design, Replicate
 from netcog_analysis.experiment.effects import COLUMNS, Measured, defined_values, grouped
-from netcog_analysis.report.cells import value
-from netcog_analysis.scores.uncertainty import mean
-from netcog_analysis.tables.table import Row, Table, pick
+from netcog_analysis.stats.uncertainty import mean
 
 CHECK, STATUS = "manipulation_check", "replicate_status"
 

@@ -4,14 +4,14 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 
+from netcog_analysis.base.numbers import value
+from netcog_analysis.base.table import Cell, Row, Table, pick
 from netcog_analysis.experiment.catalogue import Outcome, unmeasured
 from netcog_analysis.experiment.design import Design, Replicate
-from netcog_analysis.experiment.inference import MOST_REPLICATES, holm, replicates_for_power
 from netcog_analysis.experiment.outcomes import Measurements, in_order
-from netcog_analysis.experiment.sign_flip import DRAWS, FEWEST_TO_REJECT, MOST_EXACT, infer
-from netcog_analysis.report.cells import value
-from netcog_analysis.scores.uncertainty import Estimate, Sample, mean, ratio_of_sums
-from netcog_analysis.tables.table import Cell, Row, Table, pick
+from netcog_analysis.stats.holm_and_power import MOST_REPLICATES, holm, replicates_for_power
+from netcog_analysis.stats.sign_flip import DRAWS, FEWEST_TO_REJECT, MOST_EXACT, infer
+from netcog_analysis.stats.uncertainty import Estimate, Sample, mean, ratio_of_sums
 
 Measured = Sequence[tuple[Replicate, Measurements]]
 

@@ -4,12 +4,12 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import lru_cache
 
+from netcog_analysis.base.table import Row, Table, pick
 from netcog_analysis.experiment.catalogue import Outcome
 from netcog_analysis.experiment.design import Design
 from netcog_analysis.experiment.effects import COLUMNS, Measured, defined_values, grouped, tidy
 from netcog_analysis.experiment.outcomes import Course
-from netcog_analysis.experiment.sign_flip import FEWEST_TO_REJECT, infer
-from netcog_analysis.tables.table import Row, Table, pick
+from netcog_analysis.stats.sign_flip import FEWEST_TO_REJECT, infer
 
 _KEYS = {
     "arm": "The arm",

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import product
 
+from netcog_analysis.data.folder import SurveyFolder
+from netcog_analysis.data.provenance import Provenance
 from netcog_analysis.experiment.catalogue import (
     OUTCOMES,
     RELATIVE_REVISION,
@@ -15,11 +17,9 @@ from netcog_analysis.experiment.catalogue import (
 from netcog_analysis.experiment.design import Contrast, Design, Replicate
 from netcog_analysis.experiment.revision import Revision
 from netcog_analysis.experiment.snapshot import Reading, Snapshot
-from netcog_analysis.reading.folder import SurveyFolder
-from netcog_analysis.reading.provenance import Provenance
-from netcog_analysis.scores.instrument_checks import InstrumentCheck
-from netcog_analysis.scores.standing import over_respondents
-from netcog_analysis.spread.measures import courses
+from netcog_analysis.measures.instrument_checks import InstrumentCheck
+from netcog_analysis.measures.spread.named import courses
+from netcog_analysis.measures.standing import over_respondents
 
 Course = Sequence[tuple[int, float | None]]
 """Values in order of step. Each holds until the next."""

@@ -7,10 +7,10 @@ town would seem to be revised.
 
 from collections.abc import Sequence
 
+from netcog_analysis.base.vocabulary import RECENT_TIE
+from netcog_analysis.data.evidence import About
 from netcog_analysis.experiment.snapshot import Snapshot
-from netcog_analysis.reading.evidence import About
-from netcog_analysis.scores.standing import share_of_yeses
-from netcog_analysis.vocabulary import RECENT_TIE
+from netcog_analysis.measures.standing import share_of_yeses
 
 
 class Revision:

@@ -4,24 +4,9 @@ from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property
 
-from netcog_analysis import formats, network
-from netcog_analysis.css.confusion import THIRD_PARTY, confusion
-from netcog_analysis.css.structure import css_of_wave, tie_matrix
-from netcog_analysis.reading.evidence import About, Exposure, read_exposures
-from netcog_analysis.reading.folder import SurveyFolder
-from netcog_analysis.reading.provenance import read_provenance
-from netcog_analysis.reading.truth import Pair, pair_of
-from netcog_analysis.sampled.ties import TieAnswers
-from netcog_analysis.scores.attribution import Asked
-from netcog_analysis.scores.instrument_checks import InstrumentCheck, check_instrument
-from netcog_analysis.scores.own_ties import ego_rank, ties_to
-from netcog_analysis.scores.ranks import shared_ranks, true_scores
-from netcog_analysis.scores.scorer import usable_answers
-from netcog_analysis.scores.standing import perceived_degree, rank_among_equals, share_of_yeses
-from netcog_analysis.scores.truths import Truth, matching_layer
-from netcog_analysis.scores.wave_ties import by_perceiver
-from netcog_analysis.spread.measures import Measure, measures_of
-from netcog_analysis.vocabulary import (
+from netcog_analysis.base import formats, network
+from netcog_analysis.base.pairs import Pair, pair_of
+from netcog_analysis.base.vocabulary import (
     ALL_TIE_QUESTIONS,
     CUMULATIVE,
     RECENT_TIE,
@@ -29,6 +14,21 @@ from netcog_analysis.vocabulary import (
     WINDOWED,
     has_language_model,
 )
+from netcog_analysis.data.css import css_of_wave, tie_matrix
+from netcog_analysis.data.evidence import About, Exposure, read_exposures
+from netcog_analysis.data.folder import SurveyFolder
+from netcog_analysis.data.provenance import read_provenance
+from netcog_analysis.measures.attribution import Asked
+from netcog_analysis.measures.instrument_checks import InstrumentCheck, check_instrument
+from netcog_analysis.measures.own_ties import ego_rank, ties_to
+from netcog_analysis.measures.ranks import shared_ranks, true_scores
+from netcog_analysis.measures.sampled.ties import TieAnswers
+from netcog_analysis.measures.scorer import usable_answers
+from netcog_analysis.measures.spread.named import Measure, measures_of
+from netcog_analysis.measures.standing import perceived_degree, rank_among_equals, share_of_yeses
+from netcog_analysis.measures.truths import Truth, matching_layer
+from netcog_analysis.measures.wave_ties import by_perceiver
+from netcog_analysis.stats.confusion import THIRD_PARTY, confusion
 
 Reading = Mapping[str, float | None] | float | None
 """A value for each respondent, or one for the whole wave."""

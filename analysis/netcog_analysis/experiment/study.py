@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from functools import cached_property
 
+from netcog_analysis.base.table import Row
+from netcog_analysis.base.vocabulary import KNOWN_ANSWER_MINDS
+from netcog_analysis.data.prose import minds_of
 from netcog_analysis.experiment.catalogue import TRUE_RECENT_DEGREE
 from netcog_analysis.experiment.checks import CHECK, manipulation_tables, status_table
 from netcog_analysis.experiment.design import Contrast, Design, Replicate
@@ -15,9 +18,6 @@ from netcog_analysis.experiment.effects import (
 )
 from netcog_analysis.experiment.levels import level_tables
 from netcog_analysis.experiment.outcomes import Measurements
-from netcog_analysis.prose import minds_of
-from netcog_analysis.tables.table import Row
-from netcog_analysis.vocabulary import KNOWN_ANSWER_MINDS
 
 
 class Study:

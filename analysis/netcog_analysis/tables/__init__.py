@@ -1,1 +1,1 @@
-"""The tables and the evidence note, and how they are written."""
+"""Measures laid out as tables that explain their own columns."""

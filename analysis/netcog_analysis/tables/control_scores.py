@@ -3,9 +3,10 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from netcog_analysis.css.confusion import OWN, THIRD_PARTY
-from netcog_analysis.scores.attribution import NOT_RETRIEVED, Asked, label_wave
-from netcog_analysis.scores.controls import (
+from netcog_analysis.base.table import Row, Table
+from netcog_analysis.base.vocabulary import ALL_TIE_QUESTIONS, CONTROLS, SELF_POSITION
+from netcog_analysis.measures.attribution import NOT_RETRIEVED, Asked, label_wave
+from netcog_analysis.measures.controls import (
     ALL_RELEVANT,
     Comparison,
     MainScore,
@@ -13,13 +14,12 @@ from netcog_analysis.scores.controls import (
     main_scores,
     retest_comparisons,
 )
-from netcog_analysis.scores.ranks import self_ratings
-from netcog_analysis.scores.retest import agreement, noise
-from netcog_analysis.scores.scorer import Scorer
-from netcog_analysis.scores.uncertainty import INTERVAL_CAVEAT, Sample, change
+from netcog_analysis.measures.ranks import self_ratings
+from netcog_analysis.measures.retest import agreement, noise
+from netcog_analysis.measures.scorer import Scorer
+from netcog_analysis.stats.confusion import OWN, THIRD_PARTY
+from netcog_analysis.stats.uncertainty import INTERVAL_CAVEAT, Sample, change
 from netcog_analysis.tables import scored
-from netcog_analysis.tables.table import Row, Table
-from netcog_analysis.vocabulary import ALL_TIE_QUESTIONS, CONTROLS, SELF_POSITION
 
 _WAVE = {"wave_id": "The wave that is checked", "step": "The step of both waves"}
 _SCORE = {

@@ -3,9 +3,9 @@
 from collections import Counter
 from collections.abc import Sequence
 
-from netcog_analysis.css.confusion import PAIR_SCOPES, confusion, scope_mask
-from netcog_analysis.css.structure import Css, css_of_wave, tie_matrix
-from netcog_analysis.scores.attribution import (
+from netcog_analysis.base.table import Row, Table
+from netcog_analysis.data.css import Css, css_of_wave, tie_matrix
+from netcog_analysis.measures.attribution import (
     FALSE_ALARM,
     HIT,
     LABELS,
@@ -14,11 +14,11 @@ from netcog_analysis.scores.attribution import (
     Labelled,
     label_wave,
 )
-from netcog_analysis.scores.exposure import questions_and_truths
-from netcog_analysis.scores.scorer import Scorer
-from netcog_analysis.scores.truths import Truth
+from netcog_analysis.measures.exposure import questions_and_truths
+from netcog_analysis.measures.scorer import Scorer
+from netcog_analysis.measures.truths import Truth
+from netcog_analysis.stats.confusion import PAIR_SCOPES, confusion, scope_mask
 from netcog_analysis.tables import scored
-from netcog_analysis.tables.table import Row, Table
 
 _LEADING = {**scored.WAVE, **scored.QUESTION, **scored.TRUTH}
 _TOTALS = {

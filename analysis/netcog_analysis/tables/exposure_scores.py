@@ -4,10 +4,10 @@ from collections.abc import Iterator, Mapping
 
 import numpy as np
 
-from netcog_analysis.css.confusion import PAIR_SCOPES, defined, divide, scope_mask
-from netcog_analysis.css.rows import mean_cells
-from netcog_analysis.css.structure import Floats, css_of_wave
-from netcog_analysis.scores.exposure import (
+from netcog_analysis.base.table import Cell, Row, Table
+from netcog_analysis.base.vocabulary import BIOGRAPHY, SAW, TOLD, TOOK_PART
+from netcog_analysis.data.css import Floats, css_of_wave
+from netcog_analysis.measures.exposure import (
     ANY_ROUTE,
     BIOGRAPHY_ONLY,
     WORDS_ONLY,
@@ -15,12 +15,12 @@ from netcog_analysis.scores.exposure import (
     exposed_ties,
     questions_and_truths,
 )
-from netcog_analysis.scores.scorer import Scorer
-from netcog_analysis.scores.uncertainty import INTERVAL_CAVEAT, mean_of, pooled
-from netcog_analysis.scores.wave_ties import by_perceiver
+from netcog_analysis.measures.scorer import Scorer
+from netcog_analysis.measures.wave_ties import by_perceiver
+from netcog_analysis.stats.confusion import PAIR_SCOPES, defined, divide, scope_mask
+from netcog_analysis.stats.uncertainty import INTERVAL_CAVEAT, mean_of, pooled
 from netcog_analysis.tables import scored
-from netcog_analysis.tables.table import Cell, Row, Table
-from netcog_analysis.vocabulary import BIOGRAPHY, SAW, TOLD, TOOK_PART
+from netcog_analysis.tables.ties.rows import mean_cells
 
 _ABOUT = (
     "The exposure ceiling is the score of a respondent who says yes to exactly the true ties that "

@@ -1,8 +1,10 @@
 """Perceived groups against many Louvain starts, and whether those starts agree."""
 
-from netcog_analysis import network
-from netcog_analysis.reading.waves import Wave
-from netcog_analysis.scores.partitions import (
+from netcog_analysis.base import network
+from netcog_analysis.base.table import Row, Table
+from netcog_analysis.base.vocabulary import COMMUNITY
+from netcog_analysis.data.waves import Wave
+from netcog_analysis.measures.partitions import (
     LOUVAIN_STARTS,
     NO_TIES,
     REWIRINGS,
@@ -11,13 +13,11 @@ from netcog_analysis.scores.partitions import (
     STARTS_DISAGREE,
     modularity_against_rewirings,
 )
-from netcog_analysis.scores.ranks import degree_betweenness_correlation
-from netcog_analysis.scores.scorer import Scorer, usable_answers, weight_matrix
-from netcog_analysis.scores.truths import Truth
-from netcog_analysis.scores.uncertainty import INTERVAL_CAVEAT, mean
+from netcog_analysis.measures.ranks import degree_betweenness_correlation
+from netcog_analysis.measures.scorer import Scorer, usable_answers, weight_matrix
+from netcog_analysis.measures.truths import Truth
+from netcog_analysis.stats.uncertainty import INTERVAL_CAVEAT, mean
 from netcog_analysis.tables import scored
-from netcog_analysis.tables.table import Row, Table
-from netcog_analysis.vocabulary import COMMUNITY
 
 _LOUVAIN = (
     f"Louvain runs from {LOUVAIN_STARTS} random starts, weighted by conversations. Each isolate is "

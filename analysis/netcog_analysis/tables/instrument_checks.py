@@ -2,14 +2,14 @@
 
 from collections.abc import Sequence
 
-from netcog_analysis.reading_check import LEAST_MCC, MOST_FAILED_SHARE
-from netcog_analysis.scores.instrument_checks import (
+from netcog_analysis.base.table import Row, Table, pick
+from netcog_analysis.data.reading_check import LEAST_MCC, MOST_FAILED_SHARE
+from netcog_analysis.measures.instrument_checks import (
     LEAST_EXCESS_OVERLAP,
     LEAST_OVERLAP,
     InstrumentCheck,
 )
 from netcog_analysis.tables import columns
-from netcog_analysis.tables.table import Row, Table, pick
 
 _WAVE = {**pick(columns.WAVE, "wave_id"), "tie_form": "recall, checklist or pairwise"}
 _READING = {

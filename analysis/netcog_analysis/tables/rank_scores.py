@@ -1,14 +1,14 @@
 """Rankings and self-ratings against true degree and betweenness, each beside chance."""
 
-from netcog_analysis import network
-from netcog_analysis.reading.waves import Wave
-from netcog_analysis.scores.ranks import degree_betweenness_correlation, self_ratings
-from netcog_analysis.scores.scorer import Scorer, self_position_sample, usable_answers
-from netcog_analysis.scores.truths import Truth
-from netcog_analysis.scores.uncertainty import INTERVAL_CAVEAT, mean
+from netcog_analysis.base import network
+from netcog_analysis.base.table import Row, Table
+from netcog_analysis.base.vocabulary import BRIDGE, CENTRALITY, SELF_POSITION
+from netcog_analysis.data.waves import Wave
+from netcog_analysis.measures.ranks import degree_betweenness_correlation, self_ratings
+from netcog_analysis.measures.scorer import Scorer, self_position_sample, usable_answers
+from netcog_analysis.measures.truths import Truth
+from netcog_analysis.stats.uncertainty import INTERVAL_CAVEAT, mean
 from netcog_analysis.tables import scored
-from netcog_analysis.tables.table import Row, Table
-from netcog_analysis.vocabulary import BRIDGE, CENTRALITY, SELF_POSITION
 
 _ABOUT = (
     "centrality_rank against true degree, and bridge_rank against unweighted betweenness. Equal "

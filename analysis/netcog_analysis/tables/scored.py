@@ -2,15 +2,15 @@
 
 from collections.abc import Mapping
 
-from netcog_analysis.reading.folder import SurveyFolder
-from netcog_analysis.reading.waves import Wave
-from netcog_analysis.scores.relabelling import Tested, mean_tested
-from netcog_analysis.scores.scorer import Scorer
-from netcog_analysis.scores.truths import Scoring, Truth
-from netcog_analysis.scores.uncertainty import Estimate, mean, mean_of
+from netcog_analysis.base.table import Row
+from netcog_analysis.base.vocabulary import COMMUNITY
+from netcog_analysis.data.folder import SurveyFolder
+from netcog_analysis.data.waves import Wave
+from netcog_analysis.measures.scorer import Scorer
+from netcog_analysis.measures.truths import Scoring, Truth
+from netcog_analysis.stats.relabelling import Tested, mean_tested
+from netcog_analysis.stats.uncertainty import Estimate, mean, mean_of
 from netcog_analysis.tables import columns
-from netcog_analysis.tables.table import Row
-from netcog_analysis.vocabulary import COMMUNITY
 
 WAVE = {**columns.WAVE, "control": "The kind of control; empty for an ordinary wave"}
 TRUTH = {

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
-from netcog_analysis.css.confusion import ALL
-from netcog_analysis.sampled.wording import interval_caveat
-from netcog_analysis.scores.accuracy import ACCURACY_MEANING
-from netcog_analysis.scores.alignment import Alignment
-from netcog_analysis.scores.changes import TARGET_MEANING, Change, accuracy_changes
-from netcog_analysis.tables.shock_audit import ALIGNMENT_COLUMNS, alignment_cells
-from netcog_analysis.tables.table import Cell, Row, Table
+from netcog_analysis.base.table import Cell, Row, Table
+from netcog_analysis.measures.accuracy import ACCURACY_MEANING
+from netcog_analysis.measures.alignment import Alignment
+from netcog_analysis.measures.changes import TARGET_MEANING, Change, accuracy_changes
+from netcog_analysis.measures.sampled.wording import interval_caveat
+from netcog_analysis.stats.confusion import ALL
+from netcog_analysis.tables.reference.shock_audit import ALIGNMENT_COLUMNS, alignment_cells
 
 CHANGE_COLUMNS = {
     "measure": "What is measured. With _third_party or _own after it, over those pairs alone",

@@ -2,16 +2,16 @@
 
 from collections.abc import Iterator
 
-from netcog_analysis.css.confusion import THIRD_PARTY
-from netcog_analysis.css.structure import css_of_wave
-from netcog_analysis.reading.waves import Wave
-from netcog_analysis.scores.scorer import Scorer
-from netcog_analysis.scores.truths import windowed_truth, windows_of
-from netcog_analysis.scores.uncertainty import INTERVAL_CAVEAT, mean_of
-from netcog_analysis.scores.wave_ties import tie_scores
+from netcog_analysis.base.table import Row, Table
+from netcog_analysis.base.vocabulary import INTERACTION_TIE, RECENT_TIE
+from netcog_analysis.data.css import css_of_wave
+from netcog_analysis.data.waves import Wave
+from netcog_analysis.measures.scorer import Scorer
+from netcog_analysis.measures.truths import windowed_truth, windows_of
+from netcog_analysis.measures.wave_ties import tie_scores
+from netcog_analysis.stats.confusion import THIRD_PARTY
+from netcog_analysis.stats.uncertainty import INTERVAL_CAVEAT, mean_of
 from netcog_analysis.tables import columns, scored
-from netcog_analysis.tables.table import Row, Table
-from netcog_analysis.vocabulary import INTERACTION_TIE, RECENT_TIE
 
 _MULTIPLES = (0.5, 1.0, 2.0)
 _COLUMNS = {

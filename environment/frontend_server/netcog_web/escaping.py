@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from django.http import HttpRequest, HttpResponse, HttpResponseBase, JsonResponse
 
-from netcog_analysis.output import escape_controls
+from netcog_analysis.base.output import escape_controls
 
 View = Callable[[HttpRequest], HttpResponseBase]
 

@@ -11,7 +11,8 @@ from django.urls import reverse
 from django.utils.crypto import constant_time_compare, salted_hmac
 from django.utils.http import url_has_allowed_host_and_scheme
 
-from netcog_analysis.errors import NetcogError
+from netcog import NetcogError
+from netcog.viewing import NotFoundError
 
 _COOKIE = "netcog_pass"
 _SHORTEST_TOKEN = 16
@@ -64,7 +65,7 @@ class Guard:
         return response
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        if isinstance(error, Http404):
+        if isinstance(error, Http404 | NotFoundError):
             return problem(request, 404, "Not found", str(error) or "There is no such file.")
         if isinstance(error, NetcogError):
             return problem(request, 422, "This cannot be shown", str(error))

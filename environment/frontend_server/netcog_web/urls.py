@@ -2,37 +2,52 @@
 
 from pathlib import Path
 
-from django.urls import include, path, re_path
+from django.urls import path, re_path
 from django.views.static import serve
 
-from netcog_web import guard
-from netcog_web.views import (
-    agent,
-    dashboard,
-    files,
-    home,
-    log,
-    perception,
-    results,
-    smallville,
-    town,
-)
+from netcog import viewing
+from netcog_web import downloads, guard, pages, smallville
+from netcog_web.pages import showing
 
 urlpatterns = [
-    path("", home.page, name="home"),
+    path("", showing(viewing.home_page, "home.html"), name="home"),
     path("sign-in/", guard.sign_in, name="sign_in"),
-    path("runs/<run>/", town.page, name="town"),
-    path("runs/<run>/agent/", agent.page, name="agent"),
-    path("runs/<run>/log/", log.page, name="log"),
-    path("runs/<run>/results/", results.of_run, name="results"),
-    path("experiments/<name>/", results.of_experiment, name="experiment"),
-    path("files/<name>/<path:relative>", files.one, name="file"),
-    path("archives/<name>.zip", files.archive, name="archive"),
-    path("api/runs/<run>/town/", town.layout, name="town_layout"),
-    path("api/runs/<run>/status/", town.status, name="town_status"),
-    path("api/runs/<run>/span/", town.span, name="town_span"),
-    path("", include(dashboard.urlpatterns)),
-    path("", include(perception.urlpatterns)),
+    path("runs/<run>/", pages.town, name="town"),
+    path("runs/<run>/agent/", pages.agent, name="agent"),
+    path("runs/<run>/log/", showing(viewing.log_page, "log.html"), name="log"),
+    path(
+        "runs/<run>/dashboard/", showing(viewing.dashboard_page, "dashboard.html"), name="dashboard"
+    ),
+    path(
+        "runs/<run>/perception/",
+        showing(viewing.perception_page, "perception.html"),
+        name="perception",
+    ),
+    path("runs/<run>/results/", pages.results, name="results"),
+    path(
+        "experiments/<name>/",
+        showing(viewing.experiment_page, "experiment.html"),
+        name="experiment",
+    ),
+    path("files/<name>/<path:relative>", downloads.one, name="file"),
+    path("archives/<name>.zip", downloads.archive, name="archive"),
+    path("api/runs/<run>/town/", showing(viewing.town_layout), name="town_layout"),
+    path("api/runs/<run>/status/", showing(viewing.town_status), name="town_status"),
+    path("api/runs/<run>/span/", showing(viewing.town_span), name="town_span"),
+    path(
+        "api/runs/<run>/dashboard/course/",
+        showing(viewing.dashboard_course),
+        name="dashboard_course",
+    ),
+    path(
+        "api/runs/<run>/dashboard/moment/",
+        showing(viewing.dashboard_moment),
+        name="dashboard_moment",
+    ),
+    path("api/runs/<run>/perception/", showing(viewing.perception_view), name="perception_view"),
+    path(
+        "api/runs/<run>/perception/pair/", showing(viewing.perception_pair), name="perception_pair"
+    ),
     re_path(r"^simulator_home/?$", smallville.simulator_home),
     re_path(r"^replay/(?P<run>[^/]+)/(?P<step>[^/]+)/?$", smallville.replay),
     re_path(r"^demo/(?P<run>[^/]+)/(?P<step>[^/]+)/(?P<speed>[^/]+)/?$", smallville.demo),

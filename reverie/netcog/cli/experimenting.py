@@ -7,11 +7,12 @@ from dataclasses import asdict
 
 import typer
 
-from netcog.cli.actions import describe_mind
+from netcog.cli.operations import describe_mind
 from netcog.cli.terminal import dollars, plain, rich_progress, say, say_json, warn
-from netcog.experiment.coordinator import Experiment, Watcher, analyse_experiment, run_experiment
+from netcog.experiment.coordinator import Watcher, analyse_experiment, run_experiment
 from netcog.experiment.execution.local import usable_cores
-from netcog.experiment.execution.messages import Outcome, Progress
+from netcog.experiment.execution.messages import JobResult, Progress
+from netcog.experiment.preparing import Experiment
 from netcog.experiment.protocols.layout import Slot
 from netcog.experiment.protocols.schema import Replicated
 from netcog.experiment.results import Summary
@@ -124,7 +125,7 @@ def _watching(experiment: Experiment) -> Iterator[Watcher]:
         )
         bars.update(whole, completed=finished + sum(list(shares.values())))
 
-    def conclude(slot: Slot, outcome: Outcome) -> None:
+    def conclude(slot: Slot, outcome: JobResult) -> None:
         nonlocal finished
         finished, label = finished + 1, slot.job.root.run
         shares.pop(label, None)

@@ -22,7 +22,7 @@ from netcog.cli.commands import (
 )
 from netcog.cli.options import Command
 from netcog.cli.terminal import report_error, say, show_warnings
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
 
 app = typer.Typer(
     help="Network-cognition experiments on a town of generative agents. Start with 'netcog demo'.",

@@ -1,7 +1,7 @@
 """Ledgers and estimates as tables."""
 
+from netcog.checks.estimate import Estimate
 from netcog.cli.terminal import dollars, say, say_table
-from netcog.experiment.estimate import Estimate
 from netcog.minds.llm.budget import Budget
 from netcog.store.ledger import Spending, total_cost
 

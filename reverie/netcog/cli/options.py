@@ -8,10 +8,10 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Argument, Option
 
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
 
 if TYPE_CHECKING:
-    from netcog.minds.access import Access
+    from netcog.minds.factory import MindFactory
     from netcog.store.storage import Storage
     from netcog.survey.plan import WaveRequest
 
@@ -54,14 +54,14 @@ def default_storage() -> "Storage":
     return Storage.at()
 
 
-def change_town(access: "Access", changes: list[str] | None) -> None:
-    town = dict(access.choices.town)
+def change_town(factory: "MindFactory", changes: list[str] | None) -> None:
+    town = dict(factory.choices.town)
     for change in changes or ():
         key, is_whole, value = change.partition("=")
         if not is_whole:
             raise NetcogError(f"--set {change} lacks a value. Write it as in --set gossip=false.")
         town[key] = value.strip()
-    access.choices = access.choices.updated({"town": town})
+    factory.choices = factory.choices.updated({"town": town})
 
 
 def _in(panel: str, help_: str, metavar: str | None = None, **more: Any) -> Any:
@@ -109,12 +109,12 @@ def model_flags(
     ] = None,
     max_calls: Annotated[int | None, _in("Money", "Save and stop after this many calls.")] = None,
     plugin: Plugins = None,
-) -> "Access":
+) -> "MindFactory":
     given = {name: value for name, value in locals().items() if name not in ("settings", "plugin")}
-    from netcog.minds.access import Access
+    from netcog.minds.factory import MindFactory
     from netcog.minds.settings import read_choices
 
-    return Access(read_choices(settings, given))
+    return MindFactory(read_choices(settings, given))
 
 
 def wave_flags(

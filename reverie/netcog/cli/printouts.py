@@ -4,15 +4,15 @@ import re
 from itertools import groupby
 
 from netcog.cli.terminal import say, say_table
+from netcog.core.clock import LONG_TIME, end_of_day, minutes
 from netcog.engine.perception import appearance_of
 from netcog.engine.state import Agent
 from netcog.store import eventlog
 from netcog.store.live import LiveRun
-from netcog.world.agenda import clip
-from netcog.world.clock import LONG_TIME, end_of_day, minutes
-from netcog.world.names import resolve_name
-from netcog.world.townmap import Tile, building_of, where
-from netcog_analysis.errors import NetcogError
+from netcog.town.agenda import clip
+from netcog.town.map.tiles import Tile, building_of, where
+from netcog.town.text.names import resolve_name
+from netcog_analysis.base.errors import NetcogError
 
 _TILE = re.compile(r"\(?\s*(\d{1,6})\s*[, ]\s*(\d{1,6})\s*\)?")
 

@@ -1,38 +1,41 @@
 """The "Enter option:" prompt: choose a run, then take commands until told to finish."""
 
-from netcog.cli import actions
+from netcog.cli import operations
 from netcog.cli.prompt_commands import completions, execute
 from netcog.cli.prompt_input import LineReader
 from netcog.cli.session import Session
 from netcog.cli.terminal import report_error, say, warn
-from netcog.minds.access import Access
-from netcog.store.choosing import check_same_seed
-from netcog.store.creation import check_source, readable_bases, smallville_source, start_run
+from netcog.minds.factory import MindFactory
+from netcog.store.config_changes import check_same_seed
+from netcog.store.creation import check_source, smallville_source, start_run
 from netcog.store.live import LiveRun
+from netcog.store.new_runs import readable_bases
 from netcog.store.storage import Storage
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
 
 _INTERRUPTED = 130
 
 
-def run_prompt(storage: Storage, seed: int | None, access: Access) -> int:
+def run_prompt(storage: Storage, seed: int | None, factory: MindFactory) -> int:
     """Returns the exit code, which is not 0 if a command from a pipe failed."""
     reader = LineReader(storage.root / ".reverie_history")
     try:
-        live = _choose_run(storage, reader, seed, access)
+        live = _choose_run(storage, reader, seed, factory)
     except EOFError:
         raise NetcogError(
             "No run was opened. Give the run or base town to fork, then the new run's name."
         ) from None
     with live:
         live.adopt_choices()
-        actions.report_mind(live)
-        actions.report_position(storage, live.name)
+        operations.report_mind(live)
+        operations.report_position(storage, live.name)
         say("Type 'help' for the commands. Everything is saved as you go.")
         return _take_commands(Session(live, reader))
 
 
-def _choose_run(storage: Storage, reader: LineReader, seed: int | None, access: Access) -> LiveRun:
+def _choose_run(
+    storage: Storage, reader: LineReader, seed: int | None, factory: MindFactory
+) -> LiveRun:
     bases = readable_bases()
     say(f"Base towns: {', '.join(bases)}")
     if folders := storage.smallville_names():
@@ -52,12 +55,12 @@ def _choose_run(storage: Storage, reader: LineReader, seed: int | None, access: 
             name = reader.read("Enter the name of the new simulation: ")
             if can_go_on and not name:
                 check_same_seed(storage, source, seed)
-                return LiveRun(storage, source, access=access)
+                return LiveRun(storage, source, factory=factory)
             if not name:
                 raise NetcogError(f"'{source}' is copied and never changed, so name the new run.")
-            start_run(storage, name, source, seed=seed, access=access)
-            actions.report_origin(storage, name)
-            return LiveRun(storage, name, access=access)
+            start_run(storage, name, source, seed=seed, factory=factory)
+            operations.report_origin(storage, name)
+            return LiveRun(storage, name, factory=factory)
         except NetcogError as error:
             # A pipe's next lines are commands, and must not be taken for a second try.
             if not reader.is_terminal:

@@ -6,19 +6,19 @@ from difflib import SequenceMatcher
 from functools import partial
 from pathlib import Path
 
-from netcog.cli import acting, actions, printouts, prompt_models
+from netcog.acts import shocks
+from netcog.acts.arguments import syntax_of
+from netcog.cli import act_reports, operations, printouts, prompt_models
 from netcog.cli.session import Session
 from netcog.cli.terminal import report_error, say, say_table
 from netcog.core import registry
-from netcog.experiment import shocks
-from netcog.experiment.act_arguments import syntax_of
 from netcog.store.live import LiveRun
 from netcog.store.status import status_of
 from netcog.store.storage import user_assets
 from netcog.survey.interview import interviewing
-from netcog.world.bases import find_asset
-from netcog.world.history import read_history
-from netcog_analysis.errors import NetcogError
+from netcog.town.sources.bases import find_asset
+from netcog.town.sources.history import read_history
+from netcog_analysis.base.errors import NetcogError
 
 _END_OF_INTERVIEW = "end_convo"
 _CLOSE_ENOUGH = 0.6
@@ -78,9 +78,9 @@ def _run(session: Session, steps: str) -> None:
         count = int(steps)
     except ValueError:
         raise NetcogError(f"'{steps}' is not a whole number of steps. Try: run 360") from None
-    actions.step(session.run, count)
-    actions.report_position(session.run.storage, session.run.name)
-    actions.check_lived_on_replies(session.run.name, session.run.failed_kinds)
+    operations.step(session.run, count)
+    operations.report_position(session.run.storage, session.run.name)
+    operations.check_lived_on_replies(session.run.name, session.run.failed_kinds)
 
 
 def _shock(kind: str, session: Session, argument: str) -> None:
@@ -91,7 +91,7 @@ def _shock(kind: str, session: Session, argument: str) -> None:
     name = " ".join(word for word in words if word not in flags)
     # The reference study's bare "shock isolate" means the hub.
     kind = "isolate-hub" if kind == "isolate" and not name else kind
-    actions.report_shock(
+    operations.report_shock(
         shocks.shock(
             session.run,
             kind,
@@ -116,7 +116,7 @@ def _load_history(session: Session, typed: str) -> None:
 
 def _interview(session: Session, name: str) -> None:
     run = session.run
-    with interviewing(run.storage, run.name, name, run.access) as interviewer:
+    with interviewing(run.storage, run.name, name, run.factory) as interviewer:
         say(f"{interviewer.name} will not remember this. Type {_END_OF_INTERVIEW} to finish.")
         read = partial(session.reader.read, "Enter Input: ", [_END_OF_INTERVIEW])
         while (question := read()).casefold() != _END_OF_INTERVIEW:
@@ -127,7 +127,7 @@ def _interview(session: Session, name: str) -> None:
 
 
 def _status(session: Session, _: str) -> None:
-    actions.report_status(status_of(session.run.storage, session.run.name))
+    operations.report_status(status_of(session.run.storage, session.run.name))
 
 
 def _save(session: Session, _: str) -> None:
@@ -178,23 +178,25 @@ _COMMANDS = (
     Command(
         "tell",
         'WHO "TEXT"',
-        partial(acting.prompt_act, "tell"),
+        partial(act_reports.prompt_act, "tell"),
         'plant news in "NAME", several, or --all',
     ),
     Command(
         "gather",
         'HOST "WHAT"',
-        partial(acting.prompt_act, "gather"),
+        partial(act_reports.prompt_act, "gather"),
         "hold a gathering, at --place and --time",
     ),
     Command(
         "announce",
         "SCENARIO",
-        partial(acting.prompt_act, "announce"),
+        partial(act_reports.prompt_act, "announce"),
         "announce its policy to all, or to those named",
     ),
-    Command("act", "KIND ...", partial(acting.prompt_act, ""), "do any act, such as a plug-in's"),
-    Command("news", "[LABEL]", acting.prompt_news, "show how far it has all spread"),
+    Command(
+        "act", "KIND ...", partial(act_reports.prompt_act, ""), "do any act, such as a plug-in's"
+    ),
+    Command("news", "[LABEL]", act_reports.prompt_news, "show how far it has all spread"),
     Command("mind", "[MIND]", prompt_models.mind, "show the mind in use, or change it"),
     Command("estimate", "WHAT", prompt_models.estimate, "price 'run N' or 'survey [WAVE]'"),
     Command(

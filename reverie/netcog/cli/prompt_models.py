@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from netcog.cli import actions, money
+from netcog.checks.estimate import estimate_run, estimate_wave
+from netcog.cli import money, operations
 from netcog.cli.options import Estimating, wave_flags, with_flags
 from netcog.cli.session import Session
-from netcog.experiment.estimate import estimate_run, estimate_wave
 from netcog.minds.llm.budget import Budget
 from netcog.store.ledger import spending_of
 from netcog.survey.plan import WaveRequest
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
 
 _BUDGET_USAGE = "Write: budget cost USD, budget calls N, budget price IN OUT, or budget none"
 
@@ -20,16 +20,16 @@ _BUDGET_USAGE = "Write: budget cost USD, budget calls N, budget price IN OUT, or
 def mind(session: Session, name: str) -> None:
     run = session.run
     if name:
-        with run.access.with_mind(name, run.world.config.mind.name) as access:
+        with run.factory.with_mind(name, run.world.config.mind.name) as factory:
             run.adopt_choices()
-            adopted = access.choices
-        run.access.choices = adopted
-    actions.report_mind(run)
+            adopted = factory.choices
+        run.factory.choices = adopted
+    operations.report_mind(run)
 
 
 def budget(session: Session, typed: str) -> None:
     """Setting a limit starts the count afresh."""
-    access = session.run.access
+    factory = session.run.factory
     match typed.casefold().replace("$", "").split():
         case []:
             money.report_spending(spending_of(session.run.file))
@@ -44,12 +44,12 @@ def budget(session: Session, typed: str) -> None:
             changes = {"max_cost": amount}
         case _:
             raise NetcogError(f"Cannot read 'budget {typed}'. {_BUDGET_USAGE}")
-    access.choices = access.choices.updated(changes)
+    factory.choices = factory.choices.updated(changes)
     if changes.keys() & {"max_cost", "max_calls"}:
-        access.budget = Budget(access.choices.max_cost, access.choices.max_calls)
+        factory.budget = Budget(factory.choices.max_cost, factory.choices.max_calls)
     if "price_in" in changes:
-        actions.report_mind(session.run)
-    money.report_budget(access.budget)
+        operations.report_mind(session.run)
+    money.report_budget(factory.budget)
 
 
 def estimate(session: Session, typed: str) -> None:
@@ -58,7 +58,7 @@ def estimate(session: Session, typed: str) -> None:
         case ["survey", *_]:
             survey(session, f"{typed[len('survey') :]} --estimate")
         case ["run", steps] | [steps] if steps.isdecimal():
-            money.report_estimate(estimate_run(run.storage, run.name, int(steps), run.access))
+            money.report_estimate(estimate_run(run.storage, run.name, int(steps), run.factory))
         case _:
             raise NetcogError("Write: estimate run N, or estimate survey [WAVE]")
 
@@ -66,7 +66,9 @@ def estimate(session: Session, typed: str) -> None:
 def controls(session: Session, typed: str) -> None:
     run, words = session.run, typed.replace(",", " ").split()
     wave, *names = [word for word in words if word != "--estimate"] or [""]
-    actions.controls(run.storage, run.name, wave, names, run.access, estimate="--estimate" in words)
+    operations.controls(
+        run.storage, run.name, wave, names, run.factory, estimate="--estimate" in words
+    )
 
 
 def survey(session: Session, typed: str) -> None:
@@ -82,15 +84,15 @@ def survey(session: Session, typed: str) -> None:
         mind: Annotated[str | None, typer.Option(help="Another mind, for this wave.")] = None,
         estimate: Estimating = False,
     ) -> None:
-        with run.access.with_mind(mind, run.world.config.mind.name) as access:
+        with run.factory.with_mind(mind, run.world.config.mind.name) as factory:
             try:
                 if estimate:
                     money.report_estimate(
-                        estimate_wave(run.storage, run.name, wave, request, access)
+                        estimate_wave(run.storage, run.name, wave, request, factory)
                     )
                 else:
-                    actions.report_wave(
-                        actions.survey(run.storage, run.name, wave, request, access)
+                    operations.report_wave(
+                        operations.survey(run.storage, run.name, wave, request, factory)
                     )
             except KeyboardInterrupt as interrupt:
                 interrupts.append(interrupt)  # Typer would turn it into an exit code.

@@ -7,21 +7,22 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from netcog.checks.estimate import Pricing, Rehearsal
 from netcog.cli import experimenting, money
 from netcog.cli.options import default_storage
 from netcog.cli.terminal import dollars, progress_bar, say, say_table, warn
-from netcog.experiment.coordinator import prepare
-from netcog.experiment.estimate import Pricing, Rehearsal
+from netcog.experiment.preparing import prepare
 from netcog.experiment.protocols.reading import read_source
-from netcog.minds.access import Access
-from netcog.minds.settings import LOCAL_EMBEDDER, RULES, Choices, MindSettings
+from netcog.minds.factory import MindFactory
+from netcog.minds.settings import LOCAL_EMBEDDER, Choices, MindSettings
 from netcog.scenario import by_model, writing
 from netcog.scenario.reading import Reading, is_table, read_material
 from netcog.scenario.schema import USUAL_AGENTS, read_scenario
 from netcog.store.storage import Storage, check_name
-from netcog.world.policy import stake_in_words
-from netcog.world.source_files import checked_name
-from netcog_analysis.errors import NetcogError
+from netcog.town.policy import stake_in_words
+from netcog.town.sources.toml_files import checked_name
+from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.base.vocabulary import RULES
 
 _USUAL_REPLICATES = 6
 _ENDING = ".scenario"
@@ -54,17 +55,19 @@ def _checked_name(given: str | None, stem: str) -> str:
     return check_name(given or "-".join(re.findall(r"\w+", stem[:40])) or "policy", "scenario")
 
 
-def names_a_model(access: Access) -> bool:
-    settings = access.settings_over(MindSettings())
+def names_a_model(factory: MindFactory) -> bool:
+    settings = factory.settings_over(MindSettings())
     if settings.plugins or settings.provider not in (RULES, "openai"):
         raise NetcogError(f"{settings.name} cannot read documents. Use --mind openai:MODEL.")
     return bool(settings.model)
 
 
-def draft(project: Project, paths: Sequence[Path], typed: Sequence[str], access: Access) -> None:
+def draft(
+    project: Project, paths: Sequence[Path], typed: Sequence[str], factory: MindFactory
+) -> None:
     stakes = dict(map(_stake, typed))
     _refuse_if_edited(project)  # Before anything is paid for.
-    reading = _read(paths, access).with_stakes(stakes)
+    reading = _read(paths, factory).with_stakes(stakes)
     _refuse_if_edited(project)
     writing.write_scenario(project.scenario, reading)
     say(f"Read {', '.join(map(str, paths))}")
@@ -95,25 +98,25 @@ def _stake(typed: str) -> tuple[str, float]:
     )
 
 
-def _read(paths: Sequence[Path], access: Access) -> Reading:
-    has_model, material = names_a_model(access), read_material(paths)
+def _read(paths: Sequence[Path], factory: MindFactory) -> Reading:
+    has_model, material = names_a_model(factory), read_material(paths)
     if not has_model:
         return material.read_plainly()
     try:
         with by_model.reply_book(default_storage()) as book, progress_bar("Reading") as show:
-            return by_model.read_by_model(material, access, book, show)
+            return by_model.read_by_model(material, factory, book, show)
     finally:
-        access.close()
-        cost = None if access.budget.unpriced_calls else access.budget.cost
-        say(f"Model calls: {access.budget.calls:,}. Cost: {dollars(cost)}.")
+        factory.close()
+        cost = None if factory.budget.unpriced_calls else factory.budget.cost
+        say(f"Model calls: {factory.budget.calls:,}. Cost: {dollars(cost)}.")
 
 
-def estimate(paths: Sequence[Path], access: Access) -> None:
-    has_model, material = names_a_model(access), read_material(paths)
+def estimate(paths: Sequence[Path], factory: MindFactory) -> None:
+    has_model, material = names_a_model(factory), read_material(paths)
     if not has_model:
         say("With no --mind, reading costs nothing. Nothing was changed.")
         return
-    settings, storage = access.settings_over(MindSettings()), default_storage()
+    settings, storage = factory.settings_over(MindSettings()), default_storage()
     rehearsal, has_replies = Rehearsal(settings), (storage.root / by_model.REPLIES_FILE).exists()
     with (
         TemporaryDirectory() as scratch,
@@ -121,7 +124,7 @@ def estimate(paths: Sequence[Path], access: Access) -> None:
     ):
         for question in by_model.unanswered(material, settings, book):
             rehearsal.measure(question)
-        pricing = Pricing(settings.name, access.price_of(settings.name, book), {}, 1)
+        pricing = Pricing(settings.name, factory.price_of(settings.name, book), {}, 1)
     money.report_estimate(pricing.estimate(rehearsal.sizes, rehearsal.sizes, LOCAL_EMBEDDER, []))
 
 

@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
-from netcog_analysis.errors import FEWER_FILES
-from netcog_analysis.output import escape_controls, spelt_out
+from netcog_analysis.base.errors import FEWER_FILES
+from netcog_analysis.base.output import escape_controls, spelt_out
 
 if TYPE_CHECKING:
     from rich.progress import Progress

@@ -1,6 +1,6 @@
 """The ways in which a question, a mind or a plug-in can fail."""
 
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
 
 
 class NoAnswerError(Exception):

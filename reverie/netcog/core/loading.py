@@ -14,8 +14,8 @@ from types import ModuleType
 
 from netcog.core import registry
 from netcog.core.registry import Extension
-from netcog_analysis.errors import NetcogError
-from netcog_analysis.text_files import read_text
+from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.base.text_files import read_text
 
 _files: dict[str, str] = {}
 """The text of each file that is loaded, by its whole path."""

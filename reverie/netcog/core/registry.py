@@ -18,7 +18,7 @@ from pathlib import Path
 from typing import Any, Literal, get_args
 
 from netcog.core.errors import MindStoppedError, NoAnswerError, PluginError
-from netcog_analysis.errors import NetcogError, did_you_mean
+from netcog_analysis.base.errors import NetcogError, did_you_mean
 
 Kind = Literal["mind", "retriever", "act", "outcome", "system", "model"]
 KINDS: tuple[Kind, ...] = get_args(Kind)

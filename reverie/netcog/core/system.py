@@ -12,7 +12,7 @@ from pydantic import JsonValue, ValidationError
 from netcog.core import registry
 from netcog.core.codec import codec_of
 from netcog.core.registry import Extension, Kind
-from netcog_analysis.errors import NetcogError, did_you_mean
+from netcog_analysis.base.errors import NetcogError, did_you_mean
 
 T = TypeVar("T")
 Fields = dict[str, JsonValue]

@@ -25,14 +25,14 @@ from typing import (
 
 from netcog.core import registry
 from netcog.core.codec import codec_of
-from netcog.engine import gatherings, interventions, stories
+from netcog.engine import act_effects, gatherings, stories
 from netcog.engine.context import Context
 from netcog.engine.journal import EventKind
 from netcog.engine.world import World
-from netcog.world.agenda import Block
-from netcog.world.policy import Policy
-from netcog.world.townmap import building_of, where
-from netcog_analysis.errors import NetcogError
+from netcog.town.agenda import Block
+from netcog.town.map.tiles import building_of, where
+from netcog.town.policy import Policy
+from netcog_analysis.base.errors import NetcogError
 
 POLICY_LABEL = "policy"
 _NAMES_LISTED = 5
@@ -105,7 +105,7 @@ class Isolate(EventAct):
     by: Criterion = field(default="manual", compare=False)
 
     def perform(self, world: World, event: int) -> None:
-        interventions.isolate(world, self.name, initiate_only=self.initiate_only)
+        act_effects.isolate(world, self.name, initiate_only=self.initiate_only)
 
     def logged(self) -> tuple[str, Mapping[str, object]]:
         return self.name, {"initiate_only": self.initiate_only}
@@ -196,7 +196,7 @@ class Remove(EventAct):
     name: Person
 
     def perform(self, world: World, event: int) -> None:
-        interventions.remove(world, self.name)
+        act_effects.remove(world, self.name)
 
     def logged(self) -> tuple[str, Mapping[str, object]]:
         return self.name, vars(self)
@@ -212,7 +212,7 @@ class Close(EventAct):
     rooms: Place
 
     def perform(self, world: World, event: int) -> None:
-        interventions.set_closed(world, self.rooms, is_closed=True)
+        act_effects.set_closed(world, self.rooms, is_closed=True)
 
     def __str__(self) -> str:
         return f"{_place_name(self.rooms)} is closed"
@@ -225,7 +225,7 @@ class Reopen(EventAct):
     rooms: Place
 
     def perform(self, world: World, event: int) -> None:
-        interventions.set_closed(world, self.rooms, is_closed=False)
+        act_effects.set_closed(world, self.rooms, is_closed=False)
 
     def __str__(self) -> str:
         return f"{_place_name(self.rooms)} is reopened"

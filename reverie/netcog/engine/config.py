@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from netcog.core.added import Added
+from netcog.core.added_fields import Added
 from netcog.core.registry import Kind, Stamp
 from netcog.core.system import Fields
 from netcog.memory.retrievers import STANDARD

@@ -8,18 +8,18 @@ from typing import Any, TypeVar
 from pydantic_core import to_jsonable_python
 
 from netcog.core import registry
-from netcog.engine import delivering, founding, interventions
+from netcog.core.chance import Key
+from netcog.core.clock import STEPS_PER_MINUTE
+from netcog.engine import act_effects, delivering, founding
 from netcog.engine.journal import EventKind
 from netcog.engine.perception import is_free
 from netcog.engine.state import Agent
 from netcog.engine.world import World
 from netcog.memory.records import Memory
 from netcog.minds.system_questions import SystemQuestion
-from netcog.world.chance import Key
-from netcog.world.clock import STEPS_PER_MINUTE
-from netcog.world.names import resolve_name
-from netcog.world.town import Persona
-from netcog_analysis.errors import NetcogError
+from netcog.town.text.names import resolve_name
+from netcog.town.town import Persona
+from netcog_analysis.base.errors import NetcogError
 
 T = TypeVar("T")
 
@@ -86,7 +86,7 @@ class Context:
     def keep_apart(self, one: str, other: str, *, minutes: float) -> None:
         """The two start no conversation for that long. With 0, they may again."""
         until = self.step + round(minutes * STEPS_PER_MINUTE)
-        interventions.keep_apart(self._world, self._agent(one), self._agent(other), until)
+        act_effects.keep_apart(self._world, self._agent(one), self._agent(other), until)
 
     # For systems alone
 

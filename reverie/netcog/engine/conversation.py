@@ -1,7 +1,8 @@
 """A conversation from the approach to the memory of it, spoken one turn at a time."""
 
+from netcog.core.clock import STEPS_PER_MINUTE
 from netcog.engine import delivering, opinions
-from netcog.engine.interventions import may_talk
+from netcog.engine.act_effects import may_talk
 from netcog.engine.journal import EventKind
 from netcog.engine.perception import is_free
 from netcog.engine.planning import change_plan, coming_up, follow_agenda
@@ -11,10 +12,9 @@ from netcog.engine.walking import set_route
 from netcog.engine.world import World
 from netcog.memory.records import Claim
 from netcog.minds.town_questions import Debrief, Line, Reaction, Speak, Speech, Takeaway
-from netcog.world.clock import STEPS_PER_MINUTE
-from netcog.world.names import identified_in
-from netcog.world.paths import find_route
-from netcog.world.townmap import room_of, where
+from netcog.town.map.routes import find_route
+from netcog.town.map.tiles import room_of, where
+from netcog.town.text.names import identified_in
 
 _MEMORIES_OF_PARTNER = 6
 

@@ -10,8 +10,8 @@ from netcog.engine.journal import EventKind
 from netcog.engine.state import Agent, Happening
 from netcog.engine.world import World
 from netcog.memory.records import Claim, Memory, citing_ties
-from netcog.world.names import identified_in
-from netcog.world.tellings import ties_told
+from netcog.town.text.names import identified_in
+from netcog.town.text.stated_ties import ties_told
 
 PassedOn = dict[Claim, Memory]
 """Each claim, with the speaker's memory that it comes from."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from netcog.core.clock import end_of_day, minutes
 from netcog.engine.config import Config
 from netcog.engine.journal import EventKind
 from netcog.engine.state import Agent, Happening, State
@@ -9,11 +10,10 @@ from netcog.engine.world import World
 from netcog.memory.embedding import Vectors
 from netcog.memory.records import Claim
 from netcog.memory.stream import MemoryStream
-from netcog.world.agenda import Block
-from netcog.world.clock import end_of_day, minutes
-from netcog.world.cues import cues
-from netcog.world.relations import bonds_in, denied_pairs, others_in
-from netcog.world.town import Resident, Statement, Town
+from netcog.town.agenda import Block
+from netcog.town.text.relations import bonds_in, denied_pairs, others_in
+from netcog.town.text.tie_cues import cues
+from netcog.town.town import Resident, Statement, Town
 
 
 def found_world(town: Town, config: Config, vectors: Vectors) -> World:

@@ -2,15 +2,15 @@
 
 from datetime import datetime, time, timedelta
 
+from netcog.core.clock import STEPS_PER_MINUTE, minutes
 from netcog.engine import stories
 from netcog.engine.journal import EventKind
 from netcog.engine.planning import commit_to
 from netcog.engine.state import Agent, Story
 from netcog.engine.world import World
 from netcog.minds.town_questions import Invite
-from netcog.world.agenda import Block, clip
-from netcog.world.clock import STEPS_PER_MINUTE, minutes
-from netcog.world.townmap import building_of, where
+from netcog.town.agenda import Block, clip
+from netcog.town.map.tiles import building_of, where
 
 _MEMORIES_PER_QUERY = 5
 _PROTEST_AT = time(17, 30)

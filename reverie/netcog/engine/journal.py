@@ -44,9 +44,9 @@ class EventKind(StrEnum):
 
 PLANTINGS = (EventKind.TELL, EventKind.GATHER, EventKind.ANNOUNCE)
 """The acts that put a story into someone's memory."""
-ACTS = (*PLANTINGS, EventKind.REMOVE, EventKind.CLOSE, EventKind.REOPEN, EventKind.ACT)
+SPREAD_ACTS = (*PLANTINGS, EventKind.REMOVE, EventKind.CLOSE, EventKind.REOPEN, EventKind.ACT)
 """All but isolation, which the shock log has. `ACT` stands for any act without its own kind."""
-INTERVENTIONS = (EventKind.ISOLATE, EventKind.RELEASE, *ACTS)
+ACTS = (EventKind.ISOLATE, EventKind.RELEASE, *SPREAD_ACTS)
 """What a researcher does between steps. Each has a checkpoint on either side."""
 
 

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any, assert_never
 
+from netcog.core.chance import Key
 from netcog.core.errors import MindStoppedError, NoAnswerError
 from netcog.engine import (
     conversation,
@@ -15,15 +16,14 @@ from netcog.engine import (
     systems,
     walking,
 )
-from netcog.engine.considering import consider_stories
 from netcog.engine.journal import EventKind
+from netcog.engine.pending_decisions import consider_stories
 from netcog.engine.state import OpenQuestion
 from netcog.engine.world import World
 from netcog.minds import town_questions as asked
 from netcog.minds.interface import Mind, TownQuestion
 from netcog.minds.replies import FaultWatch, arrives, checked_reply
 from netcog.minds.system_questions import SystemQuestion
-from netcog.world.chance import Key
 
 
 def _walk(world: World) -> None:

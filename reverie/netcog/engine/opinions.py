@@ -4,14 +4,14 @@ from collections.abc import Callable, Sequence
 from dataclasses import astuple, replace
 from functools import partial
 
+from netcog.core.chance import Key
 from netcog.engine.gatherings import call_protest_if_angry
 from netcog.engine.journal import EventKind
 from netcog.engine.opinion_models import baumann, deffuant
 from netcog.engine.state import Agent
 from netcog.engine.world import World
 from netcog.minds.town_questions import Line, Weigh
-from netcog.world.chance import Key
-from netcog.world.policy import Opinion, within_scale
+from netcog.town.policy import Opinion, within_scale
 
 _MEMORIES = 8
 

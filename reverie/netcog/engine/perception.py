@@ -3,15 +3,15 @@
 from collections.abc import Callable
 from functools import cache
 
-from netcog.engine.interventions import may_talk
+from netcog.core.clock import STEPS_PER_MINUTE
+from netcog.engine.act_effects import may_talk
 from netcog.engine.journal import EventKind
 from netcog.engine.planning import coming_up
 from netcog.engine.state import Agent, Happening
 from netcog.engine.world import World
 from netcog.minds.town_questions import React, Sighting
-from netcog.world.agenda import SLEEPING
-from netcog.world.clock import STEPS_PER_MINUTE
-from netcog.world.townmap import where
+from netcog.town.agenda import SLEEPING
+from netcog.town.map.tiles import where
 
 _MEMORIES_PER_PERSON = 5
 

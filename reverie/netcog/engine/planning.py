@@ -3,16 +3,16 @@
 from dataclasses import replace
 from datetime import datetime
 
-from netcog.engine.drifting import aimless_day
+from netcog.core.clock import end_of_day, minutes
 from netcog.engine.journal import EventKind
 from netcog.engine.state import Agent, Happening
+from netcog.engine.unplanned_days import aimless_day
 from netcog.engine.walking import set_route
 from netcog.engine.world import World
 from netcog.minds.town_questions import BreakDown, PlanDay
-from netcog.world.agenda import SLEEPING, Block, clip, overlay, refine
-from netcog.world.clock import end_of_day, minutes
-from netcog.world.paths import find_route
-from netcog.world.townmap import Tile, building_of, room_of, where
+from netcog.town.agenda import SLEEPING, Block, clip, overlay, refine
+from netcog.town.map.routes import find_route
+from netcog.town.map.tiles import Tile, building_of, room_of, where
 
 _PLAN_AHEAD = minutes(60)
 _SHORTEST_TO_BREAK_DOWN = minutes(40)

@@ -2,13 +2,13 @@
 
 from collections.abc import Sequence
 
+from netcog.core.clock import STEPS_PER_MINUTE
 from netcog.engine.journal import EventKind
 from netcog.engine.state import Agent, Happening
 from netcog.engine.world import World
 from netcog.memory.records import Claim
 from netcog.minds.town_questions import Focus, Insight, Rate, Reflect
-from netcog.world.clock import STEPS_PER_MINUTE
-from netcog.world.relations import named_in
+from netcog.town.text.relations import named_in
 
 _RECENT_MEMORIES = 50
 _MEMORIES_PER_TOPIC = 15

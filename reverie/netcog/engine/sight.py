@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from itertools import product
 
 from netcog.engine.state import Agent
-from netcog.world.town import Resident
-from netcog.world.townmap import OUTDOORS, Tile
+from netcog.town.map.tiles import OUTDOORS, Tile
+from netcog.town.town import Resident
 
 _Cell = str | tuple[int, int]
 _NEIGHBOURHOOD = tuple(product((-1, 0, 1), repeat=2))

@@ -8,7 +8,7 @@ from netcog.engine.state import Agent, Conversation, InMind
 from netcog.engine.world import World
 from netcog.memory.records import Memory
 from netcog.minds.town_questions import Speak
-from netcog.world.relations import named_in
+from netcog.town.text.relations import named_in
 
 _MEMORIES_PER_QUERY = 6
 _MEMORIES_PER_LINE = 2

@@ -6,13 +6,13 @@ from typing import Annotated, Literal
 
 from pydantic import Field
 
-from netcog.core.added import Added
+from netcog.core.added_fields import Added
 from netcog.core.system import Fields
 from netcog.memory.records import Claim
 from netcog.minds.town_questions import AnyTownQuestion, Line
-from netcog.world.agenda import SLEEPING, Block
-from netcog.world.policy import Opinion, Policy
-from netcog.world.townmap import Tile
+from netcog.town.agenda import SLEEPING, Block
+from netcog.town.map.tiles import Tile
+from netcog.town.policy import Opinion, Policy
 
 
 @dataclass(frozen=True, slots=True)

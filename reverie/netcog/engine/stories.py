@@ -11,8 +11,8 @@ from netcog.engine.journal import EventKind
 from netcog.engine.state import Agent, Happening, Heard, Story, StoryKind
 from netcog.engine.world import World
 from netcog.memory.records import Claim, Memory, Origin
-from netcog.world.agenda import Block
-from netcog_analysis.spelling import UNSPACED
+from netcog.town.agenda import Block
+from netcog_analysis.base.spelling import UNSPACED
 
 _MOST_ON_MIND = 3
 _STEM_LENGTH = 5

@@ -3,8 +3,8 @@
 from netcog.engine.journal import EventKind
 from netcog.engine.state import Agent
 from netcog.engine.world import World
-from netcog.world.paths import to_moves
-from netcog.world.townmap import Tile
+from netcog.town.map.routes import to_moves
+from netcog.town.map.tiles import Tile
 
 # Between doorways a walker looks round, and is noticed, every few tiles rather than at each.
 _STEPS_BETWEEN_GLANCES = 3

@@ -10,6 +10,8 @@ from typing import TypedDict
 
 from pydantic_core import to_json
 
+from netcog.core.chance import Key
+from netcog.core.clock import Clock
 from netcog.core.codec import encode
 from netcog.core.system import Systems
 from netcog.engine.config import Config
@@ -22,10 +24,8 @@ from netcog.memory.retrieval import retrieve, retrieve_each
 from netcog.memory.retrievers import STANDARD, retrieved_by
 from netcog.memory.stream import MemoryStream
 from netcog.minds.town_questions import AnyTownQuestion, View
-from netcog.world.chance import Key
-from netcog.world.clock import Clock
-from netcog.world.town import Persona, Town
-from netcog.world.townmap import Place
+from netcog.town.map.tiles import Place
+from netcog.town.town import Persona, Town
 
 # What a memory counts for until the mind has rated it.
 _PROVISIONAL_IMPORTANCE: dict[Origin, int] = {"did": 1, "saw": 2}

@@ -1,1 +1,1 @@
-"""Shocks, and whole studies made of runs, waves and shocks."""
+"""Whole studies made of runs, waves and acts."""

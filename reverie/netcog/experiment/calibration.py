@@ -6,12 +6,13 @@ from concurrent.futures import as_completed
 from dataclasses import dataclass
 from tempfile import TemporaryDirectory
 
-from netcog.experiment.coordinator import prepare, run_experiment
+from netcog.experiment.coordinator import run_experiment
 from netcog.experiment.execution.local import process_pool
+from netcog.experiment.preparing import prepare
 from netcog.experiment.protocols.reading import Source
 from netcog.minds.settings import Choices
 from netcog.store.storage import Storage
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
 from netcog_analysis.experiment.design import smallest_p
 
 ALPHA = 0.05

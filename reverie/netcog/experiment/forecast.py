@@ -9,10 +9,10 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from netcog.experiment.coordinator import Experiment
-from netcog.experiment.estimate import Estimate, Pricing, Rehearsal, Sizes
+from netcog.checks.estimate import Estimate, Pricing, Rehearsal, Sizes
 from netcog.experiment.execution.gateway import spending_in
 from netcog.experiment.execution.jobs import SettledAccess, perform
+from netcog.experiment.preparing import Experiment
 from netcog.experiment.protocols.layout import Slot
 from netcog.experiment.protocols.schema import Replicated
 from netcog.memory.embedding import Embedder, WordLlamaEmbedder
@@ -22,8 +22,8 @@ from netcog.minds.llm.mind import TRIES
 from netcog.minds.rules.mind import RulesMind
 from netcog.minds.settings import LOCAL_EMBEDDER, MindSettings
 from netcog.store.ledger import total_cost
-from netcog.store.parcels import pack, unpack
 from netcog.store.storage import Storage
+from netcog.store.transfer import pack, unpack
 from netcog_analysis.experiment.design import fewest_to_reject, smallest_p
 
 
@@ -120,15 +120,15 @@ def _rehearse(
     """The first job of each group stands for the others."""
     sizes: dict[str, Sizes] = defaultdict(lambda: defaultdict(list))
     for slot, *others in groups:
-        access, origin = _Rehearsing(is_talkative=is_talkative), slot.origin
+        factory, origin = _Rehearsing(is_talkative=is_talkative), slot.origin
         with TemporaryDirectory() as folder:
             scratch = Storage.at(folder)
             if origin.step is not None:
                 unpack(scratch, pack(experiment.storage, [origin.source]), [origin.source])
             if not scratch.has_run(slot.job.root.run):
                 origin.make(scratch, slot.job.root.run)
-            perform(scratch, slot.job, access, lambda stage, share: None)
-        for name, by_purpose in access.measured:
+            perform(scratch, slot.job, factory, lambda stage, share: None)
+        for name, by_purpose in factory.measured:
             for purpose, measured in by_purpose.items():
                 if measured:
                     sizes[name][purpose] += measured * (1 + len(others))

@@ -4,6 +4,7 @@ from collections.abc import Callable, Mapping
 
 from pydantic import BaseModel, Field
 
+from netcog.core.chance import Key
 from netcog.core.errors import NoAnswerError
 from netcog.experiment.execution.gateway import Gateway
 from netcog.minds.llm.calls import estimate_tokens
@@ -12,11 +13,10 @@ from netcog.minds.llm.mind import TRIES
 from netcog.minds.llm.parsing import BadReplyError, Prose, pick
 from netcog.minds.llm.schemas import one_of
 from netcog.minds.settings import MindSettings
-from netcog.world.chance import Key
-from netcog_analysis.errors import NetcogError
-from netcog_analysis.experiment.narrative import Fact, Narrative, facts_of
+from netcog_analysis.base.errors import NetcogError
 from netcog_analysis.experiment.study import Study
-from netcog_analysis.report.page import Finding
+from netcog_analysis.present.experiment.narrative import Fact, Narrative, facts_of
+from netcog_analysis.present.report.page import Finding
 
 PURPOSE = "summary"
 _MOST_TOKENS = 700

@@ -10,7 +10,7 @@ from netcog.core import registry
 from netcog.core.registry import Extension
 from netcog_analysis.experiment.catalogue import OUTCOMES, Outcome
 from netcog_analysis.experiment.snapshot import Snapshot
-from netcog_analysis.wave_data import WaveData
+from netcog_analysis.measures.wave_data import WaveData
 
 for _one in OUTCOMES.values():
     if not _one.is_baseline:

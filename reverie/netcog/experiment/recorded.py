@@ -8,11 +8,11 @@ import tarfile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from netcog.experiment.coordinator import Experiment, prepare
+from netcog.experiment.preparing import Experiment, prepare
 from netcog.experiment.protocols import record as records
 from netcog.minds.settings import Choices
 from netcog.store.storage import Storage
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
 
 NAME = "recorded"
 ARCHIVE = Path(__file__).with_name("recorded.tar.xz")

@@ -6,25 +6,25 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import netcog_analysis
+from netcog.core.clock import STEPS_PER_HOUR
 from netcog.engine.journal import EventKind
 from netcog.experiment.execution.gateway import spending_in
-from netcog.experiment.execution.messages import Outcome
+from netcog.experiment.execution.messages import JobResult
+from netcog.experiment.preparing import Experiment
 from netcog.experiment.protocols.describing import treatments_of
 from netcog.experiment.protocols.layout import Slot
 from netcog.experiment.protocols.schema import Replicated, Scripted
 from netcog.store import eventlog
 from netcog.store.ledger import total_cost
 from netcog.store.runfile import RunFile
-from netcog.world.clock import STEPS_PER_HOUR
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
 from netcog_analysis.experiment import design
 
 if TYPE_CHECKING:
-    from netcog.experiment.coordinator import Experiment
-    from netcog_analysis.experiment.narrative import Narrative
+    from netcog_analysis.data.spread_rows import Quote
     from netcog_analysis.experiment.outcomes import Measurements
-    from netcog_analysis.experiment.what_if import Line
-    from netcog_analysis.spread.rows import Quote
+    from netcog_analysis.present.experiment.narrative import Narrative
+    from netcog_analysis.present.experiment.what_if import Line
 
 _MOST_ARMS_DRAWN = 6
 _LONGEST_TALK = 2 * STEPS_PER_HOUR
@@ -46,17 +46,17 @@ class Summary:
 
 
 class Results(ABC):
-    def __init__(self, experiment: "Experiment", *, with_report: bool) -> None:
+    def __init__(self, experiment: Experiment, *, with_report: bool) -> None:
         self.experiment, self.with_report = experiment, with_report
-        self.outcomes: dict[str, Outcome] = {}
+        self.outcomes: dict[str, JobResult] = {}
 
-    def take(self, slot: Slot, outcome: Outcome) -> Outcome:
+    def take(self, slot: Slot, outcome: JobResult) -> JobResult:
         """A job whose files cannot be analysed has failed too."""
         if outcome.status == "done":
             try:
                 self._analyse(slot)
             except NetcogError as error:
-                outcome = Outcome("failed", str(error))
+                outcome = JobResult("failed", str(error))
         self.outcomes[slot.job.root.run] = outcome
         return outcome
 
@@ -64,7 +64,7 @@ class Results(ABC):
         experiment = self.experiment
         for slot in experiment.layout.slots:
             if slot.job.root.run not in self.outcomes:
-                self.take(slot, Outcome("done"))  # By an earlier command.
+                self.take(slot, JobResult("done"))  # By an earlier command.
         findings, read = self._write()
 
         def problems(status: str) -> dict[str, str]:
@@ -103,16 +103,14 @@ class Results(ABC):
 
 
 def _report_on(survey_dir: Path) -> Path:
-    from netcog_analysis.report.page import REPORT_NAME
+    from netcog_analysis.present.report.page import REPORT_NAME
 
     netcog_analysis.analyze(survey_dir)
     return survey_dir / REPORT_NAME
 
 
 class _OfReplicates(Results):
-    def __init__(
-        self, experiment: "Experiment", protocol: Replicated, *, with_report: bool
-    ) -> None:
+    def __init__(self, experiment: Experiment, protocol: Replicated, *, with_report: bool) -> None:
         super().__init__(experiment, with_report=with_report)
         self._protocol = protocol
         self._done: dict[str, tuple[design.Replicate, Measurements]] = {}
@@ -150,7 +148,7 @@ class _OfReplicates(Results):
             for role, name in targets.by_role.items()
             if name and role in people - targeted
         )
-        replicate = _replicate(slot, Outcome("done"), arms=arms, notes=notes)
+        replicate = _replicate(slot, JobResult("done"), arms=arms, notes=notes)
         self._done[slot.job.root.run] = (replicate, measure(self._design({}), replicate))
         # Those figures are of perception and isolation, and are slow to draw for a large town.
         is_drawn = self.with_report and not self._protocol.is_what_if
@@ -164,8 +162,8 @@ class _OfReplicates(Results):
         self._draw([arm.run for arm in arms])
 
     def _write(self) -> tuple[list[str], list[Path]]:
-        from netcog_analysis.experiment.results import write_results
-        from netcog_analysis.experiment.what_if import Additions
+        from netcog_analysis.present.experiment.results import write_results
+        from netcog_analysis.present.experiment.what_if import Additions
 
         experiment = self.experiment
         replicates, measurements = [], []
@@ -208,7 +206,7 @@ class _OfReplicates(Results):
         return narrate(study, mind, self.experiment.gateway)
 
     def _conversation(self, run: str, quote: "Quote") -> list["Line"]:
-        from netcog_analysis.experiment.what_if import Line
+        from netcog_analysis.present.experiment.what_if import Line
 
         with RunFile.open(self.experiment.storage.folder_of(run)) as file:
             since, until = quote.step - _LONGEST_TALK, quote.step + _LONGEST_TALK
@@ -219,7 +217,7 @@ class _OfReplicates(Results):
             ]
 
 
-def _replicate(slot: Slot, outcome: Outcome, **found: Any) -> design.Replicate:
+def _replicate(slot: Slot, outcome: JobResult, **found: Any) -> design.Replicate:
     return design.Replicate(
         slot.number,
         slot.condition,
@@ -232,7 +230,7 @@ def _replicate(slot: Slot, outcome: Outcome, **found: Any) -> design.Replicate:
 
 
 class _OfScripts(Results):
-    def __init__(self, experiment: "Experiment", protocol: Scripted, *, with_report: bool) -> None:
+    def __init__(self, experiment: Experiment, protocol: Scripted, *, with_report: bool) -> None:
         super().__init__(experiment, with_report=with_report)
         self._preflights = {run.name for run in protocol.run if run.preflight}
         self._written: dict[str, list[Path]] = {}
@@ -262,7 +260,7 @@ class _OfScripts(Results):
         return [], [*figures, *(path for paths in in_order for path in paths)]
 
 
-def results_for(experiment: "Experiment", *, with_report: bool) -> Results:
+def results_for(experiment: Experiment, *, with_report: bool) -> Results:
     protocol = experiment.protocol
     if isinstance(protocol, Replicated):
         return _OfReplicates(experiment, protocol, with_report=with_report)

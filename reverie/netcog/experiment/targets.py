@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from statistics import median
 
+from netcog.core.chance import Key
 from netcog.experiment.protocols.schema import BROKER, HUB, PLACEBO, TargetRule
 from netcog.store import eventlog, spread
 from netcog.store.runfile import RunFile
-from netcog.world.chance import Key
 
 ROLES = (HUB, BROKER, PLACEBO)
 
@@ -33,7 +33,7 @@ def targets_at(
     used: Iterable[str],
 ) -> Targets:
     """A lot goes to its first candidate who is in town, and has none of the roles `used`."""
-    from netcog_analysis import network
+    from netcog_analysis.base import network
 
     config, talks = file.checkpoint(step).config, eventlog.conversations(file, until=step)
     graph = network.tie_graph(file.town.roster, eventlog.count_by_pair(talks))

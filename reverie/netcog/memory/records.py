@@ -4,7 +4,7 @@ from collections.abc import Collection, Iterable
 from dataclasses import dataclass
 from typing import Literal
 
-from netcog_analysis.vocabulary import BOND, TALK
+from netcog_analysis.base.vocabulary import BOND, TALK
 
 MemoryKind = Literal["event", "chat", "thought"]
 Origin = Literal["did", "saw", "told", "talk", "history", "plan", "reflection"]

@@ -7,10 +7,10 @@ from math import log
 import numpy as np
 from numpy.typing import NDArray
 
+from netcog.core.clock import STEPS_PER_HOUR
 from netcog.memory.records import Memory
 from netcog.memory.stream import MemoryStream
-from netcog.world.clock import STEPS_PER_HOUR
-from netcog.world.town import Faculties
+from netcog.town.town import Faculties
 
 # Smallville's weights, kept so that retrieval diagnostics stay comparable.
 RECENCY_WEIGHT, RELEVANCE_WEIGHT, IMPORTANCE_WEIGHT = 0.5, 3.0, 2.0

@@ -4,11 +4,11 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 from netcog.core import registry
+from netcog.core.chance import Key
+from netcog.core.clock import STEPS_PER_HOUR
 from netcog.memory.records import Memory
 from netcog.memory.retrieval import Recall
 from netcog.memory.stream import MemoryStream
-from netcog.world.chance import Key
-from netcog.world.clock import STEPS_PER_HOUR
 
 STANDARD = "standard"
 

@@ -6,10 +6,10 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import ClassVar, Generic, Protocol, TypeVar
 
+from netcog.core.chance import Key
+from netcog.core.clock import STEP, STEPS_PER_MINUTE
 from netcog.memory.records import Memory
-from netcog.world.chance import Key
-from netcog.world.clock import STEP, STEPS_PER_MINUTE
-from netcog.world.town import Persona
+from netcog.town.town import Persona
 
 Reply = TypeVar("Reply")
 

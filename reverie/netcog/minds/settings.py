@@ -17,10 +17,9 @@ from pydantic import (
     ValidationError,
 )
 
-from netcog.world.source_files import toml_in
-from netcog_analysis.errors import NetcogError, did_you_mean
-from netcog_analysis.vocabulary import RULES as RULES
-from netcog_analysis.vocabulary import parts_of_mind
+from netcog.town.sources.toml_files import toml_in
+from netcog_analysis.base.errors import NetcogError, did_you_mean
+from netcog_analysis.base.vocabulary import RULES, parts_of_mind
 
 LOCAL_EMBEDDER = "wordllama"
 PRICE_KEYS = ("price_in", "price_out", "price_cached")

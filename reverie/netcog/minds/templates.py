@@ -11,10 +11,10 @@ from pathlib import Path
 from jinja2 import FunctionLoader, StrictUndefined, TemplateSyntaxError
 from jinja2.sandbox import SandboxedEnvironment
 
+from netcog.core.checkout import checkout_root
 from netcog.memory.records import Memory
-from netcog.world.checkout import checkout_root
-from netcog_analysis.errors import NetcogError, did_you_mean
-from netcog_analysis.text_files import read_text
+from netcog_analysis.base.errors import NetcogError, did_you_mean
+from netcog_analysis.base.text_files import read_text
 
 _NUMBERED_SLOT = re.compile(r"!<INPUT \d+>!")
 _OVERRIDE_FOLDER = "reverie/backend_server/persona/prompt_template/v3_ChatGPT"

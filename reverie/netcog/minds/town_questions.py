@@ -9,12 +9,12 @@ from datetime import datetime
 from itertools import pairwise
 from typing import ClassVar, Literal
 
+from netcog.core.clock import STEPS_PER_MINUTE, minutes, planned_date
 from netcog.minds.interface import Reply, TownQuestion
 from netcog.minds.system_questions import SystemQuestion
-from netcog.world.agenda import SLEEPING, Block, clip
-from netcog.world.clock import STEPS_PER_MINUTE, minutes, planned_date
-from netcog.world.policy import Opinion, Policy
-from netcog.world.townmap import Place, room_of
+from netcog.town.agenda import SLEEPING, Block, clip
+from netcog.town.map.tiles import Place, room_of
+from netcog.town.policy import Opinion, Policy
 
 MOST_IMPORTANT = 10
 MOST_TOPICS = 3

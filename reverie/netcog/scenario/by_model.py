@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, TypeVar
 
 from netcog.core.errors import NoAnswerError
-from netcog.minds.access import Access
+from netcog.minds.factory import MindFactory
 from netcog.minds.interface import Mind
 from netcog.minds.llm.forms import FormQuestion
 from netcog.minds.llm.mind import NotRecordedError
@@ -18,8 +18,8 @@ from netcog.scenario.schema import MOST_PROVISIONS, Provision
 from netcog.store import schema
 from netcog.store.replybook import FileBook
 from netcog.store.storage import Storage
-from netcog_analysis.errors import NetcogError
-from netcog_analysis.output import replacing
+from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.base.output import replacing
 
 T = TypeVar("T")
 
@@ -39,14 +39,14 @@ def reply_book(storage: Storage) -> Iterator[FileBook]:
 
 def read_by_model(
     material: Material,
-    access: Access,
+    factory: MindFactory,
     book: FileBook,
     on_progress: Callable[[int, int], None],
 ) -> Reading:
-    settings = access.settings_over(MindSettings())
+    settings = factory.settings_over(MindSettings())
     questions, provisions = Questions(settings), list[Provision]()
     parts = [one for document in material.documents for one in questions.on_provisions(document)]
-    with closing(access.mind(settings, book)) as mind:
+    with closing(factory.mind(settings, book)) as mind:
         futures = [mind.ask(question) for question, _ in parts]
         for done, (part, future) in enumerate(zip(parts, futures, strict=True)):
             on_progress(done, len(parts) + 1)
@@ -96,7 +96,7 @@ def unanswered(
     """The questions that would be paid for. Plain provisions stand in for those not yet read."""
     questions, provisions = Questions(settings), list[Provision]()
     waiting: list[FormQuestion[Any]] = []
-    with closing(Access(is_offline=True).mind(settings, book)) as recorded:
+    with closing(MindFactory(is_offline=True).mind(settings, book)) as recorded:
 
         def is_recorded(question: FormQuestion[Any]) -> bool:
             return not isinstance(recorded.ask(question).exception(), NotRecordedError)

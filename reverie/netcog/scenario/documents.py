@@ -8,8 +8,8 @@ from pathlib import Path
 from netcog.scenario.line_numbers import without_line_numbers
 from netcog.scenario.passages import MOST_CHARACTERS, Document, Line, passages_in, tidy
 from netcog.scenario.pdf import is_pdf, read_pdf
-from netcog_analysis.errors import NetcogError
-from netcog_analysis.text_files import read_text
+from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.base.text_files import read_text
 
 _MOST_MEGABYTES = 4
 _MARKDOWN, _TEXT = (".md", ".markdown"), (".txt", ".text", "")

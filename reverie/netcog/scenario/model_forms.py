@@ -8,6 +8,7 @@ from typing import Annotated, Generic, TypeVar
 
 from pydantic import BaseModel, Field
 
+from netcog.core.chance import Key
 from netcog.minds.llm.calls import estimate_tokens
 from netcog.minds.llm.forms import Form, FormQuestion
 from netcog.minds.llm.parsing import NOT_BOOLEAN, BadReplyError, Prose
@@ -25,8 +26,7 @@ from netcog.scenario.schema import (
     Stakeholder,
     Trend,
 )
-from netcog.world.chance import Key
-from netcog.world.generated.recipe import LONGEST_DESCRIPTION
+from netcog.town.sources.generated.recipe import LONGEST_DESCRIPTION
 
 T = TypeVar("T")
 

@@ -12,8 +12,8 @@ from pathlib import Path
 
 from netcog.scenario.line_numbers import without_line_numbers
 from netcog.scenario.passages import MOST_CHARACTERS, Document, Line, passages_in, tidy
-from netcog_analysis.errors import NetcogError
-from netcog_analysis.text_files import MEGABYTE
+from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.base.text_files import MEGABYTE
 
 MOST_MEGABYTES = 20
 MOST_PAGES = 300

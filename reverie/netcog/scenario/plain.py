@@ -8,9 +8,9 @@ from netcog.minds.templates import shorten
 from netcog.scenario.passages import Document, Passage, marker_style
 from netcog.scenario.schema import LONGEST_TEXT, LONGEST_TITLE, Provision, Scenario, Stakeholder
 from netcog.scenario.titles import title_of
-from netcog.world.generated.recipe import MOST_GROUPS
-from netcog.world.relations import fold
-from netcog.world.source_files import MAX_NAME_LENGTH
+from netcog.town.sources.generated.recipe import MOST_GROUPS
+from netcog.town.sources.toml_files import MAX_NAME_LENGTH
+from netcog.town.text.relations import fold
 
 _GROUPS_SUGGESTED = 5
 _FEWEST_WORDS = 2

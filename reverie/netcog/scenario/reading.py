@@ -16,10 +16,10 @@ from netcog.scenario.schema import (
     Stakeholder,
     Trend,
 )
-from netcog.scenario.tables import Table, read_tables
+from netcog.scenario.tables import TrendTable, read_tables
 from netcog.scenario.trends import trends_in
-from netcog.world.generated.recipe import MOST_BACKGROUND, MOST_GROUPS
-from netcog_analysis.errors import NetcogError, did_you_mean
+from netcog.town.sources.generated.recipe import MOST_BACKGROUND, MOST_GROUPS
+from netcog_analysis.base.errors import NetcogError, did_you_mean
 
 _EXAMPLE = Path(__file__).with_name("example")
 EXAMPLE_FILES = (_EXAMPLE / "town-centre-charge.pdf", _EXAMPLE / "trends.csv")
@@ -57,7 +57,7 @@ class Reading:
 @dataclass(frozen=True)
 class Material:
     documents: list[Document]
-    tables: list[Table]
+    tables: list[TrendTable]
 
     @property
     def trends(self) -> list[Trend]:

@@ -5,10 +5,16 @@ from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
-from netcog.world.generated.recipe import MOST_BACKGROUND, MOST_GROUPS, Group, Signed, one_line
-from netcog.world.policy import Policy
-from netcog.world.source_files import Table, read_toml, refuse_repeats
-from netcog_analysis.errors import NetcogError
+from netcog.town.policy import Policy
+from netcog.town.sources.generated.recipe import (
+    MOST_BACKGROUND,
+    MOST_GROUPS,
+    Group,
+    Signed,
+    one_line,
+)
+from netcog.town.sources.toml_files import TomlTable, read_toml, refuse_repeats
+from netcog_analysis.base.errors import NetcogError
 
 USUAL_AGENTS = 100
 MOST_PROVISIONS = 200
@@ -20,14 +26,14 @@ LONGEST_TEXT = 400
 _Text = Annotated[str, one_line(1, LONGEST_TEXT)]
 
 
-class Provision(Table):
+class Provision(TomlTable):
     text: _Text
     passage: str = ""
     source: str = ""
     """The file, and the page or line."""
 
 
-class Trend(Table):
+class Trend(TomlTable):
     text: _Text
     source: str = ""
 
@@ -39,7 +45,7 @@ class Stakeholder(Group):
     source: str = ""
 
 
-class Scenario(Table):
+class Scenario(TomlTable):
     title: Annotated[str, one_line(1, LONGEST_TITLE)]
     summary: Annotated[str, one_line(0, LONGEST_TEXT)] = ""
     slant: Signed = 0.0

@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
-from netcog_analysis.reading import cells
+from netcog_analysis.base import cells
 
 Moment = tuple[int, ...]
 """Orders periods: a year, and then perhaps a month and a day."""

@@ -7,7 +7,7 @@ from functools import cache
 from netcog.scenario import table_cells
 from netcog.scenario.table_cells import amount, moments
 from netcog.scenario.table_layout import PERIOD_WORD, SHAPES, NoTrendError
-from netcog_analysis.reading.raw_tables import HEADER_SEARCH_LINES, RawTable
+from netcog_analysis.base.raw_tables import HEADER_SEARCH_LINES, RawTable
 
 # The last of these are the bookkeeping of SDMX files and of Statistics Canada's.
 _ASIDE_COLUMN = re.compile(

@@ -8,10 +8,10 @@ from itertools import accumulate, islice, takewhile, zip_longest
 
 from netcog.scenario.passages import tidy
 from netcog.scenario.table_cells import amount, is_empty, moments
-from netcog.world.sheets import MAX_ROWS
-from netcog_analysis.errors import NetcogError
-from netcog_analysis.output import unguard_cell
-from netcog_analysis.reading.raw_tables import HEADER_SEARCH_LINES, RawTable, TextTable
+from netcog.town.sources.sheets import MAX_ROWS
+from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.base.output import unguard_cell
+from netcog_analysis.base.raw_tables import HEADER_SEARCH_LINES, RawTable, TextTable
 
 MOST_COLUMNS = 1000
 """Monthly figures with a column for each month take hundreds."""

@@ -13,9 +13,9 @@ from netcog.scenario import table_cells
 from netcog.scenario.table_cells import Amount, Moment, amount, frequency, is_empty, moments
 from netcog.scenario.table_columns import MULTIPLE_COLUMN, roles
 from netcog.scenario.table_layout import SHAPES, NoTrendError, layout_of, separator_fit
-from netcog.world.source_files import MAX_MEGABYTES
-from netcog_analysis.errors import NetcogError
-from netcog_analysis.reading.raw_tables import RawTable, TextTable, read_raw
+from netcog.town.sources.toml_files import MAX_MEGABYTES
+from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.base.raw_tables import RawTable, TextTable, read_raw
 
 _UNIT_COLUMN = re.compile(r"units?(?:.(?:of.)?measure)?|uom|scalar.factor|unit.mult")
 _VALUE_COLUMN = re.compile(r"(?:obs.)?values?|amount|figure")
@@ -35,7 +35,7 @@ class Point:
 
 
 @dataclass(frozen=True)
-class Table:
+class TrendTable:
     path: Path
     series: dict[str, list[Point]]
     """By label, each in order of time."""
@@ -55,7 +55,7 @@ class _Cell:
     line: int
 
 
-def read_tables(path: Path) -> list[Table]:
+def read_tables(path: Path) -> list[TrendTable]:
     """A text file's table, or those of a workbook's sheets that hold trends."""
     tables, refusals = [], {}
     for raw in read_raw(path, separator_fit, max_megabytes=MAX_MEGABYTES, shows_per_cent=True):
@@ -70,7 +70,7 @@ def read_tables(path: Path) -> list[Table]:
     return tables
 
 
-def _table(raw: RawTable) -> Table:
+def _table(raw: RawTable) -> TrendTable:
     layout, notes = layout_of(raw), list[str]()
     header, rows = layout.header, layout.rows
     if layout.n_unread:
@@ -124,7 +124,7 @@ def _table(raw: RawTable) -> Table:
     groups = list(dict.fromkeys(spelt[text] for text in next(grouped, [])))
     name = f"{raw.path.name}, sheet '{raw.title}'" if raw.title else raw.path.name
     told = [f"{name}: {note}." for note in dict.fromkeys(notes)]
-    return Table(raw.path, in_order, groups, told, raw.title)
+    return TrendTable(raw.path, in_order, groups, told, raw.title)
 
 
 def _listed(names: Iterable[str]) -> str:

@@ -5,13 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from netcog.minds.templates import shorten
 from netcog.scenario.schema import Trend
-from netcog.scenario.tables import Point, Table
+from netcog.scenario.tables import Point, TrendTable
 
 _LONGEST_LABEL = 120
 _RATE = re.compile(r"%|\bper ?cent|\bpct\b", re.IGNORECASE)
 
 
-def trends_in(table: Table) -> Iterator[Trend]:
+def trends_in(table: TrendTable) -> Iterator[Trend]:
     for label, points in table.series.items():
         first, last = min(one.line for one in points), max(one.line for one in points)
         unit = f"sheet '{table.sheet}', row" if table.sheet else "line"

@@ -10,7 +10,7 @@ import tomli_w
 from netcog.scenario.passages import tidy
 from netcog.scenario.reading import Reading
 from netcog.scenario.schema import Stakeholder
-from netcog_analysis.output import write_text
+from netcog_analysis.base.output import write_text
 
 _SEAL = "# netcog replaces this file only while it is unedited, which it sees from this checksum: "
 _GROUPS = """\

@@ -12,8 +12,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
 
-from netcog_analysis.errors import NetcogError
-from netcog_analysis.output import write_json
+from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.base.output import write_json
 
 State = Literal["running", "waiting", "stopped"]
 

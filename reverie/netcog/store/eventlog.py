@@ -9,11 +9,11 @@ from typing import Any
 from netcog.core.codec import decode
 from netcog.engine.journal import PLANTINGS, EventKind
 from netcog.store.runfile import RunFile
-from netcog.world.agenda import Block, overlay, refine
-from netcog.world.paths import after_moves
-from netcog.world.town import Declaration, Statement
-from netcog.world.townmap import Tile
-from netcog_analysis.errors import NetcogError
+from netcog.town.agenda import Block, overlay, refine
+from netcog.town.map.routes import after_moves
+from netcog.town.map.tiles import Tile
+from netcog.town.town import Declaration, Statement
+from netcog_analysis.base.errors import NetcogError
 
 
 @dataclass(frozen=True)

@@ -8,22 +8,22 @@ from pathlib import Path
 from netcog.engine.config import Config
 from netcog.engine.founding import plant_history
 from netcog.memory.embedding import Vectors
-from netcog.minds.access import Access
+from netcog.minds.factory import MindFactory
 from netcog.minds.llm.embedder import EndpointEmbedder
-from netcog.store.choosing import chosen_config
-from netcog.store.creation import check_mind, check_new_name, found_run, report_notes
+from netcog.store.config_changes import chosen_config
 from netcog.store.imported import Imported, import_of
+from netcog.store.new_runs import check_mind, check_new_name, found_run, report_notes
 from netcog.store.runfile import Lineage, RunFile
 from netcog.store.smallville.archive import run_folder_in
 from netcog.store.smallville.recovery import blank_world, recover
 from netcog.store.smallville.saved import SavedRun, read_saved_run
 from netcog.store.smallville.vectors import saved_vectors
 from netcog.store.storage import Storage, user_assets
-from netcog.world.declared_ties import declared_in
-from netcog.world.findings import Findings
-from netcog.world.history import history_in_file
-from netcog.world.town import Statement
-from netcog.world.town_folder import tie_grids
+from netcog.town.sources.declared_ties import declared_in
+from netcog.town.sources.folder import tie_grids
+from netcog.town.sources.history import history_in_file
+from netcog.town.sources.problems import Findings
+from netcog.town.town import Statement
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ def import_run(
     storage: Storage,
     name: str,
     path: Path,
-    access: Access,
+    factory: MindFactory,
     *,
     seed: int | None = None,
     assets: Path | None = None,
@@ -49,7 +49,7 @@ def import_run(
 ) -> ImportOutcome:
     """`path` is only read. A base gets the history beside its map; a saved run has had its own."""
     check_new_name(storage, name)
-    config = chosen_config(Config(), access, seed)
+    config = chosen_config(Config(), factory, seed)
     with run_folder_in(path) as folder:
         saved = read_saved_run(folder, [assets] if assets else user_assets(), path)
         beside_map = saved.map_folder / f"agent_history_init_n{len(saved.town.roster)}.csv"
@@ -66,7 +66,7 @@ def import_run(
         maps = None if is_unpacked else str(saved.map_folder.parent)
         lineage = Lineage(town.name, assets=maps, notes=notes)
         if saved.is_base:
-            found_run(storage, name, town, config, lineage, access)
+            found_run(storage, name, town, config, lineage, factory)
             is_gone = is_unpacked and history == beside_map
             return ImportOutcome(path / beside_map.name if is_gone else history)
         family = uuid.uuid4().hex.encode()
@@ -74,16 +74,20 @@ def import_run(
             storage.creating(name) as draft,
             RunFile.create(draft, saved.town, lineage, family) as file,
         ):
-            kept = _fill(file, saved, config, access, statements)
+            kept = _fill(file, saved, config, factory, statements)
             return ImportOutcome(history, import_of(file), kept)
 
 
 def _fill(
-    file: RunFile, saved: SavedRun, config: Config, access: Access, history: Sequence[Statement]
+    file: RunFile,
+    saved: SavedRun,
+    config: Config,
+    factory: MindFactory,
+    history: Sequence[Statement],
 ) -> int:
     """Returns how many vectors were kept. Others are made when first needed, like any memory's."""
-    check_mind(config, access, file)
-    embedder, kept = access.embedder(config.embedder, file.book), {}
+    check_mind(config, factory, file)
+    embedder, kept = factory.embedder(config.embedder, file.book), {}
     if isinstance(embedder, EndpointEmbedder) and embedder.name == saved.meta.embedder:
         embedder.keep(kept := saved_vectors(saved))
     world = blank_world(saved, config, Vectors(embedder))

@@ -7,22 +7,22 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from typing import Self
 
+from netcog.core.clock import STEPS_PER_HOUR
 from netcog.core.errors import PluginError
 from netcog.engine import founding
+from netcog.engine.dead_town import DeadTownWatch
 from netcog.engine.loop import Loop
-from netcog.engine.vitals import Vitals
 from netcog.engine.world import World
-from netcog.minds.access import Access
+from netcog.minds.factory import MindFactory
 from netcog.minds.replies import FaultWatch, describe_failures
 from netcog.store.activity import announcing
-from netcog.store.choosing import changes_between, check_loaded, chosen_config
+from netcog.store.config_changes import changes_between, check_loaded, chosen_config
 from netcog.store.interrupts import deferred_interrupt
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage
 from netcog.store.survey_folder import write_shock_log
-from netcog.world.clock import STEPS_PER_HOUR
-from netcog.world.town import Statement
-from netcog_analysis.errors import NetcogError
+from netcog.town.town import Statement
+from netcog_analysis.base.errors import NetcogError
 
 AUTOSAVE_SECONDS = 3.0
 MOST_STEPS_AT_ONCE = 10_000_000
@@ -42,14 +42,14 @@ def check_steps(steps: int) -> None:
 class LiveRun:
     """Every method leaves the run saved, so closing one never loses anything."""
 
-    def __init__(self, storage: Storage, name: str, access: Access | None = None) -> None:
-        self.storage, self.name, self.access = storage, name, access or Access()
+    def __init__(self, storage: Storage, name: str, factory: MindFactory | None = None) -> None:
+        self.storage, self.name, self.factory = storage, name, factory or MindFactory()
         self._world: World | None = None
-        self._watches: tuple[FaultWatch, Vitals] | None = None
+        self._watches: tuple[FaultWatch, DeadTownWatch] | None = None
         with ExitStack() as stack:
             self.file = stack.enter_context(RunFile.open(storage.folder_of(name)))
             stack.callback(storage.lock(name).release)
-            stack.callback(self.access.close)
+            stack.callback(self.factory.close)
             self.file.check_whole()
             # A save touches a page of each index for each agent, far more than the usual 2 MB.
             self.file.query(f"PRAGMA cache_size = -{_CACHE_KILOBYTES}")
@@ -70,18 +70,18 @@ class LiveRun:
     def world(self) -> World:
         if self._world is None:
             checkpoint = self.file.checkpoint()
-            embedder = self.access.embedder(checkpoint.config.embedder, self.file.book)
+            embedder = self.factory.embedder(checkpoint.config.embedder, self.file.book)
             self._world = self.file.load_world(checkpoint, embedder)
         return self._world
 
     def adopt_choices(self) -> None:
         """Make the user's choices the run's own from this step on. A checkpoint records that."""
         world = self.world
-        config = chosen_config(world.config, self.access)
+        config = chosen_config(world.config, self.factory)
         if config == world.config:
             return
         check_loaded(self.file, config.extensions_needed())
-        self.access.mind(config.mind, self.file.book).close()
+        self.factory.mind(config.mind, self.file.book).close()
         is_plain = not (config.mind.model or world.config.mind.model or config.plugins)
         if not is_plain or config.settings != world.config.settings:
             _log.warning(
@@ -114,13 +114,13 @@ class LiveRun:
     def _live_through(self, steps: int, on_step: Callable[[], None]) -> None:
         world = self.world
         if self._watches is None:
-            share = self.access.choices.max_fallback_share
+            share = self.factory.choices.max_fallback_share
             self._watches = (
                 FaultWatch(_FALLBACK_SHARE if share is None else share, 3, fewest_of_a_kind=8),
-                Vitals(world),
+                DeadTownWatch(world),
             )
         faults, vitals = self._watches
-        mind = self.access.mind(world.config.mind, self.file.book)
+        mind = self.factory.mind(world.config.mind, self.file.book)
         loop = Loop(world, mind, faults)
         save_at = time.monotonic() + AUTOSAVE_SECONDS
 
@@ -173,7 +173,7 @@ class LiveRun:
             self.file.save(self.world, keep=True)
         return planted
 
-    def intervene(
+    def save_act(
         self, change: Callable[[World], int], record: Mapping[str, object] | None = None
     ) -> None:
         """Make a change, with checkpoints either side so that the step can be forked without it.

@@ -16,7 +16,7 @@ from netcog.minds.llm.calls import Charge, Price, Usage
 from netcog.store import schema
 from netcog.store.open_files import open_file_limit
 from netcog.store.storage import RUN_FILE
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
 
 _FIND = "SELECT body, step FROM replies WHERE request = ?"
 # A discarded reply leaves an empty row, so that it is not fetched from a relative again.

@@ -21,10 +21,10 @@ from netcog.memory.stream import MemoryStream
 from netcog.minds.settings import LOCAL_EMBEDDER
 from netcog.minds.templates import prompt_version
 from netcog.store import schema
-from netcog.store.mending import mend
+from netcog.store.crash_recovery import mend
 from netcog.store.replybook import FileBook
 from netcog.store.storage import RUN_FILE
-from netcog.world.town import Town
+from netcog.town.town import Town
 
 T = TypeVar("T")
 

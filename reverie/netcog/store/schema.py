@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
 
 FORMAT_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"ncog")

@@ -4,12 +4,12 @@ from dataclasses import asdict, dataclass, field
 from datetime import datetime
 from typing import Any
 
+from netcog.core.clock import Clock
 from netcog.engine.journal import PLANTINGS, EventKind
 from netcog.engine.state import StoryKind
 from netcog.store.eventlog import Event, events
 from netcog.store.runfile import RunFile
-from netcog.world.clock import Clock
-from netcog.world.policy import Opinion
+from netcog.town.policy import Opinion
 
 
 @dataclass(frozen=True)

@@ -6,15 +6,15 @@ from dataclasses import astuple
 from itertools import pairwise
 
 from netcog.engine.acts import POLICY_LABEL
-from netcog.engine.journal import ACTS, EventKind
+from netcog.engine.journal import SPREAD_ACTS, EventKind
 from netcog.store import spread
 from netcog.store.eventlog import Event, events, system_measures
 from netcog.store.runfile import Checkpoint, RunFile
 from netcog.store.survey_folder import survey_dir_of
-from netcog_analysis import formats
-from netcog_analysis.output import write_csv, write_json
-from netcog_analysis.pairs import pair_of
-from netcog_analysis.spread import rows
+from netcog_analysis.base import formats
+from netcog_analysis.base.output import write_csv, write_json
+from netcog_analysis.base.pairs import pair_of
+from netcog_analysis.data import spread_rows
 
 # Most lines carry no news, and reading them all would take most of the time.
 _LINES_WITH_NEWS = (
@@ -29,7 +29,7 @@ def write_spread(file: RunFile) -> None:
         step = file.checkpoint().step
         if measures := system_measures(file, step):
             write_csv(formats.measures_path(survey_dir_of(file)), formats.MEASURE_COLUMNS, measures)
-        acts = events(file, *ACTS, until=step)
+        acts = events(file, *SPREAD_ACTS, until=step)
         opinions = events(file, EventKind.OPINION, until=step)
         if not (acts or opinions):
             return
@@ -38,22 +38,24 @@ def write_spread(file: RunFile) -> None:
         replies = events(file, EventKind.RSVP, EventKind.ATTEND, until=step)
         mind = minds_named(lived_by(file, step))
     groups = {one.persona.name: one.persona.group for one in file.town.residents}
-    tables: dict[type[rows.AnyRow], Sequence[rows.AnyRow]] = {
-        rows.Agent: [rows.Agent(*one) for one in groups.items()],
-        rows.Act: [rows.Act(one.step, one.id, one.kind, _target_of(one)) for one in acts],
-        rows.Story: [*map(_story, stories.values())],
-        rows.Hearing: sorted(row for story in stories.values() for row in _hearings(story)),
-        rows.Guest: sorted(_guests(stories, replies)),
-        rows.Opinion: [_opinion(one, groups[one.agent]) for one in opinions],
-        rows.Tie: _ties(talks),
-        rows.Quote: [*_quotes(stories, lines, talks, groups)],
+    tables: dict[type[spread_rows.AnyRow], Sequence[spread_rows.AnyRow]] = {
+        spread_rows.Agent: [spread_rows.Agent(*one) for one in groups.items()],
+        spread_rows.Act: [
+            spread_rows.Act(one.step, one.id, one.kind, _target_of(one)) for one in acts
+        ],
+        spread_rows.Story: [*map(_story, stories.values())],
+        spread_rows.Hearing: sorted(row for story in stories.values() for row in _hearings(story)),
+        spread_rows.Guest: sorted(_guests(stories, replies)),
+        spread_rows.Opinion: [_opinion(one, groups[one.agent]) for one in opinions],
+        spread_rows.Tie: _ties(talks),
+        spread_rows.Quote: [*_quotes(stories, lines, talks, groups)],
     }
     folder = survey_dir_of(file)
     for kind, table in tables.items():
-        write_csv(rows.rows_path(folder, kind), kind._fields, table)
+        write_csv(spread_rows.rows_path(folder, kind), kind._fields, table)
     heading = {"step": step, "start": str(file.town.start), "town_mind": mind}
-    counts = {f"n_{rows.STEMS[kind]}": len(table) for kind, table in tables.items()}
-    write_json(rows.heading_path(folder), heading | counts)
+    counts = {f"n_{spread_rows.STEMS[kind]}": len(table) for kind, table in tables.items()}
+    write_json(spread_rows.heading_path(folder), heading | counts)
 
 
 def lived_by(file: RunFile, step: int) -> list[Checkpoint]:
@@ -75,35 +77,37 @@ def _target_of(act: Event) -> str:
     )
 
 
-def _story(story: spread.Spread) -> rows.Story:
+def _story(story: spread.Spread) -> spread_rows.Story:
     venue = astuple(story.venue) if story.venue else ("", None, None)
-    return rows.Story(story.step, story.event, story.label, story.kind, story.text, *venue)
+    return spread_rows.Story(story.step, story.event, story.label, story.kind, story.text, *venue)
 
 
-def _hearings(story: spread.Spread) -> Iterator[rows.Hearing]:
+def _hearings(story: spread.Spread) -> Iterator[spread_rows.Hearing]:
     for one in story.hearings.values():
         how = (one.source or "", one.hops, one.conversation, one.utterance)
-        yield rows.Hearing(one.step, one.event, story.label, one.name, *how)
+        yield spread_rows.Hearing(one.step, one.event, story.label, one.name, *how)
 
 
-def _guests(stories: Mapping[str, spread.Spread], replies: Sequence[Event]) -> Iterator[rows.Guest]:
+def _guests(
+    stories: Mapping[str, spread.Spread], replies: Sequence[Event]
+) -> Iterator[spread_rows.Guest]:
     for label, story in stories.items():
         for one in map(story.hearings.__getitem__, story.invited):
-            yield rows.Guest(one.step, one.event, label, one.name, rows.INVITED)
-    statuses = {True: rows.ACCEPTED, False: rows.DECLINED, None: rows.PRESENT}
+            yield spread_rows.Guest(one.step, one.event, label, one.name, spread_rows.INVITED)
+    statuses = {True: spread_rows.ACCEPTED, False: spread_rows.DECLINED, None: spread_rows.PRESENT}
     for event in replies:
         status = statuses[event.data.get("accepts")]
-        yield rows.Guest(event.step, event.id, event.data["story"], event.agent, status)
+        yield spread_rows.Guest(event.step, event.id, event.data["story"], event.agent, status)
 
 
-def _opinion(event: Event, group: str) -> rows.Opinion:
+def _opinion(event: Event, group: str) -> spread_rows.Opinion:
     values = (event.data[key] for key in ("leaning", "stance", "mood", "cause"))
-    return rows.Opinion(event.step, event.id, event.agent, group, *values)
+    return spread_rows.Opinion(event.step, event.id, event.agent, group, *values)
 
 
-def _ties(talks: Sequence[Event]) -> list[rows.Tie]:
+def _ties(talks: Sequence[Event]) -> list[spread_rows.Tie]:
     firsts = {pair_of(talk.agent, talk.data["partner"]): talk for talk in reversed(talks)}
-    return sorted(rows.Tie(talk.step, talk.id, *pair) for pair, talk in firsts.items())
+    return sorted(spread_rows.Tie(talk.step, talk.id, *pair) for pair, talk in firsts.items())
 
 
 def _quotes(
@@ -111,7 +115,7 @@ def _quotes(
     lines: Sequence[tuple[int, int, str, str]],
     talks: Sequence[Event],
     groups: Mapping[str, str],
-) -> Iterator[rows.Quote]:
+) -> Iterator[spread_rows.Quote]:
     labels = {str(story.event): label for label, story in stories.items()}
     speakers = {talk.data["conversation"]: {talk.agent, talk.data["partner"]} for talk in talks}
     for step, event, speaker, data in lines:
@@ -120,4 +124,4 @@ def _quotes(
         said = (line["conversation"], speaker, groups[speaker], listener, line["text"])
         for cited in line["claims"]:
             if label := labels.get(cited["claim"]["id"]):
-                yield rows.Quote(step, event, label, *said)
+                yield spread_rows.Quote(step, event, label, *said)

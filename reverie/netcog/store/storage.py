@@ -9,10 +9,10 @@ from pathlib import Path
 
 from filelock import BaseFileLock, FileLock, Timeout
 
-from netcog.world.checkout import checkout_root
-from netcog.world.smallville_utils import read_utils
-from netcog_analysis import formats, scratch
-from netcog_analysis.errors import NetcogError, did_you_mean
+from netcog.core.checkout import checkout_root
+from netcog.town.sources.smallville_utils import read_utils
+from netcog_analysis.base import formats, scratch
+from netcog_analysis.base.errors import NetcogError, did_you_mean
 
 RUN_FILE = "run.sqlite"
 EXPERIMENT_FILE = "experiment.json"

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from netcog.store.eventlog import last_planted
 from netcog.store.runfile import RunFile
-from netcog_analysis import formats
-from netcog_analysis.output import write_text
+from netcog_analysis.base import formats
+from netcog_analysis.base.output import write_text
 
 
 def survey_dir_of(file: RunFile) -> Path:

@@ -10,11 +10,11 @@ from netcog.survey.instruments import ACQUAINTANCE
 from netcog.survey.options import WaveOptions
 from netcog.survey.plan import WavePlan
 from netcog.survey.snapshot import Snapshot
-from netcog.world.names import identified_in
-from netcog.world.town import Resident
-from netcog_analysis import formats
-from netcog_analysis.output import write_csv
-from netcog_analysis.vocabulary import BIOGRAPHY, SAW, TOLD, TOOK_PART
+from netcog.town.text.names import identified_in
+from netcog.town.town import Resident
+from netcog_analysis.base import formats
+from netcog_analysis.base.output import write_csv
+from netcog_analysis.base.vocabulary import BIOGRAPHY, SAW, TOLD, TOOK_PART
 
 _LONGEST_LIST = 12
 _MEMORIES_PER_NAME = 3

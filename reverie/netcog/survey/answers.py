@@ -19,8 +19,8 @@ from netcog.minds.survey_questions import (
     TieQuestion,
 )
 from netcog.survey.instruments import INSTRUMENTS, Instrument
-from netcog_analysis.reading_check import ReadingResult
-from netcog_analysis.vocabulary import ACQUAINTANCE, NEWS_PREFIX
+from netcog_analysis.base.vocabulary import ACQUAINTANCE, NEWS_PREFIX
+from netcog_analysis.data.reading_check import ReadingResult
 
 _GROUP_COUNT_SUFFIX = "_n_groups"
 

@@ -5,15 +5,15 @@ from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
-from netcog.minds.access import Access
+from netcog.minds.factory import MindFactory
 from netcog.minds.settings import MindSettings
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage, check_name
 from netcog.store.survey_folder import survey_dir_of, wave_steps
 from netcog.survey.plan import WavePlan, saved_plans
-from netcog_analysis import formats
-from netcog_analysis.errors import NetcogError, did_you_mean
-from netcog_analysis.vocabulary import CONTROLS, KNOWN_ANSWER_MINDS
+from netcog_analysis.base import formats
+from netcog_analysis.base.errors import NetcogError, did_you_mean
+from netcog_analysis.base.vocabulary import CONTROLS, KNOWN_ANSWER_MINDS
 
 _log = logging.getLogger(__name__)
 _SWITCHED: dict[str, dict[str, Any]] = {
@@ -26,7 +26,7 @@ _SWITCHED: dict[str, dict[str, Any]] = {
 
 
 def plan_controls(
-    storage: Storage, run: str, wave: str, names: Sequence[str], access: Access
+    storage: Storage, run: str, wave: str, names: Sequence[str], factory: MindFactory
 ) -> dict[str, WavePlan | None]:
     """By the name of each control wave; None for one that has been taken."""
     wanted = [name.strip().casefold().replace("_", "-") for name in names]
@@ -45,8 +45,8 @@ def plan_controls(
         )
     base = saved[wave][0]
     # The checkout's prompt files may have changed since. A control keeps those of its wave.
-    asked_for = replace(access.settings_over(base.mind), folder_prompts=base.mind.folder_prompts)
-    if asked_for != base.mind or access.embedder_over(base.embedder) != base.embedder:
+    asked_for = replace(factory.settings_over(base.mind), folder_prompts=base.mind.folder_prompts)
+    if asked_for != base.mind or factory.embedder_over(base.embedder) != base.embedder:
         raise NetcogError(
             f"A control is answered as its wave was, and '{wave}' was answered by "
             f"{base.mind.name}. Leave out the options that change the mind or its prompts."

@@ -11,8 +11,8 @@ from netcog.survey.exposure import exposure_rows
 from netcog.survey.questionnaire import Item, QuestionWriter
 from netcog.survey.tie_memories import TieMemories
 from netcog.survey.wave_files import heading_of
-from netcog_analysis import formats
-from netcog_analysis.output import replacing, write_csv
+from netcog_analysis.base import formats
+from netcog_analysis.base.output import replacing, write_csv
 
 _LONGEST_KEY = 200
 _SCORE_NAMES = ("recency_score", "relevance_score", "importance_score", "final_score")

@@ -3,9 +3,9 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from netcog.survey.past import Fact, Past
+from netcog.survey.logged_facts import Fact, Past
 from netcog.survey.plan import WavePlan
-from netcog_analysis.vocabulary import BIOGRAPHY, SAW, TALK, TOLD, TOOK_PART
+from netcog_analysis.base.vocabulary import BIOGRAPHY, SAW, TALK, TOLD, TOOK_PART
 
 
 class Exposure(NamedTuple):

@@ -7,17 +7,17 @@ from dataclasses import astuple, dataclass
 from itertools import combinations
 from pathlib import Path
 
+from netcog.core.clock import STEPS_PER_HOUR, Clock
 from netcog.store import eventlog
 from netcog.store.runfile import RunFile
 from netcog.store.survey_folder import survey_dir_of, wave_steps
-from netcog.survey.past import Past
+from netcog.survey.logged_facts import Past
 from netcog.survey.plan import WavePlan
 from netcog.survey.sizing import LARGEST_FULL_TOWN
-from netcog.world.clock import STEPS_PER_HOUR, Clock
-from netcog.world.relations import background_ties
-from netcog.world.townmap import building_of, where
-from netcog_analysis import formats
-from netcog_analysis.output import csv_text, write_text
+from netcog.town.map.tiles import building_of, where
+from netcog.town.text.relations import background_ties
+from netcog_analysis.base import formats
+from netcog_analysis.base.output import csv_text, write_text
 
 _RECENT_STEPS = 8 * STEPS_PER_HOUR
 _LEAST_SHARE_AT_WORK = 0.1

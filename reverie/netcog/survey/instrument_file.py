@@ -7,14 +7,15 @@ from typing import Annotated, Self
 from pydantic import BeforeValidator, Field, model_validator
 
 from netcog.survey.instruments import BUILT_IN, Form, Instrument
-from netcog.world.source_files import SourceError, Table, read_toml, refuse_repeats
+from netcog.town.sources.problems import SourceError
+from netcog.town.sources.toml_files import TomlTable, read_toml, refuse_repeats
 
 _SLOT = re.compile(r"\{+\s*(\w*)\s*\}+")
 _Wording = Annotated[str, Field(min_length=1, max_length=2000)]
 _Folded = BeforeValidator(lambda text: text.strip().casefold() if isinstance(text, str) else text)
 
 
-class _Declared(Table):
+class _Declared(TomlTable):
     name: Annotated[str, _Folded]
     form: Annotated[Form, _Folded]
     question: _Wording
@@ -37,7 +38,7 @@ class _Declared(Table):
         return self
 
 
-class _File(Table):
+class _File(TomlTable):
     instrument: Annotated[list[_Declared], Field(min_length=1, max_length=50)]
 
     @model_validator(mode="after")

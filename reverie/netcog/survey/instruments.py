@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from netcog.survey.tie_forms import TieForm
-from netcog_analysis import vocabulary
+from netcog_analysis.base import vocabulary
 
 OVERVIEW_QUERY = "who is talking with whom, who are friends, and who lives or works together"
 """Retrieves the one set of memories that the built-in whole-town questions share."""

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from netcog.core.errors import NoAnswerError
 from netcog.memory.records import Memory
-from netcog.minds.access import Access
+from netcog.minds.factory import MindFactory
 from netcog.minds.interface import Mind
 from netcog.minds.replies import checked_reply
 from netcog.minds.templates import shorten
@@ -16,8 +16,8 @@ from netcog.survey.instruments import Instrument
 from netcog.survey.plan import plan_at
 from netcog.survey.questionnaire import QuestionWriter
 from netcog.survey.snapshot import Snapshot
-from netcog.world.names import resolve_name
-from netcog_analysis.errors import NetcogError
+from netcog.town.text.names import resolve_name
+from netcog_analysis.base.errors import NetcogError
 
 _LONGEST_QUESTION = 2000
 _EXCHANGES_SHOWN = 4
@@ -59,10 +59,10 @@ class Interviewer:
 
 @contextmanager
 def interviewing(
-    storage: Storage, run: str, name: str, access: Access, *, at: int | None = None
+    storage: Storage, run: str, name: str, factory: MindFactory, *, at: int | None = None
 ) -> Iterator[Interviewer]:
     with RunFile.open(storage.folder_of(run)) as file:
         name = resolve_name(name, file.town.roster)
-        plan = plan_at(file, _OCCASION, at, access, [name])
-        with closing(access.mind(plan.mind, file.book)) as mind:
-            yield Interviewer(QuestionWriter(Snapshot(file, plan, access), plan), name, mind)
+        plan = plan_at(file, _OCCASION, at, factory, [name])
+        with closing(factory.mind(plan.mind, file.book)) as mind:
+            yield Interviewer(QuestionWriter(Snapshot(file, plan, factory), plan), name, mind)

@@ -10,16 +10,16 @@ from dataclasses import replace
 from functools import cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
+from netcog.core.chance import Key
 from netcog.minds import survey_questions as asked
 from netcog.minds.interface import Question, Reply
 from netcog.survey.acquaintance import ways_to_know
 from netcog.survey.exposure import exposures
-from netcog.survey.past import Fact
+from netcog.survey.logged_facts import Fact
 from netcog.survey.plan import WavePlan
 from netcog.survey.snapshot import Snapshot
-from netcog.world.chance import Key
-from netcog_analysis import vocabulary as words
-from netcog_analysis.pairs import Pair, pair_of
+from netcog_analysis.base import vocabulary as words
+from netcog_analysis.base.pairs import Pair, pair_of
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -125,14 +125,14 @@ class KnownAnswers:
 def _measured(
     measure: Callable[["nx.Graph[str]"], Any], roster: tuple[str, ...], talks: Talks
 ) -> Any:
-    from netcog_analysis import network
+    from netcog_analysis.base import network
 
     return measure(network.tie_graph(roster, dict(talks)))
 
 
 def _from_a_network(question: Asked, roster: tuple[str, ...], talks: Talks) -> Any:
     """Equals stay in the shuffled order shown."""
-    from netcog_analysis import network
+    from netcog_analysis.base import network
 
     if isinstance(question, asked.GroupQuestion):
         return tuple(question.among_names(_measured(network.communities, roster, talks)))

@@ -10,7 +10,7 @@ from itertools import zip_longest
 from netcog.memory.records import Memory
 from netcog.memory.retrieval import Recall
 from netcog.survey.snapshot import Snapshot
-from netcog.world.names import identified_in
+from netcog.town.text.names import identified_in
 
 _MOST_ALONE = 2
 """Memories that name nobody else. They say where someone has been, which helps to guess."""

@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields, replace
 from typing import Any
 
 from netcog.survey.tie_forms import TieForm, requested_form
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
 
 _MOST_MEMORIES = 1000
 

@@ -6,11 +6,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from netcog.core.clock import STEPS_PER_HOUR
 from netcog.core.codec import decode, encode
 from netcog.core.registry import Kind
 from netcog.engine.journal import EventKind
 from netcog.memory.retrievers import STANDARD
-from netcog.minds.access import Access
+from netcog.minds.factory import MindFactory
 from netcog.minds.settings import MindSettings
 from netcog.store import eventlog, schema, spread
 from netcog.store.runfile import RunFile
@@ -25,17 +26,16 @@ from netcog.survey.instruments import (
     RECENT_TALK,
     Instrument,
 )
+from netcog.survey.logged_facts import Past
 from netcog.survey.options import WaveOptions, chosen_options, upgraded
-from netcog.survey.past import Past
 from netcog.survey.sizing import SampleRequest, check_size, design_for
 from netcog.survey.statements import Statement, statements_for
 from netcog.survey.tie_forms import TieForm, usual_form
-from netcog.world.clock import STEPS_PER_HOUR
-from netcog.world.names import resolve_names
-from netcog_analysis import formats
-from netcog_analysis.errors import NetcogError, did_you_mean
-from netcog_analysis.reading.json_files import read_object
-from netcog_analysis.sampled.design import Design
+from netcog.town.text.names import resolve_names
+from netcog_analysis.base import formats
+from netcog_analysis.base.errors import NetcogError, did_you_mean
+from netcog_analysis.base.json_files import read_object
+from netcog_analysis.data.sample_design import SampleDesign
 
 _LONGEST_DEFAULT_WINDOW = 8 * STEPS_PER_HOUR
 _SHOCKS = (EventKind.ISOLATE, EventKind.REMOVE)
@@ -62,7 +62,7 @@ class WavePlan:
     """Tells apart forks that share all their draws, for the `random` respondent."""
     control: tuple[str, str] | None = None
     """Which control this wave was taken as, and of which wave."""
-    sample: Design | None = None
+    sample: SampleDesign | None = None
     """None for a full wave. It keeps any respondent who has been removed, for earlier steps."""
     statements: tuple[Statement, ...] = ()
     """What `news` asks about."""
@@ -100,14 +100,14 @@ class WaveRequest:
 
 
 def plan_at(
-    file: RunFile, wave: str, step: int | None, access: Access, named: Sequence[str] = ()
+    file: RunFile, wave: str, step: int | None, factory: MindFactory, named: Sequence[str] = ()
 ) -> WavePlan:
     """The whole survey, by the mind in force at that step unless the user chose another."""
     with file.frozen():
         step = file.checkpoint().step if step is None else step
         eventlog.check_reached(file, step)
         config, planted = file.checkpoint(step).config, eventlog.last_planted(file, step)
-    mind, embedder = access.settings_over(config.mind), access.embedder_over(config.embedder)
+    mind, embedder = factory.settings_over(config.mind), factory.embedder_over(config.embedder)
     roster, arm = _still_there(named or file.town.roster, file, step), file.path.parent.name
     return WavePlan(
         wave,
@@ -133,13 +133,13 @@ def _still_there(names: Sequence[str], file: RunFile, step: int) -> tuple[str, .
     )
 
 
-def plan_wave(file: RunFile, wave: str, request: WaveRequest, access: Access) -> WavePlan:
+def plan_wave(file: RunFile, wave: str, request: WaveRequest, factory: MindFactory) -> WavePlan:
     path = formats.wave_path(survey_dir_of(file), check_name(wave, "wave"))
     saved, is_finished = saved_plans(file).get(wave, (None, None))
     if request.retry_failed and saved and is_finished:
         if (
             request.at not in (None, saved.step)
-            or _as_requested(saved, request, access, file) != saved
+            or _as_requested(saved, request, factory, file) != saved
         ):
             raise NetcogError(
                 f"--retry-failed asks the wave '{wave}' exactly as before. Leave out the options "
@@ -151,7 +151,7 @@ def plan_wave(file: RunFile, wave: str, request: WaveRequest, access: Access) ->
         raise NetcogError(f"There is no wave '{wave}' to retry.{hint} 'netcog status' lists them.")
     has_files = path.exists() and not (saved is None and _was_stranded(file, wave))
     if saved and not is_finished and request.at in (None, saved.step):
-        plan = _as_requested(saved, request, access, file)
+        plan = _as_requested(saved, request, factory, file)
         if plan == saved or not has_files:
             _log.warning("Going on with the unfinished wave '%s', of step %d.", wave, saved.step)
             return plan
@@ -160,8 +160,8 @@ def plan_wave(file: RunFile, wave: str, request: WaveRequest, access: Access) ->
             f"The run '{file.path.parent.name}' already has a wave named '{wave}' ({path}). "
             "Choose another name, or ask its failed questions again with --retry-failed."
         )
-    fresh = plan_at(file, wave, request.at, access)
-    plan = _as_requested(fresh, request, access, file, is_new=True)
+    fresh = plan_at(file, wave, request.at, factory)
+    plan = _as_requested(fresh, request, factory, file, is_new=True)
     return replace(plan, order_of=_wave_controlled(plan, file))
 
 
@@ -182,9 +182,14 @@ def _was_stranded(file: RunFile, wave: str) -> bool:
 
 
 def _as_requested(
-    plan: WavePlan, request: WaveRequest, access: Access, file: RunFile, *, is_new: bool = False
+    plan: WavePlan,
+    request: WaveRequest,
+    factory: MindFactory,
+    file: RunFile,
+    *,
+    is_new: bool = False,
 ) -> WavePlan:
-    mind, roster = access.settings_over(plan.mind), file.town.roster
+    mind, roster = factory.settings_over(plan.mind), file.town.roster
     named = tuple(sorted(set(resolve_names(request.respondents, roster))))
     usual_questions = (*plan.instruments, NEWS) if is_new else plan.instruments
     options = plan.options
@@ -207,7 +212,7 @@ def _as_requested(
     return replace(
         plan,
         mind=mind,
-        embedder=access.embedder_over(plan.embedder),
+        embedder=factory.embedder_over(plan.embedder),
         respondents=_still_there([*sample.draws] if sample else named or usual, file, plan.step),
         sample=sample,
         statements=statements,
@@ -242,7 +247,7 @@ def _chosen_sample(
     instruments: Sequence[Instrument],
     file: RunFile,
     is_new: bool,
-) -> Design | None:
+) -> SampleDesign | None:
     """A wave that was begun keeps its sample, whatever has happened in the run since."""
     n_agents = len(file.town.roster)
     if not (is_new or request.is_sampled is not None or request.is_sized):

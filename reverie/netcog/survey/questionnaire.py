@@ -6,6 +6,7 @@ from functools import lru_cache, partial
 from itertools import combinations, groupby
 from typing import Any
 
+from netcog.core.chance import Key
 from netcog.memory.retrieval import Recall
 from netcog.memory.retrievers import STANDARD
 from netcog.minds import survey_questions as asked
@@ -19,10 +20,9 @@ from netcog.survey.renaming import Aliases
 from netcog.survey.snapshot import Snapshot
 from netcog.survey.tie_memories import relevant_first
 from netcog.survey.wording import Wording, roster_line
-from netcog.world.chance import Key
-from netcog.world.names import identified_in
-from netcog.world.town import Resident
-from netcog_analysis.vocabulary import GROUP_TIE, KNOWN_ANSWER_MINDS
+from netcog.town.text.names import identified_in
+from netcog.town.town import Resident
+from netcog_analysis.base.vocabulary import GROUP_TIE, KNOWN_ANSWER_MINDS
 
 Question = asked.SurveyQuestion[Any]
 

@@ -12,6 +12,8 @@ from itertools import combinations, islice, product
 from statistics import StatisticsError, correlation, mean
 from typing import Any, NamedTuple
 
+from netcog.core.chance import Key
+from netcog.core.clock import STEPS_PER_HOUR, STEPS_PER_MINUTE, Clock
 from netcog.core.errors import NoAnswerError
 from netcog.memory.records import Memory, Origin
 from netcog.minds import survey_questions as asked
@@ -21,12 +23,10 @@ from netcog.store.runfile import RunFile
 from netcog.survey.instruments import INTERACTION
 from netcog.survey.plan import WavePlan, saved_plans
 from netcog.survey.wording import Wording
-from netcog.world.chance import Key
-from netcog.world.clock import STEPS_PER_HOUR, STEPS_PER_MINUTE, Clock
-from netcog.world.invented_names import invented_names
-from netcog.world.town import Persona
-from netcog_analysis.pairs import Pair, pair_of
-from netcog_analysis.reading_check import ReadingResult
+from netcog.town.text.invented_names import invented_names
+from netcog.town.town import Persona
+from netcog_analysis.base.pairs import Pair, pair_of
+from netcog_analysis.data.reading_check import ReadingResult
 
 PURPOSE = "reading_check"
 """Names these questions in the ledger."""

@@ -12,14 +12,14 @@ from functools import lru_cache
 from itertools import cycle
 from typing import Any
 
+from netcog.core.chance import Key
 from netcog.memory.records import Memory
 from netcog.minds.interface import Mind, Question, Reply
 from netcog.minds.survey_questions import NewsQuestion, SurveyQuestion, TieQuestion
 from netcog.survey.reading_check import PURPOSE
-from netcog.world.chance import Key
-from netcog.world.invented_names import invented_names
-from netcog.world.town import Town
-from netcog_analysis.spelling import name_pattern
+from netcog.town.text.invented_names import invented_names
+from netcog.town.town import Town
+from netcog_analysis.base.spelling import name_pattern
 
 _PERSONA_TEXTS = (
     *("name", "innate", "learned", "currently"),

@@ -12,12 +12,12 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from netcog.core.chance import Key
 from netcog.core.errors import MindStoppedError, NoAnswerError
-from netcog.minds.access import Access
+from netcog.minds.factory import MindFactory
 from netcog.minds.interface import Mind
 from netcog.minds.replies import FaultWatch, checked_reply, describe_failures
-from netcog.minds.settings import RULES
-from netcog.store.choosing import check_loaded
+from netcog.store.config_changes import check_loaded
 from netcog.store.interrupts import deferred_interrupt
 from netcog.store.runfile import RunFile
 from netcog.store.spread_files import write_spread
@@ -34,10 +34,9 @@ from netcog.survey.reading_check import PURPOSE, ReadingCheck, check_for, is_on_
 from netcog.survey.renaming import Renamed
 from netcog.survey.snapshot import Snapshot
 from netcog.survey.wave_files import write_wave
-from netcog.world.chance import Key
-from netcog_analysis import formats
-from netcog_analysis.reading_check import ReadingResult
-from netcog_analysis.vocabulary import KNOWN_ANSWER_MINDS
+from netcog_analysis.base import formats
+from netcog_analysis.base.vocabulary import KNOWN_ANSWER_MINDS, RULES
+from netcog_analysis.data.reading_check import ReadingResult
 
 Progress = Callable[[int, int], None]
 
@@ -69,19 +68,19 @@ def survey_run(
     run: str,
     wave: str,
     request: WaveRequest | WavePlan | None = None,
-    access: Access | None = None,
+    factory: MindFactory | None = None,
     *,
     on_progress: Progress = lambda done, total: None,
 ) -> WaveResult:
     """Needs no writer's lock, so a run can be surveyed while it is being stepped."""
-    access, folder = access or Access(), storage.folder_of(run)
+    factory, folder = factory or MindFactory(), storage.folder_of(run)
     # The wave is held before the run is opened. Opening would otherwise finish a wave that was
     # killed at its very end, and the same command would then be refused.
     with storage.using(run), holding_wave(folder, wave), RunFile.open(folder) as file:
         plan = (
             request
             if isinstance(request, WavePlan)
-            else plan_wave(file, wave, request or WaveRequest(), access)
+            else plan_wave(file, wave, request or WaveRequest(), factory)
         )
         check_loaded(file, plan.extensions_needed())
         if plan.mind.name == RULES and any(one.question for one in plan.instruments):
@@ -89,11 +88,11 @@ def survey_run(
         if plan.mind.model:
             file.check_whole()
         file.book.wave = wave
-        writer = QuestionWriter(Snapshot(file, plan, access), plan)
-        mind = respondent_mind(file, writer, access)
+        writer = QuestionWriter(Snapshot(file, plan, factory), plan)
+        mind = respondent_mind(file, writer, factory)
         if plan.mind.model and plan.rounds == 1:
             save_plan(file, plan, None)
-        answers = take_wave(file, writer, access, mind, on_progress)
+        answers = take_wave(file, writer, factory, mind, on_progress)
     rows, path = answers.rows, formats.wave_path(survey_dir_of(file), wave)
     counts = (
         len(rows),
@@ -117,18 +116,18 @@ def survey_run(
     )
 
 
-def respondent_mind(file: RunFile, writer: QuestionWriter, access: Access) -> Mind:
+def respondent_mind(file: RunFile, writer: QuestionWriter, factory: MindFactory) -> Mind:
     plan = writer.plan
     if plan.mind.name in KNOWN_ANSWER_MINDS:
         return KnownAnswers(plan, writer.snapshot)
-    mind = access.mind(plan.mind, file.book, rounds=plan.rounds)
+    mind = factory.mind(plan.mind, file.book, rounds=plan.rounds)
     return Renamed(mind, writer.aliases) if writer.aliases else mind
 
 
 def take_wave(
     file: RunFile,
     writer: QuestionWriter,
-    access: Access,
+    factory: MindFactory,
     mind: Mind,
     on_progress: Progress = lambda done, total: None,
     should_write: Callable[[Answers], bool] = lambda answers: True,
@@ -146,7 +145,7 @@ def take_wave(
 
         check, is_settled = check_for(plan), is_on_record(file, plan)
         answers = _gather(
-            questions(), check, is_settled, mind, access, lambda done: on_progress(done, total)
+            questions(), check, is_settled, mind, factory, lambda done: on_progress(done, total)
         )
         if should_write(answers):
             with deferred_interrupt():
@@ -178,7 +177,7 @@ def _gather(
     check: ReadingCheck | None,
     is_check_settled: bool,
     mind: Mind,
-    access: Access,
+    factory: MindFactory,
     on_done: Callable[[int], None],
 ) -> Answers:
     """The reading check goes first, so that its verdict comes before most of the cost.
@@ -188,12 +187,12 @@ def _gather(
     """
     planted = check.questions() if check else []
     planted_replies: dict[Key, Any] = {}
-    share = 1 if access.is_offline else access.choices.max_fallback_share
+    share = 1 if factory.is_offline else factory.choices.max_fallback_share
     watch = FaultWatch(_FAILED_SHARE if share is None else share, _FAILURES_TO_BEGIN_WITH)
     answers = Answers()
     waiting: deque[tuple[Question, Future[Any]]] = deque()
     keys: list[Key] = []
-    unanswered = threading.Semaphore(2 * access.choices.concurrency)
+    unanswered = threading.Semaphore(2 * factory.choices.concurrency)
 
     def take_next() -> None:
         question, future = waiting.popleft()
@@ -226,7 +225,7 @@ def _gather(
         n_good = answers.n_questions - answers.n_failed
         n_good += sum(reply is not None for reply in planted_replies.values())
         # The queue grows with the good answers, so a model that gives none costs little.
-        ahead = access.choices.concurrency + 2 * n_good
+        ahead = factory.choices.concurrency + 2 * n_good
         while waiting and (len(waiting) > ahead or waiting[0][1].done()):
             take_next()
     while waiting:

@@ -7,10 +7,10 @@ from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import combinations
 
-from netcog.world.chance import Key
-from netcog_analysis.pairs import Pair
-from netcog_analysis.sampled import design as words
-from netcog_analysis.sampled.design import Design, Draw, Stratum
+from netcog.core.chance import Key
+from netcog_analysis.base.pairs import Pair
+from netcog_analysis.data import sample_design as words
+from netcog_analysis.data.sample_design import Draw, SampleDesign, Stratum
 
 PEOPLE_FOR_A_FAR_TIE = 5
 
@@ -53,7 +53,7 @@ def draw_design(
     targets: Sequence[str],
     named: Sequence[str] = (),
     last_planted: int = 0,
-) -> Design:
+) -> SampleDesign:
     """`named` respondents take the place of drawn ones."""
     respondents = (
         (Stratum(words.NAMED, len(named), tuple(named)),)
@@ -65,10 +65,10 @@ def draw_design(
         for name in sorted(name for stratum in respondents for name in stratum.drawn)
     }
     sizes = (len(named) or n_respondents, n_people)
-    return Design(key.step, last_planted, *sizes, tuple(targets), (), respondents, draws)
+    return SampleDesign(key.step, last_planted, *sizes, tuple(targets), (), respondents, draws)
 
 
-def covering(design: Design, network: Network, names: Sequence[str]) -> Design:
+def covering(design: SampleDesign, network: Network, names: Sequence[str]) -> SampleDesign:
     """The same sample, with everyone asked about `names` too. `network` is that of the draw."""
     late, draws = (*design.late_targets, *names), {}
     for respondent, draw in design.draws.items():
@@ -81,7 +81,7 @@ def covering(design: Design, network: Network, names: Sequence[str]) -> Design:
     return replace(design, late_targets=late, draws=draws)
 
 
-def is_drawn_from(design: Design, network: Network) -> bool:
+def is_drawn_from(design: SampleDesign, network: Network) -> bool:
     """A fork can inherit a sample from a later step of its parent, which it never lived."""
     for respondent, draw in design.draws.items():
         strata = network.strata_for(respondent, design.targets)

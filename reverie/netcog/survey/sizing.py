@@ -4,10 +4,11 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from netcog.core.chance import Key
 from netcog.store import eventlog
 from netcog.store.runfile import RunFile
 from netcog.survey.instruments import Instrument
-from netcog.survey.past import Past
+from netcog.survey.logged_facts import Past
 from netcog.survey.sampling import (
     PEOPLE_FOR_A_FAR_TIE,
     Network,
@@ -15,10 +16,9 @@ from netcog.survey.sampling import (
     draw_design,
     is_drawn_from,
 )
-from netcog.world.chance import Key
-from netcog.world.names import resolve_names
-from netcog_analysis.errors import NetcogError
-from netcog_analysis.sampled.design import Design
+from netcog.town.text.names import resolve_names
+from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.data.sample_design import SampleDesign
 
 FULL_BY_DEFAULT = 30
 LARGEST_FULL_TOWN = 60
@@ -105,8 +105,8 @@ def design_for(
     seed: int,
     request: SampleRequest,
     named: Sequence[str],
-    earlier: Sequence[Design],
-) -> Design:
+    earlier: Sequence[SampleDesign],
+) -> SampleDesign:
     """The latest of the `earlier` designs that fits the request, or else a new one."""
     roster = file.town.roster
     wanted = [*dict.fromkeys(resolve_names(request.cover, roster))][:_MOST_COVERED]
@@ -123,7 +123,7 @@ def design_for(
     return draw_design(network_of(past), key, *sizes, targets, named, past.last_planted)
 
 
-def _fits(design: Design, request: SampleRequest, named: Sequence[str]) -> bool:
+def _fits(design: SampleDesign, request: SampleRequest, named: Sequence[str]) -> bool:
     return (
         tuple(named) == (tuple(design.draws) if design.is_named else ())
         and request.respondents in (None, design.n_respondents)
@@ -138,7 +138,7 @@ def network_of(past: Past) -> Network:
 
 def hub_and_broker(past: Past) -> list[str]:
     """Whom `netcog shock` would choose at this step."""
-    from netcog_analysis import network
+    from netcog_analysis.base import network
 
     graph = network.tie_graph(past.roster, eventlog.count_by_pair(past.talks))
     return sorted(set(filter(None, (network.hub(graph), network.broker(graph)))))

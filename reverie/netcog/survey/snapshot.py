@@ -4,31 +4,31 @@ from collections.abc import Sequence
 from datetime import datetime
 from functools import cached_property, partial
 
+from netcog.core.chance import Key
+from netcog.core.clock import Clock
 from netcog.memory.embedding import Vectors
 from netcog.memory.retrieval import Recall, retrieve
 from netcog.memory.retrievers import retrieved_by
 from netcog.memory.stream import MemoryStream
-from netcog.minds.access import Access
+from netcog.minds.factory import MindFactory
 from netcog.store.runfile import RunFile
-from netcog.survey.past import Fact, Past
+from netcog.survey.logged_facts import Fact, Past
 from netcog.survey.plan import WavePlan
-from netcog.world.chance import Key
-from netcog.world.clock import Clock
-from netcog.world.town import Resident
+from netcog.town.town import Resident
 
 
 class Snapshot:
     """Read from the tables when first needed, with no replay. Rows of the past never change."""
 
-    def __init__(self, file: RunFile, plan: WavePlan, access: Access) -> None:
+    def __init__(self, file: RunFile, plan: WavePlan, factory: MindFactory) -> None:
         self.town, self.step = file.town, plan.step
         self.past = Past(file, plan.step, plan.last_planted)
-        self._file, self._plan, self._access = file, plan, access
+        self._file, self._plan, self._factory = file, plan, factory
         self._facts: dict[str, dict[int, list[Fact]]] = {}
 
     @cached_property
     def vectors(self) -> Vectors:
-        return self._file.load_vectors(self._access.embedder(self._plan.embedder, self._file.book))
+        return self._file.load_vectors(self._factory.embedder(self._plan.embedder, self._file.book))
 
     @cached_property
     def streams(self) -> dict[str, MemoryStream]:

@@ -6,8 +6,8 @@ from dataclasses import dataclass
 
 from netcog.store import spread
 from netcog.store.runfile import RunFile
-from netcog_analysis.errors import NetcogError
-from netcog_analysis.vocabulary import ACQUAINTANCE
+from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.base.vocabulary import ACQUAINTANCE
 
 _LABEL = re.compile(r"[a-z][a-z0-9_]{0,29}")
 _LONGEST = 2000

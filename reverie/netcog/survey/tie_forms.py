@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from typing import Literal, get_args
 
 from netcog.minds.settings import MindSettings
-from netcog_analysis.errors import NetcogError, did_you_mean
+from netcog_analysis.base.errors import NetcogError, did_you_mean
 
 TieForm = Literal["recall", "checklist", "pairwise"]
 TIE_FORMS: tuple[TieForm, ...] = get_args(TieForm)

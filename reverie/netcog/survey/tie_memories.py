@@ -7,10 +7,10 @@ from typing import Any
 
 from netcog.memory.retrieval import Recall
 from netcog.minds.survey_questions import SurveyQuestion
-from netcog.survey.past import Fact
+from netcog.survey.logged_facts import Fact
 from netcog.survey.plan import WavePlan
 from netcog.survey.snapshot import Snapshot
-from netcog_analysis.vocabulary import BIOGRAPHY
+from netcog_analysis.base.vocabulary import BIOGRAPHY
 
 
 class TieMemories:

@@ -5,24 +5,24 @@ from dataclasses import asdict
 from importlib.metadata import version
 from pathlib import Path
 
+from netcog.core.clock import Clock
 from netcog.engine.journal import EventKind
 from netcog.minds.settings import SAVED_CHOICES
 from netcog.store import eventlog
-from netcog.store.choosing import stamps_of
-from netcog.store.creation import last_checkpoint_by
+from netcog.store.config_changes import stamps_of
+from netcog.store.crash_recovery import DIGEST_KEY
+from netcog.store.forks import last_checkpoint_by
 from netcog.store.imported import import_provenance
-from netcog.store.mending import DIGEST_KEY
 from netcog.store.runfile import RunFile
 from netcog.store.spread_files import lived_by, minds_named
 from netcog.store.survey_folder import survey_dir_of
 from netcog.survey.answers import Answers, row_counts
 from netcog.survey.plan import WavePlan
 from netcog.survey.questionnaire import QuestionWriter
-from netcog.world.clock import Clock
-from netcog_analysis import formats
-from netcog_analysis.output import csv_text, write_json, write_text
-from netcog_analysis.reading_check import ReadingResult
-from netcog_analysis.vocabulary import KNOWN_ANSWER_MINDS
+from netcog_analysis.base import formats
+from netcog_analysis.base.output import csv_text, write_json, write_text
+from netcog_analysis.base.vocabulary import KNOWN_ANSWER_MINDS
+from netcog_analysis.data.reading_check import ReadingResult
 
 
 def heading_of(writer: QuestionWriter) -> dict[str, object]:

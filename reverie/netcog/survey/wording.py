@@ -4,14 +4,14 @@ import re
 from collections.abc import Mapping, Sequence
 from datetime import datetime
 
+from netcog.core.clock import STEPS_PER_HOUR, Clock
 from netcog.memory.records import Memory
 from netcog.minds.templates import Templates, memory_line, shorten
 from netcog.survey.plan import WavePlan
-from netcog.world.clock import STEPS_PER_HOUR, Clock
-from netcog.world.names import identified_in
-from netcog.world.town import Persona
-from netcog.world.townmap import building_of
-from netcog_analysis.prose import spoken_duration
+from netcog.town.map.tiles import building_of
+from netcog.town.text.names import identified_in
+from netcog.town.town import Persona
+from netcog_analysis.data.prose import spoken_duration
 
 _LONGEST_MEMORY = 400
 _LONGEST_BIOGRAPHY = 2000

@@ -6,7 +6,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from netcog.cli.options import AsJson, At, Plugins, RunName, default_storage
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
 
 Label = Annotated[str, Option(metavar="WORD", help="Names it in tables.", show_default=False)]
 
@@ -65,21 +65,23 @@ def act(
     plugin: Plugins = None,
 ) -> None:
     """Do any act to a run, built in or a plug-in's."""
-    from netcog.cli import acting
+    from netcog.cli import act_reports
     from netcog.store.live import LiveRun
 
     with LiveRun(default_storage(), name) as run:
-        acting.do_words(run, words)
+        act_reports.do_words(run, words)
 
 
 def _do(name: str, kind: str, /, **given: object) -> None:
     """`to=None` is everyone."""
-    from netcog.cli import acting
+    from netcog.cli import act_reports
     from netcog.store.live import LiveRun
 
     with LiveRun(default_storage(), name) as run:
         everyone = list(run.file.town.roster)
-        acting.do(run, kind, {key: everyone if one is None else one for key, one in given.items()})
+        act_reports.do(
+            run, kind, {key: everyone if one is None else one for key, one in given.items()}
+        )
 
 
 def news(
@@ -91,8 +93,8 @@ def news(
     as_json: AsJson = False,
 ) -> None:
     """Show how far each piece of news, gathering and policy has spread."""
-    from netcog.cli import acting
+    from netcog.cli import act_reports
     from netcog.store.runfile import RunFile
 
     with RunFile.open(default_storage().folder_of(name)) as file:
-        acting.show_news(file, label, at, as_json=as_json)
+        act_reports.show_news(file, label, at, as_json=as_json)

@@ -17,10 +17,10 @@ from netcog.cli.options import (
     with_flags,
 )
 from netcog.cli.terminal import progress_bar, say, say_json, say_table, warn
-from netcog_analysis.errors import did_you_mean
+from netcog_analysis.base.errors import did_you_mean
 
 if TYPE_CHECKING:
-    from netcog.minds.access import Access
+    from netcog.minds.factory import MindFactory
 
 Jobs = Annotated[
     int | None,
@@ -45,7 +45,7 @@ def demo(
     """Run the whole study, with no key: ten towns, four arms each, scores and a report."""
     one_thread_each()
     from netcog.cli import experimenting
-    from netcog.experiment.coordinator import prepare
+    from netcog.experiment.preparing import prepare
     from netcog.experiment.protocols.reading import read_source
     from netcog.experiment.protocols.record import saved_source
     from netcog.experiment.recorded import unpack_recorded
@@ -65,9 +65,9 @@ def demo(
     experimenting.run(prepared, jobs, None, as_json=False)
 
 
-@with_flags("access", model_flags)
+@with_flags("factory", model_flags)
 def experiment(
-    access: "Access",
+    factory: "MindFactory",
     protocol: Annotated[
         str | None,
         Argument(
@@ -90,7 +90,7 @@ def experiment(
     """Run replicates of paired forks, or finish those that are missing, and write the report."""
     one_thread_each()
     from netcog.cli import experimenting
-    from netcog.experiment.coordinator import prepare
+    from netcog.experiment.preparing import prepare
     from netcog.experiment.protocols.reading import read_source
     from netcog.experiment.protocols.record import saved_source
 
@@ -108,8 +108,8 @@ def experiment(
         raise typer.BadParameter("Give a protocol file, or a --name.")
     if jobs and scheduler:
         raise typer.BadParameter("--jobs is for this machine. A cluster has its own workers.")
-    change_town(access, town)
-    prepared = prepare(storage, name, source, access.choices, seed=seed, replicates=replicates)
+    change_town(factory, town)
+    prepared = prepare(storage, name, source, factory.choices, seed=seed, replicates=replicates)
     if estimate:
         experimenting.estimate(prepared, as_json=as_json)
     else:

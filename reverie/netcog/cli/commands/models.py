@@ -12,10 +12,10 @@ from netcog.cli.options import (
     with_flags,
 )
 from netcog.cli.terminal import say, say_json, say_table
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
 
 if TYPE_CHECKING:
-    from netcog.minds.access import Access
+    from netcog.minds.factory import MindFactory
 
 
 def cost(name: RunName, as_json: AsJson = False) -> None:
@@ -34,8 +34,8 @@ def cost(name: RunName, as_json: AsJson = False) -> None:
 
 def replay(name: RunName, as_json: AsJson = False, plugin: Plugins = None) -> None:
     """Rebuild a run and its waves from the recorded replies, with no endpoint, and verify them."""
+    from netcog.checks.replay import replay_run
     from netcog.cli.terminal import progress_bar
-    from netcog.experiment.replay import replay_run
 
     with progress_bar(f"Replaying {name}") as show:
         result = replay_run(default_storage(), name, show)
@@ -48,13 +48,13 @@ def replay(name: RunName, as_json: AsJson = False, plugin: Plugins = None) -> No
     )
 
 
-@with_flags("access", model_flags)
-def doctor(access: "Access", as_json: AsJson = False) -> None:
+@with_flags("factory", model_flags)
+def doctor(factory: "MindFactory", as_json: AsJson = False) -> None:
     """Try a model with about 65 short calls. Say what works, and which tie form to use."""
-    from netcog.experiment.doctor import examine
+    from netcog.checks.doctor import examine
 
     findings = []
-    for finding in examine(access):
+    for finding in examine(factory):
         findings.append(finding)
         if not as_json:
             verdict = "ok" if finding.works else "FAILED" if finding.is_needed else "no"

@@ -9,7 +9,7 @@ from typer import Argument, Option
 
 from netcog.cli.options import AsJson, Plugins
 from netcog.cli.terminal import say, say_json, say_table
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
 
 app = typer.Typer(help="List the minds, retrievers, acts, outcomes, systems and models.")
 
@@ -46,9 +46,9 @@ def check(
     as_json: AsJson = False,
 ) -> None:
     """Check that a plug-in gives the same result twice, and across a save, a fork and a survey."""
+    from netcog.acts.arguments import words_in
     from netcog.core.loading import load_plugins
-    from netcog.experiment.act_arguments import words_in
-    from netcog.experiment.plugin_check import check_plugins
+    from netcog.plugin_check import check_plugins
 
     if not (extensions := load_plugins([file])):
         raise NetcogError(f"{file} adds nothing to check. Name the module that has the plug-in.")

@@ -3,7 +3,7 @@
 import os
 from collections import Counter
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -17,11 +17,11 @@ from netcog.cli.options import (
     with_flags,
 )
 from netcog.cli.terminal import say, say_json, warn
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
 
 if TYPE_CHECKING:
     from netcog.experiment.results import Summary
-    from netcog.minds.access import Access
+    from netcog.minds.factory import MindFactory
     from netcog_analysis import Outputs
 
 
@@ -87,9 +87,9 @@ def figures(
     _report_notes(outputs)
 
 
-@with_flags("access", model_flags)
+@with_flags("factory", model_flags)
 def serve(
-    access: "Access",
+    factory: "MindFactory",
     port: Annotated[int, Option(min=0, max=65535, help="0 takes any that is free.")] = 8000,
     host: Annotated[
         str, Option(metavar="ADDRESS", help="Any but loopback needs NETCOG_TOKEN.")
@@ -99,9 +99,16 @@ def serve(
     ] = None,
 ) -> None:
     """Show every run and experiment in a browser. The model flags are for interviews."""
+    from netcog.store.storage import Storage
+    from netcog.viewing import interviews
     from netcog_web.serving import serve_site
 
-    serve_site(host, port, allow_host or [], access, say)
+    def announce(address: str) -> None:
+        say(f"Showing {Storage.at().root} at {address} (Ctrl-C stops it).")
+
+    interviews.use(factory)
+    with closing(factory):
+        serve_site(host, port, allow_host or [], announce)
 
 
 class Unlisted(StrEnum):
@@ -196,8 +203,8 @@ def _survey_folder(given: Path) -> Iterator[Path]:
     from netcog.store.spread_files import write_spread
     from netcog.store.storage import RUN_FILE
     from netcog.store.survey_folder import write_shock_log
-    from netcog_analysis.api import file_errors
-    from netcog_analysis.scratch import using
+    from netcog_analysis.base.errors import file_errors
+    from netcog_analysis.base.scratch import using
 
     storage = default_storage()
     names = [*storage.run_names(), *storage.experiment_names()]

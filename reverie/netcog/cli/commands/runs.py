@@ -16,23 +16,23 @@ from netcog.cli.options import (
     with_flags,
 )
 from netcog.cli.terminal import dollars, progress_bar, say, say_json, say_table, warn
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
 
 if TYPE_CHECKING:
-    from netcog.minds.access import Access
+    from netcog.minds.factory import MindFactory
 
 
 def status(name: RunName, as_json: AsJson = False) -> None:
     """Show where a run stands."""
-    from netcog.cli import actions
+    from netcog.cli import operations
     from netcog.store.status import status_of
 
-    (say_json if as_json else actions.report_status)(status_of(default_storage(), name))
+    (say_json if as_json else operations.report_status)(status_of(default_storage(), name))
 
 
 def runs(as_json: AsJson = False) -> None:
     """List the runs, with their lineage, mind and cost."""
-    from netcog.cli import actions
+    from netcog.cli import operations
     from netcog.store.status import status_of
 
     storage = default_storage()
@@ -53,7 +53,7 @@ def runs(as_json: AsJson = False) -> None:
         rows = [
             (
                 s["run"],
-                actions.parent_of(s),
+                operations.parent_of(s),
                 *(s[key] for key in keys),
                 dollars(s["cost_usd"]),
                 ", ".join(s["waves"]),
@@ -94,11 +94,11 @@ def delete(
     say(f"Deleted {name}.")
 
 
-@with_flags("access", model_flags)
+@with_flags("factory", model_flags)
 def import_(
     path: Annotated[Path, Argument(metavar="PATH", help="A run's folder, or an archive of it.")],
     name: RunName,
-    access: "Access",
+    factory: "MindFactory",
     assets: Annotated[Path | None, Option(metavar="DIR", help="Where its map is.")] = None,
     history: Annotated[
         Path | None,
@@ -111,7 +111,7 @@ def import_(
     seed: Seed = None,
 ) -> None:
     """Make a run from one of Smallville's: a saved run, or a base town."""
-    from netcog.cli import actions
+    from netcog.cli import operations
     from netcog.store.importing import import_run
 
     if history and no_history:
@@ -121,7 +121,7 @@ def import_(
         storage,
         name,
         path,
-        access,
+        factory,
         seed=seed,
         assets=assets,
         history=history,
@@ -143,21 +143,21 @@ def import_(
             "any that left no memory are lost",
         }
         say_table((f"  {key}", value) for key, value in facts.items())
-        actions.report_doubts(storage, name)
-    actions.report_position(storage, name)
+        operations.report_doubts(storage, name)
+    operations.report_position(storage, name)
 
 
-@with_flags("access", model_flags)
+@with_flags("factory", model_flags)
 def export(
     name: RunName,
     path: Annotated[Path, Argument(metavar="PATH", help="A new folder.")],
-    access: "Access",
+    factory: "MindFactory",
 ) -> None:
     """Write a run in Smallville's layout, with its map. The vectors are those of --embedder."""
     from netcog.store.smallville.export import export_run
 
-    with closing(access), progress_bar(f"Exporting {name}") as show:
-        left_behind = export_run(default_storage(), name, path, access, show)
+    with closing(factory), progress_bar(f"Exporting {name}") as show:
+        left_behind = export_run(default_storage(), name, path, factory, show)
     say(f"Exported {name} to {path}.")
     if left_behind:
         warn(

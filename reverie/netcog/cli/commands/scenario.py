@@ -10,12 +10,12 @@ from netcog.cli.commands import experiments
 from netcog.cli.options import Estimating, model_flags, with_flags
 
 if TYPE_CHECKING:
-    from netcog.minds.access import Access
+    from netcog.minds.factory import MindFactory
 
 
-@with_flags("access", model_flags)
+@with_flags("factory", model_flags)
 def scenario(
-    access: "Access",
+    factory: "MindFactory",
     files: Annotated[
         list[Path] | None,
         Argument(
@@ -56,7 +56,7 @@ def scenario(
 
     paths = [path.expanduser() for path in files or EXAMPLE_FILES]
     if any(path.suffix.casefold() == ".toml" for path in paths):
-        if len(paths) > 1 or stake or out or estimate or scenarios.names_a_model(access):
+        if len(paths) > 1 or stake or out or estimate or scenarios.names_a_model(factory):
             raise typer.BadParameter(
                 "A scenario is read already, so give it alone, without --stake, --out, --mind or "
                 "--estimate. Edit it instead; 'netcog experiment' runs its protocol with a model."
@@ -65,9 +65,9 @@ def scenario(
     else:
         project = scenarios.Project.of_documents(paths, name, out or Path())
         if estimate:
-            scenarios.estimate(paths, access)
+            scenarios.estimate(paths, factory)
             return
-        scenarios.draft(project, paths, stake or [], access)
+        scenarios.draft(project, paths, stake or [], factory)
     scenarios.show(project)
     scenarios.plan(project, agents, replicates)
     if run:

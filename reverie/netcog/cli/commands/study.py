@@ -24,24 +24,24 @@ from netcog.cli.options import (
 from netcog.cli.terminal import say, say_json
 
 if TYPE_CHECKING:
-    from netcog.experiment.estimate import Estimate
-    from netcog.minds.access import Access
+    from netcog.checks.estimate import Estimate
+    from netcog.minds.factory import MindFactory
     from netcog.survey.plan import WaveRequest
 
 
-@with_flags("access", model_flags)
-def reverie(access: "Access", seed: Seed = None, town: TownChanges = None) -> None:
+@with_flags("factory", model_flags)
+def reverie(factory: "MindFactory", seed: Seed = None, town: TownChanges = None) -> None:
     """The "Enter option:" prompt. It also reads commands from a pipe."""
     from netcog.cli.prompt import run_prompt
 
-    change_town(access, town)
-    raise typer.Exit(run_prompt(default_storage(), seed, access))
+    change_town(factory, town)
+    raise typer.Exit(run_prompt(default_storage(), seed, factory))
 
 
-@with_flags("access", model_flags)
+@with_flags("factory", model_flags)
 def run(
     name: RunName,
-    access: "Access",
+    factory: "MindFactory",
     steps: Annotated[int, Option(help="Steps of 10 s to take; 360 make an hour.")],
     source: Annotated[
         str | None,
@@ -53,66 +53,66 @@ def run(
     as_json: AsJson = False,
 ) -> None:
     """Start a run from a base town, fork one at any step, or go on with one."""
-    from netcog.cli import actions
-    from netcog.store.choosing import check_same_seed
+    from netcog.cli import operations
+    from netcog.store.config_changes import check_same_seed
     from netcog.store.creation import start_run
     from netcog.store.live import LiveRun, check_steps
     from netcog.store.status import status_of
 
     storage = default_storage()
     check_steps(steps)
-    change_town(access, town)
+    change_town(factory, town)
     if source is None:
         check_same_seed(storage, name, seed)
     if estimate:
-        from netcog.experiment.estimate import estimate_run
+        from netcog.checks.estimate import estimate_run
 
-        _report_estimate(estimate_run(storage, source or name, steps, access, seed), as_json)
+        _report_estimate(estimate_run(storage, source or name, steps, factory, seed), as_json)
         return
     if source is not None:
-        start_run(storage, name, source, seed=seed, access=access)
-        actions.report_origin(storage, name)
-    with LiveRun(storage, name, access=access) as live:
-        actions.step(live, steps)
+        start_run(storage, name, source, seed=seed, factory=factory)
+        operations.report_origin(storage, name)
+    with LiveRun(storage, name, factory=factory) as live:
+        operations.step(live, steps)
         failed_kinds = live.failed_kinds
     if as_json:
         say_json(status_of(storage, name))
     else:
-        actions.report_position(storage, name)
-    actions.check_lived_on_replies(name, failed_kinds)
+        operations.report_position(storage, name)
+    operations.check_lived_on_replies(name, failed_kinds)
 
 
-@with_flags("access", model_flags)
+@with_flags("factory", model_flags)
 @with_flags("request", wave_flags)
 def survey(
     name: RunName,
     wave: Annotated[str, Argument(metavar="WAVE", help="A name for the wave, such as 'pre'.")],
     request: "WaveRequest",
-    access: "Access",
+    factory: "MindFactory",
     estimate: Estimating = False,
     as_json: AsJson = False,
 ) -> None:
     """Put the instruments to the agents, or go on with a wave that was interrupted."""
-    from netcog.cli import actions
+    from netcog.cli import operations
 
     if estimate:
-        from netcog.experiment.estimate import estimate_wave
+        from netcog.checks.estimate import estimate_wave
 
-        _report_estimate(estimate_wave(default_storage(), name, wave, request, access), as_json)
+        _report_estimate(estimate_wave(default_storage(), name, wave, request, factory), as_json)
         return
-    result = actions.survey(default_storage(), name, wave, request, access)
+    result = operations.survey(default_storage(), name, wave, request, factory)
     if as_json:
         say_json(asdict(result) | {"path": str(result.path)})
-        actions.check_answered(result)
+        operations.check_answered(result)
     else:
-        actions.report_wave(result)
+        operations.report_wave(result)
 
 
-@with_flags("access", model_flags)
+@with_flags("factory", model_flags)
 def controls(
     name: RunName,
     wave: Annotated[str, Argument(metavar="WAVE", help="A finished wave.")],
-    access: "Access",
+    factory: "MindFactory",
     only: Annotated[
         list[str] | None, Argument(metavar="[CONTROL]...", help="Default: all of them.")
     ] = None,
@@ -123,9 +123,9 @@ def controls(
     The controls are repeat, paraphrase, no-memories, names-only, all-relevant, renamed, oracle,
     exposed, ego, random and echo.
     """
-    from netcog.cli import actions
+    from netcog.cli import operations
 
-    actions.controls(default_storage(), name, wave, listed(only), access, estimate=estimate)
+    operations.controls(default_storage(), name, wave, listed(only), factory, estimate=estimate)
 
 
 def shock(
@@ -146,8 +146,8 @@ def shock(
     plugin: Plugins = None,
 ) -> None:
     """Isolate the hub, the broker or a named agent; remove an agent; or close a place."""
-    from netcog.cli import actions
-    from netcog.experiment import shocks
+    from netcog.acts import shocks
+    from netcog.cli import operations
     from netcog.store.live import LiveRun
 
     with LiveRun(default_storage(), name) as live:
@@ -156,21 +156,21 @@ def shock(
     if as_json:
         say_json(record)
     else:
-        actions.report_shock(record)
+        operations.report_shock(record)
 
 
-@with_flags("access", model_flags)
+@with_flags("factory", model_flags)
 def ask(
     name: RunName,
     agent: Annotated[str, Argument(metavar="NAME")],
     question: Annotated[str, Argument(metavar="QUESTION")],
-    access: "Access",
+    factory: "MindFactory",
     at: At = None,
 ) -> None:
     """Interview an agent, who will not remember it."""
     from netcog.survey.interview import interviewing
 
-    with interviewing(default_storage(), name, agent, access, at=at) as interviewer:
+    with interviewing(default_storage(), name, agent, factory, at=at) as interviewer:
         say(f"{interviewer.name} ({interviewer.mind.name}): {interviewer.ask(question).text}")
 
 

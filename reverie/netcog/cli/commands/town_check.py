@@ -8,8 +8,8 @@ from typer import Argument, Option
 from netcog.cli.terminal import say, say_json
 
 if TYPE_CHECKING:
-    from netcog.world.checking import Check
-    from netcog.world.findings import Finding
+    from netcog.town.sources.checking import Check
+    from netcog.town.sources.problems import Finding
 
 _LISTED = 30
 """Of notes and of pairs for review. Mistakes are all listed."""
@@ -24,7 +24,7 @@ def check(
 ) -> None:
     """Report all the mistakes in a town's files, and the ties to review."""
     from netcog.store.storage import own_assets, user_assets
-    from netcog.world.checking import check_town
+    from netcog.town.sources.checking import check_town
 
     result = check_town(name, user_assets())
     if as_json:

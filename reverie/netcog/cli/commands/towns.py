@@ -9,10 +9,10 @@ from typer import Argument, Option
 
 from netcog.cli.commands import town_check
 from netcog.cli.terminal import say
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
 
 if TYPE_CHECKING:
-    from netcog.world.generated.recipe import Recipe
+    from netcog.town.sources.generated.recipe import Recipe
 
 _BROKERS_NAMED = 10
 
@@ -53,7 +53,7 @@ def new(
 ) -> None:
     """Generate a base town: a map, households, workplaces and personas."""
     from netcog.store.storage import own_assets
-    from netcog.world.generated.folder import PLANTED_FILE, new_town
+    from netcog.town.sources.generated.folder import PLANTED_FILE, new_town
 
     recipe = _recipe(
         trait or [],
@@ -99,7 +99,7 @@ def _population(
 def _recipe(traits: list[str], **options: object) -> "Recipe":
     from pydantic import ValidationError
 
-    from netcog.world.generated.recipe import TRAITS, Recipe
+    from netcog.town.sources.generated.recipe import TRAITS, Recipe
 
     for typed in traits:
         trait, _, share = (part.strip() for part in typed.casefold().partition("="))
@@ -121,10 +121,10 @@ def _recipe(traits: list[str], **options: object) -> "Recipe":
 
 
 def _check_unused(name: str) -> None:
-    from netcog.store.creation import readable_bases
+    from netcog.store.new_runs import readable_bases
     from netcog.store.storage import Storage, own_assets
-    from netcog.world.bases import BUNDLED_TOWNS, checked_base_name
-    from netcog.world.source_files import SourceError
+    from netcog.town.sources.bases import BUNDLED_TOWNS, checked_base_name
+    from netcog.town.sources.problems import SourceError
 
     try:
         checked_base_name(name)

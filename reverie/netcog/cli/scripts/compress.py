@@ -7,7 +7,7 @@ from typer import Argument, Option
 
 from netcog.cli.options import default_storage
 from netcog.cli.terminal import say, warn
-from netcog.minds.access import Access
+from netcog.minds.factory import MindFactory
 from netcog.store.smallville.archive import run_folder_in
 from netcog.store.smallville.export import compress_folder, compress_run
 
@@ -26,7 +26,7 @@ def compress_sim_storage(
     path = storage.root / run if run in storage.smallville_names() else Path(run)
     if run in storage.run_names() or not (path.exists() or path.name != run):
         target = output or replays / run
-        first = compress_run(storage, run, target, Access())
+        first = compress_run(storage, run, target, MindFactory())
     else:
         with run_folder_in(path) as folder:
             target = output or replays / folder.resolve().name

@@ -5,19 +5,19 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from netcog.cli import actions
+from netcog.acts import shocks
+from netcog.cli import operations
 from netcog.cli.terminal import say, warn
-from netcog.experiment import shocks
-from netcog.minds.access import Access
+from netcog.minds.factory import MindFactory
 from netcog.store.creation import start_run
 from netcog.store.live import LiveRun
 from netcog.store.runfile import RunFile
 from netcog.store.status import status_of
 from netcog.store.storage import Storage
 from netcog.survey.plan import WaveRequest
-from netcog_analysis import formats
-from netcog_analysis.errors import NetcogError
-from netcog_analysis.reading.provenance import read_provenance
+from netcog_analysis.base import formats
+from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.data.provenance import read_provenance
 
 _LOGGED_AS = {"isolate-hub": "shock_isolate_hub", "release": "unshock"}
 
@@ -26,7 +26,7 @@ _LOGGED_AS = {"isolate-hub": "shock_isolate_hub", "release": "unshock"}
 class StudyRun:
     storage: Storage
     name: str
-    access: Access
+    factory: MindFactory
 
     @property
     def exists(self) -> bool:
@@ -38,7 +38,7 @@ class StudyRun:
 
     def start_from(self, source: str) -> None:
         if not self.exists:
-            start_run(self.storage, self.name, source, access=self.access)
+            start_run(self.storage, self.name, source, factory=self.factory)
             say(f"Started {self.name} from {source}.")
 
     def check_on_course(
@@ -66,36 +66,38 @@ class StudyRun:
 
     def reach(self, step: int) -> None:
         if self.status["step"] < step:
-            with LiveRun(self.storage, self.name, access=self.access) as live:
-                actions.step(live, max(step - live.world.state.step, 0))
+            with LiveRun(self.storage, self.name, factory=self.factory) as live:
+                operations.step(live, max(step - live.world.state.step, 0))
                 failed_kinds = live.failed_kinds
-            actions.report_position(self.storage, self.name)
-            actions.check_lived_on_replies(self.name, failed_kinds)
+            operations.report_position(self.storage, self.name)
+            operations.check_lived_on_replies(self.name, failed_kinds)
 
     def take_wave(self, wave: str, step: int) -> None:
         self.reach(step)
         if wave not in self.status["waves"]:
             request = WaveRequest(at=step, tie_form="checklist")
-            actions.report_wave(actions.survey(self.storage, self.name, wave, request, self.access))
+            operations.report_wave(
+                operations.survey(self.storage, self.name, wave, request, self.factory)
+            )
             return
         say(f"The wave '{wave}' of {self.name} is there already. Mind: {self.mind_of(wave)}.")
         if self.wants_another_mind(wave):
-            warn(f"Note: it is kept, and is not asked again of {self.access.choices.mind}.")
+            warn(f"Note: it is kept, and is not asked again of {self.factory.choices.mind}.")
 
     def shock(self, kind: str, step: int) -> None:
         self.reach(step)
         if (_LOGGED_AS[kind], step) in self._shocks():
             say(f"The '{kind}' at step {step} is there already.")
             return
-        with LiveRun(self.storage, self.name, access=self.access) as live:
-            actions.report_shock(shocks.shock(live, kind))
+        with LiveRun(self.storage, self.name, factory=self.factory) as live:
+            operations.report_shock(shocks.shock(live, kind))
 
     def mind_of(self, wave: str) -> str:
         path = formats.provenance_path(self.storage.survey_dir(self.name), wave)
         return read_provenance(path).mind or "not recorded"
 
     def wants_another_mind(self, wave: str) -> bool:
-        return self.access.choices.mind not in (None, self.mind_of(wave))
+        return self.factory.choices.mind not in (None, self.mind_of(wave))
 
     def _shocks(self) -> list[tuple[str, int]]:
         with RunFile.open(self.storage.folder_of(self.name)) as file:

@@ -8,11 +8,11 @@ from netcog.cli.options import RunName, default_storage, model_flags, wave_flags
 from netcog.cli.scripts.names import BASE_N15, BASE_N25, BASELINE, FORMAL, PREFLIGHT
 from netcog.cli.scripts.verdicts import report_checks
 from netcog.cli.terminal import say
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
 
 if TYPE_CHECKING:
     from netcog.cli.scripts.progress import StudyRun
-    from netcog.minds.access import Access
+    from netcog.minds.factory import MindFactory
     from netcog.survey.plan import WaveRequest
 
 _AGENTS = 15
@@ -24,15 +24,15 @@ _WAVE_AFTER_SHOCK = "t3000_post_hub"
 RunToMake = Annotated[str, Argument(metavar="RUN", help="It is made if it is not there.")]
 
 
-@with_flags("access", model_flags)
-def run_formal_protocol(access: "Access", name: RunToMake = FORMAL) -> None:
+@with_flags("factory", model_flags)
+def run_formal_protocol(factory: "MindFactory", name: RunToMake = FORMAL) -> None:
     """Fork the baseline at step 1800, survey at 2400, isolate the hub, and survey at 3000."""
-    run = _study_run(name, access)
+    run = _study_run(name, factory)
     if name == BASELINE:
         raise NetcogError(f"'{name}' is the baseline, which is never shocked. Name its fork.")
     if not run.exists:
         run.storage.check_unused(name)
-        run.start_from(f"{_baseline(access).name}@{_BURN_IN}")
+        run.start_from(f"{_baseline(factory).name}@{_BURN_IN}")
     isolation, release = ("isolate-hub", _SHOCK_STEP), ("release", _LAST_STEP)
     waves = {**_WAVES_BEFORE_SHOCK, _WAVE_AFTER_SHOCK: _LAST_STEP}
     run.check_on_course(_AGENTS, waves, [isolation, release])
@@ -45,29 +45,29 @@ def run_formal_protocol(access: "Access", name: RunToMake = FORMAL) -> None:
     say(f"The formal protocol is complete. To score it: netcog analyze {name}")
 
 
-@with_flags("access", model_flags)
+@with_flags("factory", model_flags)
 def verify_instruments(
-    access: "Access",
+    factory: "MindFactory",
     name: Annotated[
         str, Argument(metavar="RUN", help="The default is made if it is not there.")
     ] = BASELINE,
     wave: Annotated[str, Option(help="It is taken if it is not there.")] = "verify_all",
 ) -> None:
     """Put the eight instruments to a run, and check the rows and the failures of each."""
-    from netcog.cli.actions import describe_mind
-    from netcog_analysis.checks import instrument_checks
-    from netcog_analysis.reading.folder import SurveyFolder
+    from netcog.cli.operations import describe_mind
+    from netcog_analysis.data.folder import SurveyFolder
+    from netcog_analysis.measures.wave_checks import instrument_checks
 
-    run = _study_run(name, access)
+    run = _study_run(name, factory)
     if run.exists and wave in run.status["waves"]:
         if run.wants_another_mind(wave):
             raise NetcogError(
                 f"The wave '{wave}' of '{name}' was answered by {run.mind_of(wave)}, so it shows "
-                f"nothing about {access.choices.mind}. Name a new wave with --wave."
+                f"nothing about {factory.choices.mind}. Name a new wave with --wave."
             )
         say(f"The wave '{wave}' of {name} is there already.")
     elif name == BASELINE:
-        _baseline(access).take_wave(wave, _BURN_IN)
+        _baseline(factory).take_wave(wave, _BURN_IN)
     else:
         run.take_wave(wave, run.status["step"])
     folder = SurveyFolder(run.storage.survey_dir(name))
@@ -75,13 +75,13 @@ def verify_instruments(
     report_checks(list(instrument_checks(folder.wave(wave))))
 
 
-@with_flags("access", model_flags)
-def run_preflight_n25(access: "Access", name: RunToMake = PREFLIGHT) -> None:
+@with_flags("factory", model_flags)
+def run_preflight_n25(factory: "MindFactory", name: RunToMake = PREFLIGHT) -> None:
     """Step 25 agents to 1800, take the wave 'pre', analyse it, and write PREFLIGHT_N25.md."""
     from netcog_analysis import analyze, preflight
-    from netcog_analysis.reading.folder import SurveyFolder
+    from netcog_analysis.data.folder import SurveyFolder
 
-    run = _study_run(name, access)
+    run = _study_run(name, factory)
     run.start_from(BASE_N25)
     run.check_on_course(preflight.AGENTS, {preflight.WAVE: _BURN_IN})
     run.take_wave(preflight.WAVE, _BURN_IN)
@@ -98,30 +98,32 @@ def run_preflight_n25(access: "Access", name: RunToMake = PREFLIGHT) -> None:
     report_checks(checks)
 
 
-@with_flags("access", model_flags)
+@with_flags("factory", model_flags)
 @with_flags("request", wave_flags)
 def perception_survey(
     name: RunName,
     request: "WaveRequest",
-    access: "Access",
+    factory: "MindFactory",
     wave: Annotated[str | None, Argument(metavar="WAVE", help="Default: step_<step>.")] = None,
 ) -> None:
     """Take one wave of a run."""
-    from netcog.cli import actions
+    from netcog.cli import operations
 
-    run = _study_run(name, access)
+    run = _study_run(name, factory)
     step = run.status["step"] if request.at is None else request.at
-    actions.report_wave(actions.survey(run.storage, name, wave or f"step_{step}", request, access))
+    operations.report_wave(
+        operations.survey(run.storage, name, wave or f"step_{step}", request, factory)
+    )
 
 
-def _study_run(name: str, access: "Access") -> "StudyRun":
+def _study_run(name: str, factory: "MindFactory") -> "StudyRun":
     from netcog.cli.scripts.progress import StudyRun
 
-    return StudyRun(default_storage(), name, access)
+    return StudyRun(default_storage(), name, factory)
 
 
-def _baseline(access: "Access") -> "StudyRun":
-    run = _study_run(BASELINE, access)
+def _baseline(factory: "MindFactory") -> "StudyRun":
+    run = _study_run(BASELINE, factory)
     run.start_from(BASE_N15)
     run.check_on_course(_AGENTS, _BASELINE_WAVES)
     for wave, step in _BASELINE_WAVES.items():

@@ -51,10 +51,10 @@ def bootstrap_n25_ground_truth_layers(
     """Write a run's edges as they stand, and its background ties, without taking a step."""
     from netcog.cli.scripts.progress import StudyRun
     from netcog.cli.scripts.truth_files import write_background_file, write_talk_files
-    from netcog.minds.access import Access
+    from netcog.minds.factory import MindFactory
 
     storage = default_storage()
     if name == PREFLIGHT:
-        StudyRun(storage, name, Access()).start_from(BASE_N25)
+        StudyRun(storage, name, MindFactory()).start_from(BASE_N25)
     write_talk_files(storage.folder_of(name), "bootstrap")
     write_background_file(storage.folder_of(name))

@@ -9,25 +9,25 @@ from itertools import count
 from pathlib import Path
 
 from netcog.cli.terminal import say
-from netcog.minds.access import Access
+from netcog.minds.factory import MindFactory
 from netcog.store import eventlog
 from netcog.store.runfile import RunFile
 from netcog.store.storage import RUN_FILE, check_name, user_assets
 from netcog.store.survey_folder import survey_dir_of
 from netcog.survey.ground_truth import ground_truth_of
-from netcog.survey.past import Past
+from netcog.survey.logged_facts import Past
 from netcog.survey.plan import plan_at, saved_plans
-from netcog.world.bases import find_asset
-from netcog.world.history import read_history
-from netcog.world.relations import background_ties
-from netcog.world.town import Statement
-from netcog_analysis import formats
-from netcog_analysis.errors import NetcogError
-from netcog_analysis.output import csv_text, write_text
-from netcog_analysis.reading.folder import SurveyFolder
-from netcog_analysis.reading.sheet import MAX_MEGABYTES
-from netcog_analysis.reading.truth import read_edges
-from netcog_analysis.text_files import read_text
+from netcog.town.sources.bases import find_asset
+from netcog.town.sources.history import read_history
+from netcog.town.text.relations import background_ties
+from netcog.town.town import Statement
+from netcog_analysis.base import formats
+from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.base.output import csv_text, write_text
+from netcog_analysis.base.sheet import MAX_MEGABYTES
+from netcog_analysis.base.text_files import read_text
+from netcog_analysis.data.folder import SurveyFolder
+from netcog_analysis.data.truth import read_edges
 
 
 def write_talk_files(
@@ -37,7 +37,7 @@ def write_talk_files(
     with RunFile.open(run_folder) as file:
         step = file.checkpoint().step if step is None else step
         eventlog.check_reached(file, step)
-        plan = plan_at(file, check_name(wave or f"step_{step}", "wave"), step, Access())
+        plan = plan_at(file, check_name(wave or f"step_{step}", "wave"), step, MindFactory())
         truth = ground_truth_of(file, plan, Past(file, step, plan.last_planted))
         folder = survey_dir_of(file)
     texts = {
@@ -143,5 +143,5 @@ def _own_history(folder: Path) -> list[Statement]:
         )
     with RunFile.open(folder.parent) as file:
         finished = (plan for plan, digest in saved_plans(file).values() if digest)
-        plan = next(finished, None) or plan_at(file, "", None, Access())
+        plan = next(finished, None) or plan_at(file, "", None, MindFactory())
         return Past(file, plan.step, plan.last_planted).history

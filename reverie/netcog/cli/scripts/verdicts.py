@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from netcog.cli.terminal import say
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
 
 if TYPE_CHECKING:
-    from netcog_analysis.checks import Check
+    from netcog_analysis.measures.wave_checks import Check
 
 
 def verify_preflight_n25(
@@ -20,8 +20,8 @@ def verify_preflight_n25(
     ] = False,
 ) -> None:
     """Check a run of 25 agents: 300 pairs, three truth layers and 2,525 retrieval lines."""
+    from netcog_analysis.data.folder import SurveyFolder
     from netcog_analysis.preflight import preflight_checks
-    from netcog_analysis.reading.folder import SurveyFolder
 
     report_checks(preflight_checks(SurveyFolder(folder), layers_only=layers_only))
 

@@ -16,11 +16,11 @@ from netcog.core.loading import Shipment
 from netcog.experiment.execution import messages
 from netcog.experiment.execution.gateway import Gateway
 from netcog.experiment.execution.local import Finished
-from netcog.experiment.execution.messages import Message, Order, Outcome
+from netcog.experiment.execution.messages import JobResult, Message, Order
 from netcog.experiment.execution.worker import work_elsewhere
-from netcog.store.parcels import pack, unpack
 from netcog.store.storage import Storage
-from netcog_analysis.errors import NetcogError
+from netcog.store.transfer import pack, unpack
+from netcog_analysis.base.errors import NetcogError
 
 try:
     import distributed
@@ -68,7 +68,7 @@ def on_cluster(
                 future.release()
             has_workers = not left or _has_workers(client)
             if not has_workers and (reason := gateway.stopped):
-                yield from ((order, Outcome("unfinished", reason)) for order in left.values())
+                yield from ((order, JobResult("unfinished", reason)) for order in left.values())
                 return
             if had_workers and not has_workers:
                 _log.warning("Waiting for a worker. Start one with 'dask worker', or press Ctrl-C.")
@@ -82,16 +82,16 @@ def _has_workers(client: Any) -> bool:
     return False
 
 
-def _brought_home(storage: Storage, order: Order, future: Any) -> Outcome:
+def _brought_home(storage: Storage, order: Order, future: Any) -> JobResult:
     if future.cancelled():
-        return Outcome("unfinished", _SCHEDULER_LOST)
+        return JobResult("unfinished", _SCHEDULER_LOST)
     try:
-        result: tuple[Outcome, bytes] = future.result()
+        result: tuple[JobResult, bytes] = future.result()
         outcome, parcel = result
         unpack(storage, parcel, order.job.runs)
     except Exception as error:  # noqa: BLE001 - anything may go wrong on a worker
         cause = str(error) if isinstance(error, NetcogError) else f"The cluster gave {error!r}."
-        return Outcome("failed", cause)
+        return JobResult("failed", cause)
     return outcome
 
 
@@ -140,7 +140,7 @@ def _serving(client: Any, channel: str, gateway: Gateway) -> Iterator[None]:
         pulse.delete()
 
 
-def _work(order: Shipment, runs: list[str], parcel: bytes, channel: str) -> tuple[Outcome, bytes]:
+def _work(order: Shipment, runs: list[str], parcel: bytes, channel: str) -> tuple[JobResult, bytes]:
     client = distributed.get_client()
     inbox, pulse = distributed.Queue(channel, client), distributed.Variable(channel, client)
     idle: SimpleQueue[Any] = SimpleQueue()

@@ -16,7 +16,7 @@ from typing import Any, Self
 from netcog.core.codec import decode, encode
 from netcog.core.errors import MindStoppedError
 from netcog.experiment.execution import messages
-from netcog.minds.access import Access
+from netcog.minds.factory import MindFactory
 from netcog.minds.interface import Question, Reply
 from netcog.minds.llm.budget import BudgetReachedError
 from netcog.minds.llm.calls import Completion, Price, Usage
@@ -25,8 +25,8 @@ from netcog.minds.settings import Choices, MindSettings
 from netcog.store import schema
 from netcog.store.ledger import Spending, spending_of
 from netcog.store.runfile import RunFile
-from netcog_analysis.errors import NetcogError
-from netcog_analysis.scratch import scratch_path
+from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.base.scratch import scratch_path
 
 CALLS_FILE = "calls.sqlite"
 INTERRUPTED = "It was interrupted."
@@ -63,7 +63,7 @@ class Gateway:
         is_interrupted: Callable[[], bool],
     ) -> None:
         self.concurrency = choices.concurrency
-        self._calls, self._access = open_calls(folder), Access(choices)
+        self._calls, self._factory = open_calls(folder), MindFactory(choices)
         self._on_progress, self._is_interrupted = on_progress, is_interrupted
         self._stopped: str | None = None
         self._chats: dict[str, Completer] = {}
@@ -71,7 +71,7 @@ class Gateway:
         for mind, price in prices.items():
             self._calls.book.set_price(mind, price)
         # The budget is the whole experiment's, however many commands it takes.
-        spent, budget = spending_of(self._calls), self._access.budget
+        spent, budget = spending_of(self._calls), self._factory.budget
         budget.calls = sum(line.calls for line in spent)
         budget.cost = sum(line.cost_usd or 0 for line in spent)
 
@@ -82,7 +82,7 @@ class Gateway:
         self.stop(INTERRUPTED)
         for _slot in range(self.concurrency):  # Calls in flight are paid for, so they are awaited.
             self._slots.acquire()
-        self._access.close()
+        self._factory.close()
         self._calls.close()
 
     @property
@@ -109,7 +109,7 @@ class Gateway:
             with self._slots:
                 if isinstance(message, messages.ChatCall):
                     return self._complete(message)
-                embedder = self._access.embedder(message.embedder, self._calls.book)
+                embedder = self._factory.embedder(message.embedder, self._calls.book)
                 return [row.astype("int8").tobytes() for row in embedder.embed(message.texts)]
         except BudgetReachedError as error:
             self.stop(
@@ -125,10 +125,10 @@ class Gateway:
         book = self._calls.book
         with (
             suppress(MindStoppedError),
-            closing(Access(is_offline=True).mind(settings, book)) as mind,
+            closing(MindFactory(is_offline=True).mind(settings, book)) as mind,
         ):
             return mind.ask(question).result()
-        with closing(self._access.mind(settings, book)) as mind:
+        with closing(self._factory.mind(settings, book)) as mind:
             return mind.ask(question).result()
 
     def release(self, receipts: Collection[str]) -> None:
@@ -155,5 +155,5 @@ class Gateway:
             if self._stopped:
                 raise MindStoppedError(self._stopped)
             if repr(settings) not in self._chats:
-                self._chats[repr(settings)] = self._access.chat(settings, self._calls.book)
+                self._chats[repr(settings)] = self._factory.chat(settings, self._calls.book)
             return self._chats[repr(settings)]

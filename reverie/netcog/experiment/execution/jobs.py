@@ -8,23 +8,23 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count
 
+from netcog.acts import applying
 from netcog.engine.acts import Act, Criterion, Isolate, with_names
-from netcog.engine.journal import INTERVENTIONS
-from netcog.experiment import acts
-from netcog.experiment.execution.scripts import Action, Script, Survey
+from netcog.engine.journal import ACTS
+from netcog.experiment.execution.scripts import Script, Survey, Task
 from netcog.experiment.protocols.schema import BROKER, HUB, TargetRule
 from netcog.experiment.targets import Targets, targets_at
-from netcog.minds.access import Access
+from netcog.minds.factory import MindFactory
 from netcog.minds.settings import Choices, MindSettings
 from netcog.store import eventlog
-from netcog.store.creation import fork_run
+from netcog.store.forks import fork_run
 from netcog.store.live import LiveRun
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage
 from netcog.store.survey_folder import wave_steps
 from netcog.survey.plan import plan_wave
 from netcog.survey.runner import survey_run
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
 
 Report = Callable[[str, float], None]
 """Takes what is being done, and the share of the job that is done. It may raise, to stop it."""
@@ -59,7 +59,7 @@ class Job:
             return targets_at(file, self.root.end, self.rule, self.lots, self.people)
 
 
-class SettledAccess(Access):
+class SettledAccess(MindFactory):
     """Minds exactly as the protocol settled them, whatever files this machine has."""
 
     answering: MindSettings | None = None
@@ -76,7 +76,7 @@ def is_done(storage: Storage, job: Job) -> bool:
         return False
 
 
-def perform(storage: Storage, job: Job, access: SettledAccess, report: Report) -> None:
+def perform(storage: Storage, job: Job, factory: SettledAccess, report: Report) -> None:
     for place, (script, targets) in enumerate(_with_targets(storage, job)):
 
         def tell(stage: str, share: float, place: int = place, run: str = script.run) -> None:
@@ -95,7 +95,7 @@ def perform(storage: Storage, job: Job, access: SettledAccess, report: Report) -
                 after_shocks=script.after_shocks,
             )
         if not _is_finished(storage, script):
-            _follow(storage, job, script, targets, access, tell)
+            _follow(storage, job, script, targets, factory, tell)
 
 
 def _with_targets(storage: Storage, job: Job) -> Iterator[tuple[Script, Targets]]:
@@ -116,9 +116,9 @@ def _is_finished(storage: Storage, script: Script) -> bool:
         return file.checkpoint().step >= script.end and not _missing(file, script)
 
 
-def _missing(file: RunFile, script: Script) -> list[Action]:
+def _missing(file: RunFile, script: Script) -> list[Task]:
     planned = script.acts
-    logged = eventlog.events(file, *INTERVENTIONS, until=script.end)
+    logged = eventlog.events(file, *ACTS, until=script.end)
     # A shock at the very end that the protocol does not have comes after all that is measured.
     ends_in_one = any(one.step == script.end for one in planned)
     own = (event for event in logged if event.id > file.lineage.parent_event)
@@ -148,11 +148,11 @@ def _follow(
     job: Job,
     script: Script,
     targets: Targets,
-    access: SettledAccess,
+    factory: SettledAccess,
     tell: Report,
 ) -> None:
     forks = {other.start for other in job.scripts if other.parent == script.run}
-    with LiveRun(storage, script.run, access=access) as run:
+    with LiveRun(storage, script.run, factory=factory) as run:
         missing = _missing(run.file, script)
         stops = sorted({*forks, script.end, *(action.step for action in missing)})
         parts, done = len(stops) + len(missing), 0
@@ -166,10 +166,10 @@ def _follow(
             for action in (action for action in missing if action.step == stop):
                 if isinstance(action, Survey):
                     survey = _covering(storage, job, action)
-                    _survey(run, script, survey, access, partial(show, f"wave {action.wave}"))
+                    _survey(run, script, survey, factory, partial(show, f"wave {action.wave}"))
                 else:
                     show("shock", 0, 1)
-                    acts.apply(run, _with_targets_named(action.act, targets))
+                    applying.apply(run, _with_targets_named(action.act, targets))
                 done += 1
 
 
@@ -204,17 +204,17 @@ def _survey(
     run: LiveRun,
     script: Script,
     survey: Survey,
-    access: SettledAccess,
+    factory: SettledAccess,
     on_progress: Callable[[int, int], None],
 ) -> None:
-    access.answering = survey.mind
+    factory.answering = survey.mind
     try:
-        plan = plan_wave(run.file, survey.wave, replace(survey.request, at=survey.step), access)
+        plan = plan_wave(run.file, survey.wave, replace(survey.request, at=survey.step), factory)
         # By arm rather than by run, so that the experiment's name changes no answer.
         plan = replace(plan, arm=script.arm)
-        survey_run(run.storage, run.name, survey.wave, plan, access, on_progress=on_progress)
+        survey_run(run.storage, run.name, survey.wave, plan, factory, on_progress=on_progress)
     finally:
-        access.answering = None
+        factory.answering = None
 
 
 def _with_targets_named(act: Act, targets: Targets) -> Act:

@@ -16,13 +16,13 @@ from typing import Any, TypeVar
 
 from netcog.core.loading import Shipment
 from netcog.experiment.execution.gateway import Gateway
-from netcog.experiment.execution.messages import Message, Order, Outcome
+from netcog.experiment.execution.messages import JobResult, Message, Order
 from netcog.experiment.execution.worker import work, work_elsewhere
 from netcog.store.open_files import open_file_limit
 from netcog.store.storage import Storage
 
 T = TypeVar("T")
-Finished = Generator[tuple[Order, Outcome], None, None]
+Finished = Generator[tuple[Order, JobResult], None, None]
 
 _MOST_POOLS = 3
 _OTHER_FILES, _FILES_OF_A_WORKER = 80, 4
@@ -59,7 +59,7 @@ def in_processes(
             if not left:
                 return
     problem = f"Worker processes died {_MOST_POOLS} times. If memory ran out, lower --jobs."
-    yield from ((order, Outcome("failed", problem)) for order in left.values())
+    yield from ((order, JobResult("failed", problem)) for order in left.values())
 
 
 @contextmanager
@@ -99,7 +99,7 @@ def _become_a_worker() -> None:
     threading.Thread(target=end_with_the_parent, daemon=True).start()
 
 
-def _work(storage: Storage, order: Shipment, address: Any, most_lines: int) -> Outcome:
+def _work(storage: Storage, order: Shipment, address: Any, most_lines: int) -> JobResult:
     idle: SimpleQueue[Connection] = SimpleQueue()
     free = threading.Semaphore(most_lines)
 

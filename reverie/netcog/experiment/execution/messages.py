@@ -30,7 +30,7 @@ class Order:
 
 
 @dataclass(frozen=True)
-class Outcome:
+class JobResult:
     status: Literal["done", "unfinished", "failed"]
     problem: str = ""
     receipts: tuple[str, ...] = ()

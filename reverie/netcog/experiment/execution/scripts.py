@@ -24,7 +24,7 @@ class TimedAct:
     """Its people may be roles, which the job's targets fill."""
 
 
-Action = Survey | TimedAct
+Task = Survey | TimedAct
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ class Script:
     run: str
     start: int
     end: int
-    actions: tuple[Action, ...]
+    actions: tuple[Task, ...]
     parent: str | None = None
     """None for a job's first run, which is there before the job begins."""
     after_shocks: bool = False

@@ -11,14 +11,14 @@ from netcog.core.errors import MindStoppedError
 from netcog.core.loading import Shipment
 from netcog.experiment.execution import messages
 from netcog.experiment.execution.jobs import SettledAccess, perform
-from netcog.experiment.execution.messages import Message, Order, Outcome
+from netcog.experiment.execution.messages import JobResult, Message, Order
 from netcog.memory.embedding import Embedder
 from netcog.minds.llm.calls import Charge, Completion, ReplyBook, Request
 from netcog.minds.llm.chat import Completer, Keep
 from netcog.minds.llm.embedder import EndpointEmbedder
 from netcog.minds.settings import LOCAL_EMBEDDER, Choices, MindSettings
 from netcog.store.storage import Storage
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
 
 Line = Callable[[Message], Any]
 """Sends a message and waits for the reply. Any number of threads may call it at once."""
@@ -30,7 +30,7 @@ class ToldToStopError(MindStoppedError):
     """The experiment is stopping, through no fault of this job."""
 
 
-def work(storage: Storage, order: Order, line: Line) -> Outcome:
+def work(storage: Storage, order: Order, line: Line) -> JobResult:
     """Never raises: whatever goes wrong is the outcome, with the stage at which it did."""
     stage, report_at, receipts = "", 0.0, list[str]()
 
@@ -48,23 +48,25 @@ def work(storage: Storage, order: Order, line: Line) -> Outcome:
             ask(messages.Progress(order.label, stage, share))
 
     if order.versions != (here := messages.versions()):
-        return Outcome("failed", f"The worker has {here}, not {order.versions}. Install the same.")
+        return JobResult(
+            "failed", f"The worker has {here}, not {order.versions}. Install the same."
+        )
     try:
         perform(storage, order.job, _RelayedAccess(order, ask, receipts), report)
     except ToldToStopError as error:
-        return Outcome("unfinished", str(error), tuple(receipts))
+        return JobResult("unfinished", str(error), tuple(receipts))
     except Exception as error:  # noqa: BLE001 - one job's fault must not end the others
         cause = str(error) if isinstance(error, NetcogError) else repr(error)
-        return Outcome("failed", f"At {stage}: {cause}", tuple(receipts))
-    return Outcome("done", "", tuple(receipts))
+        return JobResult("failed", f"At {stage}: {cause}", tuple(receipts))
+    return JobResult("done", "", tuple(receipts))
 
 
-def work_elsewhere(storage: Storage, shipment: Shipment, line: Line) -> Outcome:
+def work_elsewhere(storage: Storage, shipment: Shipment, line: Line) -> JobResult:
     """As `work`, in a process that lacks the plug-ins and whose warnings nobody would see."""
     try:
         order = cast(Order, shipment.open())
     except NetcogError as error:
-        return Outcome("failed", str(error))
+        return JobResult("failed", str(error))
     own_thread = threading.get_ident()
 
     class Relay(logging.Handler):
@@ -103,8 +105,8 @@ class _RelayedAccess(SettledAccess):
 class _RelayedChat:
     """Records each reply and its cost in the run, so that the run stands alone and replays."""
 
-    def __init__(self, access: _RelayedAccess, settings: MindSettings, book: ReplyBook) -> None:
-        self._access, self._book, order = access, book, access.order
+    def __init__(self, factory: _RelayedAccess, settings: MindSettings, book: ReplyBook) -> None:
+        self._factory, self._book, order = factory, book, factory.order
         self._settings = replace(settings, prompts={}, folder_prompts={})
         self._price = order.prices.get(settings.name)
         self._stopped: MindStoppedError | None = None
@@ -114,13 +116,13 @@ class _RelayedChat:
     def complete(self, request: Request, purpose: str, step: int, keep: Keep) -> Completion:
         if self._stopped:
             raise self._stopped
-        call = messages.ChatCall(self._access.order.label, self._settings, request, purpose, step)
-        reply: messages.ChatReply = self._access.ask(call)
+        call = messages.ChatCall(self._factory.order.label, self._settings, request, purpose, step)
+        reply: messages.ChatReply = self._factory.ask(call)
         replies, fault = keep(reply.completion, reply.usage)
         cost = self._price.of(reply.usage) if self._price else None
         charge = Charge(self._settings.name, purpose, reply.usage, cost, fault)
         self._book.record(charge, replies, step)
-        self._access.receipts.append(reply.receipt)
+        self._factory.receipts.append(reply.receipt)
         return reply.completion
 
     def stop(self, error: MindStoppedError) -> None:

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from netcog.engine.acts import POLICY_LABEL, Announce, Gather, Isolate, Tell, story_text
 from netcog.experiment.execution.jobs import Job
-from netcog.experiment.execution.scripts import Action, Script, Survey, TimedAct
+from netcog.experiment.execution.scripts import Script, Survey, Task, TimedAct
 from netcog.experiment.protocols.dry_run import DryRun
 from netcog.experiment.protocols.layout import Origin, request_for
 from netcog.experiment.protocols.outcomes import (
@@ -20,14 +20,14 @@ from netcog.experiment.protocols.schema import Replicated
 from netcog.experiment.protocols.timeline import Timeline, groups_of
 from netcog.minds.settings import MindSettings
 from netcog.scenario.schema import Scenario
-from netcog.store.choosing import settings_over
+from netcog.store.config_changes import settings_over
 from netcog.store.storage import check_name
 from netcog.survey.instruments import RECENT_TALK
 from netcog.survey.plan import WaveRequest, questions_for
 from netcog.survey.statements import typed_statements
-from netcog_analysis.errors import NetcogError, did_you_mean
+from netcog_analysis.base.errors import NetcogError, did_you_mean
+from netcog_analysis.base.vocabulary import ALL_TIE_QUESTIONS, NEWS
 from netcog_analysis.experiment.design import Panel
-from netcog_analysis.vocabulary import ALL_TIE_QUESTIONS, NEWS
 
 _Stories = Mapping[str, Tell | Gather | Announce]
 
@@ -102,7 +102,7 @@ def replicate_job(
     return Job((burn_in, *forks), protocol.targets, timeline.lots)
 
 
-def _in_order(*actions: Action) -> tuple[Action, ...]:
+def _in_order(*actions: Task) -> tuple[Task, ...]:
     """Those of one step stay as they were given."""
     return tuple(sorted(actions, key=lambda action: action.step))
 

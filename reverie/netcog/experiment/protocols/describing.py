@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from pathlib import Path
 
-from netcog.experiment.act_arguments import syntax_of
+from netcog.acts.arguments import syntax_of
 from netcog.experiment.protocols.events import Event
 from netcog.experiment.protocols.schema import Arm, Replicated
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
+from netcog.acts.applying import MOST_STORIES
 from netcog.engine.acts import (
     POLICY_LABEL,
     Act,
@@ -17,11 +18,10 @@ from netcog.engine.acts import (
     Tell,
     people_in,
 )
-from netcog.experiment.acts import MOST_STORIES
-from netcog.experiment.execution.scripts import Action, TimedAct
-from netcog.world.townmap import building_of
-from netcog_analysis.errors import NetcogError
-from netcog_analysis.vocabulary import NEWS
+from netcog.experiment.execution.scripts import Task, TimedAct
+from netcog.town.map.tiles import building_of
+from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.base.vocabulary import NEWS
 
 
 @dataclass
@@ -34,7 +34,7 @@ class DryRun:
     closed: set[str] = field(default_factory=set)
     isolation: Isolate | None = None
 
-    def through(self, actions: Iterable[Action]) -> Self:
+    def through(self, actions: Iterable[Task]) -> Self:
         for action in actions:
             try:
                 if isinstance(action, TimedAct):

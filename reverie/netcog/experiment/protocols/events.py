@@ -4,11 +4,11 @@ from typing import Annotated, Any
 
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, PlainValidator, model_validator
 
+from netcog.acts.arguments import as_typed, syntax_of
+from netcog.acts.value_types import MOST_STEPS, as_list
 from netcog.core import registry
-from netcog.experiment.act_arguments import as_typed, syntax_of
-from netcog.experiment.protocols.fields import MOST_STEPS, as_list
-from netcog.world.source_files import SourceError
-from netcog_analysis.errors import did_you_mean
+from netcog.town.sources.problems import SourceError
+from netcog_analysis.base.errors import did_you_mean
 
 _MOST_EVENTS = 100
 

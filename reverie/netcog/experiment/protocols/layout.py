@@ -9,22 +9,24 @@ from netcog.core.codec import encode
 from netcog.core.registry import Kind, Stamp
 from netcog.engine.acts import Announce, act_of
 from netcog.engine.config import Config
-from netcog.engine.journal import INTERVENTIONS
+from netcog.engine.journal import ACTS
 from netcog.experiment.execution.jobs import Job
-from netcog.experiment.execution.scripts import Action, Survey, TimedAct
+from netcog.experiment.execution.scripts import Survey, Task, TimedAct
 from netcog.experiment.protocols.schema import Protocol
-from netcog.minds.access import Access
+from netcog.minds.factory import MindFactory
 from netcog.minds.settings import LOCAL_EMBEDDER, Choices, MindSettings
 from netcog.store import eventlog
-from netcog.store.choosing import chosen_config, settings_over, stamps_of
-from netcog.store.creation import base_of, check_source, fork_run, found_run
+from netcog.store.config_changes import chosen_config, settings_over, stamps_of
+from netcog.store.creation import base_of, check_source
+from netcog.store.forks import fork_run
+from netcog.store.new_runs import found_run
 from netcog.store.runfile import Lineage, RunFile
 from netcog.store.storage import Storage
 from netcog.survey.instrument_file import read_instruments
 from netcog.survey.plan import WaveRequest, questions_for
 from netcog.survey.sizing import SampleRequest, check_size
-from netcog.world.names import resolve_name
-from netcog.world.town import Town
+from netcog.town.text.names import resolve_name
+from netcog.town.town import Town
 from netcog_analysis.experiment.design import Panel
 
 
@@ -34,7 +36,7 @@ class Origin:
 
     town: Town
     config: Config
-    access: Access
+    factory: MindFactory
     """Lays the protocol's choices over a config."""
     source: str
     step: int | None = None
@@ -44,14 +46,14 @@ class Origin:
 
     def make(self, storage: Storage, run: str) -> None:
         if self.step is None:
-            found_run(storage, run, self.town, self.config, Lineage(self.source), self.access)
+            found_run(storage, run, self.town, self.config, Lineage(self.source), self.factory)
         else:
             fork_run(
                 storage,
                 run,
                 self.source,
                 self.step,
-                self.access,
+                self.factory,
                 with_waves=self.with_waves,
                 after_shocks=self.after_shocks,
             )
@@ -134,33 +136,33 @@ class Layout:
         minds = (*lived, *(survey.mind for survey in self._surveys()))
         return (mind.base for mind in minds if mind.provider == "openai")
 
-    def _actions(self) -> Iterator[Action]:
+    def _actions(self) -> Iterator[Task]:
         return (one for slot in self.slots for script in slot.job.scripts for one in script.actions)
 
     def _surveys(self) -> Iterator[Survey]:
         return (one for one in self._actions() if isinstance(one, Survey))
 
 
-def access_for(protocol: Protocol) -> Access:
+def factory_for(protocol: Protocol) -> MindFactory:
     choices = {"mind": protocol.mind, "town": protocol.town_settings, **protocol.model}
-    return Access(Choices.model_validate(choices), is_offline=True)
+    return MindFactory(Choices.model_validate(choices), is_offline=True)
 
 
 def origin_of(storage: Storage, source: str, protocol: Protocol, made_as: str) -> Origin:
     """Once the run `made_as` exists, a source run is not needed, and may have moved on."""
-    access = access_for(protocol)
+    factory = factory_for(protocol)
     if storage.has_run(made_as):
         with RunFile.open(storage.folder_of(made_as)) as file:
             if (step := file.lineage.parent_step) is not None:
-                return Origin(file.town, file.checkpoint(step).config, access, made_as, step)
+                return Origin(file.town, file.checkpoint(step).config, factory, made_as, step)
     parent, step = check_source(storage, source)
     if not storage.has_run(parent):
-        town, config = base_of(parent, chosen_config(Config(), access, protocol.seed))
-        return Origin(town, config, access, parent)
+        town, config = base_of(parent, chosen_config(Config(), factory, protocol.seed))
+        return Origin(town, config, factory, parent)
     with RunFile.open(storage.folder_of(parent)) as file:
         step = file.checkpoint().step if step is None else step
-        config = chosen_config(file.checkpoint(step).config, access)
-        return Origin(file.town, config, access, parent, step)
+        config = chosen_config(file.checkpoint(step).config, factory)
+        return Origin(file.town, config, factory, parent, step)
 
 
 def request_for(protocol: Protocol, origin: Origin, instruments: list[str]) -> WaveRequest:
@@ -190,6 +192,6 @@ def past_of(storage: Storage, origin: Origin, made_as: str) -> list[TimedAct]:
         until = origin.step if origin.after_shocks else origin.step - 1
         return [
             TimedAct(event.step, act_of(event.kind, event.agent, event.data))
-            for event in eventlog.events(file, *INTERVENTIONS, until=until)
+            for event in eventlog.events(file, *ACTS, until=until)
             if origin.source != made_as or event.id <= file.lineage.parent_event
         ]

@@ -7,11 +7,9 @@ from netcog.core.system import build
 from netcog.engine.acts import POLICY_LABEL, Act, Gather
 from netcog.engine.config import Settings
 from netcog.engine.systems import measures_of
-from netcog_analysis.errors import NetcogError
-from netcog_analysis.experiment.design import (
-    Contrast,
-)
-from netcog_analysis.vocabulary import ACQUAINTANCE, INTERACTION_TIE, NEWS, SELF_POSITION
+from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.base.vocabulary import ACQUAINTANCE, INTERACTION_TIE, NEWS, SELF_POSITION
+from netcog_analysis.experiment.design import Contrast
 
 _ON_PERCEIVED_STANCES = ("assortativity_perceived", "assortativity_perceived_third_party")
 _ON_PERCEIVED_LEANINGS = (
@@ -60,7 +58,7 @@ def possible_outcomes(
     stories: Mapping[str, Act], groups: Iterable[str], *, has_moods: bool
 ) -> list[str]:
     """Given the stories of all arms, by label."""
-    from netcog_analysis.spread.measures import stance_names
+    from netcog_analysis.measures.spread.named import stance_names
 
     groups, names = list(groups), list[str]()
     for label, act in stories.items():

@@ -10,8 +10,8 @@ from typing import Any
 
 from pydantic import RootModel
 
+from netcog.acts.value_types import as_list
 from netcog.core.loading import load_plugins
-from netcog.experiment.protocols.fields import as_list
 from netcog.experiment.protocols.schema import (
     BUDGET_KEYS,
     MODEL_KEYS,
@@ -20,9 +20,9 @@ from netcog.experiment.protocols.schema import (
     Scripted,
 )
 from netcog.minds.settings import PRICE_KEYS, Choices
-from netcog.store.choosing import flat_changes
-from netcog.world.source_files import mistakes_in, read_toml, validated
-from netcog_analysis.errors import NetcogError, did_you_mean
+from netcog.store.config_changes import flat_changes
+from netcog.town.sources.toml_files import mistakes_in, read_toml, validated
+from netcog_analysis.base.errors import NetcogError, did_you_mean
 
 BUNDLED = Path(__file__).parent / "bundled"
 PATH_KEYS = ("model.prompts", "wave.instrument_file", "scenario")

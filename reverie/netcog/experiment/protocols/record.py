@@ -12,13 +12,13 @@ from pydantic import BaseModel, ValidationError
 from netcog.core.registry import Stamp
 from netcog.experiment.protocols.reading import PATH_KEYS, Source, announcements_in, flattened
 from netcog.experiment.protocols.schema import Protocol, Replicated
-from netcog.store.choosing import check_stamps_loaded
+from netcog.store.config_changes import check_stamps_loaded
 from netcog.store.storage import EXPERIMENT_FILE, Storage, check_name, holding_lock
-from netcog_analysis.errors import NetcogError
-from netcog_analysis.experiment.design import PERCEIVED_OUTCOMES
-from netcog_analysis.output import write_json
-from netcog_analysis.reading.json_files import read_object
-from netcog_analysis.scratch import discard
+from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.base.json_files import read_object
+from netcog_analysis.base.output import write_json
+from netcog_analysis.base.scratch import discard
+from netcog_analysis.experiment.outcome_names import PERCEIVED_OUTCOMES
 
 FORMAT_VERSION = 1
 _AMENDABLE = ("budget", "prices")

@@ -5,22 +5,22 @@ from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
+from netcog.core.chance import Key
 from netcog.engine.config import Config
 from netcog.engine.journal import EventKind
 from netcog.experiment.protocols.arms import replicate_job
-from netcog.experiment.protocols.layout import Layout, Origin, Slot, access_for, origin_of, past_of
+from netcog.experiment.protocols.layout import Layout, Origin, Slot, factory_for, origin_of, past_of
 from netcog.experiment.protocols.reading import conditions_of
 from netcog.experiment.protocols.schema import Replicated
 from netcog.scenario.schema import USUAL_AGENTS, read_scenario
 from netcog.store import eventlog
-from netcog.store.choosing import chosen_config
+from netcog.store.config_changes import chosen_config
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage, check_name
-from netcog.world.chance import Key
-from netcog.world.generated.folder import generated_town
-from netcog.world.generated.recipe import Recipe
-from netcog.world.source_files import validated
-from netcog_analysis.errors import NetcogError
+from netcog.town.sources.generated.folder import generated_town
+from netcog.town.sources.generated.recipe import Recipe
+from netcog.town.sources.toml_files import validated
+from netcog_analysis.base.errors import NetcogError
 from netcog_analysis.experiment.design import Panel
 
 DEFAULT_TOWN = "base_the_ville_n15"
@@ -80,10 +80,12 @@ def _recipe(protocol: Replicated) -> Recipe | None:
 def _origins(storage: Storage, protocol: Replicated, roots: list[str]) -> list[Origin]:
     if not protocol.from_runs:
         if recipe := _recipe(protocol):
-            town, access = generated_town(_GENERATED, recipe), access_for(protocol)
+            town, factory = generated_town(_GENERATED, recipe), factory_for(protocol)
             if protocol.scenario:
                 town = replace(town, notes=tuple(read_scenario(Path(protocol.scenario)).notes))
-            base = Origin(town, chosen_config(Config(), access, protocol.seed), access, _GENERATED)
+            base = Origin(
+                town, chosen_config(Config(), factory, protocol.seed), factory, _GENERATED
+            )
         else:
             base = origin_of(storage, protocol.town or DEFAULT_TOWN, protocol, roots[0])
         if base.step is not None:

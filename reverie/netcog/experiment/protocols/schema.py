@@ -5,9 +5,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, ValidationError, model_validator
 
-from netcog.engine.config import Settings
-from netcog.experiment.protocols.events import Events
-from netcog.experiment.protocols.fields import (
+from netcog.acts.value_types import (
     MOST_STEPS,
     Folded,
     Length,
@@ -19,15 +17,19 @@ from netcog.experiment.protocols.fields import (
     check_known,
     not_a_flag,
 )
+from netcog.engine.config import Settings
+from netcog.experiment.protocols.events import Events
 from netcog.experiment.protocols.outcomes import least_to_ask
-from netcog.minds.access import checked_mind_name
+from netcog.minds.factory import checked_mind_name
 from netcog.minds.settings import SAVED_CHOICES, Choices
-from netcog.store.choosing import LARGEST_SEED, flat_changes, setting_in, settings_over
+from netcog.store.config_changes import LARGEST_SEED, flat_changes, setting_in, settings_over
 from netcog.survey.options import SWITCHES
 from netcog.survey.tie_forms import checked_tie_form
-from netcog.world.generated.recipe import Recipe
-from netcog.world.source_files import SourceError, Table, refuse_repeats
-from netcog_analysis.experiment.design import DEFAULT_PRIMARY, PERCEIVED_OUTCOMES, Contrast
+from netcog.town.sources.generated.recipe import Recipe
+from netcog.town.sources.problems import SourceError
+from netcog.town.sources.toml_files import TomlTable, refuse_repeats
+from netcog_analysis.experiment.design import Contrast
+from netcog_analysis.experiment.outcome_names import DEFAULT_PRIMARY, PERCEIVED_OUTCOMES
 
 MODEL_KEYS = (*SAVED_CHOICES, "prompts", "embedder")
 BUDGET_KEYS = (
@@ -68,13 +70,13 @@ _TownChanges = Annotated[dict[str, Any], as_mistake(_town_changes)]
 _Dollars = Annotated[float, Field(ge=0, le=1e6)]
 
 
-class Prices(Table):
+class Prices(TomlTable):
     price_in: _Dollars
     price_out: _Dollars
     price_cached: _Dollars | None = None
 
 
-class Wave(Table):
+class Wave(TomlTable):
     respondents: Texts = Field(default=[])
     instrument_file: str | None = None
     max_memories: Whole | None = None
@@ -100,7 +102,7 @@ class Wave(Table):
         return self.model_dump(include=set(SWITCHES), exclude_none=True)
 
 
-class Protocol(Table):
+class Protocol(TomlTable):
     """What both kinds have."""
 
     mind: _Mind | None = None
@@ -112,7 +114,7 @@ class Protocol(Table):
     wave: Wave = Wave()
 
 
-class ScriptedRun(Table):
+class ScriptedRun(TomlTable):
     name: str
     source: str
     do: Texts = Field(default=[])
@@ -130,7 +132,7 @@ class Scripted(Protocol):
         return self
 
 
-class Arm(Table):
+class Arm(TomlTable):
     target: str | None = None
     """`hub`, `broker`, `placebo` or an agent's name."""
     isolate: bool = True
@@ -147,7 +149,7 @@ BUILT_IN_ARMS = {
 }
 
 
-class TargetRule(Table):
+class TargetRule(TomlTable):
     ties: Literal["random", "name"] = "random"
     hub_is_broker: Literal["next", "same", "skip"] = "next"
     no_target: Literal["skip", "fail"] = "skip"

@@ -2,20 +2,20 @@
 
 from dataclasses import replace
 
-from netcog.experiment.act_arguments import ActReader, words_in
+from netcog.acts.arguments import ActReader, words_in
+from netcog.acts.shocks import SHOCKS, shock_act
+from netcog.core.clock import Clock
 from netcog.experiment.execution.jobs import Job
-from netcog.experiment.execution.scripts import Action, Script, Survey, TimedAct
+from netcog.experiment.execution.scripts import Script, Survey, Task, TimedAct
 from netcog.experiment.protocols.dry_run import DryRun
 from netcog.experiment.protocols.layout import Layout, Origin, Slot, origin_of, past_of, request_for
 from netcog.experiment.protocols.schema import Scripted, ScriptedRun
-from netcog.experiment.shocks import SHOCKS, shock_act
 from netcog.store.live import check_steps
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage, check_name
 from netcog.store.survey_folder import wave_steps
 from netcog.survey.plan import questions_for
-from netcog.world.clock import Clock
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
 
 _USAGE = (
     "Write: run N; survey WAVE, or survey WAVE --instruments A,B; shock isolate-hub, shock "
@@ -30,7 +30,7 @@ def scripted_layout(storage: Storage, protocol: Scripted) -> Layout:
     origins: dict[str, Origin] = {}
     families: dict[str, list[Script]] = {}
     earlier: dict[str, tuple[str, Script, dict[str, int]]] = {}
-    histories: dict[str, list[Action]] = {}
+    histories: dict[str, list[Task]] = {}
     for run in protocol.run:
         parent, _, step = run.source.partition("@")
         try:
@@ -85,7 +85,7 @@ def _fork_step(source: Script, step: str) -> int:
 
 
 def _script(run: ScriptedRun, start: int, protocol: Scripted, origin: Origin) -> Script:
-    step, actions = start, list[Action]()
+    step, actions = start, list[Task]()
     for line in run.do:
         words = [word for word in line.split() if word not in ("--initiate-only", "--force")]
         reader = ActReader(origin.town, Clock(origin.town.start).time_at(step))

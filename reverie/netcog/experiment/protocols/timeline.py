@@ -5,19 +5,19 @@ from collections.abc import Callable, Iterable, Sequence
 from itertools import count
 from pathlib import Path
 
+from netcog.acts.arguments import ActReader
+from netcog.core.chance import Key
+from netcog.core.clock import Clock
 from netcog.engine.acts import Act
-from netcog.experiment.act_arguments import ActReader
 from netcog.experiment.execution.scripts import TimedAct
 from netcog.experiment.protocols.events import Event
 from netcog.experiment.targets import ROLES
 from netcog.scenario.schema import Scenario
-from netcog.world.chance import Key
-from netcog.world.clock import Clock
-from netcog.world.moments import read_moment
-from netcog.world.names import people_named, resolve_name
-from netcog.world.relations import fold
-from netcog.world.town import Town
-from netcog_analysis.errors import NetcogError, did_you_mean
+from netcog.town.moments import read_moment
+from netcog.town.text.names import people_named, resolve_name
+from netcog.town.text.relations import fold
+from netcog.town.town import Town
+from netcog_analysis.base.errors import NetcogError, did_you_mean
 
 _STORY_KINDS = {"tell": "news", "gather": "gathering"}
 _EVERYONE = ("all", "everyone")

@@ -15,7 +15,7 @@ from netcog.minds.llm.budget import Budget
 from netcog.minds.llm.calls import Charge, Price, ReplyBook, Usage
 from netcog.minds.llm.failures import CallFailedError, Trouble
 from netcog.minds.llm.throttle import Throttle
-from netcog_analysis.errors import FEWER_FILES
+from netcog_analysis.base.errors import FEWER_FILES
 
 T = TypeVar("T")
 

@@ -17,8 +17,8 @@ from netcog.minds.llm.calls import Completion, Request, Usage, estimate_tokens
 from netcog.minds.llm.dialect import Dialect
 from netcog.minds.llm.failures import CAP, CallFailedError, Trouble, failure_from
 from netcog.minds.settings import Choices, MindSettings
-from netcog.world.smallville_utils import read_utils
-from netcog_analysis.errors import NetcogError
+from netcog.town.sources.smallville_utils import read_utils
+from netcog_analysis.base.errors import NetcogError
 
 _CONNECT_SECONDS = 5
 _SHORTEST_SECRET, _SHORTEST_REAL_KEY = 8, 16

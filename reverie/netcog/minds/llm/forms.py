@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from netcog.minds.interface import Question, Reply
 from netcog.minds.llm.schemas import Schema
-from netcog.world.town import Persona
+from netcog.town.town import Persona
 
 _NOBODY = Persona("", None, "", "", "", "", "", "")
 

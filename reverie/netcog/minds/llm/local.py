@@ -7,7 +7,7 @@ from typing import Any
 from netcog.core.errors import MindStoppedError
 from netcog.minds.llm.calls import LEAST_YES_OR_NO, Completion, Request, Usage
 from netcog.minds.settings import MindSettings
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
 
 
 class LocalModel:

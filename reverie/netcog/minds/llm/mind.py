@@ -11,6 +11,7 @@ from typing import Any
 
 from pydantic import TypeAdapter
 
+from netcog.core.chance import Key
 from netcog.core.errors import MindStoppedError, NoAnswerError
 from netcog.minds.interface import Question, Reply
 from netcog.minds.llm.calls import Completion, ReplyBook, Request, Usage
@@ -18,7 +19,6 @@ from netcog.minds.llm.chat import Completer
 from netcog.minds.llm.parsing import CUT_OFF, NOT_ANSWERED, BadReplyError
 from netcog.minds.llm.prompting import Prompter, Task
 from netcog.minds.settings import MindSettings
-from netcog.world.chance import Key
 
 TRIES = 3
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, NoReturn, TypeVar
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ValidationError
 
 from netcog.minds.llm.calls import Completion
-from netcog.world.relations import fold
+from netcog.town.text.relations import fold
 
 Model = TypeVar("Model", bound=BaseModel)
 

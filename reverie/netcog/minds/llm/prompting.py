@@ -16,7 +16,7 @@ from netcog.minds.settings import MindSettings
 from netcog.minds.survey_questions import NewsQuestion, PairQuestion, SurveyQuestion
 from netcog.minds.system_questions import SystemQuestion
 from netcog.minds.templates import Templates
-from netcog_analysis.errors import NetcogError
+from netcog_analysis.base.errors import NetcogError
 
 SHARES = (1.0, 0.8, 0.6, 0.45, 0.3, 0.2, 0.1)
 # For the chat template, and for naming a fault when a question is asked again.

@@ -8,13 +8,13 @@ from datetime import datetime, timedelta
 from itertools import pairwise
 from typing import NamedTuple
 
+from netcog.core.clock import minutes, planned_date
 from netcog.minds.llm.parsing import BadReplyError, pick
 from netcog.minds.llm.town_replies import Detour, Outing
 from netcog.minds.town_questions import PlanDay
-from netcog.world.agenda import SLEEPING, Block, clip
-from netcog.world.clock import minutes, planned_date
-from netcog.world.relations import fold
-from netcog.world.townmap import Place, building_of, room_of
+from netcog.town.agenda import SLEEPING, Block, clip
+from netcog.town.map.tiles import Place, building_of, room_of
+from netcog.town.text.relations import fold
 
 HOME = "home"
 _SLEEP_WORDS = re.compile(r"(sleep(s|ing)?|asleep|go(es|ing)? to (bed|sleep)|bedtime)\b", re.I)

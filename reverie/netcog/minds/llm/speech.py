@@ -6,9 +6,9 @@ from difflib import SequenceMatcher
 from netcog.memory.records import citing_ties
 from netcog.minds.llm.parsing import BadReplyError
 from netcog.minds.town_questions import Speak
-from netcog.world.relations import fold
-from netcog.world.tellings import ties_told
-from netcog_analysis.spelling import UNSPACED
+from netcog.town.text.relations import fold
+from netcog.town.text.stated_ties import ties_told
+from netcog_analysis.base.spelling import UNSPACED
 
 _SENTENCE_END = re.compile(r"[.!?\u2026\u3002\uff01\uff1f\u0964\u061f]")
 _WORD = re.compile(rf"[{UNSPACED}]|[^\W{UNSPACED}]+")

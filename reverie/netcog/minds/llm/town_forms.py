@@ -19,9 +19,9 @@ from netcog.minds.llm.parsing import BadReplyError, pick, pick_person
 from netcog.minds.llm.schemas import exactly, one_of
 from netcog.minds.system_questions import SystemQuestion
 from netcog.minds.templates import memory_line, shorten
-from netcog.world.agenda import Block
-from netcog.world.policy import Opinion, mood_in_words, stake_in_words, stance_in_words
-from netcog.world.townmap import room_of, where
+from netcog.town.agenda import Block
+from netcog.town.map.tiles import room_of, where
+from netcog.town.policy import Opinion, mood_in_words, stake_in_words, stance_in_words
 
 _NOBODY = "nobody"
 _GOODBYE = "say goodbye"

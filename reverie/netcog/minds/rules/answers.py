@@ -18,8 +18,8 @@ from netcog.minds.survey_questions import (
     SurveyQuestion,
     TieQuestion,
 )
-from netcog_analysis.spelling import name_pattern
-from netcog_analysis.vocabulary import TALKS_IN_A_CIRCLE
+from netcog_analysis.base.spelling import name_pattern
+from netcog_analysis.base.vocabulary import TALKS_IN_A_CIRCLE
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -100,7 +100,7 @@ def _talked_since(memories: Sequence[Memory], since: int) -> set[Pair]:
 
 def ranking(question: RankQuestion) -> tuple[str, ...]:
     """People whom the memories cannot tell apart stay in the shuffled order shown."""
-    from netcog_analysis import network
+    from netcog_analysis.base import network
 
     measure = network.betweenness if question.instrument == "bridge_rank" else network.degrees
     scores = measure(_pictured_network(question))
@@ -109,7 +109,7 @@ def ranking(question: RankQuestion) -> tuple[str, ...]:
 
 def groups(question: GroupQuestion) -> tuple[tuple[str, ...], ...]:
     """Communities of the pictured network. People with no known tie are lumped together."""
-    from netcog_analysis import network
+    from netcog_analysis.base import network
 
     found = network.communities(_pictured_network(question))
     circles = [group for group in found if len(group) > 1]
@@ -128,7 +128,7 @@ def own_position(question: ScaleQuestion) -> int:
 
 
 def _pictured_network(question: SurveyQuestion[Any]) -> "nx.Graph[str]":
-    from netcog_analysis import network
+    from netcog_analysis.base import network
 
     evidence, people = _Evidence(question.memories), set(question.names)
     if question.town_size:  # Ties to those who are not on the list count too.

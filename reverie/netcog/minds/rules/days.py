@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from netcog.core.chance import Key
+from netcog.core.clock import minutes, planned_date
 from netcog.minds.rules.routine import routine_of, sociability_of
 from netcog.minds.town_questions import BreakDown, PlanDay
-from netcog.world.agenda import SLEEPING, Block, clip, overlay
-from netcog.world.chance import Key
-from netcog.world.clock import minutes, planned_date
-from netcog.world.town import Habit
-from netcog.world.townmap import Place, room_of
+from netcog.town.agenda import SLEEPING, Block, clip, overlay
+from netcog.town.map.tiles import Place, room_of
+from netcog.town.town import Habit
 
 _AT_HOME = "pottering about at home"
 _JITTER_MINUTES = 25

@@ -5,13 +5,13 @@ from concurrent.futures import Future
 from typing import Any
 
 from netcog.core import registry
+from netcog.core.chance import Key
 from netcog.minds import survey_questions as survey
 from netcog.minds import town_questions as town
 from netcog.minds.interface import Question, Reply
-from netcog.minds.rules import answers, days, deciding, musing, talk
-from netcog.minds.settings import RULES
+from netcog.minds.rules import answers, days, invitations_and_stances, reflecting, talk
 from netcog.minds.system_questions import SystemQuestion
-from netcog.world.chance import Key
+from netcog_analysis.base.vocabulary import RULES
 
 _RULES: dict[type, Callable[[Any], Any]] = {
     town.PlanDay: days.plan_day,
@@ -19,11 +19,11 @@ _RULES: dict[type, Callable[[Any], Any]] = {
     town.React: talk.react,
     town.Speak: talk.speak,
     town.Debrief: talk.debrief,
-    town.Rate: musing.rate,
-    town.Focus: musing.focus,
-    town.Reflect: musing.reflect,
-    town.Invite: deciding.invite,
-    town.Weigh: deciding.weigh,
+    town.Rate: reflecting.rate,
+    town.Focus: reflecting.focus,
+    town.Reflect: reflecting.reflect,
+    town.Invite: invitations_and_stances.invite,
+    town.Weigh: invitations_and_stances.weigh,
     SystemQuestion: lambda question: question.by_rule,
     survey.TieQuestion: answers.ties,
     survey.RankQuestion: answers.ranking,

@@ -2,7 +2,7 @@
 
 from netcog.memory.records import Claim
 from netcog.minds.town_questions import View
-from netcog.world.policy import mood_in_words, stance_in_words
+from netcog.town.policy import mood_in_words, stance_in_words
 
 GREETINGS = (
     "Hello, {name}. Have you got a minute?",

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from netcog.world.agenda import SLEEPING
-from netcog.world.town import Habit, Persona
-from netcog.world.townmap import Place, building_of, room_of
+from netcog.town.agenda import SLEEPING
+from netcog.town.map.tiles import Place, building_of, room_of
+from netcog.town.town import Habit, Persona
 
 _HOUR = 60
 _DAY = 24 * _HOUR

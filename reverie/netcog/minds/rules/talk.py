@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from netcog.core.clock import minutes
 from netcog.memory.records import Claim, Memory
 from netcog.minds.rules import phrases
 from netcog.minds.rules.routine import sociability_of
 from netcog.minds.town_questions import Debrief, React, Reaction, Speak, Speech, Takeaway
-from netcog.world.agenda import SLEEPING, Block, clip
-from netcog.world.clock import minutes
-from netcog.world.townmap import room_of, where
+from netcog.town.agenda import SLEEPING, Block, clip
+from netcog.town.map.tiles import room_of, where
 
 # The chance that someone of middling sociability approaches a close acquaintance when both are
 # free. It sets how much the town talks, and is calibrated on that alone (docs/reference/minds.md).

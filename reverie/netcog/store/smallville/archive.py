@@ -14,8 +14,8 @@ from tempfile import TemporaryDirectory
 from typing import IO, NamedTuple
 
 from netcog.store.storage import SMALLVILLE_META
-from netcog_analysis.errors import NetcogError
-from netcog_analysis.text_files import MEGABYTE
+from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.base.text_files import MEGABYTE
 
 MAX_ARCHIVE_MEGABYTES = 2000
 MAX_UNPACKED_MEGABYTES = 4000

@@ -6,8 +6,9 @@ from contextlib import contextmanager
 from itertools import pairwise
 from pathlib import Path
 
+from netcog.core.clock import LONG_TIME, STEP
 from netcog.engine.world import World
-from netcog.minds.access import Access
+from netcog.minds.factory import MindFactory
 from netcog.store import eventlog
 from netcog.store.runfile import RunFile
 from netcog.store.smallville import files
@@ -15,11 +16,10 @@ from netcog.store.smallville.matrix import maze_name_of, write_matrix
 from netcog.store.smallville.moves import Moves, first_placed_step, moves_of
 from netcog.store.smallville.personas import PersonaWriter, write_plain_json
 from netcog.store.storage import SMALLVILLE_META, Storage
-from netcog.world.clock import LONG_TIME, STEP
-from netcog.world.source_files import read_json
-from netcog.world.townmap import Tile
-from netcog_analysis.errors import NetcogError
-from netcog_analysis.scratch import new_folder
+from netcog.town.map.tiles import Tile
+from netcog.town.sources.toml_files import read_json
+from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.base.scratch import new_folder
 
 _MASTER_FILE = "master_movement.json"
 
@@ -27,7 +27,7 @@ _MASTER_FILE = "master_movement.json"
 class _Export:
     """The run as last saved, whatever its writer does meanwhile."""
 
-    def __init__(self, file: RunFile, access: Access) -> None:
+    def __init__(self, file: RunFile, factory: MindFactory) -> None:
         if unfit := [name for name in file.town.roster if not files.is_folder_name(name)]:
             raise NetcogError(
                 f"Smallville keeps each person in a folder of their name, which {unfit[0]!r} "
@@ -35,7 +35,9 @@ class _Export:
             )
         with file.frozen():
             checkpoint = file.checkpoint()
-            embedder = access.embedder(access.embedder_over(checkpoint.config.embedder), file.book)
+            embedder = factory.embedder(
+                factory.embedder_over(checkpoint.config.embedder), file.book
+            )
             self.world: World = file.load_world(checkpoint, embedder)
         self.file, self.step = file, checkpoint.step
         self.talks = eventlog.conversations(file, self.step)
@@ -90,7 +92,7 @@ def export_run(
     storage: Storage,
     name: str,
     target: Path,
-    access: Access,
+    factory: MindFactory,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[str]:
     """Returns what the export cannot hold."""
@@ -99,7 +101,7 @@ def export_run(
         _new_folder(target) as draft,
         storage.using(name),
     ):
-        export = _Export(file, access)
+        export = _Export(file, factory)
         write_plain_json(draft / SMALLVILLE_META, export.meta())
         write_matrix(draft / "assets" / export.maze_name / "matrix", file.town.map)
         export.write_personas(draft)
@@ -107,14 +109,14 @@ def export_run(
         return export.left_behind()
 
 
-def compress_run(storage: Storage, name: str, target: Path, access: Access) -> int:
+def compress_run(storage: Storage, name: str, target: Path, factory: MindFactory) -> int:
     """Returns the first step of the replay."""
     with (
         RunFile.open(storage.folder_of(name)) as file,
         _new_folder(target) as draft,
         storage.using(name),
     ):
-        export = _Export(file, access)
+        export = _Export(file, factory)
         write_plain_json(draft / "meta.json", export.meta())
         export.write_personas(draft)
         return _write_changes(draft, moves_of(file, export.talks, export.step), name)

@@ -8,12 +8,13 @@ from typing import Annotated, Literal
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, Field, RootModel, model_validator
 
+from netcog.core.clock import ISO_TIME, LONG_TIME, STEP, Clock
 from netcog.store.storage import SMALLVILLE_META
-from netcog.world.clock import ISO_TIME, LONG_TIME, STEP, Clock
-from netcog.world.source_files import MAX_PEOPLE, Name, SourceError, read_json, refuse_repeats
-from netcog.world.town import Declaration, Habit
-from netcog.world.townmap import Tile
-from netcog_analysis.errors import NetcogError
+from netcog.town.map.tiles import Tile
+from netcog.town.sources.problems import SourceError
+from netcog.town.sources.toml_files import MAX_PEOPLE, Name, read_json, refuse_repeats
+from netcog.town.town import Declaration, Habit
+from netcog_analysis.base.errors import NetcogError
 
 DATE = "%B %d, %Y"
 CHAT_WITH = "chat with"

@@ -9,10 +9,10 @@ from typing import NamedTuple
 
 from netcog.store.smallville import files
 from netcog.store.smallville.files import Meta, Move, Transcript
-from netcog.world.paths import after_moves, to_moves
-from netcog.world.source_files import read_json
-from netcog.world.townmap import Tile, TownMap
-from netcog_analysis.errors import NetcogError
+from netcog.town.map.routes import after_moves, to_moves
+from netcog.town.map.tiles import Tile, TownMap
+from netcog.town.sources.toml_files import read_json
+from netcog_analysis.base.errors import NetcogError
 
 
 @dataclass

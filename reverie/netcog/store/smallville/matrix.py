@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 
-from netcog.world.matrix_source import META_FILE
-from netcog.world.townmap import BLOCKED_GROUND, TownMap
-from netcog_analysis.output import write_json, write_text
+from netcog.town.map.tiles import BLOCKED_GROUND, TownMap
+from netcog.town.sources.map_matrix import META_FILE
+from netcog_analysis.base.output import write_json, write_text
 
 _BLOCKED_ID = 32125
 _WORLD_ID = 1

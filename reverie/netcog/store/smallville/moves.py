@@ -10,9 +10,9 @@ from netcog.store import eventlog
 from netcog.store.eventlog import Event, Talk
 from netcog.store.imported import import_of
 from netcog.store.runfile import RunFile
-from netcog.world.agenda import SLEEPING
-from netcog.world.paths import after_moves
-from netcog.world.townmap import Tile
+from netcog.town.agenda import SLEEPING
+from netcog.town.map.routes import after_moves
+from netcog.town.map.tiles import Tile
 
 Said = list[tuple[str, str]]
 Moves = dict[str, dict[str, Any]]

@@ -16,9 +16,9 @@ from netcog.store.smallville.files import Node, tidy_address
 from netcog.store.smallville.frames import Action, Walk
 from netcog.store.smallville.saved import SavedRun
 from netcog.store.smallville.talks import Chat, NodeId, Talks
-from netcog.world.tellings import ties_told
-from netcog.world.townmap import where
-from netcog_analysis.vocabulary import TALK
+from netcog.town.map.tiles import where
+from netcog.town.text.stated_ties import ties_told
+from netcog_analysis.base.vocabulary import TALK
 
 _UNRECORDED = "an unrecorded place"
 _SECOND_PERSON = {"'s": "your", " is": "you are", " has": "you have", " was": "you were"}

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from pydantic_core import to_json
 
+from netcog.core.clock import ISO_TIME, LONG_TIME, minutes
 from netcog.engine.journal import EventKind
 from netcog.engine.state import Agent
 from netcog.engine.world import World
@@ -18,9 +19,8 @@ from netcog.store.eventlog import Talk
 from netcog.store.runfile import RunFile
 from netcog.store.smallville import files
 from netcog.store.smallville.moves import emoji_for, transcript_of
-from netcog.world.agenda import SLEEPING, Block, clip
-from netcog.world.clock import ISO_TIME, LONG_TIME, minutes
-from netcog.world.townmap import where
+from netcog.town.agenda import SLEEPING, Block, clip
+from netcog.town.map.tiles import where
 
 _THOUGHTS_LAST = timedelta(days=30)
 _UNRATED_IMPORTANCE = 5

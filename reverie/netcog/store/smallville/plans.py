@@ -5,13 +5,13 @@ from collections.abc import Sequence
 from dataclasses import replace
 from datetime import datetime, timedelta
 
+from netcog.core.clock import minutes
 from netcog.store.smallville.files import Scratch, tidy_address
 from netcog.store.smallville.frames import Action
-from netcog.world.agenda import SLEEPING, Block, clip, overlay
-from netcog.world.clock import minutes
-from netcog.world.relations import fold
-from netcog.world.town import Resident
-from netcog.world.townmap import TownMap, building_of, room_of
+from netcog.town.agenda import SLEEPING, Block, clip, overlay
+from netcog.town.map.tiles import TownMap, building_of, room_of
+from netcog.town.text.relations import fold
+from netcog.town.town import Resident
 
 _SUBTASK = re.compile(r"(.+?) \((.+)\)", re.DOTALL)
 _ASLEEP = re.compile(r"(?:is )?(?:sleep(?:s|ing)?|asleep|in bed)\b", re.IGNORECASE)

@@ -4,6 +4,7 @@ from dataclasses import asdict, replace
 from datetime import timedelta
 from itertools import groupby
 
+from netcog.core.clock import STEPS_PER_MINUTE, end_of_day, minutes
 from netcog.engine.config import Config
 from netcog.engine.founding import found_world
 from netcog.engine.journal import EventKind
@@ -13,12 +14,11 @@ from netcog.engine.world import World
 from netcog.memory.embedding import Vectors
 from netcog.minds.town_questions import Debrief
 from netcog.store.imported import Imported
-from netcog.store.smallville.doubts import doubts_about
+from netcog.store.smallville.loss_warnings import doubts_about
 from netcog.store.smallville.past import Past
 from netcog.store.smallville.plans import Planner
 from netcog.store.smallville.saved import SavedRun
-from netcog.world.agenda import Block, clip
-from netcog.world.clock import STEPS_PER_MINUTE, end_of_day, minutes
+from netcog.town.agenda import Block, clip
 
 # Long enough for a plan that is asked for at the next step to arrive.
 _LEAST_PLANNED = minutes(2)

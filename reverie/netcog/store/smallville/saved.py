@@ -10,13 +10,13 @@ from pydantic import BaseModel
 from netcog.store.smallville import files
 from netcog.store.smallville.files import Meta, Node, Scratch, tidy_address
 from netcog.store.smallville.frames import Frames, read_frames
-from netcog.world.findings import Findings, SourceError
-from netcog.world.matrix_source import META_FILE, read_matrix, without_pockets
-from netcog.world.relations import fold
-from netcog.world.source_files import read_json
-from netcog.world.town import Faculties, Persona, Resident, Town
-from netcog.world.townmap import BLOCKED_GROUND, Ground, Tile, TownMap
-from netcog_analysis.errors import NetcogError, did_you_mean
+from netcog.town.map.tiles import BLOCKED_GROUND, Ground, Tile, TownMap
+from netcog.town.sources.map_matrix import META_FILE, read_matrix, without_pockets
+from netcog.town.sources.problems import Findings, SourceError
+from netcog.town.sources.toml_files import read_json
+from netcog.town.text.relations import fold
+from netcog.town.town import Faculties, Persona, Resident, Town
+from netcog_analysis.base.errors import NetcogError, did_you_mean
 
 _START_HOUR = 8
 _FURTHEST_FROM_THE_FLOOR = 2

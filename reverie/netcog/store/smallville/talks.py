@@ -5,10 +5,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from math import ceil
 
+from netcog.core.clock import STEPS_PER_HOUR, STEPS_PER_MINUTE
 from netcog.minds.town_questions import Line
 from netcog.store.smallville.files import CHAT_WITH, Node, Transcript
 from netcog.store.smallville.saved import SavedRun
-from netcog.world.clock import STEPS_PER_HOUR, STEPS_PER_MINUTE
 
 _CHARACTERS_A_MINUTE = 240
 # An onlooker whose turn comes later in a step stores a talk before its speakers do.

@@ -14,8 +14,8 @@ from netcog.memory.embedding import Vector, quantize
 from netcog.store.smallville import files
 from netcog.store.smallville.archive import MAX_FILE_MEGABYTES
 from netcog.store.smallville.saved import SavedRun
-from netcog_analysis.errors import NetcogError
-from netcog_analysis.text_files import MEGABYTE
+from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.base.text_files import MEGABYTE
 
 _SMALLVILLE_WIDTH = 1536
 _OPENING = re.compile(rb"(?:%s)?\s*\{" % codecs.BOM_UTF8)

@@ -6,7 +6,7 @@ from django.conf import settings
 from django.core.management.base import CommandError
 from django.core.management.commands import runserver
 
-from netcog_analysis.errors import NetcogError
+from netcog import NetcogError
 from netcog_web import guard
 
 

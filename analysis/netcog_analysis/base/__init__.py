@@ -1,0 +1,1 @@
+"""Errors, file formats, vocabulary, and reading and writing tables."""

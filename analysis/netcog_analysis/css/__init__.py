@@ -1,1 +1,0 @@
-"""Cognitive social structures: what each person says about every pair, as NumPy arrays."""

@@ -1,0 +1,1 @@
+"""Scores of sampled waves, weighted to match their design."""

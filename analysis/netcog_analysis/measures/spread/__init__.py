@@ -1,0 +1,1 @@
+"""Measures of news, gatherings and opinions."""

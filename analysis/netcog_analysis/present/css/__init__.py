@@ -1,0 +1,1 @@
+"""`netcog css`: scoring a table of perceptions from any source."""

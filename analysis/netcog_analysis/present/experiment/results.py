@@ -1,0 +1,43 @@
+"""Writing an experiment's tables, figures and report."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from netcog_analysis.base.results import combine
+from netcog_analysis.experiment.design import Design, Replicate
+from netcog_analysis.experiment.outcomes import Measurements
+from netcog_analysis.experiment.study import Study
+from netcog_analysis.present.experiment.caveats import sentences
+from netcog_analysis.present.experiment.what_if import Additions
+from netcog_analysis.present.report.page import REPORT_NAME
+
+
+@dataclass(frozen=True)
+class Results:
+    findings: Sequence[str]
+    """Plain sentences, the answer first."""
+    report: Path | None
+    files: tuple[Path, ...]
+
+
+def write_results(
+    folder: Path,
+    design: Design,
+    replicates: Sequence[Replicate],
+    measurements: Sequence[Measurements],
+    *,
+    with_report: bool = True,
+    additions: Additions | None = None,
+) -> Results:
+    """`replicates` are all that were planned, and `measurements` those of the done ones."""
+    study = Study(design, replicates, measurements)
+    tables = combine(table.write(folder) for table in study.tables)
+    if not with_report:
+        return Results(sentences(study), None, tables.files)
+    # Imported late, because calibration writes hundreds of results and draws none.
+    from netcog_analysis.present.experiment.report import write_report
+
+    report = folder / REPORT_NAME
+    drawn = write_report(report, study, additions)
+    return Results(sentences(study), report, tables.files + drawn.files)

@@ -1,1 +1,0 @@
-"""Sampled waves: their design, and scores that are weighted to match it."""

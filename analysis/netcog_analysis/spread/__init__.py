@@ -1,1 +1,0 @@
-"""News, gatherings and opinions: what has spread through a run, and its measures."""

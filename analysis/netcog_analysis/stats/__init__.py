@@ -1,0 +1,1 @@
+"""Null models, tests and intervals. They take arrays, and know nothing of files."""

@@ -1,1 +1,0 @@
-"""One module for each page, with the data that its scripts fetch."""

@@ -1,0 +1,1 @@
+"""Reading an act from its arguments, and doing it to a saved run. `engine.acts` defines them."""

@@ -1,0 +1,1 @@
+"""Commands that check a model or a run: doctor, estimates of cost, and replay."""

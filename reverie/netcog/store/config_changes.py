@@ -1,0 +1,167 @@
+"""Laying the user's choices over a run's saved config."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, replace
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from netcog.core import registry
+from netcog.core.codec import codec_of
+from netcog.core.registry import Extension, Kind, Stamp
+from netcog.core.system import checked_settings
+from netcog.engine.config import Config, Settings
+from netcog.minds.factory import MindFactory
+from netcog.store.runfile import RunFile
+from netcog.store.storage import Storage
+from netcog_analysis.base.errors import NetcogError, did_you_mean
+from netcog_analysis.base.vocabulary import KNOWN_ANSWER_MINDS
+
+LARGEST_SEED = 2**63 - 1
+
+
+def chosen_config(config: Config, factory: MindFactory, seed: int | None = None) -> Config:
+    if seed is not None and not 0 <= seed <= LARGEST_SEED:
+        raise NetcogError(f"The seed must be a whole number from 0 to {LARGEST_SEED}.")
+    mind = factory.settings_over(config.mind)
+    if mind.provider == "hf" or mind.name in KNOWN_ANSWER_MINDS:
+        raise NetcogError(
+            f"{mind.name} can answer surveys but cannot live in the town. Step the town with "
+            f"another mind, then: netcog survey RUN WAVE --mind {mind.name}"
+        )
+    chosen = replace(
+        config,
+        seed=config.seed if seed is None else seed,
+        mind=mind,
+        embedder=factory.embedder_over(config.embedder),
+        settings=settings_over(config.settings, factory.choices.town),
+    )
+    return with_stamps(chosen, chosen.extensions_needed())
+
+
+def with_stamps(config: Config, used: Iterable[tuple[Kind, str]]) -> Config:
+    """Record the plug-ins among these, as they are now. One that is not loaded stays on record."""
+    stamps = {(one.kind, one.name): one for one in (*config.plugins, *stamps_of(used))}
+    return replace(config, plugins=tuple(stamps.values()))
+
+
+def stamps_of(used: Iterable[tuple[Kind, str]]) -> list[Stamp]:
+    found = (_lookup(kind, name) for kind, name in used)
+    return [one.stamp for one in found if one and one.stamp]
+
+
+def check_loaded(file: RunFile, needed: Iterable[tuple[Kind, str]]) -> None:
+    if missing := [name for kind, name in needed if not _lookup(kind, name)]:
+        stamps = {one.name: one for one in file.checkpoint().config.plugins}
+        raise _not_loaded(
+            f"The run '{file.path.parent.name}'", [stamps.get(name, name) for name in missing]
+        )
+
+
+def check_stamps_loaded(who: str, stamps: Iterable[Stamp]) -> None:
+    if missing := [one for one in stamps if not registry.lookup(one.kind, one.name)]:
+        raise _not_loaded(who, missing)
+
+
+def _not_loaded(who: str, missing: Iterable[Stamp | str]) -> NetcogError:
+    return NetcogError(
+        f"{who} needs {' and '.join(map(str, missing))}. netcog never runs code just because a "
+        "stored file names it. If you trust it, load it with --plugin FILE."
+    )
+
+
+def _lookup(kind: Kind, name: str) -> Extension | None:
+    return registry.lookup(kind, name) or (
+        registry.lookup("model", name) if kind == "system" else None
+    )
+
+
+def settings_over(saved: Settings, changes: Mapping[str, Any]) -> Settings:
+    """A system is switched on by `NAME = true`, or by any setting of it, `NAME.KEY = VALUE`."""
+    values = asdict(saved)
+    systems = values.pop("systems")
+    for key, value in flat_changes(changes).items():
+        name, _, inner = key.partition(".")
+        if key in values:
+            values[key] = value
+        elif not (system := _lookup("system", name)):
+            known = [*values, *registry.of_kind("system")]
+            raise NetcogError(
+                f"'{key}' is not a setting of the town.{did_you_mean(key, known)} Its settings "
+                f"are {', '.join(known)}. A system of your own needs --plugin FILE."
+            )
+        elif inner or _is_true(key, value):
+            given = systems.get(name, {}) | ({inner: value} if inner else {})
+            systems[name] = checked_settings(system, given)
+        else:
+            systems.pop(name, None)
+    if values["retriever"] != saved.retriever:
+        registry.find("retriever", str(values["retriever"]))
+    try:
+        values["systems"] = systems
+        return codec_of(Settings).validate_python(values) if changes else saved
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise NetcogError(f"The town setting {first['loc'][0]}: {first['msg']}.") from None
+
+
+def flat_changes(changes: Mapping[str, Any]) -> dict[str, Any]:
+    """With tidied keys, and a system's table of settings as dotted keys."""
+    flat: dict[str, Any] = {}
+    for typed, value in changes.items():
+        key = typed.strip().casefold().replace("-", "_")
+        if isinstance(value, Mapping) and "." not in key:
+            flat |= flat_changes({f"{key}.{inner}": one for inner, one in value.items()}) or {
+                key: True
+            }
+        else:
+            flat[key] = value
+    return flat
+
+
+def setting_in(settings: Settings, key: str) -> Any:
+    name, _, inner = key.partition(".")
+    if key in vars(settings):
+        return getattr(settings, key)
+    return settings.systems.get(name, {}).get(inner) if inner else name in settings.systems
+
+
+def _is_true(key: str, value: object) -> bool:
+    try:
+        return TypeAdapter(bool).validate_python(value)
+    except ValidationError:
+        raise NetcogError(f"Switch the system {key} on or off with true or false.") from None
+
+
+def changes_between(old: Config, new: Config) -> str:
+    """The end of a sentence, such as "the temperature is 0.5 (it was 1.0)."."""
+
+    def shown(config: Config) -> dict[str, object]:
+        settings = asdict(config.mind)
+        del settings["prompts"], settings["folder_prompts"]
+        settings |= asdict(config.settings)
+        return {"mind": settings.pop("name"), "embedder": config.embedder, **settings}
+
+    before = shown(old)
+    changes = [
+        f"the {key} is {value} (it was {'unset' if before[key] is None else before[key]})"
+        for key, value in shown(new).items()
+        if value != before[key]
+    ]
+    earlier = {(one.kind, one.name): one.digest for one in old.plugins}
+    changes += [
+        f"{one} has other code than before"
+        for one in new.plugins
+        if earlier.get((one.kind, one.name), one.digest) != one.digest
+    ]
+    return " and ".join(changes or ["the prompts are as now in their folders"]) + "."
+
+
+def check_same_seed(storage: Storage, name: str, seed: int | None) -> None:
+    with RunFile.open(storage.folder_of(name)) as file:
+        own = file.checkpoint().config.seed
+    if seed not in (None, own):
+        raise NetcogError(
+            f"'{name}' has seed {own}, and keeps it. For another, fork it: "
+            f"netcog run NEW --from {name} --seed {seed} --steps N"
+        )

@@ -1,0 +1,1 @@
+"""A town's tiles, their addresses, and routes over them."""

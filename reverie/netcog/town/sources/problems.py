@@ -1,0 +1,91 @@
+"""What is wrong with a town's files, gathered so that it can all be told at once."""
+
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from pathlib import Path
+
+from netcog_analysis.base.errors import NetcogError, did_you_mean
+
+MISTAKES_SHOWN = 10
+_MISTAKES_WITH_HINTS = 100
+
+
+class SourceError(ValueError):
+    """A mistake in a source file, raised where the file's path is not known."""
+
+
+@dataclass(frozen=True)
+class Finding:
+    file: Path
+    place: str
+    """As in "sheet 'cast', row 4". Empty for the file as a whole."""
+    problem: str
+
+    def __str__(self) -> str:
+        return f"{self.file}{', ' * bool(self.place)}{self.place}: {self.problem}."
+
+
+class MistakesError(NetcogError):
+    """Its message may be cut short, but it holds every mistake."""
+
+    def __init__(self, message: str, mistakes: Iterable[Finding] = ()) -> None:
+        super().__init__(message)
+        self.mistakes = list(mistakes)
+
+
+@dataclass
+class Findings:
+    mistakes: list[Finding] = field(default_factory=list)
+    notes: list[Finding] = field(default_factory=list)
+    """What was passed over. The town runs, but perhaps not as its maker meant."""
+    unbuilt: set[str] = field(default_factory=set)
+    """Buildings that a mistake kept off the map. Those who name them are not blamed for it."""
+
+    def add(self, file: Path, place: str, problem: str) -> None:
+        self.mistakes.append(Finding(file, place, problem))
+
+    def note(self, file: Path, place: str, problem: str) -> None:
+        self.notes.append(Finding(file, place, problem))
+
+    def hint(self, typed: str, choices: Iterable[str]) -> str:
+        """A suggestion compares every choice, so the wrong file for a large town gets only some."""
+        return (
+            did_you_mean(typed[:80], choices) if len(self.mistakes) < _MISTAKES_WITH_HINTS else ""
+        )
+
+    @contextmanager
+    def at(self, file: Path, place: str = "") -> Iterator[None]:
+        """Record an error in the block, and go on after it."""
+        try:
+            yield
+        except SourceError as error:
+            self.add(file, place, str(error))
+        except MistakesError as error:
+            self.mistakes += error.mistakes
+        except NetcogError as error:
+            self.mistakes.append(_as_finding(file, error))
+
+    def noted(self) -> tuple[str, ...]:
+        """The notes, as a run keeps them: without this machine's folders, and not too many."""
+        notes = [*dict.fromkeys(str(replace(one, file=Path(one.file.name))) for one in self.notes)]
+        more = len(notes) - MISTAKES_SHOWN
+        return (*notes[:MISTAKES_SHOWN], *[f"There are {more:,} more such notes."] * (more > 0))
+
+    def raise_any(self, advice: str = "") -> None:
+        """`advice` says how to see the mistakes that do not fit in a message."""
+        if mistakes := list(dict.fromkeys(self.mistakes)):
+            lines = list(map(str, mistakes[:MISTAKES_SHOWN]))
+            if len(mistakes) > MISTAKES_SHOWN:
+                lines.append(f"There are {len(mistakes) - MISTAKES_SHOWN} more mistakes. {advice}")
+            raise MistakesError("\n".join(lines).rstrip(), mistakes)
+
+
+def _as_finding(file: Path, error: NetcogError) -> Finding:
+    """The shared readers begin with "FILE, line 3: " or "FILE is ..."."""
+    text = str(error).removesuffix(".")
+    rest = text.removeprefix(str(file))
+    if rest.startswith((", line ", ", sheet ")):
+        place, _, problem = rest[2:].partition(": ")
+        return Finding(file, place, problem)
+    return Finding(file, "", f"the file{rest}" if rest.startswith(" ") else rest.removeprefix(": "))

@@ -1,0 +1,1 @@
+"""Finding names and ties in English text."""

@@ -1,1 +1,0 @@
-"""The map, the clock, the cast and the bundled towns."""
