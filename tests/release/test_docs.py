@@ -11,7 +11,9 @@ from markdown_it import MarkdownIt
 from support.runs import ROOT
 
 README = ROOT / "README.md"
-PAGES = sorted((ROOT / "docs").glob("*.md"))
+DOCS = ROOT / "docs"
+PAGES = sorted(DOCS.rglob("*.md"))
+INDEXES = [DOCS / "guide" / "README.md", DOCS / "reference" / "README.md"]
 
 
 @cache
@@ -42,7 +44,7 @@ def links_of(page):
 
 def test_every_relative_link_and_anchor_resolves():
     broken = [
-        f"{page.name} -> {target.name}#{anchor}"
+        f"{page.relative_to(ROOT)} -> {target.name}#{anchor}"
         for page in (README, *PAGES)
         for target, anchor in links_of(page)
         if not target.exists() or (anchor and anchor not in anchors_of(target))
@@ -50,8 +52,16 @@ def test_every_relative_link_and_anchor_resolves():
     assert broken == []
 
 
-def test_the_readme_links_to_every_page():
-    assert set(PAGES) - {target for target, _ in links_of(README)} == set()
+def test_every_page_is_in_the_index_of_its_folder_or_else_in_the_readme():
+    listed = {
+        target
+        for index in INDEXES
+        for target, _ in links_of(index)
+        if target.parent == index.parent and target != index
+    }
+    unlisted = set(PAGES) - listed
+    assert {page for page in unlisted if page.parent != DOCS} == set(INDEXES)
+    assert unlisted - {target for target, _ in links_of(README)} == set()
 
 
 def test_no_page_installs_netcog_by_name():
