@@ -6,6 +6,7 @@ uv's cache, but only those that the wheel declares are installed.
 
 import os
 import re
+import shutil
 import subprocess
 import sys
 import tarfile
@@ -122,12 +123,15 @@ def main(scratch: Path) -> None:
     run(commands / "netcog", "demo", "--recorded", cwd=work)
     run(commands / "netcog", "town", "new", "valley", "--agents", 4, cwd=work)
     run(commands / "netcog", "scenario", "--example", "--name", "example", cwd=work)
+    plugins = shutil.copytree(ROOT / "examples" / "plugins", scratch / "plugins")
+    for kind in ("mind", "retriever", "act", "outcome", "system"):
+        run(commands / "netcog", "plugins", "check", plugins / f"{kind}.py", cwd=work)
     made = {"storage/demo/report.html", "assets/valley/cast.toml", "example.scenario.toml"}
     made.add("storage/recorded/report.html")
     require_none("Not in the working folder", {path for path in made if not (work / path).exists()})
     with serving(commands / "netcog", work) as address:
         check_site(address, shipped)
-    print(f"{wheel.name} has all {len(shipped)} files, and its demo and site work.")
+    print(f"{wheel.name} has all {len(shipped)} files, and its demo, site and plug-ins work.")
 
 
 if __name__ == "__main__":

@@ -31,7 +31,9 @@ def demo_cost(jobs: int) -> tuple[float, float, float]:
     with tempfile.TemporaryDirectory() as folder:
         seconds = command_seconds(Path(folder), "demo", "--jobs", jobs)
         is_over.set()
-        size = sum(path.stat().st_size for path in Path(folder).rglob("*"))
+        # A file that several runs share is on the disk once.
+        files = {one.st_ino: one.st_size for one in map(Path.stat, Path(folder).rglob("*"))}
+        size = sum(files.values())
     return seconds, peak / 1e6, size / 1e6
 
 
@@ -44,7 +46,7 @@ def main() -> None:
         [
             Result("`netcog demo`, two processes", seconds, "s", 120),
             Result("Its peak memory, all processes", memory, "MB", 1500),
-            Result("Its size on disk", disk, "MB"),
+            Result("Its size on disk", disk, "MB", 150),
             Result("One process", alone, "s"),
             Result("Two processes' time, as a share of one's", seconds / alone, "", 1 / 1.7),
         ]

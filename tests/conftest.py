@@ -2,14 +2,18 @@ import os
 import shutil
 import signal
 import sqlite3
+import subprocess
+import sys
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 
 import pytest
 import typer.main
 from hypothesis import settings
 
+from netcog.cli import experimenting
 from netcog.cli.main import main
+from netcog.core import loading, registry
 from netcog.store import schema
 from netcog.store.creation import start_run
 from netcog.store.live import LiveRun
@@ -173,6 +177,51 @@ def cli(storage, capsys):
         return Outcome(stop.value.code, *capsys.readouterr())
 
     return call
+
+
+@pytest.fixture
+def tables_only(monkeypatch):
+    """Drawing takes far longer than these experiments do."""
+    quick = partial(experimenting.run_experiment, with_report=False)
+    monkeypatch.setattr(experimenting, "run_experiment", quick)
+
+
+@pytest.fixture
+def scheduler():
+    """On loopback, in this process, and with no workers yet."""
+    distributed = pytest.importorskip("distributed", reason="the extra 'cluster' is not installed")
+    on_loopback = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
+    plain = {"n_workers": 0, "scheduler_kwargs": {"dashboard": False}}
+    with distributed.LocalCluster(**plain, **on_loopback) as idle:
+        yield idle
+
+
+@pytest.fixture
+def workers(scheduler, tmp_path):
+    """Two processes, which have no key and no storage of ours."""
+    environment = {k: v for k, v in os.environ.items() if not k.startswith(("OPENAI", "NETCOG"))}
+    command = [sys.executable, "-m", "dask", "worker", scheduler.scheduler_address]
+    command += ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
+    command += ["--no-nanny", "--nthreads", "1", "--local-directory"]
+    started = [
+        subprocess.Popen(
+            [*command, tmp_path / name], env=environment, cwd=tmp_path, stderr=subprocess.DEVNULL
+        )
+        for name in "ab"
+    ]
+    yield started
+    for process in started:
+        process.kill()
+        process.wait()
+
+
+@pytest.fixture(autouse=True)
+def no_plugins_left_over():
+    """A plug-in stays registered for the life of its process."""
+    yield
+    for module in {one.target.__module__ for one in registry.plugins()}:
+        registry.forget(module)
+    loading._files.clear()
 
 
 @pytest.hookimpl(wrapper=True)

@@ -5,8 +5,6 @@ import logging
 import multiprocessing
 import os
 import signal
-import subprocess
-import sys
 import threading
 from collections import Counter
 
@@ -33,35 +31,6 @@ WITH_A_MODEL = {
     "budget.concurrency": CONCURRENCY,
 }
 PRICES = ("--price-in", 1, "--price-out", 2)
-
-
-@pytest.fixture
-def scheduler():
-    """On loopback, in this process, and with no workers yet."""
-    distributed = pytest.importorskip("distributed", reason="the extra 'cluster' is not installed")
-    on_loopback = {"host": "127.0.0.1", "protocol": "tcp", "dashboard_address": "127.0.0.1:0"}
-    plain = {"n_workers": 0, "scheduler_kwargs": {"dashboard": False}}
-    with distributed.LocalCluster(**plain, **on_loopback) as idle:
-        yield idle
-
-
-@pytest.fixture
-def workers(scheduler, tmp_path):
-    """Two processes, which have no key and no storage of ours."""
-    environment = {k: v for k, v in os.environ.items() if not k.startswith(("OPENAI", "NETCOG"))}
-    command = [sys.executable, "-m", "dask", "worker", scheduler.scheduler_address]
-    command += ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
-    command += ["--no-nanny", "--nthreads", "1", "--local-directory"]
-    started = [
-        subprocess.Popen(
-            [*command, tmp_path / name], env=environment, cwd=tmp_path, stderr=subprocess.DEVNULL
-        )
-        for name in "ab"
-    ]
-    yield started
-    for process in started:
-        process.kill()
-        process.wait()
 
 
 def at_call(endpoint, number, act):

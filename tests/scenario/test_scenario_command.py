@@ -1,5 +1,6 @@
 """From a document to a town that has heard of it, without ever losing an edit."""
 
+import tomllib
 from collections import Counter, defaultdict
 from statistics import mean
 
@@ -145,3 +146,11 @@ def test_one_flag_runs_the_protocol_to_a_report(cli, path, storage):
     outcome = cli("scenario", path, "--run", "--jobs", 1)
     assert outcome.code == 0, outcome.err
     assert "Tenants" in (storage.root / "rent-cap/report.html").read_text(encoding="utf-8")
+
+
+def test_one_flag_leaves_the_protocols_other_size_as_it_was(cli, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    cli("scenario", "--example", "--name", "x", "--agents", 12)
+    cli("scenario", "x.scenario.toml", "--replicates", 1)
+    saved = tomllib.loads((tmp_path / "x.protocol.toml").read_text(encoding="utf-8"))
+    assert (saved["generate"]["agents"], saved["replicates"]) == (12, 1)

@@ -19,6 +19,7 @@ from django.urls import URLResolver, get_resolver
 
 import netcog
 import netcog_analysis
+from netcog import ext
 from netcog.cli import prompt_commands
 from netcog.cli.main import app
 from support.runs import LAUNCHERS, ROOT
@@ -35,6 +36,7 @@ def surface():
         *((f"prompt {command.words}", _EXISTS) for command in prompt_commands._COMMANDS),
         *_of_launchers(),
         *_of_library(netcog),
+        *_of_library(ext),
         *_of_library(netcog_analysis),
         *((f"route {route}", _EXISTS) for route in _routes()),
     }
@@ -74,7 +76,7 @@ def _of_library(library):
         owner, offered = f"{library.__name__}.{name}", getattr(library, name)
         yield owner, _EXISTS
         if not inspect.isclass(offered):
-            yield from _of_function(owner, offered)
+            yield from _of_function(owner, offered) if inspect.isfunction(offered) else ()
             continue
         for member in {*vars(offered), *inspect.get_annotations(offered)}:
             if not member.startswith("_"):

@@ -69,7 +69,7 @@ class SurveyFolder:
             raise NetcogError(f"{given} {problem}. Give a run's folder or its survey folder.")
         self.path = given / "survey" if (given / "survey").is_dir() else given
         self.spread_heading = read_heading(self.path)
-        """None for a run with no story, opinion or act."""
+        """None for a run with no story, opinion, act or system."""
         if not (self.wave_ids or self.spread_heading or self._steps(formats.edges_path)):
             raise NetcogError(
                 f"{self.path} holds no perception_survey_*.csv and no ground_truth_edges_*.csv "
@@ -95,6 +95,10 @@ class SurveyFolder:
         """The waves that have rows, by step and then by file name."""
         waves = (read_wave(self.path, wave_id, self.edges_at) for wave_id in self.wave_ids)
         return sorted(filter(None, waves), key=lambda wave: wave.step)
+
+    @property
+    def has_stories_or_opinions(self) -> bool:
+        return bool(self.history and (self.history.stories or self.history.opinions))
 
     @cached_property
     def full_waves(self) -> list[Wave]:

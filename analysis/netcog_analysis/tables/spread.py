@@ -6,7 +6,7 @@ from dataclasses import asdict
 from netcog_analysis.base.table import Row, Table
 from netcog_analysis.data.folder import SurveyFolder
 from netcog_analysis.measures.spread import asked, opinions
-from netcog_analysis.measures.spread.named import courses, logged, measures_of
+from netcog_analysis.measures.spread.named import at_the_end, courses, measures_of
 from netcog_analysis.measures.truths import matching_layer
 from netcog_analysis.tables import columns
 
@@ -22,7 +22,7 @@ def spread_tables(folder: SurveyFolder) -> list[Table]:
     return [
         Table(
             MEASURES,
-            "Every measure of news, gatherings and opinions: at each wave, and at the run's end.",
+            "Every measure of news, gatherings, opinions and systems, at each wave and at the end.",
             {
                 "wave_id": "The wave. Empty for the run's last step",
                 "step": "Its step",
@@ -81,7 +81,7 @@ def spread_notes(folder: SurveyFolder) -> tuple[str, ...]:
 def _measures(folder: SurveyFolder) -> Iterator[Row]:
     found = [(one.id, one.step, measures_of(folder, one)) for one in folder.waves]
     if folder.history:
-        found.append(("", folder.history.step, logged(folder.history)))
+        found.append(("", folder.history.step, at_the_end(folder, folder.history)))
     for wave_id, step, measures in found:
         for name, one in measures.items():
             yield {

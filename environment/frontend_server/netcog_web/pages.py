@@ -33,9 +33,10 @@ def showing(
 def town(request: HttpRequest, run: str) -> HttpResponse:
     if viewing.find(run, "run", "survey").kind == "survey":
         return redirect("results", run)
-    return render(
-        request, "town.html", viewing.town_page(run, request.GET) | {"modules": _modules()}
-    )
+    data = viewing.town_page(run, request.GET)
+    if data["is_model"]:  # It has no map to show.
+        return redirect("dashboard", run)
+    return render(request, "town.html", data | {"modules": _modules()})
 
 
 @_takes_a_form

@@ -2,6 +2,7 @@
 
 import re
 import shlex
+import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -156,7 +157,11 @@ def plan(project: Project, agents: int | None, replicates: int | None) -> None:
             f"{project.protocol} has been edited, and is left as it is. Set agents and replicates "
             "there, and leave out their flags."
         )
-    sizes = {"agents": agents or USUAL_AGENTS, "replicates": replicates or _USUAL_REPLICATES}
+    sizes = {"agents": USUAL_AGENTS, "replicates": _USUAL_REPLICATES}
+    if project.protocol.exists():
+        saved = tomllib.loads(project.protocol.read_text(encoding="utf-8"))
+        sizes = {"agents": saved["generate"]["agents"], "replicates": saved["replicates"]}
+    sizes |= {key: n for key, n in (("agents", agents), ("replicates", replicates)) if n}
     writing.write_protocol(project.protocol, project.scenario, **sizes)
     say(f"Wrote {project.protocol}")
 

@@ -1,11 +1,12 @@
 """Loading the plug-ins that a user names, and carrying them to other processes."""
 
+import copyreg
+import dataclasses
 import linecache
 import pickle
 import sys
 import threading
 from collections.abc import Iterable
-from dataclasses import dataclass
 from hashlib import sha256
 from importlib import import_module
 from os import PathLike, fspath
@@ -78,7 +79,7 @@ def _run_file(path: str, text: str) -> str:
     return name
 
 
-@dataclass(frozen=True)
+@dataclasses.dataclass(frozen=True)
 class Shipment:
     """A value for another process, with every plug-in that this one has.
 
@@ -93,6 +94,8 @@ class Shipment:
     def of(cls, value: object) -> "Shipment":
         import cloudpickle
 
+        # A dataclass that goes by value would get its own copy of this marker, and so defaults.
+        copyreg.pickle(type(dataclasses.MISSING), lambda _: (getattr, (dataclasses, "MISSING")))
         from_files = [*map(_module_for, _files)]
         others = [one for one in registry.plugins() if not _is_in(one, from_files)]
         try:

@@ -91,11 +91,10 @@ def products(vectors: NDArray[np.int8], rows: NDArray[np.int8]) -> NDArray[np.fl
 class Vectors:
     """Embeds each distinct text once, for all agents."""
 
-    def __init__(self, embedder: Embedder, saved: Iterable[tuple[str, bytes]] = ()) -> None:
+    def __init__(self, embedder: Embedder) -> None:
         self.embedder = embedder
-        self._by_text = {text: np.frombuffer(blob, dtype=np.int8) for text, blob in saved}
+        self._by_text: dict[str, Vector] = {}
         self._expected: list[str] = []
-        self.unsaved: list[tuple[str, bytes]] = []
 
     def expect(self, texts: Iterable[str]) -> None:
         """Have these embedded along with the next that are needed, to save round trips."""
@@ -106,8 +105,6 @@ class Vectors:
         if not all(text in self._by_text for text in texts):
             wanted = dict.fromkeys([*texts, *self._expected])
             missing = [text for text in wanted if text not in self._by_text]
-            for text, vector in zip(missing, quantize(self.embedder.embed(missing)), strict=True):
-                self._by_text[text] = vector
-                self.unsaved.append((text, vector.tobytes()))
+            self._by_text |= zip(missing, quantize(self.embedder.embed(missing)), strict=True)
             self._expected.clear()
         return [self._by_text[text] for text in texts]

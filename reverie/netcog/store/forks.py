@@ -148,7 +148,6 @@ def _copy_past(parent: RunFile, child: RunFile, checkpoint: Checkpoint, step: in
         "shocks": f"id <= {checkpoint.last_event}",
         "memories": f"id <= {checkpoint.last_memory}",
         "memory_updates": f"id <= {checkpoint.last_update}",
-        "vectors": f"id <= {checkpoint.last_vector}",
         "checkpoints": f"id <= {checkpoint.id}",
         "replies": f"step <= {step} AND body IS NOT NULL",
         "prices": "TRUE",

@@ -18,7 +18,6 @@ from netcog.engine.world import World
 from netcog.memory.embedding import Embedder, Vectors, WordLlamaEmbedder
 from netcog.memory.records import Memory
 from netcog.memory.stream import MemoryStream
-from netcog.minds.settings import LOCAL_EMBEDDER
 from netcog.minds.templates import prompt_version
 from netcog.store import schema
 from netcog.store.crash_recovery import mend
@@ -154,12 +153,11 @@ class RunFile:
 
         A checkpoint that is not kept lasts until the next one.
         """
-        journal, is_local = world.journal, world.vectors.embedder.name == LOCAL_EMBEDDER
+        journal = world.journal
         appended: dict[str, Sequence[Any]] = {
             "events VALUES (?, ?, ?, ?, ?)": journal.events,
             "memories VALUES (NULL, ?, ?, ?, ?)": journal.memories,
             "memory_updates VALUES (NULL, ?, ?, ?, ?)": journal.updates,
-            "vectors VALUES (NULL, ?, ?)": world.vectors.unsaved if is_local else [],
             "shocks VALUES (?, ?)": [shock] if shock else [],
         }
         last_ids = ", ".join(
@@ -185,7 +183,6 @@ class RunFile:
             ).lastrowid
             connection.execute("DELETE FROM checkpoints WHERE NOT kept AND id < ?", (newest,))
         world.journal = Journal()
-        world.vectors.unsaved.clear()
 
     # Reading
 
@@ -219,7 +216,7 @@ class RunFile:
         with schema.explained(self.path):
             (blob,) = self.query("SELECT state FROM checkpoints WHERE id = ?", checkpoint.id)[0]
             state = decode(State, zlib.decompress(blob))
-            vectors = self.load_vectors(embedder, checkpoint.last_vector)
+            vectors = Vectors(embedder)
             streams = self._load_streams(
                 vectors, "id", checkpoint.last_memory, checkpoint.last_update, _NO_LIMIT
             )
@@ -241,10 +238,6 @@ class RunFile:
         with schema.explained(self.path):
             vectors = Vectors(WordLlamaEmbedder())
             return self._load_streams(vectors, "step", step, step, _NO_LIMIT, [name])[name]
-
-    def load_vectors(self, embedder: Embedder, last: int = _NO_LIMIT) -> Vectors:
-        last = last if embedder.name == LOCAL_EMBEDDER else 0
-        return Vectors(embedder, self.query("SELECT text, vector FROM vectors WHERE id <= ?", last))
 
     def _load_streams(
         self,

@@ -45,7 +45,8 @@ CREATE TABLE memory_updates (
 );
 CREATE INDEX memories_by_agent ON memories (agent);
 CREATE INDEX memory_updates_by_agent ON memory_updates (agent);
--- Of the local embedder alone. An endpoint's are in replies.
+-- A cache that only version 0.1.0 filled. Local vectors are quick to compute again, and an
+-- endpoint's are in replies.
 CREATE TABLE vectors (id INTEGER PRIMARY KEY, text TEXT NOT NULL, vector BLOB NOT NULL);
 
 -- What the researcher saw when choosing a target; id is the event's.

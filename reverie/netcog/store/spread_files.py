@@ -31,7 +31,7 @@ def write_spread(file: RunFile) -> None:
             write_csv(formats.measures_path(survey_dir_of(file)), formats.MEASURE_COLUMNS, measures)
         acts = events(file, *SPREAD_ACTS, until=step)
         opinions = events(file, EventKind.OPINION, until=step)
-        if not (acts or opinions):
+        if not (acts or opinions or measures):
             return
         stories, talks = spread.stories(file, step), events(file, EventKind.TALK_START, until=step)
         lines = file.query(_LINES_WITH_NEWS, EventKind.UTTERANCE, step)

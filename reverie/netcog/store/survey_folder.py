@@ -1,10 +1,10 @@
 """The parts of a run's `survey/` folder that follow the run around."""
 
-import shutil
 from pathlib import Path
 
 from netcog.store.eventlog import last_planted
 from netcog.store.runfile import RunFile
+from netcog.store.sharing import share
 from netcog_analysis.base import formats
 from netcog_analysis.base.output import write_text
 
@@ -42,6 +42,4 @@ def copy_waves(parent: RunFile, child: RunFile, until: int) -> None:
         connection.executemany("INSERT INTO waves VALUES (?, ?, ?, ?, ?)", waves)
     paths = {path for wave, step, *_ in waves for path in formats.files_of_wave(source, wave, step)}
     for path in filter(Path.exists, paths):
-        copy = target / path.relative_to(source)
-        copy.parent.mkdir(parents=True, exist_ok=True)
-        shutil.copyfile(path, copy)
+        share(path, target / path.relative_to(source))

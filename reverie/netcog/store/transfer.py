@@ -1,5 +1,6 @@
 """Runs as bytes, for machines that share no disk."""
 
+import filecmp
 import io
 import shutil
 import sqlite3
@@ -10,6 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from netcog.store.runfile import RunFile
+from netcog.store.sharing import share
 from netcog.store.storage import RUN_FILE, Storage
 from netcog_analysis.base.formats import spread_dir
 from netcog_analysis.base.scratch import discard, scratch_path
@@ -38,6 +40,7 @@ def unpack(storage: Storage, parcel: bytes, runs: Iterable[str]) -> None:
     storage.root.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(io.BytesIO(parcel)) as archive, scratch_path(storage.root) as scratch:
         archive.extractall(scratch)
+        _share_equal_files(archive, scratch)
         for run in runs:
             if (arrived := scratch / run).is_dir():
                 _swap_in(storage, run, arrived)
@@ -51,6 +54,19 @@ def recover(storage: Storage, runs: Iterable[str]) -> None:
                 discard(older)
             else:
                 older.rename(storage.root / run)
+
+
+def _share_equal_files(archive: zipfile.ZipFile, folder: Path) -> None:
+    """Forks share their parent's waves, and would otherwise each arrive with a copy."""
+    firsts: dict[tuple[int, int], Path] = {}
+    for member in archive.infolist():
+        path = folder / member.filename
+        if path.name == RUN_FILE or not path.resolve().is_relative_to(folder.resolve()):
+            continue
+        first = firsts.setdefault((member.file_size, member.CRC), path)
+        if first != path and filecmp.cmp(first, path, shallow=False):
+            path.unlink()
+            share(first, path)
 
 
 def _swap_in(storage: Storage, run: str, arrived: Path) -> None:

@@ -28,7 +28,7 @@ class Snapshot:
 
     @cached_property
     def vectors(self) -> Vectors:
-        return self._file.load_vectors(self._factory.embedder(self._plan.embedder, self._file.book))
+        return Vectors(self._factory.embedder(self._plan.embedder, self._file.book))
 
     @cached_property
     def streams(self) -> dict[str, MemoryStream]:

@@ -76,7 +76,7 @@ def results_page(run: str) -> Json:
 
 
 def _has_spread(file: RunFile) -> bool:
-    kinds = (*SPREAD_ACTS, EventKind.OPINION)
+    kinds = (*SPREAD_ACTS, EventKind.OPINION, EventKind.MEASURE)
     sql = f"SELECT 1 FROM events WHERE kind IN ({','.join('?' * len(kinds))}) LIMIT 1"
     return bool(file.query(sql, *kinds))
 
@@ -103,13 +103,13 @@ def _scores(survey_dir: Path, waves: tuple[str, ...], changed: int) -> tuple[str
 def _spread(survey_dir: Path, waves: tuple[str, ...], changed: int) -> dict[str, Any]:
     """Each measure of news and opinions, at each wave and where the files end."""
     from netcog_analysis.data.folder import SurveyFolder
-    from netcog_analysis.measures.spread.named import logged, measures_of
+    from netcog_analysis.measures.spread.named import at_the_end, measures_of
 
     folder = SurveyFolder(survey_dir)
     assert folder.history is not None
     columns = [(wave.id, wave.step, measures_of(folder, wave)) for wave in folder.main_waves]
     if all(step < folder.history.step for _, step, _ in columns):
-        columns.append(("", folder.history.step, logged(folder.history)))
+        columns.append(("", folder.history.step, at_the_end(folder, folder.history)))
     named = {name: one for *_, measures in columns[::-1] for name, one in measures.items()}
     return {
         "step": folder.history.step,

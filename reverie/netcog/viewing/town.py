@@ -29,13 +29,14 @@ def town_page(run: str, query: Query) -> Json:
         step = catalog.step_of(file, query.get("step"))
         typed = query.get("follow")
         followed = catalog.agent_of(file.town.roster, typed) if typed else ""
-        imported = import_of(file)
+        imported, is_model = import_of(file), bool(file.town.model)
     return {
         "entry": entry,
         "tab": "town",
         "first_step": step,
         "followed": followed,
         "imported": imported,
+        "is_model": is_model,
     }
 
 

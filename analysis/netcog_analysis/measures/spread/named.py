@@ -40,13 +40,20 @@ def measures_at(folder: SurveyFolder, wave_id: str) -> dict[str, Measure]:
 def measures_of(folder: SurveyFolder, wave: Wave) -> dict[str, Measure]:
     """For a wave that has been read already."""
     history = asked.history_at(folder, wave)
-    of_systems = {
-        name: Measure(label_of(name), "", value_at(course, wave.step))
+    of_log = _of_systems(folder, wave.step) | (logged(history) if history else {})
+    return of_log | dict(_surveyed(folder, wave, history))
+
+
+def at_the_end(folder: SurveyFolder, history: History) -> dict[str, Measure]:
+    """Those that need no survey, at the run's last step."""
+    return _of_systems(folder, history.step) | logged(history)
+
+
+def _of_systems(folder: SurveyFolder, step: int) -> dict[str, Measure]:
+    return {
+        name: Measure(label_of(name), "", value_at(course, step))
         for name, course in folder.system_measures.items()
     }
-    return (
-        of_systems | (logged(history) if history else {}) | dict(_surveyed(folder, wave, history))
-    )
 
 
 def logged(history: History) -> dict[str, Measure]:
@@ -63,12 +70,11 @@ def courses(folder: SurveyFolder) -> dict[str, list[tuple[int, float]]]:
     Before its story is told, a measure has its `absent` value.
     """
     found = defaultdict(list)
-    for name, course in folder.system_measures.items():
-        steps = _round_steps(max(course[-1][0], *folder.chat_steps, 0))
-        held = ((step, value_at(course, step)) for step in steps)
-        found[name] = [(step, value) for step, value in held if value is not None]
     if folder.history is None:
-        return dict(found)
+        return {}
+    for name, course in folder.system_measures.items():
+        held = ((step, value_at(course, step)) for step in _round_steps(folder.history.step))
+        found[name] = [(step, value) for step, value in held if value is not None]
     last = logged(folder.history)
     for moment in moments(folder.history):
         now = logged(moment)

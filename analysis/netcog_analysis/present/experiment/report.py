@@ -159,6 +159,10 @@ def _record(record: Mapping[str, Any]) -> Iterator[Block]:
         ("Model calls", "unknown" if calls is None else f"{calls:,}"),
         ("Cost", "unknown" if cost is None else f"${cost:,.{places}f}"),
         *_flattened(record.get("versions") or {}),
+        *(
+            ("Plug-in", "the {kind} '{name}' from {source} ({digest})".format_map(stamp))
+            for stamp in record.get("plugins", ())
+        ),
     ]
     yield Grid(("What", "Value"), facts, "Cost and versions", 2)
     if protocol := list(_flattened(record.get("protocol") or {})):

@@ -24,7 +24,14 @@ from netcog_analysis.present.figures import (
 )
 from netcog_analysis.present.figures.runs import COLOURS, MARKERS, Run, names_of, open_runs
 from netcog_analysis.present.figures.saving import image_paths, save
-from netcog_analysis.present.figures.spread import cascade, curve, funnel, stance_network, stances
+from netcog_analysis.present.figures.spread import (
+    cascade,
+    curve,
+    funnel,
+    stance_network,
+    stances,
+    systems,
+)
 from netcog_analysis.present.report.page import Picture
 
 MIN_WIDTH, MAX_WIDTH = 3.0, 20.0
@@ -36,6 +43,7 @@ _SPREAD_FIGURES = {
     funnel: "Gatherings",
     stances: "Opinions",
     stance_network: "Opinions",
+    systems: "Systems",
 }
 """Each with its section of a run's report."""
 _PAGE_WIDTH, _PAGE_DPI = 7.0, 170
@@ -64,7 +72,9 @@ def draw_all(
             images = image_paths(directory, module.STEM)
             if plate is None:
                 stale = [*images, *table_paths(directory, module.STEM)]
-                is_missed = module in _FIGURES or any(run.folder.history for run in runs)
+                is_missed = module in _FIGURES or any(
+                    run.folder.has_stories_or_opinions for run in runs
+                )
                 parts.append(skip(module.STEM, module.NEEDS if is_missed else "", stale))
             else:
                 parts += [save(plate, images), plate.data.write(directory, names_of(runs), minds)]

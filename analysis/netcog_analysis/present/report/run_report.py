@@ -95,11 +95,9 @@ def run_report(
             blocks.append(_MATCHER_CAVEAT)
     has_full = bool(waves or not (samples or folder.history))
     done = act_history(folder.acts)
-    topic = (
-        "what has spread"
-        if folder.history and not main
-        else "what the agents know of their network"
-    )
+    topic = "what the agents know of their network"
+    if folder.history and not main:
+        topic = "what has spread" if folder.has_stories_or_opinions else "what happened"
     n_controls = len(folder.waves) - len(main)
     subtitle = f"Waves: {', '.join(wave.id for wave in main) or 'none'}"
     minds = minds_statement([folder], with_controls=False)

@@ -39,10 +39,10 @@ def scenario(
     ] = None,
     run: Annotated[bool, Option("--run", help="Run the protocol, and write its report.")] = False,
     agents: Annotated[
-        int | None, Option(min=1, max=2000, help="For a new protocol. Default: 100.")
+        int | None, Option(min=1, max=2000, help="For the protocol. Default: 100.")
     ] = None,
     replicates: Annotated[
-        int | None, Option(min=1, max=1000, help="For a new protocol. Default: 6.")
+        int | None, Option(min=1, max=1000, help="For the protocol. Default: 6.")
     ] = None,
     jobs: experiments.Jobs = None,
     estimate: Estimating = False,

@@ -19,7 +19,7 @@ from netcog.town.policy import Opinion
 from netcog.viewing import catalog
 
 _RUNS_KEPT = 4
-_READ = (EventKind.TALK_START, EventKind.OPINION)
+_READ = (EventKind.TALK_START, EventKind.OPINION, EventKind.MEASURE)
 
 _lock = threading.Lock()
 _kept: dict[Path, "Digest"] = {}
@@ -34,6 +34,8 @@ class Digest:
         self.first_talks: dict[tuple[str, str], int] = {}
         """The step of each pair's first conversation, earliest first."""
         self.removals: dict[str, int] = {}
+        self.measures: dict[str, list[tuple[int, float | None]]] = defaultdict(list)
+        """By SYSTEM_MEASURE, each step at which it changed, and its new value."""
         self.points: dict[int, dict[str, Any]] = {}
         """The measures of steps that the run has passed, which are final."""
         self.places: dict[str, tuple[float, float]] = {}
@@ -61,6 +63,9 @@ class Digest:
                 continue
             if event.kind == EventKind.OPINION:
                 self._opinions[event.agent].append(event)
+            elif event.kind == EventKind.MEASURE:
+                for name, value in event.data["values"].items():
+                    self.measures[f"{event.data['system']}_{name}"].append((event.step, value))
             else:
                 one, other = sorted((event.agent, event.data["partner"]))
                 self.first_talks.setdefault((one, other), event.step)

@@ -10,10 +10,12 @@ from netcog.viewing.query import Json
 from netcog.viewing.spreading import QUARTER_HOUR, in_words
 from netcog_analysis.base.errors import NetcogError
 from netcog_analysis.base.network import tie_graph
+from netcog_analysis.data.system_measures import Course, label_of
 from netcog_analysis.measures.spread.opinions import assortativity, by_group, mean, polarisation
 from netcog_analysis.present.figures.layout import fixed_layout
 
 _GROWTH_BETWEEN_LAYOUTS = 1.5
+_MOST_POINTS = 2000
 
 
 def course_of(file: RunFile, digest: Digest) -> Json:
@@ -23,7 +25,18 @@ def course_of(file: RunFile, digest: Digest) -> Json:
     digest.points |= {step: _point(digest, step) for step in passed if step not in digest.points}
     points = [*map(digest.points.get, passed), _point(digest, digest.step)]
     is_stepping = activity_in(file.path.parent).state != "stopped"
-    return {"step": digest.step, "points": points, "places": _places(digest, is_stepping)}
+    return {
+        "step": digest.step,
+        "points": points,
+        "places": _places(digest, is_stepping),
+        "measures": [_curve(name, course, digest.step) for name, course in digest.measures.items()],
+    }
+
+
+def _curve(name: str, course: Course, last: int) -> Json:
+    """A measure may change at every step, which is more often than a chart has pixels."""
+    thinned = course[:: 1 + len(course) // _MOST_POINTS]
+    return {"label": label_of(name), "points": [*thinned, course[-1], (last, course[-1][1])]}
 
 
 def moment_of(file: RunFile, digest: Digest, step: int) -> Json:

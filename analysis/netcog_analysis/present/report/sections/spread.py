@@ -40,8 +40,34 @@ def sections(folder: SurveyFolder, tables: Tables) -> list[Section]:
         "Gatherings": [*_gatherings(tables)],
         "Acquaintance": [*_acquaintance(tables)],
         "Opinions": [*_opinions(tables)],
+        "Systems": [*_systems(folder, tables)],
     }
     return [Section(title, [*own, *pictures.get(title, ())]) for title, own in blocks.items()]
+
+
+def _systems(folder: SurveyFolder, tables: Tables) -> Iterator[Block]:
+    rows = (
+        row for name in folder.system_measures for row in tables.where(stems.MEASURES, measure=name)
+    )
+    yield from grid(
+        "What each system measured, at each wave and at the run's last step.",
+        "Measure|Wave|Step|Value",
+        (
+            [
+                str(row["meaning"]),
+                str(row["wave_id"] or "(last step)"),
+                str(row["step"]),
+                _as_measured(row),
+            ]
+            for row in rows
+        ),
+        2,
+    )
+
+
+def _as_measured(row: Row) -> str:
+    """A system's measure may be of any size."""
+    return UNDEFINED if (found := value(row, "value")) is None else f"{found:z,.6g}"
 
 
 def _at_the_end(tables: Tables) -> Row:

@@ -61,7 +61,11 @@ export function drawChart(holder, series, options) {
   const y = (value) => (bottom - ((value - low) / (high - low)) * (bottom - top)).toFixed(1);
   const level = (value) => [
     svg("path", { class: value ? "level" : "axis", d: `M${x(0)} ${y(value)}H${x(last || 1)}` }),
-    svg("text", { class: "value", x: x(0) - 6, y: y(value) }, say(value).replace(/\.?0+$/, "")),
+    svg(
+      "text",
+      { class: "value", x: x(0) - 6, y: y(value) },
+      say(value).replace(/\.0+$|(?<=\.\d*)0+$/, ""),
+    ),
   ];
   const plot = svg(
     "svg",

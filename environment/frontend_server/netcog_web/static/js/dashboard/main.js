@@ -11,6 +11,7 @@ import { drawCascade } from "./cascade.js";
 import { drawNetwork } from "./network.js";
 import { drawOpinions } from "./opinions.js";
 import { drawStories, showStoryChoice } from "./stories.js";
+import { drawSystems } from "./systems.js";
 
 // After a reply about a growing run, the server is left alone this many times as long as it took.
 const REST = 4;
@@ -84,13 +85,16 @@ function draw() {
   if (!moment) return;
   showWhen();
   const hasStories = status.stories.length > 0;
-  part("nothing").hidden = hasStories || status.has_opinions;
+  const hasMeasures = course.measures.length > 0;
+  part("nothing").hidden = hasStories || status.has_opinions || hasMeasures;
+  part("systems").hidden = !hasMeasures;
   part("opinions").hidden = !status.has_opinions;
   for (const id of ["stories", "telling"]) part(id).hidden = !hasStories;
   part("talk").hidden = !lenses.hasAny && !moment.ties.length;
   part("lens").hidden = !lenses.hasAny;
   const time = { words, last: course.step, step: moment.step, onPick: seek };
   if (status.has_opinions) drawOpinions(course, moment.point, time);
+  drawSystems(part("systems"), course.measures, time);
   lenses.showKey(moment.people);
   if (hasStories) {
     drawStories(status.stories, course, moment, time);

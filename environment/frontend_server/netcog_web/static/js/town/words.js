@@ -81,7 +81,10 @@ export const whoseIs = ({ kind, agent, host }) =>
 /** Where to look, at an event that is nobody's own. */
 export const roomOf = ({ room, rooms }) => room ?? rooms?.[0];
 
-export const mindOf = (mind) => `Mind: ${mind}${mind.includes(":") ? "" : ", not a language model"}`;
+export function mindOf(mind) {
+  if (mind === "rules") return "Mind: rules, not a language model";
+  return `Mind: ${mind}${mind.includes(":") ? "" : ", a plug-in over the rules"}`;
+}
 
 /** Leaves the node alone if it says so already, which keeps a selection and a screen reader calm. */
 export function say(node, text) {
