@@ -38,7 +38,7 @@ def pytest_collection_modifyitems(items):
             return "site"
         return "two_days" if "two_days" in item.fixturenames else item.path.stem
 
-    # What is left ends with the short files of tests/world, so the two processes finish together.
+    # What is left ends with the short files of tests/town, so the two processes finish together.
     slowest = [
         *(
             "site",

@@ -207,7 +207,7 @@ class Run:
         return str(applying.apply(run, named).act)
 
     def acts(self) -> list[dict[str, Any]]:
-        """All that have been done, oldest first: each one's `step`, `kind`, `agent` and `data`."""
+        """The acts done so far, oldest first: each one's `step`, `kind`, `agent` and `data`."""
         with self._file_at(None) as (file, step):
             return [
                 {"step": one.step, "kind": str(one.data.get("act", one.kind)), "agent": one.agent}
@@ -335,7 +335,7 @@ def run_experiment(
 
 
 def _load(plugins: Plugins) -> None:
-    """An object that is marked through `netcog.ext` has been registered already."""
+    """Load files and modules. An object that `netcog.ext` marked is registered already."""
     for one in [plugins] if isinstance(plugins, str | os.PathLike) else plugins:
         if isinstance(one, str | os.PathLike):
             load_plugins([one])
@@ -344,7 +344,7 @@ def _load(plugins: Plugins) -> None:
 
 
 def _named(key: str, value: Any) -> Any:
-    """With each function replaced by its name. A plain one is registered as what its key takes."""
+    """Replace each function by its name. An unmarked one is registered as its key's kind."""
     if isinstance(value, Mapping):
         return {inner: _named(str(inner), one) for inner, one in value.items()}
     if isinstance(value, list | tuple):

@@ -44,7 +44,7 @@ def _token() -> str:
 
 
 def _pass() -> str:
-    """What the browser keeps, so that the token itself is in no cookie."""
+    """The cookie's value. It is a hash, so that the token itself is in no cookie."""
     return salted_hmac(_COOKIE, "pass", secret=_token(), algorithm="sha256").hexdigest()
 
 
@@ -93,7 +93,7 @@ def _refusal(request: HttpRequest) -> HttpResponseBase | None:
 
 
 def sign_in(request: HttpRequest) -> HttpResponse:
-    """A form, because a token in an address would be left in logs and histories."""
+    """Take the token by a form. In an address, it would be left in logs and histories."""
     is_tried = request.method == "POST"
     if _token() and not constant_time_compare(request.POST.get("token", "").strip(), _token()):
         return render(

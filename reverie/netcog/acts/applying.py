@@ -26,7 +26,7 @@ class Done(NamedTuple):
 
 
 def apply(run: LiveRun, act: Act, *, force: bool = True) -> Done:
-    """Without `force`, nobody is isolated before anyone has talked."""
+    """Check the act, do it and save. Without `force`, isolating before any talk is refused."""
     check_loaded(run.file, [("system", name) for name in run.world.config.settings.systems])
     record = None
     if isinstance(act, Isolate):

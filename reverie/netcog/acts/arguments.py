@@ -58,7 +58,7 @@ class Syntax:
 
     @property
     def in_order(self) -> list[Parameter]:
-        """Those that need no flag."""
+        """The parameters that are given by position, with no flag."""
         return [
             one
             for one in self.parameters.values()
@@ -98,7 +98,7 @@ def _syntax_of(cls: Any) -> Syntax:
 
 
 class ActReader:
-    """It needs only the town and the time, so a protocol's acts are checked before it runs."""
+    """Makes acts from their arguments. It needs no run, so a protocol can be checked first."""
 
     def __init__(self, town: Town, now: datetime) -> None:
         self.town, self.now = town, now
@@ -140,7 +140,7 @@ class ActReader:
 
 
 def kind_and_arguments(words: Sequence[str], town: Town) -> tuple[str, dict[str, Any]]:
-    """From the kind, then the needed arguments in order, and any argument by its flag.
+    """Parse a typed act: its kind, its required arguments in order, and any argument by flag.
 
     An argument of several people takes the words that the others leave, or `--all`.
     """
@@ -187,7 +187,7 @@ def kind_and_arguments(words: Sequence[str], town: Town) -> tuple[str, dict[str,
 
 
 def words_in(line: str) -> list[str]:
-    """Only double quotes group words, so that an apostrophe is just that."""
+    """Split a line into words. Only double quotes group them, since names hold apostrophes."""
     reader = shlex.shlex(line.replace("\u201c", '"').replace("\u201d", '"'), posix=True)
     reader.whitespace_split, reader.quotes, reader.commenters, reader.escape = True, '"', "", ""
     try:
@@ -201,7 +201,7 @@ def _isolation(reader: ActReader, name: Person, *, initiate_only: bool = False) 
 
 
 def _telling(reader: ActReader, to: People, text: str, *, label: str = "") -> Act:
-    """With no label, one is given when it is told."""
+    """Without a label, the news gets one when it is told."""
     return acts.Tell(_checked_label(label), _checked_text(text, "news", LONGEST_NEWS), to)
 
 
@@ -215,7 +215,7 @@ def _gathering(
     minutes: int = USUAL_MINUTES,
     label: str = "",
 ) -> Act:
-    """In a building of several rooms, it is in the largest."""
+    """In a building of several rooms, the gathering is held in the largest."""
     if time <= reader.now:
         raise NetcogError(
             f"{time:%A %H:%M} is not after the town's time, {reader.now}. Give a later one."
@@ -233,7 +233,7 @@ def _announcement(reader: ActReader, scenario: Path, to: People = ()) -> Act:
 
 
 def fitted_policy(town: Town, policy: Policy) -> Policy:
-    """With the stakes of the town's own groups, as the town spells them."""
+    """The policy with only the stakes of this town's groups, spelt as the town spells them."""
     groups = {fold(one.persona.group): one.persona.group for one in town.residents}
     stakes = {
         groups[fold(name)]: float(stake)

@@ -17,7 +17,7 @@ _LOGGED_AS = {
 
 
 def chosen(run: LiveRun, act: Isolate, *, force: bool) -> tuple[Isolate, dict[str, Any]]:
-    """The act with its target, and its entry in the shock log.
+    """Choose the target if need be. Returns the act, and its entry for the shock log.
 
     A name with another criterion than "manual" is one that a protocol's rule has chosen.
     """

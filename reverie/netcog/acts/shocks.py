@@ -20,7 +20,7 @@ def shock(
     initiate_only: bool = False,
     force: bool = False,
 ) -> dict[str, Any]:
-    """Returns its entry in the shock log, or the like for one that the log does not hold."""
+    """Do a shock. Returns its entry in the shock log, or a similar record for other shocks."""
     act = shock_act(
         ActReader(run.file.town, run.world.now), kind, name, initiate_only=initiate_only
     )

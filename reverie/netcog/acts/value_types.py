@@ -16,7 +16,7 @@ _LENGTH = re.compile(r"(\d{1,7}) ?(days?|d|hours?|h|minutes?|min) ?")
 
 
 def as_mistake(check: Callable[[Any], Any]) -> AfterValidator:
-    """Lets the reader put the file and the key before the error of a check made elsewhere."""
+    """Wrap a check, so that its error is reported with the file and the key."""
 
     def validate(value: Any) -> Any:
         try:

@@ -48,7 +48,7 @@ class Finding:
 
 
 def examine(factory: MindFactory) -> Iterator[Finding]:
-    """Real prompts through the real runner, in a throwaway town."""
+    """Send real prompts through the real runner, in a throwaway town."""
     settings = factory.settings_over(MindSettings()).base
     if not settings.model:
         raise NetcogError("Say which model to try, as in: netcog doctor --mind openai:gpt-4o-mini")

@@ -121,7 +121,7 @@ def estimate_run(
 
 
 def _world_to_rehearse(file: RunFile | None, base: str, step: int | None, config: Config) -> World:
-    """With the free embedder, whichever the run has."""
+    """The world to rehearse in. It uses the free embedder, even if the run has a paid one."""
     vectors = Vectors(WordLlamaEmbedder())
     if file is None:
         return found_world(*base_of(base, config), vectors)
@@ -141,7 +141,7 @@ def estimate_wave(
 def estimate_waves(
     storage: Storage, run: str, plans: Iterable[WavePlan], factory: MindFactory
 ) -> Estimate:
-    """For waves that share a model. Questions whose replies are on record already are left out."""
+    """Estimate waves that share a model. Questions with a recorded reply cost nothing."""
     paid = [plan for plan in plans if plan.mind.model]
     settings = paid[0].mind if paid else MindSettings()
     offline, rehearsal = MindFactory(is_offline=True), Rehearsal(settings)

@@ -97,7 +97,7 @@ def _relive(
 
 
 def _apply_inputs(file: RunFile, world: World, checkpoint: Checkpoint) -> None:
-    """What the researcher did between steps. Each such act is followed by a checkpoint."""
+    """Do again what the researcher did between steps. A checkpoint follows each such act."""
     kinds = (EventKind.HISTORY, *ACTS)
     for event in eventlog.events(file, *kinds, until=checkpoint.step):
         if not world.state.n_events < event.id <= checkpoint.last_event:

@@ -104,7 +104,7 @@ def report_removal_or_closure(record: Mapping[str, Any]) -> None:
 
 
 def prompt_act(kind: str, session: Session, typed: str) -> None:
-    """With no `kind`, the line begins with it."""
+    """Do the act that was typed at the prompt. If `kind` is empty, the line begins with it."""
     do_words(session.run, words_in(f"{kind} {typed}"))
 
 

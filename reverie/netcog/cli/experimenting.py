@@ -98,7 +98,7 @@ def _outline(experiment: Experiment) -> str:
 
 @contextmanager
 def _watching(experiment: Experiment) -> Iterator[Watcher]:
-    """On a terminal, a bar for the whole and one for each job under way. Elsewhere, lines."""
+    """Show progress: bars on a terminal, and plain lines elsewhere."""
     total = len(experiment.layout.slots)
     shares: dict[str, float] = {}
     finished = 0

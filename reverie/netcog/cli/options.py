@@ -208,7 +208,7 @@ def wave_flags(
 
 
 def listed(values: list[str] | None) -> list[str]:
-    """From a flag that may be repeated, or hold commas."""
+    """The values of a flag that may be repeated, or may hold commas."""
     return [part for value in values or () for part in value.split(",")]
 
 

@@ -149,7 +149,7 @@ def show(project: Project) -> None:
 
 
 def plan(project: Project, agents: int | None, replicates: int | None) -> None:
-    """A protocol that is there stays, unless it is unedited and a flag asks for another."""
+    """Write the protocol. An existing one is changed only by a flag, and only if unedited."""
     if project.protocol.exists() and not (agents or replicates):
         return
     if writing.is_edited(project.protocol):
@@ -177,7 +177,7 @@ def _to_run(project: Project) -> str:
 
 
 def run(project: Project, jobs: int | None) -> None:
-    """With the protocol's mind. The model that read a few pages is never set to live a town."""
+    """Run the protocol with its own mind, and never with the model that read the documents."""
     if not read_scenario(project.scenario, needs_stakes=False).policy.stakes:
         raise NetcogError(
             f"{project.scenario} does not say who gains or loses, so nothing was run. Give a group "

@@ -24,7 +24,7 @@ _loading = threading.RLock()
 
 
 def load_plugins(given: Iterable[str | PathLike[str]], folder: Path = Path()) -> list[Extension]:
-    """Each is a module, or a `.py` file that may be relative to `folder`. Returns what they add."""
+    """Load modules, or `.py` files relative to `folder`. Returns the extensions that they add."""
     modules = [_load(fspath(one), folder) for one in given]
     return [one for one in registry.plugins() if _is_in(one, modules)] if modules else []
 
@@ -55,7 +55,7 @@ def _is_in(extension: Extension, modules: Iterable[str]) -> bool:
 
 
 def _module_for(path: str) -> str:
-    """No real module has this name, so a file called `random.py` hides nothing."""
+    """A module name for a file. It is no real one, so a file called `random.py` hides nothing."""
     return f"_netcog_plugin_{sha256(path.encode()).hexdigest()[:12]}"
 
 

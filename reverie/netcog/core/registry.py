@@ -97,7 +97,7 @@ def register(
 
 
 def adopt(extension: Extension) -> None:
-    """For one that was registered in another process."""
+    """Add an extension as it is. Workers use this for those registered in another process."""
     _registered[extension.kind, extension.name] = extension
 
 
@@ -108,7 +108,7 @@ def forget(module: str) -> None:
 
 
 def _check_free(new: Extension) -> None:
-    """A notebook may define one again, and one file may be both imported and loaded."""
+    """Refuse a name that is taken, unless the same module or the same code defines it again."""
     _import_built_in(new.kind)
     old = _registered.get((new.kind, new.name))
     if old is None or old.target.__module__ == new.target.__module__:
@@ -138,12 +138,12 @@ def find(kind: Kind, name: str) -> Extension:
 
 
 def find_system(name: str) -> Extension:
-    """A model is a system too."""
+    """Find a system or a model, since a model is a system too."""
     return lookup("model", name) or find("system", name)
 
 
 def of_kind(kind: Kind) -> dict[str, Extension]:
-    """Built-in ones first."""
+    """The extensions of one kind by name, the built-in ones first."""
     _import_built_in(kind)
     _import_installed()
     found = (one for one in _registered.values() if one.kind == kind)
@@ -161,7 +161,7 @@ def registered_as(target: object) -> Extension | None:
 
 
 def blamed(what: str, error: BaseException) -> PluginError:
-    """The traceback begins at the plug-in's own code."""
+    """An error that blames a plug-in, with a traceback that begins at the plug-in's own code."""
     frames = error.__traceback__
     while frames and _is_plumbing(frames.tb_frame.f_globals.get("__name__", "")):
         frames = frames.tb_next
@@ -178,7 +178,7 @@ def _is_plumbing(module: str) -> bool:
 
 
 def _source_of(target: Any) -> tuple[str, str]:
-    """A whole file counts, for its helpers. In a script or a notebook, only the object does."""
+    """The source's name and digest. A file is hashed whole; in a notebook, only the object is."""
     module = sys.modules.get(target.__module__)
     if module is None or module.__name__ == "__main__":
         source, code = "Python", _code_of(target)

@@ -30,7 +30,7 @@ class System:
     """It has its turn at each step that is a multiple of this. 360 steps make an hour."""
 
     def step(self, town: Any) -> None:
-        """Its turn, which comes after the town's own."""
+        """Take a turn. It comes after the town's own phases."""
 
     def measure(self) -> Mapping[str, float | None]:
         """Numbers to record, by name. They are read after each turn and each reply."""
@@ -38,7 +38,7 @@ class System:
 
 
 def register_system(kind: Kind, cls: type[T]) -> type[T]:
-    """Makes it a dataclass with slots, so that state outside its fields is an error at once."""
+    """Register the class as a dataclass with slots, so that undeclared state is an error."""
     if not (isinstance(cls, type) and issubclass(cls, System)):
         raise TypeError(f"A {kind} is a class that derives from ext.System.")
     about = (cls.__doc__ or " ").strip().partition("\n")[0] or " "
@@ -55,7 +55,7 @@ def register_system(kind: Kind, cls: type[T]) -> type[T]:
 
 
 def checked_settings(extension: Extension, given: Mapping[str, Any]) -> Fields:
-    """Only those given, each converted to its type."""
+    """Check the given settings of a system, and convert each to its type."""
     known = _settings_of(extension.target)
     for key in given:
         if key not in known:

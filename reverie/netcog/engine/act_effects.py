@@ -31,14 +31,14 @@ def _pair_key(one: str, other: str) -> str:
 
 
 def _call_off_forbidden_talks(world: World) -> None:
-    """Those in which nobody has spoken yet. A conversation under way goes on."""
+    """Cancel forbidden conversations in which nobody has spoken. One under way goes on."""
     for talk in list(world.state.talks.values()):
         if talk.id is None and not may_talk(world, *talk.speakers):
             break_off(world, talk)
 
 
 def break_off(world: World, talk: Conversation) -> None:
-    """End a conversation between steps, with no afterthoughts."""
+    """End a conversation between steps. Its speakers are not asked to sum it up."""
     state = world.state
     del state.talks[talk.speakers[0]]
     if talk.id is not None:

@@ -47,7 +47,7 @@ Criterion = Literal["degree", "betweenness", "manual"]
 
 
 class Act:
-    """Declare its arguments as fields."""
+    """Something that a researcher does between steps. Declare its arguments as fields."""
 
     kind: ClassVar[str]
 
@@ -80,7 +80,7 @@ def act(cls: type[AnAct]) -> type[AnAct]:
 
 
 class EventAct(Act):
-    """One of the first acts, which stored runs log under an event kind of its own."""
+    """An act of version 0.1.0. Stored runs log it under an event kind of its own."""
 
     def perform(self, world: World, event: int) -> None:
         raise NotImplementedError
@@ -240,7 +240,7 @@ def _place_name(rooms: tuple[str, ...]) -> str:
 
 
 def story_text(act: Tell | Gather | Announce) -> str:
-    """What its sources come to know."""
+    """The text that the story's sources learn."""
     if isinstance(act, Gather):
         return f"{act.host} is holding {act.what} {gatherings.where_and_when(act.block)}."
     if isinstance(act, Announce):
@@ -258,7 +258,7 @@ def check(world: World, act: Act) -> None:
 
 
 def perform(world: World, act: Act) -> int:
-    """The act must fit the world, as `experiment.acts` makes sure. Returns its event's id."""
+    """Log and do an act that `acts.applying` has fitted to the world. Returns its event's id."""
     agents = world.state.agents
     if isinstance(act, EventAct):
         name, data = act.logged()

@@ -68,7 +68,7 @@ class Config:
     """Every plug-in that the run has used, as it was when last used."""
 
     def extensions_needed(self) -> list[tuple[Kind, str]]:
-        """What it takes to step the run. A model counts as a system."""
+        """The extensions that stepping the run needs. A model counts as a system."""
         return [
             *(("mind", name) for name in self.mind.plugins),
             ("retriever", self.settings.retriever),

@@ -14,7 +14,7 @@ _log = logging.getLogger(__name__)
 
 
 class DeadTownWatch:
-    """Warns once of each sign, and changes nothing."""
+    """Warns once about each sign that the town has gone dead. It changes nothing."""
 
     def __init__(self, world: World) -> None:
         self._world = world

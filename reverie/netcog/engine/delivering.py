@@ -20,7 +20,7 @@ PassedOn = dict[Claim, Memory]
 def deliver(
     world: World, speaker: Agent, audience: Sequence[Agent], text: str, channel: str
 ) -> None:
-    """Outside a conversation. The words pass on any tie that they state and the speaker knows."""
+    """Pass words on outside a conversation, with any tie that they state and the speaker knows."""
     told = ties_told(text, world.roster, speaker=speaker.name)
     cites = citing_ties(world.streams[speaker.name].memories, told) if told else []
     identified = {speaker.name, *identified_in(text, world.roster)}
@@ -48,7 +48,7 @@ def hear(
     event: int,
     conversation: int | None,
 ) -> None:
-    """The listener keeps the words, never the memory behind them."""
+    """Store the words in the listener's memory. The speaker's own memory is never copied."""
     triple = (speaker.name, "told", listener.name)
     world.remember(listener, "told", Happening(event, words, triple, tuple(passed_on)))
     stories.hear(world, speaker, listener, passed_on, conversation=conversation, utterance=event)

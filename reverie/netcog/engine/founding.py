@@ -76,7 +76,7 @@ def _plant(world: World, statement: Statement, denied: set[tuple[str, str]]) -> 
 
 
 def plant_words(world: World, agent: Agent, text: str) -> None:
-    """A memory that is no part of the town's history, so it states no background tie."""
+    """Plant a memory. It is not part of the town's history, so it makes no background tie."""
     event = world.log(EventKind.NEWS, agent, text=text)
     world.remember(agent, "history", Happening(event, text, (agent.name, "knows", "this")))
 

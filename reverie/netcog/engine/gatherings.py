@@ -23,7 +23,7 @@ def where_and_when(block: Block) -> str:
 
 
 def consider(world: World, agent: Agent, story: Story) -> None:
-    """A host needs no asking. Nobody is invited to what is over."""
+    """Ask the agent whether they will go. A host is not asked, and nobody is once it is over."""
     assert story.block is not None
     inviter = agent.heard[story.label].source
     if story.is_over(world.now):
@@ -54,7 +54,7 @@ def answer(world: World, agent: Agent, label: str, *, accepts: bool) -> None:
 
 
 def take_attendance(world: World) -> None:
-    """Once a minute, of everyone who has stopped in the room, invited or not."""
+    """Once a minute, record everyone who has stopped in the room, whether invited or not."""
     if world.state.step % STEPS_PER_MINUTE:
         return
     for story in world.state.stories.values():
@@ -66,7 +66,7 @@ def take_attendance(world: World) -> None:
 
 
 def call_protest_if_angry(world: World, agent: Agent) -> None:
-    """Only someone who has heard of none. Calls for one place and time are one protest."""
+    """An angry agent who knows of no protest calls one. Calls for one place and time merge."""
     opinion, state = agent.opinion, world.state
     if opinion is None or state.policy is None or (opinion.stance or 0) >= 0:
         return
@@ -91,7 +91,7 @@ def call_protest_if_angry(world: World, agent: Agent) -> None:
 
 
 def _largest_public_room(world: World, agent: Agent) -> str | None:
-    """Of equals, the one that the agent has known longest."""
+    """The largest public room that the agent knows. Among equals, the one known longest."""
     town_map = world.town.map
     public = (
         room

@@ -61,7 +61,7 @@ _TOWN_PHASES = (
 
 class Loop:
     def __init__(self, world: World, mind: Mind, watch: FaultWatch | None = None) -> None:
-        """The watch is no part of the state: a run unfolds the same wherever it is stopped."""
+        """The watch is not saved, so it never changes how a run unfolds."""
         self.world, self.mind, self._watch = world, mind, watch
         self.is_mid_step = False
         """True only if a step broke off, leaving a world that must not be saved."""
@@ -156,7 +156,7 @@ class Loop:
                 assert_never(question)
 
     def _stop_on(self, complaint: str | None) -> None:
-        """Before the fallbacks take effect, so that the town is not left living on them."""
+        """Stop before the fallbacks take effect, so that the town does not go on with them."""
         if complaint:
             self.mind.forget_failures([question.key for question in self.world.open_questions()])
             raise MindStoppedError(

@@ -27,7 +27,7 @@ def model_of(world: World) -> str | None:
 
 
 def begin(world: World) -> None:
-    """Give everyone an opinion, once the town is to have them."""
+    """Give everyone a first opinion, if the town now needs opinions."""
     if world.state.has_opinions or model_of(world) is None:
         return
     world.state.has_opinions = True
@@ -64,7 +64,7 @@ def adopt(world: World, agent: Agent, question: Weigh, stated: Opinion) -> None:
 
 
 def exchange(world: World, one: Agent, other: Agent, lines: Sequence[Line]) -> None:
-    """At the end of a conversation. A stance moves only if both have one."""
+    """Move both speakers' opinions after a talk. A stance moves only if both have one."""
     settings, model = world.config.settings, model_of(world)
     if model is None or one.opinion is None or other.opinion is None:
         return

@@ -5,7 +5,7 @@ from netcog.engine.world import World
 
 
 def consider_stories(world: World) -> None:
-    """In the order heard, and one at a time, so that a policy is weighed before its protest."""
+    """Decide on stories one at a time, in the order heard, so a policy precedes its protest."""
     state = world.state
     waiting, state.to_consider = state.to_consider, []
     for name, label in waiting:

@@ -20,7 +20,7 @@ _Looks = Callable[[str], Happening | None]
 
 
 def perceive(world: World) -> None:
-    """Let those look round who moved or changed, or can see someone who did."""
+    """Let agents look round if they moved or changed action, or can see someone who did."""
     state, settings = world.state, world.config.settings
     if not state.stirred:
         return
@@ -45,7 +45,7 @@ def perceive(world: World) -> None:
 
 
 def appearance_of(world: World, agent: Agent) -> Happening | None:
-    """What an onlooker sees. Of someone on their way, that is not where they are going."""
+    """What an onlooker sees of the agent. A walker's destination cannot be seen."""
     talk = world.state.talks[agent.talk] if agent.talk is not None else None
     if talk and talk.sight and world.config.settings.witnessing:
         return talk.sight
@@ -78,7 +78,7 @@ def _record_witnessing(world: World, agent: Agent, in_view: list[Agent]) -> None
 
 
 def _notice(world: World, agent: Agent, attended: list[Agent], looks: _Looks) -> None:
-    """Store what is new. What stays in view stays noticed, however busy the room is."""
+    """Remember what is new in view. What stays in view is not stored again."""
     sights = {
         sight.event: sight
         for other in attended

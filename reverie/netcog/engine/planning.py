@@ -78,7 +78,7 @@ def adopt_day_plan(world: World, agent: Agent, blocks: tuple[Block, ...]) -> Non
 
 
 def commit_to(world: World, agent: Agent, gathering: Block) -> None:
-    """Plan to be there: now if that time is planned already, and else along with its day."""
+    """Put a gathering on the agenda: now if its day is planned, or else when that day is."""
     block = replace(gathering, start=gathering.start - _TIME_TO_GET_THERE)
     agent.commitments.append(block)
     if block.place not in agent.known_rooms:
@@ -112,7 +112,7 @@ def coming_up(world: World, agent: Agent) -> tuple[Block, ...]:
 
 
 def _as_it_can_be(world: World, agent: Agent, block: Block) -> Block:
-    """Time meant for a closed room is spent at home. The agenda stays, in case it reopens."""
+    """Move a block in a closed room to home. The agenda is unchanged, in case the room reopens."""
     if room_of(block.place) not in world.state.closed:
         return block
     activity = f"staying in while {building_of(block.place)} is closed"

@@ -17,7 +17,7 @@ _RECENT_MEMORIES = 100
 
 
 def next_turn(world: World, talk: Conversation, speaker: Agent) -> Speak:
-    """The conversation's own lines are in the question already, so they are never retrieved."""
+    """A speaker's next question. It has the transcript, so those lines are not retrieved."""
     partner, stream = talk.partner_of(speaker.name), world.streams[speaker.name]
     fresh = stories.on_mind(world, speaker, partner)
     if speaker.name not in talk.in_mind:

@@ -30,7 +30,7 @@ StoryKind = Literal["news", "gathering", "policy", "protest"]
 
 @dataclass(slots=True)
 class Story:
-    """Something whose travels are followed."""
+    """News, a gathering, a policy or a protest, whose spread netcog follows."""
 
     label: str
     kind: StoryKind

@@ -22,7 +22,7 @@ _SHARE_IF_CITED, _SHARE_IF_NOT = 0.5, 0.75
 def begin(
     world: World, label: str, kind: StoryKind, text: str, *, gist: str, block: Block | None = None
 ) -> Story:
-    """The story of that label, which is new unless it has been told before."""
+    """Find the story with this label, or create it."""
     state = world.state
     if label not in state.stories:
         when = {"room": block.place, "start": block.start, "end": block.end} if block else {}
@@ -35,7 +35,7 @@ def begin(
 def plant(
     world: World, story: Story, names: Iterable[str], event: int, origin: Origin = "history"
 ) -> None:
-    """Make sources of those who do not know it yet."""
+    """Make these agents sources of the story, unless they know it already."""
     for agent in (world.state.agents[name] for name in names):
         if story.label not in agent.heard:
             triple = (agent.name, "has news", story.label)
@@ -48,7 +48,7 @@ def plant(
 def hear(
     world: World, speaker: Agent, listener: Agent, claims: Iterable[Claim], **where: int | None
 ) -> None:
-    """The listener has just stored a line that made these claims."""
+    """Record the stories among these claims. Call it just after the listener stores the line."""
     ids = {claim.id for claim in claims}
     for label, heard in speaker.heard.items():
         if (story := world.state.stories[label]).claim.id not in ids:
@@ -61,7 +61,7 @@ def hear(
 
 
 def _learn(world: World, agent: Agent, story: Story, source: str | None, **where: object) -> None:
-    """Its memory is the agent's latest."""
+    """Record that the agent has heard this story. Call it just after storing the memory of it."""
     agent.heard[story.label] = Heard(len(world.streams[agent.name]), source)
     world.log(EventKind.HEARD, agent, story=story.label, source=source, **where)
     if story.kind != "news":
@@ -69,7 +69,7 @@ def _learn(world: World, agent: Agent, story: Story, source: str | None, **where
 
 
 def on_mind(world: World, speaker: Agent, partner: str) -> tuple[Memory, ...]:
-    """The latest stories that the two have not spoken of. Retrieval alone would soon bury them."""
+    """The speaker's newest stories, for the prompt. Small talk would push them out of retrieval."""
     fresh = [
         world.streams[speaker.name][heard.memory]
         for story, heard in _known(world, speaker)
@@ -89,7 +89,7 @@ def told_in(world: World, speaker: Agent, line: str, cited: set[str]) -> dict[Cl
 
 
 def says(line: str, gist: str, implied: Iterable[str], *, is_cited: bool = True) -> bool:
-    """Whether a line has enough of the gist's long words, the `implied` names aside."""
+    """Whether a line has enough of the gist's long words. The `implied` names are not counted."""
     wanted = _stems(gist) - _stems(" ".join(implied))
     if not wanted or (len(wanted) == 1 and not is_cited):  # "Party" alone could be any party.
         return is_cited

@@ -21,7 +21,7 @@ def take_turns(world: World) -> None:
 
 
 def take_reply(world: World, question: SystemQuestion, reply: object) -> None:
-    """A system that has been switched off meanwhile gets none."""
+    """Pass a reply to the system that asked. It is dropped if the system is now switched off."""
     name, _, method = question.key.purpose.partition(".")
     if (system := world.systems.running.get(name)) is not None:
         with registry.find_system(name).running():
@@ -42,7 +42,7 @@ def measures_of(name: str, system: object) -> dict[str, float | None]:
 
 
 def _measure(world: World, name: str) -> None:
-    """Only what has changed is logged."""
+    """Log those of the system's measures that have changed."""
     last = world.state.measures.setdefault(name, {})
     now = measures_of(name, world.systems.running[name])
     if changed := {key: value for key, value in now.items() if last.get(key, "") != value}:

@@ -11,7 +11,7 @@ _WAKING_HOURS = range(7, 23)
 
 
 def aimless_day(world: World, agent: Agent, start: datetime, end: datetime) -> tuple[Block, ...]:
-    """Each waking hour at home or in a public room that they know, by lot.
+    """A day with no plan: each waking hour is drawn from home and the known public rooms.
 
     Keeping them at home would take away talk along with planning.
     """

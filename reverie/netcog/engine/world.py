@@ -84,7 +84,7 @@ class World:
         return encode(self.state)
 
     def state_hash(self, encoded_state: bytes | None = None) -> str:
-        """Equal for two runs exactly when their pasts and their presents are."""
+        """A hash that two runs share exactly when their logs and their states are the same."""
         digest = sha256(encoded_state or self.encoded_state())
         for name in self.roster:
             digest.update(self.streams[name].columns.tobytes())

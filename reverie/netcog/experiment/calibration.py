@@ -99,7 +99,7 @@ def _one_experiment(source: Source, seed: int, replicates: int | None) -> list[b
 
 
 def _p_values(source: Source, seed: int, replicates: int | None) -> dict[tuple[str, str], float]:
-    """Of the primary tests by mind and contrast, from the table that a user would read."""
+    """The primary tests' p by mind and contrast, read from the table that a user would read."""
     with TemporaryDirectory() as folder:
         experiment = prepare(
             Storage.at(folder), _NAME, source, Choices(), seed=seed, replicates=replicates

@@ -135,7 +135,7 @@ def _outcomes(
 
 
 def _found(storage: Storage, slot: Slot) -> None:
-    """Here, where the user's towns and runs are. A worker then needs nothing but the job's runs."""
+    """Create a job's first run on this machine, so that a worker needs none of the user's towns."""
     root, *forks = slot.job.runs
     if storage.has_run(root):
         return

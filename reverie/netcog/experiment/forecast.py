@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from netcog.checks.estimate import Estimate, Pricing, Rehearsal, Sizes
 from netcog.experiment.execution.gateway import spending_in
-from netcog.experiment.execution.jobs import SettledAccess, perform
+from netcog.experiment.execution.jobs import SettledMinds, perform
 from netcog.experiment.preparing import Experiment
 from netcog.experiment.protocols.layout import Slot
 from netcog.experiment.protocols.schema import Replicated
@@ -51,7 +51,7 @@ class _CountingEmbedder(WordLlamaEmbedder):
         return super().embed(texts)
 
 
-class _Rehearsing(SettledAccess):
+class _Rehearsing(SettledMinds):
     def __init__(self, *, is_talkative: bool) -> None:
         super().__init__(is_offline=True)
         self.measured: list[tuple[str, Sizes]] = []

@@ -53,7 +53,7 @@ class Summary(BaseModel):
 
 
 def narrate(study: Study, mind: MindSettings, gateway: Callable[[], Gateway]) -> Narrative:
-    """Never fails. The same tables ask the same question, whose replies are on record."""
+    """Ask a model for the summary. It never raises, and equal tables reuse the recorded reply."""
     if any(one.status == "unfinished" for one in study.replicates):
         return Narrative(mind.name, problem="It is asked for once no replicate is unfinished.")
     facts = dict(list(facts_of(study).items())[:_MOST_FACTS])

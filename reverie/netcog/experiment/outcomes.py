@@ -18,7 +18,7 @@ for _one in OUTCOMES.values():
 
 
 def own_outcomes() -> list[Outcome]:
-    """Those of all the plug-ins that are loaded."""
+    """The outcomes of all loaded plug-ins."""
     return [_as_outcome(one) for one in registry.of_kind("outcome").values() if one.stamp]
 
 

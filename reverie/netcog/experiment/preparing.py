@@ -25,7 +25,7 @@ from netcog_analysis.base.errors import NetcogError
 
 @dataclass(frozen=True)
 class Experiment:
-    """Checked, and ready to run."""
+    """An experiment that has been checked, and is ready to run."""
 
     storage: Storage
     name: str

@@ -47,5 +47,5 @@ def unpack_recorded(storage: Storage) -> Experiment:
 
 
 def _identity(record: records.Record) -> tuple[object, ...]:
-    """Not the whole record, since the protocol can be amended."""
+    """What identifies the study. It is not the whole record, since a protocol can be amended."""
     return record.inputs, record.versions, record.runs

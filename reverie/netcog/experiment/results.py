@@ -51,7 +51,7 @@ class Results(ABC):
         self.outcomes: dict[str, JobResult] = {}
 
     def take(self, slot: Slot, outcome: JobResult) -> JobResult:
-        """A job whose files cannot be analysed has failed too."""
+        """Analyse a finished job. If its files cannot be analysed, the job counts as failed."""
         if outcome.status == "done":
             try:
                 self._analyse(slot)

@@ -32,7 +32,7 @@ def targets_at(
     lots: Mapping[str, Sequence[str]],
     used: Iterable[str],
 ) -> Targets:
-    """A lot goes to its first candidate who is in town, and has none of the roles `used`."""
+    """Fill the roles. A "someone" is the first candidate who is in town and has no `used` role."""
     from netcog_analysis.base import network
 
     config, talks = file.checkpoint(step).config, eventlog.conversations(file, until=step)

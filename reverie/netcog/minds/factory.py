@@ -58,7 +58,7 @@ class MindFactory:
 
     @contextmanager
     def with_mind(self, name: str | None, usual: str) -> Iterator["MindFactory"]:
-        """For a while, another mind than the usual one, under the same budget."""
+        """Use another mind than the usual one within the block, under the same budget."""
         earlier = self.choices
         if name is not None:
             prices = dict.fromkeys(
@@ -79,7 +79,7 @@ class MindFactory:
         return name
 
     def mind(self, settings: MindSettings, book: ReplyBook, *, rounds: int = 1) -> Mind:
-        """Sends nothing yet, but fails at once if the key or a needed price is missing."""
+        """Make the mind. It sends nothing yet, but fails if a needed key or price is missing."""
         mind = self.base_mind(settings.base, book, rounds=rounds)
         n_threads = 2 * self._concurrency_for(mind.name) if settings.model else 0
         for name in reversed(settings.plugins):
@@ -136,7 +136,7 @@ class MindFactory:
     def price_of(
         self, name: str, book: ReplyBook | None, *, is_embedder: bool = False
     ) -> Price | None:
-        """As given, or else as the run remembers it. None if unknown, which is never free."""
+        """The price as given, or else as the run saved it. None means unknown, and never free."""
         if not (name := name if is_embedder else parts_of_mind(name)[1]).startswith("openai:"):
             return _FREE
         return self._given_price(is_embedder=is_embedder) or (book.price_of(name) if book else None)

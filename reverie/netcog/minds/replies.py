@@ -33,7 +33,7 @@ def checked_reply(question: Question[Reply], future: Future[Reply]) -> Reply:
 
 
 class FaultWatch:
-    """Trips when unusable replies become common, or are all that there has been."""
+    """Notices when unusable replies become common, or when no reply has been usable."""
 
     def __init__(self, share: float, fewest: int, fewest_of_a_kind: int | None = None) -> None:
         """With `fewest_of_a_kind`, it also trips when that many of one kind have all failed."""
@@ -44,7 +44,7 @@ class FaultWatch:
         """The faults of each kind of question that has had no usable reply yet."""
 
     def complaint_after(self, outcomes: Iterable[tuple[str, str | None]]) -> str | None:
-        """Take note of each question's kind and fault, if any. Says what is wrong, if anything."""
+        """Count each question's kind and fault. Returns a complaint if too many failed."""
         for kind, fault in outcomes:
             self._recent.append(fault)
             if fault is None:

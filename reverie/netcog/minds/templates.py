@@ -111,7 +111,7 @@ def _checked_prompt(path: Path) -> str:
 
 
 def memory_line(memory: Memory, time: datetime | None) -> str:
-    """What someone knew before the run began has no time."""
+    """A memory as a line of a prompt. What was known before the run began has no time."""
     is_timed = time is not None and memory.origin != "history"
     return f"[{time:%a %H:%M}] {memory.text}" if is_timed else memory.text
 

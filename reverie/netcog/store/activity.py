@@ -32,7 +32,7 @@ class Activity:
 
 @contextmanager
 def announcing(folder: Path, waiting_for: Callable[[], str | None]) -> Iterator[None]:
-    """Keep the file fresh while the block steps the run, and leave in it why that ended."""
+    """Keep the activity file fresh while the block steps the run, then record why it stopped."""
     is_over = threading.Event()
 
     def tell(state: State, why: str) -> None:

@@ -40,7 +40,7 @@ def chosen_config(config: Config, factory: MindFactory, seed: int | None = None)
 
 
 def with_stamps(config: Config, used: Iterable[tuple[Kind, str]]) -> Config:
-    """Record the plug-ins among these, as they are now. One that is not loaded stays on record."""
+    """Record the current code of the plug-ins in `used`. One that is not loaded keeps its stamp."""
     stamps = {(one.kind, one.name): one for one in (*config.plugins, *stamps_of(used))}
     return replace(config, plugins=tuple(stamps.values()))
 

@@ -15,7 +15,7 @@ DIGEST_KEY = "answers_digest"
 
 
 def mend(folder: Path, connection: sqlite3.Connection) -> None:
-    """A wave is finished when the run file has its digest, which is written after its files.
+    """Finish waves whose files are whole, but whose digest a crash kept out of the run file.
 
     The wave's CSV is the last of those. So if that is there, only the digest is missing, and the
     provenance file has a copy of it.

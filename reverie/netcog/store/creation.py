@@ -25,7 +25,7 @@ def start_run(
     seed: int | None = None,
     factory: MindFactory | None = None,
 ) -> None:
-    """Make a run from `BASE`, `RUN` or `RUN@STEP`. What is in storage hides a base of its name."""
+    """Make a run from `BASE`, `RUN` or `RUN@STEP`. A stored run wins over a base of its name."""
     factory = factory or MindFactory()
     check_new_name(storage, name)
     if folder := smallville_source(storage, source):

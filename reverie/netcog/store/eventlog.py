@@ -123,7 +123,7 @@ def statement_of(event: Event) -> Statement:
 
 
 def released_by(file: RunFile, isolation: Event) -> str | None:
-    """One person is isolated at a time, so isolating another releases them with no event."""
+    """Who was released by this isolation. Isolating another person releases with no event."""
     shocks = events(file, EventKind.ISOLATE, EventKind.RELEASE, until=isolation.step)
     last = next((one for one in reversed(shocks) if one.id < isolation.id), None)
     is_replaced = last and last.kind == EventKind.ISOLATE and last.agent != isolation.agent

@@ -69,7 +69,7 @@ def fork_run(
     with_waves: bool = True,
     after_shocks: bool = False,
 ) -> None:
-    """With a `stream`, the fork's draws are its own from here on."""
+    """Fork a run. With a `stream`, the fork's random draws differ from its parent's."""
     with RunFile.open(storage.folder_of(parent_name)) as parent:
         world, checkpoint = world_at(parent, step, after_shocks=after_shocks)
         world.config = chosen_config(world.config, factory, seed)
@@ -107,7 +107,7 @@ def left_a_shock_behind(storage: Storage, name: str) -> bool:
 
 
 def _first_shock_at(file: RunFile, step: int) -> int | None:
-    """The id of the first intervention given at exactly this step."""
+    """The id of the first act done at exactly this step."""
     shocks = eventlog.events(file, *ACTS, until=step, since=step)
     return shocks[0].id if shocks else None
 
@@ -142,7 +142,7 @@ def _replay(parent: RunFile, checkpoint: Checkpoint, world: World, step: int) ->
 
 
 def _copy_past(parent: RunFile, child: RunFile, checkpoint: Checkpoint, step: int) -> None:
-    """Rows up to a checkpoint never change, so this is safe while the parent is being stepped."""
+    """Copy the parent's rows up to a checkpoint. They never change, so it may be running."""
     bounds = {
         "events": f"id <= {checkpoint.last_event}",
         "shocks": f"id <= {checkpoint.last_event}",

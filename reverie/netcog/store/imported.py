@@ -12,7 +12,7 @@ _SMALLVILLE_MIND = "Smallville (model not recorded)"
 
 @dataclass(frozen=True)
 class Imported:
-    """Up to `step`, the event log is only what could be recovered from the folder."""
+    """The record of an import. Up to `step`, the log has only what the folder could give."""
 
     step: int
     source: str

@@ -47,7 +47,7 @@ def import_run(
     find_history: bool = True,
     ties: Path | None = None,
 ) -> ImportOutcome:
-    """`path` is only read. A base gets the history beside its map; a saved run has had its own."""
+    """Import a Smallville folder, unchanged. Only a base town gets the history beside its map."""
     check_new_name(storage, name)
     config = chosen_config(Config(), factory, seed)
     with run_folder_in(path) as folder:

@@ -22,7 +22,7 @@ class Spending:
 
 
 def spending_of(file: RunFile) -> list[Spending]:
-    """By mind and kind of prompt. A fork's ledger starts empty."""
+    """The ledger's sums by mind and kind of prompt. A fork's ledger starts empty."""
     rows = file.query(
         "SELECT mind, purpose, count(*), count(fault), sum(tokens_in), sum(tokens_cached), "
         "sum(tokens_out), sum(is_estimate), iif(count(cost_usd) = count(*), sum(cost_usd), NULL) "

@@ -156,7 +156,7 @@ class LiveRun:
         return list(self._watches[0].always_failed) if self._watches else []
 
     def _autosave(self, *, keep: bool) -> float:
-        """Returns when the next is due: later in a town so large that saving would be its life."""
+        """Save, and return when the next save is due. That is later if saving is slow."""
         began = time.monotonic()
         self.file.save(self.world, keep=keep)
         ended = time.monotonic()

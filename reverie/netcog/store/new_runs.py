@@ -32,7 +32,7 @@ def check_new_name(storage: Storage, name: str) -> None:
 
 
 def readable_bases() -> list[str]:
-    """For lists and clashes, where a mistake in some town's file should not get in the way."""
+    """The names of the base towns. A town whose files have a mistake is skipped."""
     assets, names = user_assets(), set[str]()
     for folder in town_folders(assets):
         with suppress(NetcogError):
@@ -51,6 +51,6 @@ def found_run(
 
 
 def check_mind(config: Config, factory: MindFactory, file: RunFile) -> None:
-    """A missing key or price should leave no run behind. Forking alone needs neither."""
+    """Fail before the run is made if the chosen mind lacks a key or a price."""
     if factory.choices.mind is not None:
         factory.mind(config.mind, file.book).close()

@@ -76,7 +76,7 @@ class Checkpoint:
 
 
 class RunFile:
-    """Any number may be open on one run. Only the holder of the writer's lock may `save`."""
+    """An open run file. Many may be open at once, but only the lock's holder may `save`."""
 
     def __init__(self, path: Path, connection: sqlite3.Connection) -> None:
         self.path, self.connection = path, connection
@@ -234,7 +234,7 @@ class RunFile:
             return self._load_streams(vectors, "step", step, step, last_planted, only)
 
     def stream_of(self, name: str, step: int) -> MemoryStream:
-        """One agent's, to be read rather than retrieved from."""
+        """One agent's memories, for display. Do not retrieve from them."""
         with schema.explained(self.path):
             vectors = Vectors(WordLlamaEmbedder())
             return self._load_streams(vectors, "step", step, step, _NO_LIMIT, [name])[name]

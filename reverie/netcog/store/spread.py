@@ -37,7 +37,7 @@ class Venue:
 
 @dataclass
 class Spread:
-    """One story's travels."""
+    """How one story has spread."""
 
     label: str
     kind: StoryKind
@@ -65,17 +65,17 @@ class Spread:
 
     @property
     def accepted(self) -> list[str]:
-        """Of the invited."""
+        """Those of the invited who accepted."""
         return [name for name in self.invited if self.answers.get(name)]
 
     @property
     def came(self) -> list[str]:
-        """Of the invited. Others in `present` are its sources, or were there by chance."""
+        """Those of the invited who came. Others in `present` are hosts, or were there by chance."""
         return [name for name in self.invited if name in self.present]
 
 
 def stories(file: RunFile, until: int, last_planted: int | None = None) -> dict[str, Spread]:
-    """By label, oldest first. With a wave's `last_planted`, none that was planted after it."""
+    """Each story by label, oldest first. Those planted after `last_planted` are left out."""
     clock, found = Clock(file.town.start), dict[str, Spread]()
     kinds = (*PLANTINGS, EventKind.STORY, EventKind.HEARD, EventKind.RSVP, EventKind.ATTEND)
     for event in events(file, *kinds, until=until):
@@ -122,12 +122,12 @@ def opinion_in(event: Event) -> Opinion:
 
 
 def opinions_at(file: RunFile, step: int) -> dict[str, Opinion]:
-    """Of those still in the town, in roster order. Empty while the town has no opinions."""
+    """The opinions of those still in town, in roster order. Empty if the town has none."""
     latest = {event.agent: event for event in events(file, EventKind.OPINION, until=step)}
     gone = removed(file, step)
     return {name: opinion_in(latest[name]) for name in sorted(latest) if name not in gone}
 
 
 def removed(file: RunFile, until: int) -> dict[str, int]:
-    """Who has left the town, with the last step that they lived. A wave of that step has them."""
+    """Each removed agent's last step in town. A wave of that step still includes them."""
     return {event.agent: event.step for event in events(file, EventKind.REMOVE, until=until - 1)}

@@ -24,7 +24,7 @@ _LINES_WITH_NEWS = (
 
 
 def write_spread(file: RunFile) -> None:
-    """The whole run as last saved, whichever step a wave is of. Nothing, if nothing is followed."""
+    """Write `spread/` and `measures.csv` for the whole run as last saved, if it has any."""
     with file.frozen():
         step = file.checkpoint().step
         if measures := system_measures(file, step):

@@ -137,7 +137,7 @@ class Storage:
         )
 
     def using(self, name: str) -> AbstractContextManager[None]:
-        """Keeps the run from being deleted. It turns away no reader or writer."""
+        """Keep the run from being deleted during the block. Readers and writers are not blocked."""
         return scratch.using(self.folder_of(name))
 
     def check_idle(self, name: str) -> None:

@@ -18,7 +18,7 @@ from netcog_analysis.base.scratch import discard, scratch_path
 
 
 def pack(storage: Storage, runs: Iterable[str]) -> bytes:
-    """Those of the runs that exist, each with its survey folder."""
+    """Zip those of the runs that exist, each with its survey folder."""
     parcel = io.BytesIO()
     with (
         zipfile.ZipFile(parcel, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
@@ -36,7 +36,7 @@ def pack(storage: Storage, runs: Iterable[str]) -> bytes:
 
 
 def unpack(storage: Storage, parcel: bytes, runs: Iterable[str]) -> None:
-    """Each of the runs that the parcel has takes the place of its older self."""
+    """Put the zipped runs into storage, each in place of any older copy."""
     storage.root.mkdir(parents=True, exist_ok=True)
     with zipfile.ZipFile(io.BytesIO(parcel)) as archive, scratch_path(storage.root) as scratch:
         archive.extractall(scratch)

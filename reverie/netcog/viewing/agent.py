@@ -91,7 +91,7 @@ def _at_the_moment(file: RunFile, name: str, step: int, clock: Clock) -> dict[st
 
 
 def _doing(file: RunFile, name: str, step: int, own: list[eventlog.Talk]) -> str:
-    """As the town's page says it."""
+    """What the agent is doing, in the words of the town's page."""
     if own:
         ended = eventlog.latest(file, EventKind.TALK_END, own[-1].speakers[0], step)
         if not ended or ended.id < own[-1].event:
@@ -173,7 +173,7 @@ class _Stream:
         }
 
     def page_for(self, query: Query) -> dict[str, Any]:
-        """Newest first. `memory` opens the page that holds that one."""
+        """One page of memories, newest first. `memory=ID` opens the page that has that memory."""
         terms = _SEARCH_TERM.findall(fold(query.get("q") or ""))
         words = [phrase or word.strip(_PUNCTUATION) for phrase, word in terms]
         origin = query.get("origin")

@@ -58,7 +58,7 @@ class Entry:
 
 
 def is_in_storage(path: Path) -> bool:
-    """A link that leads elsewhere is not followed."""
+    """Whether a path, with its links resolved, lies in storage."""
     return path.resolve().is_relative_to(Storage.at().root.resolve())
 
 
@@ -79,7 +79,7 @@ def _entry_at(folder: Path) -> Entry | None:
 
 
 def find(name: str, *kinds: Kind) -> Entry:
-    """Of any kind, if none is given."""
+    """Find a run, survey folder or experiment. With no `kinds`, any of them will do."""
     kinds = kinds or get_args(Kind)
     is_plain = name.isprintable() and len(name.encode()) < 256 and not set(name) & set("/\\:")
     entry = _entry_at(Storage.at().root / name) if is_plain and name[:1] != "." else None
@@ -98,7 +98,7 @@ def find(name: str, *kinds: Kind) -> Entry:
 
 @contextmanager
 def opened(name: str) -> Iterator[RunFile]:
-    """One version of the run throughout, whatever its writer saves meanwhile."""
+    """Open a run, and read one version of it throughout, whatever its writer saves meanwhile."""
     with RunFile.open(find(name, "run").folder) as file, file.frozen():
         yield file
 
@@ -114,7 +114,7 @@ def is_number(typed: str) -> bool:
 
 
 def step_of(file: RunFile, typed: str | None) -> int:
-    """The latest, if none is given."""
+    """The step that was asked for, or the run's latest."""
     last = file.checkpoint().step
     if not typed:
         return last

@@ -14,7 +14,7 @@ from netcog_analysis.base.sheet import read_sheet
 
 
 def run_row(entry: catalog.Entry) -> dict[str, Any]:
-    """One damaged run must not hide the others."""
+    """A run's row in a list. A damaged run gets its error, so that it hides no other."""
     try:
         status = status_of(Storage.at(), entry.name)
     except NetcogError as error:

@@ -93,7 +93,7 @@ def _last_input_change(entry: catalog.Entry) -> int:
 
 @lru_cache(maxsize=32)
 def _scores(survey_dir: Path, waves: tuple[str, ...], changed: int) -> tuple[str, list[Any]]:
-    """Quick enough for a page, and written nowhere. The last two arguments only age the cache."""
+    """The headline scores. The last two arguments are only part of the cache's key."""
     from netcog_analysis.present.report.overview import overview
 
     return overview(survey_dir)
@@ -158,7 +158,7 @@ def _title(figure: Path) -> str:
 
 
 def _in_words(protocol: dict[str, Any]) -> dict[str, list[str]]:
-    """An arm's bare keys would mislead: `isolate` is true of an arm with no target."""
+    """The protocol in words. Bare keys would mislead: an arm with no target has `isolate` true."""
     rows = {k: readable.lines(v) for k, v in flattened(protocol).items() if v != []}
     with suppress(ValidationError):  # A scripted protocol has no arms.
         treatments = treatments_of(Replicated.model_validate(protocol))

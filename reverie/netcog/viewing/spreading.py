@@ -26,7 +26,7 @@ def in_words(opinion: Opinion) -> dict[str, str | None]:
 
 
 def outline(file: RunFile, until: int) -> dict[str, Any]:
-    """What holds for hours on end, in brief, since it goes out with every poll."""
+    """The run's acts and stories, in brief, since they go out with every poll."""
     stories = eventlog.events(file, EventKind.STORY, until=until)
     any_opinion = "SELECT 1 FROM events WHERE kind = ? LIMIT 1"
     return {

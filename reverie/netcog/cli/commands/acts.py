@@ -73,7 +73,7 @@ def act(
 
 
 def _do(name: str, kind: str, /, **given: object) -> None:
-    """`to=None` is everyone."""
+    """Do an act to the named run. `to=None` means everyone."""
     from netcog.cli import act_reports
     from netcog.store.live import LiveRun
 

@@ -198,7 +198,7 @@ def _analysed_experiment(given: Path, *, has_options: bool) -> "Summary | None":
 
 @contextmanager
 def _survey_folder(given: Path) -> Iterator[Path]:
-    """If the run is at hand, the files that copy its log are first brought up to date."""
+    """Find the survey folder. If its run is there too, first refresh the copies of the log."""
     from netcog.store.runfile import RunFile
     from netcog.store.spread_files import write_spread
     from netcog.store.storage import RUN_FILE

@@ -44,7 +44,7 @@ class StudyRun:
     def check_on_course(
         self, agents: int, waves: Mapping[str, int], due: Sequence[tuple[str, int]] = ()
     ) -> None:
-        """Refuse a run that has gone another way. `due` is each shock's kind and step."""
+        """Refuse a run that has left the script's course. `due` is each shock's kind and step."""
         status, given = self.status, self._shocks()
         planned = [(_LOGGED_AS[kind], step) for kind, step in due]
         problems = [

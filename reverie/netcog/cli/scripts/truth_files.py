@@ -64,7 +64,7 @@ def write_background_file(
     edges_csv: Path | None = None,
     out: Path | None = None,
 ) -> None:
-    """Existing ties give way only to files that the user names, and a copy of them is kept."""
+    """Write the background ties. Existing ones are replaced only by named files, with a backup."""
     folder = _survey_folder(given)
     path = _placed(formats.background_path(folder), out)
     if path.exists() and history_csv is None and edges_csv is None:
@@ -135,7 +135,7 @@ def _found(history_csv: Path) -> Path:
 
 
 def _own_history(folder: Path) -> list[Statement]:
-    """As of the first wave, since history loaded later must not change that wave's truth."""
+    """The run's history as of its first wave. Later history must not change that wave's truth."""
     if not (folder.parent / RUN_FILE).is_file():
         raise NetcogError(
             f"{folder} is not inside a netcog run, so its agents' history is unknown. "

@@ -53,7 +53,7 @@ def connected(address: str) -> Iterator[Any]:
 def on_cluster(
     client: Any, storage: Storage, orders: Sequence[Order], gateway: Gateway
 ) -> Finished:
-    """The scheduler gives the job of a worker that dies to another."""
+    """Run the jobs on Dask. If a worker dies, the scheduler gives its job to another."""
     channel, left = f"netcog-{uuid.uuid4().hex}", {}
     with _serving(client, channel, gateway):
         for order in orders:

@@ -121,7 +121,7 @@ class Gateway:
         return messages.Stop(self._stopped or INTERRUPTED)
 
     def ask(self, settings: MindSettings, question: Question[Reply]) -> Reply:
-        """A question of the experiment's own. Once it is on record, it needs no key or budget."""
+        """Ask a question for the experiment itself. A recorded reply needs no key or budget."""
         book = self._calls.book
         with (
             suppress(MindStoppedError),
@@ -132,7 +132,7 @@ class Gateway:
             return mind.ask(question).result()
 
     def release(self, receipts: Collection[str]) -> None:
-        """A run has these replies now, and may choose to ask the bad ones afresh."""
+        """Forget replies that a run has now stored, so that it can ask the bad ones again."""
         with self._calls.transaction() as connection:
             sql = "DELETE FROM replies WHERE request = ?"
             connection.executemany(sql, ((receipt,) for receipt in receipts))

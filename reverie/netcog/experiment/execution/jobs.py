@@ -52,15 +52,15 @@ class Job:
         return {one for script in self.scripts for one in script.people()}
 
     def targets(self, storage: Storage) -> Targets:
-        """Known once the first run has reached its end."""
+        """The job's targets. They are known once its first run has reached its end."""
         if self.rule is None:
             return Targets()
         with RunFile.open(storage.folder_of(self.root.run)) as file:
             return targets_at(file, self.root.end, self.rule, self.lots, self.people)
 
 
-class SettledAccess(MindFactory):
-    """Minds exactly as the protocol settled them, whatever files this machine has."""
+class SettledMinds(MindFactory):
+    """Makes minds exactly as the protocol settled them, whatever prompt files this machine has."""
 
     answering: MindSettings | None = None
 
@@ -69,14 +69,14 @@ class SettledAccess(MindFactory):
 
 
 def is_done(storage: Storage, job: Job) -> bool:
-    """A run that cannot be read, or was meddled with, is left for the job to report."""
+    """Whether a job is finished. One with an unreadable or altered run is not, and reports it."""
     try:
         return all(_is_finished(storage, script) for script, _ in _with_targets(storage, job))
     except NetcogError:
         return False
 
 
-def perform(storage: Storage, job: Job, factory: SettledAccess, report: Report) -> None:
+def perform(storage: Storage, job: Job, factory: SettledMinds, report: Report) -> None:
     for place, (script, targets) in enumerate(_with_targets(storage, job)):
 
         def tell(stage: str, share: float, place: int = place, run: str = script.run) -> None:
@@ -84,7 +84,7 @@ def perform(storage: Storage, job: Job, factory: SettledAccess, report: Report) 
 
         tell("starting", 0)
         if script.parent and not storage.has_run(script.run):
-            changes = SettledAccess(Choices(town=dict(script.town_settings)), is_offline=True)
+            changes = SettledMinds(Choices(town=dict(script.town_settings)), is_offline=True)
             fork_run(
                 storage,
                 script.run,
@@ -148,7 +148,7 @@ def _follow(
     job: Job,
     script: Script,
     targets: Targets,
-    factory: SettledAccess,
+    factory: SettledMinds,
     tell: Report,
 ) -> None:
     forks = {other.start for other in job.scripts if other.parent == script.run}
@@ -174,7 +174,7 @@ def _follow(
 
 
 def _covering(storage: Storage, job: Job, survey: Survey) -> Survey:
-    """A sample asks everyone about every arm's target, who is known by the first wave."""
+    """Add every arm's target to a sampled wave. The targets are known by the first wave."""
     with RunFile.open(storage.folder_of(job.root.run)) as file:
         if not survey.request.sample.applies(len(file.town.roster)):
             return survey
@@ -204,7 +204,7 @@ def _survey(
     run: LiveRun,
     script: Script,
     survey: Survey,
-    factory: SettledAccess,
+    factory: SettledMinds,
     on_progress: Callable[[int, int], None],
 ) -> None:
     factory.answering = survey.mind

@@ -41,7 +41,7 @@ def in_this_process(storage: Storage, orders: Sequence[Order], gateway: Gateway)
 def in_processes(
     count: int, storage: Storage, orders: Sequence[Order], gateway: Gateway
 ) -> Finished:
-    """One worker's death breaks its whole pool, so a new pool takes up what is left."""
+    """Run the jobs in processes. A dead worker breaks its pool, so a new pool does the rest."""
     left = {order.label: order for order in orders}
     # Each line from a worker is an open file here, and so is each call to the endpoint.
     spare = open_file_limit() - gateway.concurrency - _OTHER_FILES
@@ -79,7 +79,7 @@ def process_pool(count: int) -> Iterator[ProcessPoolExecutor]:
 
 class _Pool(ProcessPoolExecutor):
     def submit(self, fn: Callable[..., T], /, *args: Any, **kwargs: Any) -> Future[T]:
-        """It hides `__main__`, or a new process would first run the user's script again."""
+        """Hide `__main__` while submitting, or a new process would run the user's script again."""
         main = sys.modules["__main__"]
         sys.modules["__main__"] = ModuleType("__main__")
         try:
@@ -123,7 +123,7 @@ def _work(storage: Storage, order: Shipment, address: Any, most_lines: int) -> J
 
 @contextmanager
 def _listening(gateway: Gateway) -> Iterator[Any]:
-    """On a socket file or a named pipe, never the network, and only for our own children."""
+    """Listen for our own workers only, on a socket file or a named pipe and never the network."""
     authkey, is_over = multiprocessing.current_process().authkey, threading.Event()
 
     def serve(connection: Connection) -> None:

@@ -45,7 +45,7 @@ class Script:
 
     @property
     def isolates_its_target(self) -> bool:
-        """From its start to its end."""
+        """Whether the target is isolated from the script's start to its end."""
         changes = [
             (one.step, one.act.name) for one in self.acts if isinstance(one.act, Isolate | Release)
         ]
@@ -56,7 +56,7 @@ class Script:
         return [action for action in self.actions if isinstance(action, TimedAct)]
 
     def people(self) -> Iterator[str]:
-        """Its names and roles. If the rule fills one of those with nobody, the run is not made."""
+        """The names and roles that it needs. If nobody fills such a role, the run is not made."""
         if self.target:
             yield self.target
         for one in self.acts:

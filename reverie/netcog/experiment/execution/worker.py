@@ -10,7 +10,7 @@ from typing import Any, cast
 from netcog.core.errors import MindStoppedError
 from netcog.core.loading import Shipment
 from netcog.experiment.execution import messages
-from netcog.experiment.execution.jobs import SettledAccess, perform
+from netcog.experiment.execution.jobs import SettledMinds, perform
 from netcog.experiment.execution.messages import JobResult, Message, Order
 from netcog.memory.embedding import Embedder
 from netcog.minds.llm.calls import Charge, Completion, ReplyBook, Request
@@ -31,7 +31,7 @@ class ToldToStopError(MindStoppedError):
 
 
 def work(storage: Storage, order: Order, line: Line) -> JobResult:
-    """Never raises: whatever goes wrong is the outcome, with the stage at which it did."""
+    """Do one job. It never raises: a failure is returned, with the stage at which it happened."""
     stage, report_at, receipts = "", 0.0, list[str]()
 
     def ask(message: Message) -> Any:
@@ -62,7 +62,7 @@ def work(storage: Storage, order: Order, line: Line) -> JobResult:
 
 
 def work_elsewhere(storage: Storage, shipment: Shipment, line: Line) -> JobResult:
-    """As `work`, in a process that lacks the plug-ins and whose warnings nobody would see."""
+    """`work` for another process. It loads the plug-ins, and sends warnings to the coordinator."""
     try:
         order = cast(Order, shipment.open())
     except NetcogError as error:
@@ -86,7 +86,7 @@ def work_elsewhere(storage: Storage, shipment: Shipment, line: Line) -> JobResul
         logger.removeHandler(relay)
 
 
-class _RelayedAccess(SettledAccess):
+class _RelayedAccess(SettledMinds):
     def __init__(self, order: Order, ask: Line, receipts: list[str]) -> None:
         super().__init__(Choices.model_validate(order.limits))
         self.order, self.ask, self.receipts = order, ask, receipts

@@ -103,7 +103,7 @@ def replicate_job(
 
 
 def _in_order(*actions: Task) -> tuple[Task, ...]:
-    """Those of one step stay as they were given."""
+    """Sort tasks by step. Those of one step keep their order."""
     return tuple(sorted(actions, key=lambda action: action.step))
 
 

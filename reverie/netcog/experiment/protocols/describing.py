@@ -9,7 +9,7 @@ from netcog.experiment.protocols.schema import Arm, Replicated
 
 
 def treatments_of(protocol: Replicated) -> dict[str, list[str]]:
-    """By arm, and under "" what is common to them."""
+    """What is done in each arm, in words. The key "" has what is common to all arms."""
     own = {name: list(_of_arm(arm)) for name, arm in protocol.chosen_arms.items()}
     return {"": list(map(_of_event, protocol.event)), **own}
 

@@ -26,7 +26,7 @@ from netcog_analysis.base.vocabulary import NEWS
 
 @dataclass
 class DryRun:
-    """People are as the protocol calls them, so it cannot tell that a role is someone it names."""
+    """Tries a run's acts in order, with no town. It cannot tell that a role is a named person."""
 
     n_people: int
     stories: dict[str, Tell | Gather | Announce] = field(default_factory=dict)

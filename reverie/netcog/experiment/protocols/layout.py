@@ -83,7 +83,7 @@ class Layout:
 
     @property
     def narrator(self) -> MindSettings | None:
-        """Who writes a what-if report's summary: the first paid mind to live, or else to answer."""
+        """The mind that writes a what-if summary: the town's if it is paid, or else a survey's."""
         return next(self._paid_minds(), None)
 
     @property
@@ -119,7 +119,7 @@ class Layout:
         }
 
     def plugins(self) -> list[Stamp]:
-        """Those that the runs depend on. An outcome only reads them, and may change."""
+        """The plug-ins that the runs depend on. An outcome only reads them, so it may change."""
         used: list[tuple[Kind, str]] = []
         for slot in self.slots:
             config = slot.origin.config
@@ -149,7 +149,7 @@ def factory_for(protocol: Protocol) -> MindFactory:
 
 
 def origin_of(storage: Storage, source: str, protocol: Protocol, made_as: str) -> Origin:
-    """Once the run `made_as` exists, a source run is not needed, and may have moved on."""
+    """Where a job's first run starts. Once `made_as` exists, its source run is no longer read."""
     factory = factory_for(protocol)
     if storage.has_run(made_as):
         with RunFile.open(storage.folder_of(made_as)) as file:

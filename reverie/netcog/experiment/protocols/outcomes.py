@@ -37,7 +37,7 @@ _INSTRUMENTS = {
 
 
 def instrument_for(outcome: str) -> str | None:
-    """None for one that is read from the log."""
+    """The instrument that an outcome needs. None if the log gives it."""
     if registered := registry.lookup("outcome", outcome):
         needed: str | None = registered.options["needs"]
         return needed
@@ -46,7 +46,7 @@ def instrument_for(outcome: str) -> str | None:
 
 
 def least_to_ask(outcome: str) -> str:
-    """A wave has to ask something, even if the log gives the outcome."""
+    """The fewest instruments for an outcome. A wave must ask something, even if it needs none."""
     is_of_spread = outcome.startswith(
         tuple(f"{kind}_" for kind in (*_OF_STORIES, *_OF_GATHERINGS, "stance"))
     )
@@ -57,7 +57,7 @@ def least_to_ask(outcome: str) -> str:
 def possible_outcomes(
     stories: Mapping[str, Act], groups: Iterable[str], *, has_moods: bool
 ) -> list[str]:
-    """Given the stories of all arms, by label."""
+    """The outcomes that these stories and groups allow. `stories` is by label, of all arms."""
     from netcog_analysis.measures.spread.named import stance_names
 
     groups, names = list(groups), list[str]()
@@ -82,7 +82,7 @@ def measure_names(settings: Settings) -> list[str]:
 def check_comparable(
     outcome: str, contrasts: Sequence[Contrast], with_policy: Set[str], with_moods: Set[str]
 ) -> None:
-    """An outcome that some arm of every contrast lacks would be paid for, and give no result."""
+    """Refuse an outcome that no contrast has in both arms, since it would give no result."""
     if outcome in _OF_STANCES or outcome.startswith("stance_"):
         arms, fix = with_policy, "the policy. Compare two arms that announce it, or use mean_mood"
     elif outcome in _OF_MOODS and outcome != "protesters":

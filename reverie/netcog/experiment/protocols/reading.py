@@ -38,7 +38,7 @@ Document = dict[str, Any]
 
 @dataclass(frozen=True)
 class Source:
-    """A protocol before it is checked, and the file that mistakes in it are laid to."""
+    """A protocol before it is checked, and the file to name in its errors."""
 
     path: Path
     document: Document
@@ -57,7 +57,7 @@ def read_source(given: str, *, bundled_only: bool = False) -> Source:
 
 
 def source_of(path: Path, document: Document) -> Source:
-    """Loads its `plugins`, which the user asks for by giving this protocol.
+    """Make a source, and load its `plugins`. By giving the protocol, the user asks for them.
 
     They are left out of the document, so that no saved record names code to be run.
     """
@@ -107,7 +107,7 @@ def announcements_in(document: Document) -> Iterator[Document]:
 
 
 def checked(source: Source, flags: Choices, **top_level: int | None) -> Protocol:
-    """The flags that the user gave go on top of the file."""
+    """Check the protocol, with the user's flags laid over the file."""
     protocol = _validated(source.path, source.document)
     document = protocol.model_dump(mode="json", exclude_unset=True)
     given = flags.model_dump(mode="json", exclude_unset=True, exclude_none=True)
@@ -134,7 +134,7 @@ def _validated(path: Path, document: Document) -> Protocol:
 def with_prices(
     protocol: Protocol, flags: Choices, minds: list[str], embedders: list[str]
 ) -> Protocol:
-    """Prices from flags, which can be for one model and one embedder alone."""
+    """Add prices from flags. Flags can price only one model and one embedder."""
     given = (
         (minds, flags.model_dump(include=set(PRICE_KEYS)) if flags.price_in is not None else None),
         (
@@ -195,7 +195,7 @@ def _sweep_problems(sweep: Document) -> Iterator[str]:
 
 
 def flattened(document: Mapping[str, Any]) -> Document:
-    """By dotted key. An empty table leaves nothing."""
+    """The document's values by dotted key. An empty table gives no key."""
     flat: Document = {}
     for key, value in document.items():
         if isinstance(value, dict):

@@ -82,7 +82,7 @@ def spelt_out(protocol: Protocol) -> dict[str, Any]:
 
 
 def with_saved_choices(protocol: Protocol, record: Record) -> Protocol:
-    """Leaving out a budget that was given before must never mean that there is none.
+    """Keep a saved budget that the protocol now leaves out, so that a limit is never lost.
 
     Nor may a later release's default change the primary outcome of an experiment that has begun.
     """
@@ -136,7 +136,7 @@ def _is_allowed(key: str, old: Any, new: Any) -> bool:
 
 
 def check_unchanged(record: Record, inputs: Mapping[str, str], versions: Mapping[str, str]) -> None:
-    """What is still to be run must be run as the rest was."""
+    """Refuse changed inputs or versions, so that the rest runs as the first part did."""
     changed = [what for what, digest in inputs.items() if record.inputs.get(what, digest) != digest]
     changed += [
         f"netcog's {part}"

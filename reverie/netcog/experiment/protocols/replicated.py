@@ -53,7 +53,7 @@ def replicated_layout(storage: Storage, name: str, protocol: Replicated, path: P
 
 
 def _panels(protocol: Replicated) -> list[Panel]:
-    """The first mind's waves are "pre" and "post". A later one's have its name after theirs."""
+    """The waves of each survey mind: "pre" and "post" for the first, "pre-MIND" for the others."""
     endings = ["", *(f"-{re.sub(r'[^a-zA-Z0-9]+', '_', m)}" for m in protocol.survey_minds[1:])]
     if len(set(endings)) < len(endings):
         raise NetcogError("two of survey_minds differ only in punctuation. Remove one.")

@@ -103,7 +103,7 @@ class Wave(TomlTable):
 
 
 class Protocol(TomlTable):
-    """What both kinds have."""
+    """What replicated and scripted protocols have in common."""
 
     mind: _Mind | None = None
     seed: Annotated[Whole, Field(ge=0, le=LARGEST_SEED)] = 0
@@ -183,7 +183,7 @@ class Replicated(Protocol):
     @model_validator(mode="before")
     @classmethod
     def _with_defaults_that_fit(cls, table: object) -> object:
-        """A question about the whole town should not pay for isolations, or for every tie."""
+        """Cheaper defaults for a whole-town outcome, which needs no isolation or tie question."""
         if not isinstance(table, dict) or not isinstance(table.get("primary_outcome"), str):
             return table
         if (outcome := table["primary_outcome"].strip().casefold()) in PERCEIVED_OUTCOMES:

@@ -58,7 +58,7 @@ def scripted_layout(storage: Storage, protocol: Scripted) -> Layout:
 
 
 def _waves_of(storage: Storage, origin: Origin, made_as: str) -> dict[str, int]:
-    """Those that a first run would inherit. Once it is made, they have been checked."""
+    """The waves that a first run would inherit. Once it is made, they have been checked."""
     if origin.step is None or origin.source == made_as:
         return {}
     with RunFile.open(storage.folder_of(origin.source)) as file:

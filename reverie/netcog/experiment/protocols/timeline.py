@@ -26,7 +26,7 @@ _NUMBERED_GROUP = re.compile(r"group (\d{1,4})")
 
 
 class Timeline:
-    """Of one replicate. Its common events must be placed first."""
+    """The acts of one replicate, with their steps. Place the common events first."""
 
     def __init__(
         self,
@@ -44,7 +44,7 @@ class Timeline:
         """For each "someone" who is drawn once the roles are known, the candidates in order."""
 
     def reserve_labels(self, events: Iterable[Event], inherited: Iterable[str]) -> None:
-        """Unlabelled stories are named here, so that one has the same name in every arm."""
+        """Label the unlabelled stories, so that each has the same label in every arm."""
         stories = [
             (_story_of(one), one.arguments.get("label", ""))
             for one in events
@@ -58,7 +58,7 @@ class Timeline:
                 taken.add(self._labels[story])
 
     def placed(self, events: Sequence[Event], arm: str = "") -> list[TimedAct]:
-        """In the order in which they happen."""
+        """The events as timed acts, in the order in which they happen."""
 
         def located(number: int, error: NetcogError) -> NetcogError:
             return NetcogError(f"{f'arm {arm}, ' * bool(arm)}event {number}: {error}")
@@ -116,7 +116,7 @@ class Timeline:
         return (*named, *(self.person(one, step) for one in stand_ins))
 
     def person(self, typed: str, step: int) -> str:
-        """A name; or a role or a lot, to be filled when the arms part."""
+        """Resolve a name. A role or a "someone" is kept, and filled when the arms part."""
         if (role := fold(typed)) in ROLES:
             if step < self._parting or not self._parting:
                 raise NetcogError(

@@ -44,7 +44,7 @@ class Digest:
         self._seal = self._seal_in(file)
 
     def is_of(self, file: RunFile) -> bool:
-        """Another run may have taken the name."""
+        """Whether this digest is of that file. Another run may have taken its name."""
         return self._seal == self._seal_in(file) and self.step <= file.checkpoint().step
 
     def _seal_in(self, file: RunFile) -> object:
@@ -73,7 +73,7 @@ class Digest:
         self._seal = self._seal_in(file)
 
     def present_at(self, step: int) -> list[str]:
-        """As in a wave of that step, which still has someone who is removed after it."""
+        """Who is in town at a step. Someone removed at that step counts, as in its wave."""
         return [name for name in self.groups if self.removals.get(name, step) >= step]
 
     def opinions_at(self, step: int) -> dict[str, Opinion]:
@@ -92,7 +92,7 @@ class Digest:
 
 @contextmanager
 def digested(run: str) -> Iterator[tuple[RunFile, Digest]]:
-    """One thread at a time, and locked first, so that none sees an older file than the digest."""
+    """Open a run with its digest. The lock comes first, so the file is never older than it."""
     with _lock, catalog.opened(run) as file:
         digest = _kept.pop(file.path, None)
         if digest is None or not digest.is_of(file):

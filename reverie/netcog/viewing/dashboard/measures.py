@@ -101,7 +101,7 @@ def _story(story: spread.Spread) -> Json:
 
 
 def _places(digest: Digest, is_stepping: bool) -> dict[str, tuple[float, float]]:
-    """By every tie of the run. While it grows, seldom anew: that is slow, and everyone jumps."""
+    """Lay the network out. While it grows, do so seldom: it is slow, and every node jumps."""
     allowed = digest.ties_placed * (_GROWTH_BETWEEN_LAYOUTS if is_stepping else 1)
     if len(digest.first_talks) > allowed:
         graph = tie_graph(digest.town.roster, dict.fromkeys(digest.first_talks, 1))

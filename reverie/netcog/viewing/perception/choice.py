@@ -115,7 +115,7 @@ def _wave(study: ScoredFolder, typed: str | None) -> Wave | None:
 
 
 def _default_wave(study: ScoredFolder, question: str | None, name: str | None, step: str) -> Wave:
-    """Of those that fit: the nearest to `step`; else the one before the shock; else the latest."""
+    """The wave nearest to `step`, or else the one before the shock, or else the latest."""
     if question and question not in (known := _asked_by_any(study.waves)):
         raise _unknown("No wave asked the question", question, known)
     before_shock = align(study.folder).pre
@@ -174,7 +174,7 @@ def _most_telling_respondent(
 
 
 def _respondent_of_samples(samples: Mapping[Wave, SampleDesign], question: str) -> str:
-    """A sample has no consensus. For ties, the respondent who knows of the most."""
+    """Choose a respondent, since a sample has no consensus. For ties, the one who names most."""
     shared = set.intersection(*(set(sample.draws) for sample in samples.values()))
     if not shared:
         ids = " and ".join(wave.id for wave in samples)

@@ -72,7 +72,7 @@ def _verdict(study: ScoredFolder, side: Side, truth: Truth, pair: Pair) -> Json:
 
 
 def _chain(found: Json) -> list[Json] | None:
-    """Each link from exposure to answer: it held, broke, was not reached, or had nothing in it."""
+    """The state of each link from exposure to answer: held, broken, not reached or empty."""
     outcome, memories = found["outcome"], found["memories"]
     if memories is None or outcome in (MISSING, UNASKED):
         return None

@@ -33,7 +33,7 @@ class ScoredFolder:
         self._kept: dict[Hashable, object] = {}
 
     def once(self, read: Callable[..., T], *arguments: Hashable) -> T:
-        """For what is costly. The arguments must be few, as waves and files are."""
+        """Cache a costly read. Use it only for arguments with few values, such as waves."""
         key = (read, *arguments)
         if key not in self._kept:
             self._kept[key] = read(*arguments)
@@ -58,7 +58,7 @@ class ScoredFolder:
 
 @contextmanager
 def opened_study(entry: catalog.Entry) -> Iterator[ScoredFolder]:
-    """One thread at a time, since a folder fills its caches as it is read."""
+    """Open a folder for one thread at a time, since reading it fills its caches."""
     if not entry.waves:
         raise NotFoundError(
             f"'{entry.name}' has no survey wave. Run: netcog survey {entry.name} first"
@@ -72,7 +72,7 @@ def opened_study(entry: catalog.Entry) -> Iterator[ScoredFolder]:
 
 @lru_cache(maxsize=_FOLDERS_KEPT)
 def _study(entry: catalog.Entry, version: Hashable) -> ScoredFolder:
-    """The version only ages the cache."""
+    """`version` is only part of the cache's key, so that a changed folder is read again."""
     return ScoredFolder(entry)
 
 

@@ -87,7 +87,7 @@ def label_of(study: ScoredFolder, side: Side, truth: Truth, pair: Pair) -> str |
 
 
 def _scores(study: ScoredFolder, side: Side, truth: Truth) -> dict[str, Json]:
-    """By scope. For everyone, the means over respondents, and the consensus over all pairs."""
+    """The scores by scope. For "everyone", both the respondents' means and the consensus's."""
     css = study.css(side.wave, side.question)
     true = tie_matrix(css.roster, truth.counts)
     scores = {}
