@@ -31,7 +31,7 @@ WAVE = "pre"
 NOTE_NAME = "PREFLIGHT_N25.md"
 
 _PAIRS = comb(AGENTS, 2)
-# One for each tie question and person, and one that the other questions share.
+# A respondent has one retrieval for each tie question and person, and one for all the rest.
 _RETRIEVALS = AGENTS * (len(TIE_QUESTIONS) * AGENTS + 1)
 _LAYERS = (OBSERVED, BACKGROUND, UNION)
 _SCORES_BY_LAYER = "analysis_micro_tie_metrics_by_truth"
@@ -39,7 +39,7 @@ _RATES = ("precision", "recall", "fpr", "pair_accuracy")
 
 
 def preflight_checks(folder: SurveyFolder, *, layers_only: bool = False) -> list[Check]:
-    """`layers_only` looks at the latest truth files alone, so it needs no wave."""
+    """Run the checks. With `layers_only`, check only the latest truth files, and need no wave."""
     wave = None if layers_only else _preflight_wave(folder)
     checks = list(_truth_checks(*_truth(folder, wave)))
     return checks if layers_only else [*checks, *_wave_checks(folder, wave)]

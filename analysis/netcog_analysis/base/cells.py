@@ -36,7 +36,7 @@ def optional_name(text: str) -> str:
 
 
 def _whole_readings(text: str) -> set[int]:
-    """`1.000` is one or a thousand, by locale, while `1,800` can only be 1800 if it is whole."""
+    """Return each whole number that the text could mean: `1.000` is 1 or 1000, by locale."""
     text = text.removeprefix("'")
     readings = set()
     if _DECIMAL.fullmatch(text) and (number := float(text.replace(",", "."))).is_integer():
@@ -70,7 +70,7 @@ def flag(text: str) -> bool:
 
 
 def time_readings(text: str) -> tuple[datetime | None, datetime | None]:
-    """The time if days come before months, and the time if months come first."""
+    """Parse a time both ways: with the day first, and with the month first."""
     if _SPREADSHEET_DAY.fullmatch(text):
         seconds = round(float(text.replace(",", ".")) * 86_400)
         return (_SPREADSHEET_EPOCH + timedelta(seconds=seconds),) * 2

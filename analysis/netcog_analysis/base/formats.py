@@ -85,7 +85,7 @@ def sample_path(survey_dir: Path, wave: str) -> Path:
 
 
 def listing_path(pair_file: Path) -> Path:
-    """Beside a large town's pair file, which leaves out untied pairs, and so needs a roster."""
+    """Return the path of the roster file that goes with a pair file listing only tied pairs."""
     return pair_file.with_name(f"{pair_file.stem}_listing.json")
 
 
@@ -122,7 +122,7 @@ def communities_meta_path(survey_dir: Path, step: int) -> Path:
 
 
 def wave_background_path(survey_dir: Path, wave: str) -> Path:
-    """Present only for a wave whose respondents had another history than the folder's first."""
+    """Return the path of a wave's own background ties, written only if its history differs."""
     return ground_truth_dir(survey_dir) / f"background_social_edges_{wave}.csv"
 
 
@@ -159,7 +159,7 @@ def spread_dir(survey_dir: Path) -> Path:
 
 
 def own_files_of_wave(survey_dir: Path, wave: str) -> list[Path]:
-    """Every input that a wave may have and shares with no other. Its answers come first."""
+    """List the input files that belong to this wave alone, with its answers first."""
     by_wave = (
         wave_path,
         wave_meta_path,
@@ -178,7 +178,7 @@ def own_files_of_wave(survey_dir: Path, wave: str) -> list[Path]:
 
 
 def files_of_wave(survey_dir: Path, wave: str, step: int) -> list[Path]:
-    """Every input that a wave may have, with its truth."""
+    """List every input file that a wave may have, including its ground truth."""
     pair_files = (edges_path(survey_dir, step), background_path(survey_dir))
     return [
         *own_files_of_wave(survey_dir, wave),

@@ -18,7 +18,7 @@ def read_object(path: Path) -> dict[str, Any]:
 
 
 def read_record(path: Path, kind: type[T]) -> T:
-    """A file that netcog wrote from the dataclass `kind`."""
+    """Read a JSON file that netcog wrote from the dataclass `kind`."""
     from pydantic import TypeAdapter, ValidationError
 
     try:

@@ -1,4 +1,4 @@
-"""Writing Markdown in which text stays text."""
+"""Writing Markdown, with plain text escaped."""
 
 import re
 from collections.abc import Iterable, Sequence

@@ -21,7 +21,7 @@ class Tables:
         ]
 
     def first(self, stem: str, **wanted: object) -> Row:
-        """An empty row, in which everything is undefined, if there is none."""
+        """Return the first matching row, or an empty row if none matches."""
         return next(iter(self.where(stem, **wanted)), {})
 
     def beside(self, stem: str, row: Row) -> Row:
@@ -48,7 +48,7 @@ def percent(row: Row, column: str) -> str:
     found = value(row, column)
     if found is None:
         return UNDEFINED
-    # 99.8% of the answers must not read as all of them.
+    # Keep a decimal near the ends, so that 99.8% is not shown as 100%.
     return f"{found:.1%}" if 0.99 < found < 1 or 0 < found < 0.01 else f"{found:.0%}"
 
 
@@ -70,7 +70,7 @@ def is_significant(row: Row, column: str) -> bool:
 
 
 def can_reject(row: Row, test: str) -> bool:
-    """Whether any score could have been significant, in the test whose columns start so."""
+    """Whether the test with this column prefix could have been significant for any score."""
     return is_significant(row, f"{test}_smallest_p")
 
 

@@ -21,7 +21,7 @@ from netcog_analysis.base.text_files import MEGABYTE, check_size, read_text
 HEADER_SEARCH_LINES = 30
 MAX_UNPACKED_MEGABYTES = 50
 _MOST_WORKBOOK_CELLS = 20_000_000
-# Spaces, R's default, come last: a title can name every column too.
+# The space, R's default, is tried last: a title's words could also match every column name.
 _DELIMITERS = ",;\t| "
 UNREAD_WORKBOOKS = (".xls", ".ods", ".numbers")
 
@@ -42,7 +42,7 @@ class RawTable(ABC):
     @property
     @abstractmethod
     def length(self) -> int:
-        """At least the number of rows."""
+        """Return an upper bound on the number of rows."""
 
     @abstractmethod
     def head(self) -> list[Record]:
@@ -92,7 +92,7 @@ class TextTable(RawTable):
             raise self._unclosed(line) from None
 
     def check_quotes(self, line: int, following: int) -> None:
-        """A quotation mark that is left open would silently join a row to the next."""
+        """Raise if a quotation mark is left open, which would silently join two rows."""
         source = (f"{text.rstrip(' ')}\n" for text in self.lines[line - 1 : following - 1])
         try:
             next(self._reader(source, strict=True))
@@ -171,7 +171,7 @@ def read_raw(
 
 
 def _sheets(path: Path, shows_per_cent: bool) -> Iterator[RawTable]:
-    """A formula gives the value that was saved with it."""
+    """Yield a workbook's visible sheets. A formula cell gives its last saved value."""
     from openpyxl import load_workbook
 
     too_large = "Copy the tables to a new workbook."
@@ -180,7 +180,7 @@ def _sheets(path: Path, shows_per_cent: bool) -> Iterator[RawTable]:
             raise NetcogError(f"{path} unpacks to over {MAX_UNPACKED_MEGABYTES} MB. {too_large}")
     n_cells = 0
     with (
-        warnings.catch_warnings(action="ignore"),  # of styles and extensions that it passes over
+        warnings.catch_warnings(action="ignore"),  # about unsupported styles and extensions
         path.open("rb") as file,
         closing(load_workbook(file, read_only=True, data_only=True)) as book,
     ):
@@ -188,7 +188,8 @@ def _sheets(path: Path, shows_per_cent: bool) -> Iterator[RawTable]:
             sheet.reset_dimensions()  # some programs save the wrong ones
             rows = []
             for line, row in enumerate(sheet.iter_rows(), start=1):
-                # Passing an empty row takes time too, and a file can name any row number.
+                # Empty rows count too: they take time to skip, and a file can claim any number of
+                # them.
                 if (n_cells := n_cells + len(row) + 10) > _MOST_WORKBOOK_CELLS:
                     raise NetcogError(f"{path} spans too many cells. {too_large}")
                 filled = [at for at, cell in enumerate(row) if cell.value is not None]

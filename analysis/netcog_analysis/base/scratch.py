@@ -15,10 +15,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
-# Windows and the Linux inside it, or two containers, can share a name and not their processes.
+# Windows and WSL, or two containers, can share a host name but not their process ids.
 _PROCESSES = os.path.realpath("/proc/self/ns/pid").rpartition("pid")[2]
 _MACHINE = f"{zlib.crc32(f'{platform.node()} {sys.platform} {_PROCESSES}'.encode()):08x}"
-# Version 0.1.0 named no owner.
+# Version 0.1.0 put no machine or process in the name.
 _NAME = re.compile(r"\.(?:(?P<machine>[0-9a-f]{8})-(?P<process>\d{1,9})-)?[0-9a-f]{32}\.part")
 _DAY_SECONDS = 86_400
 
@@ -44,7 +44,7 @@ def new_folder(target: Path) -> Iterator[Path]:
 
 
 def discard(path: Path) -> None:
-    """Move it out of sight first, so that nothing half deleted is ever listed."""
+    """Rename a path to a hidden name and then delete it, so it is never seen half deleted."""
     with scratch_path(path.parent) as doomed:
         path.rename(doomed)
 
@@ -74,7 +74,7 @@ def _scratch_in(folder: Path) -> Iterator[tuple[Path, bool]]:
         for found in filter(None, map(_NAME.fullmatch, os.listdir(folder))):  # noqa: PTH208 - speed
             path = folder / found[0]
             if found["machine"] in (_MACHINE, None):
-                import psutil  # Here, since most commands meet no scratch path.
+                import psutil  # Imported late: most commands meet no scratch path.
 
                 yield path, not (found["process"] and psutil.pid_exists(int(found["process"])))
             else:  # A container's processes cannot be seen from outside it.
@@ -82,7 +82,7 @@ def _scratch_in(folder: Path) -> Iterator[tuple[Path, bool]]:
 
 
 def _remove(path: Path) -> None:
-    """What cannot be removed now is left for a later sweep."""
+    """Delete a file or a folder. If that fails, a later sweep tries again."""
     with suppress(OSError):
         if path.is_dir() and not path.is_symlink():
             shutil.rmtree(path)

@@ -34,7 +34,7 @@ class NoHeaderError(NetcogError):
     def __init__(self, message: str, names: Collection[str] = ()) -> None:
         super().__init__(message)
         self.names = set(names)
-        """The columns of the line that came closest."""
+        """The column names on the line that was most like the header."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class Sheet:
     rows: list[list[str]]
     lines: list[int]
     ends_in_separator: bool = False
-    """Whether the file's very last character stands between two cells."""
+    """Whether the file's last character is a cell separator."""
     name_line: Callable[[int], str] = "line {}".format
 
     def place(self, row: int) -> str:
@@ -56,7 +56,7 @@ class Sheet:
         return NetcogError(f"{self.path}, {self.place(row)}: {problem}.")
 
     def check_length(self, record: Path, key: str) -> None:
-        """A file that is cut at the end of a line shows it only against a count kept elsewhere."""
+        """Raise if there are fewer rows than `key` counts in the JSON file `record`."""
         expected = read_object(record).get(key) if record.is_file() else None
         if isinstance(expected, int) and len(self.rows) < expected:
             raise NetcogError(
@@ -66,7 +66,7 @@ class Sheet:
             )
 
     def check_last_cell(self, name: str) -> None:
-        """Where an empty cell means no answer, a cut just before the last one would pass for it."""
+        """Raise if the file seems cut off before its last cell, which would read as no answer."""
         if not (self.ends_in_separator and self.rows):
             return
         *others, last = map(itemgetter(self.header.index(name)), self.rows)
@@ -126,7 +126,7 @@ def read_sheet(path: Path, required: Sequence[str]) -> Sheet:
 
 
 def header_fit(table: RawTable, required: Sequence[str]) -> tuple[int, bool, int]:
-    """How many of the columns one line names. Spaces count for less, and so does a later line."""
+    """Score a header by its required columns. Ties favour no spaces, then an earlier line."""
     line, row = _closest_header(table, required)
     is_spaced = isinstance(table, TextTable) and table.delimiter == " "
     return len({*required} & {*map(column_name, row)}), not is_spaced, -line
@@ -170,7 +170,7 @@ def sheet_of(table: RawTable, required: Sequence[str]) -> Sheet:
     plain_length = None if has_row_names else len(header)
     for line, row in chain(first_records, records):
         if len(row) == plain_length and row[0][:1].isalnum() and row != header_cells:
-            # Nearly every row is like this one, and a wave has tens of thousands.
+            # Fast path: nearly every row takes it, and a wave has tens of thousands.
             sheet.lines.append(line)
             sheet.rows.append(row)
             continue
@@ -189,7 +189,7 @@ def sheet_of(table: RawTable, required: Sequence[str]) -> Sheet:
 
 
 def _has_row_names(rows: Sequence[Sequence[str]], n_columns: int) -> bool:
-    """R's write.table names each row in a column that the header leaves out.
+    """Whether rows start with a name that the header omits, as R's write.table writes them.
 
     The names are distinct, but those of a subset or a sorted table do not count from 1.
     """

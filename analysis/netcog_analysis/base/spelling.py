@@ -17,7 +17,7 @@ def tidy(text: str) -> str:
 
 
 def name_pattern(names: Iterable[str]) -> re.Pattern[str]:
-    """Finds any of the names, whole and as spelt."""
+    """Compile a pattern that matches any of the names, whole and exactly as spelt."""
     # Longest first, so that "Mary Ann Lee" uses up the "Ann Lee" inside it.
     options = "|".join(map(re.escape, sorted(names, key=len, reverse=True))) or "(?!)"
     return re.compile(f"{_NAME_START}(?:{options}){_NAME_END}")

@@ -20,7 +20,7 @@ PLACES = 6
 
 @dataclass(frozen=True)
 class Table:
-    """A row may lack columns, which are left empty, or have more, which are ignored."""
+    """An output table. A row's missing columns are left empty, and extra ones are ignored."""
 
     stem: str
     about: str
@@ -68,7 +68,7 @@ def skip(name: str, needs: str, paths: Iterable[Path]) -> Outputs:
 
 
 def renamed(cells: Mapping[str, T], pattern: str) -> dict[str, T]:
-    """Columns or cells with each name put in the place of `{}` in `pattern`."""
+    """Rename each key by putting it in place of `{}` in `pattern`."""
     return {pattern.format(name): value for name, value in cells.items()}
 
 

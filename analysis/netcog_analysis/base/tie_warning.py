@@ -1,4 +1,4 @@
-"""The one wording, for commands and reports, of a history whose ties were not understood."""
+"""The warning, shared by commands and reports, that few ties were found in a history."""
 
 
 def unrecognised_ties(n_tied: int, n_doubtful: int) -> str:

@@ -47,9 +47,9 @@ REFERENCE_LAYER = {
     GROUP_TIE: UNION,
     RECENT_TIE: WINDOWED,
 }
-"""The truth that the reference study's tables hold each question to."""
+"""The truth layer that the reference study scores each question against."""
 NATURAL_LAYER = REFERENCE_LAYER | {GROUP_TIE: CIRCLE}
-"""The truth that each question's words ask about."""
+"""The truth layer that matches each question's wording."""
 TALKS_IN_A_CIRCLE = 2
 INSTRUMENT_LABELS = {
     ANY_TIE: "Any connection",
@@ -65,7 +65,7 @@ ALL_INSTRUMENT_LABELS = {**INSTRUMENT_LABELS, RECENT_TIE: "Recent talk"}
 
 
 def instrument_label(instrument: str, scope: str) -> str:
-    """With the pairs that it is scored on, unless those are all of them."""
+    """Return an instrument's label, naming the pair scope unless that is all pairs."""
     pairs = {"third_party": ", third-party pairs", "own": ", own pairs"}.get(scope, "")
     return ALL_INSTRUMENT_LABELS[instrument] + pairs
 
@@ -95,7 +95,7 @@ CONTROLS = {
 
 
 def parts_of_mind(name: str) -> tuple[list[str], str]:
-    """The plug-ins and the base. "shy+openai:M" is shy around openai:M; "shy", around the rules."""
+    """Split a mind's name into plug-ins and base: "shy+openai:M" gives ["shy"], "openai:M"."""
     head, colon, model = name.partition(":")
     *plugins, last = head.split("+")
     if colon or last == RULES or last in KNOWN_ANSWER_MINDS:
@@ -104,7 +104,7 @@ def parts_of_mind(name: str) -> tuple[list[str], str]:
 
 
 def has_language_model(minds: str | None) -> bool:
-    """For one mind's name, or several with ", then " between them."""
+    """Whether any of the minds, which are separated by ", then ", uses a language model."""
     bases = (parts_of_mind(name)[1] for name in (minds or RULES).split(", then "))
     return any(base != RULES and base not in KNOWN_ANSWER_MINDS for base in bases)
 

@@ -23,7 +23,7 @@ class Css:
     answers: Floats
     """[perceiver, sender, receiver]: 1, 0, or NaN where missing and on the diagonal."""
     is_directed: bool
-    """If not, each slice is symmetric and each pair is counted once."""
+    """If false, each perceiver's matrix is symmetric and each pair is counted once."""
 
     @cached_property
     def positions(self) -> Indices:
@@ -54,7 +54,7 @@ class Css:
         return matrices[..., senders, receivers]
 
     def with_answers(self, by_pair: Floats | Mask) -> "Css":
-        """The same perceivers giving these [perceiver, pair] answers, wherever they gave any."""
+        """Return a copy with these [perceiver, pair] answers. Missing answers stay missing."""
         senders, receivers = self.pairs
         answers = np.full_like(self.answers, np.nan)
         answers[:, senders, receivers] = np.where(np.isnan(self.pair_answers), np.nan, by_pair)
@@ -66,7 +66,7 @@ class Css:
         return Css(self.roster, self.perceivers[one], self.answers[one], self.is_directed)
 
     def among_perceivers(self) -> "Css":
-        """Without those who did not answer, as senders and receivers too."""
+        """Return a copy whose roster has only the people who answered."""
         kept = self.positions
         answers = self.answers[:, kept[:, None], kept]
         return Css(self.perceivers, self.perceivers, answers, self.is_directed)
@@ -79,7 +79,7 @@ def pair_indices(size: int, is_directed: bool) -> tuple[Indices, Indices]:
 
 
 def css_of_wave(wave: Wave, question: str, *, sure_only: bool = False) -> Css:
-    """Undirected: a pair is tied if either direction is 1.
+    """Build a wave's undirected structure, in which a pair is tied if either direction is 1.
 
     A respondent whose answers all failed is there, with every pair missing.
     """
@@ -111,5 +111,5 @@ def tie_matrix(roster: Sequence[str], ties: Iterable[tuple[str, str]]) -> Floats
 
 
 def either_direction(matrices: Floats) -> Floats:
-    """Symmetric: 1 if either direction is 1, and missing only if both are."""
+    """Symmetrise: a pair is 1 if either direction is 1, and missing only if both are."""
     return np.fmax(matrices, np.swapaxes(matrices, -1, -2))

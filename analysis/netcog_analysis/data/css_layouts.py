@@ -1,4 +1,4 @@
-"""Telling which layout people's answers are kept in, and reading that one."""
+"""Detecting the layout of a file of people's answers, and reading it."""
 
 from __future__ import annotations
 
@@ -40,7 +40,7 @@ _MATRIX_FILES = (".csv", ".tsv", ".txt", ".dat", ".dl", ".xlsx", ".xls", "")
 
 @dataclass(frozen=True)
 class Reading:
-    """What the user has said of their table."""
+    """The user's options for reading a table."""
 
     unlisted: str | None = None
     columns: Sequence[str] | None = None
@@ -48,7 +48,7 @@ class Reading:
 
 
 def read_answers(source: Source, reading: Reading, notes: list[str]) -> CssTable:
-    """Adds to `notes` whatever it assumes or leaves out."""
+    """Read answers in any layout. Assumptions and omissions are appended to `notes`."""
     if reading.columns is not None:
         return read_long_table(_renamed(source, reading.columns), reading.unlisted)
     path = Path(source).expanduser() if isinstance(source, str | PathLike) else None
@@ -102,7 +102,7 @@ def _renamed(source: Source, columns: Sequence[str]) -> Sheet:
 
 
 def _of_wave(sheet: Sheet, instrument: str | None, notes: list[str]) -> CssTable:
-    """As a run's own report reads it."""
+    """Read a wave's file by the same rules as the run's own report."""
     survey_dir, wave = sheet.path.parent, sheet.path.stem.removeprefix("perception_survey_")
     if formats.sample_path(survey_dir, wave).exists():
         raise NetcogError(f"{sheet.path} is a sampled wave, which needs weights: 'netcog analyze'.")
@@ -157,14 +157,14 @@ def _in_folder(folder: Path, notes: list[str]) -> list[Matrix]:
 
 
 def _in_file(path: Path, owner: str, notes: list[str]) -> list[Matrix]:
-    """Nothing, if the file has another layout."""
+    """Return the matrices in a file, or an empty list if it has another layout."""
     tables = read_raw(path, matrix_fit, max_megabytes=MAX_MEGABYTES)
     if tables and isinstance(tables[0], TextTable) and is_dl(tables[0].lines):
         found = read_dl(path, "\n".join(tables[0].lines))
         return [found[0].kept_in(owner)] if owner and len(found) == 1 else found
     if not any(map(css_matrices.looks_like_matrices, tables)):
         return []
-    # A sheet with a spoilt matrix must be refused, and not pass for a sheet of notes.
+    # A sheet with a malformed matrix must be refused, not skipped as a sheet of notes.
     read = [one for one in tables if css_matrices.has_answers(one) or not tables[1:]]
     if unread := [table.title for table in tables if table not in read and table.head()]:
         notes.append(f"These sheets of {path.name} hold no matrix: {', '.join(unread)}.")
@@ -173,7 +173,7 @@ def _in_file(path: Path, owner: str, notes: list[str]) -> list[Matrix]:
 
 def _of_matrices(path: Path, matrices: Sequence[Matrix], notes: list[str]) -> CssTable:
     names, by_place = assemble(path, matrices, notes)
-    # In the order of a long table's people, so that the layout changes no result.
+    # Sort people as a long table does, so that the layout changes no result.
     order = sorted(range(len(names)), key=lambda at: natural_order(names[at].casefold()))
     answered = [at for at in order if at in by_place and _has_answers(by_place[at])]
     if not answered:

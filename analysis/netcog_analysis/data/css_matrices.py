@@ -14,7 +14,7 @@ from netcog_analysis.data.css import Floats
 from netcog_analysis.data.css_sheets import MAX_PEOPLE, read_name, read_value
 
 _MOST_LABEL_COLUMNS = 2
-"""The perceiver's, and then the sender's."""
+"""A row may be labelled with its perceiver and then its sender."""
 _NO_ANSWER = ("-", ".", "\u2013", "\u2014")
 _PERCEIVER = re.compile("perceiver|respondent|rater|judge|observer|informant")
 _SENDER = re.compile("sender|from|source|actor")
@@ -26,9 +26,9 @@ class Matrix:
     place: str
     """The file, and where in it the matrix begins."""
     names: Mapping[str, str]
-    """What may name its perceiver, by where that stands. The nearest to the matrix comes first."""
+    """Candidate names for the perceiver, keyed by where each was found, nearest first."""
     labels: tuple[str, ...]
-    """Of its rows, and in the same order of its columns. Empty if it has none."""
+    """The labels of the rows, which the columns share. Empty if there are none."""
     values: Floats
 
     def kept_in(self, container: str) -> "Matrix":
@@ -68,7 +68,7 @@ def has_answers(table: RawTable) -> bool:
 
 
 def matrices_in(table: RawTable, name: str) -> list[Matrix]:
-    """`name` is the file's or the sheet's. It names the perceiver of a matrix that is alone."""
+    """Find a table's matrices. If there is only one, `name` may identify its perceiver."""
     found = [matrix for block in _blocks(table) for matrix in _matrices(table, block)]
     if len(found) == 1 and name:
         return [found[0].kept_in(name)]
@@ -107,7 +107,7 @@ def _blocks(table: RawTable) -> list[_Block]:
 
 
 def _width(block: _Block) -> int:
-    """In a workbook a row ends at its last answer, so the first row may be one cell short."""
+    """Count a block's columns over several rows, since a workbook drops empty last cells."""
     rows = [block.header, *(row for _, row in block.rows[:3])]
     return max(map(_filled_length, rows))
 
@@ -117,7 +117,7 @@ def _filled_length(row: Sequence[str]) -> int:
 
 
 def _label_columns(rows: Sequence[Record]) -> int:
-    """A column of labels is mostly neither 0 nor 1. One slip among answers does not make it so."""
+    """Count the leading label columns: those in which over a quarter of cells are not answers."""
 
     def is_labels(at: int) -> bool:
         cells = [row[at] for _, row in rows if row[at:]]
@@ -158,7 +158,7 @@ def _matrices(table: RawTable, block: _Block) -> Iterator[Matrix]:
 
 
 def _by_perceiver(block: _Block) -> list[Record]:
-    """The perceiver is in the first column, unless the header says that it is in the second."""
+    """Return a block's rows with the perceiver first, swapping two columns if needed."""
     first, second = (*map(str.casefold, block.header), "", "")[:2]
     if not (_PERCEIVER.search(second) or (_SENDER.search(first) and not _SENDER.search(second))):
         return block.rows
@@ -205,6 +205,6 @@ def _aligned(
 
 
 def key_of(name: str) -> str:
-    """The same for "Ann Lee", "ann_lee" and R's "Ann.Lee", and for 7 and 07."""
+    """Normalise a name, so that "Ann Lee", "ann_lee" and "Ann.Lee" match, as do 7 and 07."""
     words = re.findall(r"[^\W_]+", re.sub(r"^(\d+)[.,]0+$", r"\1", name).casefold())
     return " ".join(str(int(word)) if _NUMBER.fullmatch(word) else word for word in words) or name

@@ -1,4 +1,4 @@
-"""Whose each matrix is, from the names that its file, its sheet or its titles give it."""
+"""Working out each matrix's perceiver from its file name, sheet name or titles."""
 
 from collections.abc import Sequence
 from itertools import groupby, takewhile
@@ -14,7 +14,7 @@ from netcog_analysis.data.css_matrices import Matrix, key_of
 def assemble(
     source: Path, matrices: Sequence[Matrix], notes: list[str]
 ) -> tuple[tuple[str, ...], dict[int, Floats]]:
-    """The people, and by their places among them, each perceiver's matrix."""
+    """Return the roster, and each perceiver's matrix keyed by their index in the roster."""
     first, size = matrices[0], len(matrices[0].values)
     labels = next((one.labels for one in matrices if one.labels), ())
     roster = labels or tuple(str(n + 1) for n in range(size))
@@ -90,7 +90,7 @@ def _by_number(namings: Sequence[Sequence[str]], size: int, notes: list[str]) ->
 
 
 def _cores(names: Sequence[str]) -> list[str]:
-    """Without what they all have, as person_1_wave_2 and person_3_wave_2 do."""
+    """Strip the names' common start and end: person_1_wave_2, person_3_wave_2 give 1 and 3."""
     parts = [["".join(run) for _, run in groupby(key_of(one), str.isdecimal)] for one in names]
     if len(parts) > 1:
         start = _n_shared(parts)

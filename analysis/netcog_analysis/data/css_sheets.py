@@ -92,7 +92,7 @@ def read_value(text: str) -> float:
 
 
 def read_names(sheet: Sheet, columns: Sequence[str]) -> tuple[tuple[str, ...], Indices]:
-    """The people, in their commonest spellings, and [row, column] places among them.
+    """Return the people, in their commonest spellings, and each cell's index among them.
 
     They are sorted, so that the order of the rows changes no result.
     """
@@ -113,7 +113,7 @@ def read_names(sheet: Sheet, columns: Sequence[str]) -> tuple[tuple[str, ...], I
 
 
 def read_name(text: str) -> str:
-    """A spreadsheet may have turned the id 7 into 7.0."""
+    """Parse a name or an id. 7.0 is read as 7, since spreadsheets rewrite ids that way."""
     if len(text) > _LONGEST_NAME:
         raise ValueError(f"must be a name of at most {_LONGEST_NAME} characters. Shorten it")
     number = _WHOLE_NUMBER.fullmatch(text)
@@ -121,7 +121,7 @@ def read_name(text: str) -> str:
 
 
 def natural_order(name: str) -> tuple[int, str]:
-    """Ids by number, then names."""
+    """Return a sort key that puts ids first, in numeric order, and then names."""
     return (len(name) if name.isdigit() else _LONGEST_NAME + 1), name
 
 

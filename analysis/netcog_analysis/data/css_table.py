@@ -42,7 +42,7 @@ class Listing:
 
     @property
     def has_direction(self) -> bool:
-        """Whether the two orders of a pair ever differ. Listing each pair once is not that."""
+        """Whether some pair differs between its two orders. False if pairs are listed once."""
         filled = self.filled()
         return self.lists_both_orders and bool(((filled == 1) & (filled.mT == 0)).any())
 
@@ -58,7 +58,7 @@ class Listing:
 class CssTable:
     roster: tuple[str, ...]
     perceivers: tuple[str, ...]
-    """Those who gave at least one answer."""
+    """The people who gave at least one answer."""
     answers: Listing
 
 
@@ -82,7 +82,7 @@ def read_long_table(sheet: Sheet, unlisted: str | None) -> CssTable:
 def _check_names(
     sheet: Sheet, roster: Sequence[str], places: Indices, lists_every_pair: bool
 ) -> None:
-    """There is no roster to check against, so a typo must show itself by being rare."""
+    """Raise on a name so rare that it is probably a typo. There is no roster to check against."""
     rated = np.bincount(places[:, 1:].ravel(), minlength=len(roster))
     named = rated + np.bincount(places[:, 0], minlength=len(roster))
     declared = set(places[(places == places[:, :1]).all(axis=1), 0].tolist())
@@ -90,7 +90,7 @@ def _check_names(
     usual = [name for name, rare in zip(roster, is_rare, strict=True) if not rare]
     for index in np.flatnonzero(is_rare).tolist():
         name = roster[index]
-        # In a list of ties a real person may well be named once, so it must also look like a slip.
+        # In a list of ties a real person may be named once, so the name must also resemble another.
         if index not in declared and (lists_every_pair or _is_slip_of(name, usual)):
             raise sheet.error(
                 int(np.flatnonzero((places == index).any(axis=1))[0]),
@@ -101,7 +101,7 @@ def _check_names(
 
 
 def _is_slip_of(name: str, others: Sequence[str]) -> bool:
-    """Ids such as staff_11 and staff_12 are alike by design."""
+    """Whether a name looks like a typo of another. Ids that differ only in digits do not."""
 
     def letters(text: str) -> str:
         return re.sub(r"\d", "", text.casefold())
@@ -111,7 +111,7 @@ def _is_slip_of(name: str, others: Sequence[str]) -> bool:
 
 
 def _check_ending(sheet: Sheet, roster: Sequence[str], places: Indices) -> None:
-    """A table that is cut between two rows has equal blocks, one a person, and a short last one."""
+    """Raise if the table seems cut off: each person has equally many rows, but the last fewer."""
     rows = places[places[:, 1] != places[:, 2]]
     distinct = rows[np.sort(np.unique(rows @ len(roster) ** np.arange(3), return_index=True)[1])]
     for column, people in zip(NAME_COLUMNS, distinct.T, strict=True):
@@ -129,7 +129,7 @@ def _check_ending(sheet: Sheet, roster: Sequence[str], places: Indices) -> None:
 
 
 def read_truth_list(source: Source, roster: Sequence[str]) -> Listing:
-    """Either the ties alone, or every pair of the people that it names."""
+    """Read a truth table, which lists either the ties alone or every pair of its people."""
     sheet = open_sheet(source, NAME_COLUMNS[1:], "truth")
     others = [name for name in sheet.header if name not in {*NAME_COLUMNS[1:], *_ROW_NAME_COLUMNS}]
     if "perceiver" in others or (others and "value" not in others):

@@ -12,7 +12,7 @@ from netcog_analysis.data.sample_design import SampleDesign, Stratum
 def read_design(
     survey_dir: Path, wave_id: str, roster: Sequence[str] | None
 ) -> SampleDesign | None:
-    """None for a full wave."""
+    """Read a wave's sample design. Return None for a full wave."""
     path, meta = sample_path(survey_dir, wave_id), wave_meta_path(survey_dir, wave_id)
     if not path.exists():
         if meta.is_file() and read_object(meta).get("sample_path"):

@@ -27,11 +27,11 @@ class Retrievals:
     n_returned: list[int]
     scores: NDArray[np.float64]  # a row for each memory returned, in the order of SCORE_KEYS
     n_about_someone: int  # memories returned for a question about one person
-    n_mentioning: int  # those of them that name the person
+    n_mentioning: int  # how many of those memories name the person
 
 
 def read_retrievals(path: Path) -> Retrievals | None:
-    """None if the file has no lines."""
+    """Read a wave's retrieval diagnostics. Return None if the file is empty."""
     try:
         with path.open("rb") as lines:
             return _gather(path, lines)
@@ -43,7 +43,7 @@ def _parse(text: bytes, path: Path, line: int) -> Any:
     try:
         return from_json(text)  # twice as fast as the json module
     except ValueError:
-        return parse_object(text, path, line)  # which allows a byte-order mark, or names the fault
+        return parse_object(text, path, line)  # slower, but allows a BOM and explains errors
 
 
 def _gather(path: Path, lines: Iterable[bytes]) -> Retrievals | None:

@@ -38,17 +38,17 @@ class TieMemory(NamedTuple):
     fact: Fact
     memory: str
     retrieved_for: frozenset[str] = frozenset()
-    """The tie questions for which it reached a prompt that asked about this pair."""
+    """The tie questions whose prompt about this pair included the memory."""
 
 
 @dataclass(frozen=True, eq=False)
 class Evidence:
-    """One wave's. What is not listed did not happen; `memories` is None if it is not on file."""
+    """One wave's exposures and tie memories. `memories` is None if its file is missing."""
 
     exposures: Mapping[About, Sequence[Exposure]]
     memories: Mapping[About, Sequence[TieMemory]] | None
     unlogged_pairs: frozenset[Pair] = frozenset()
-    """Those tied before the run was imported, of which there may be exposures not listed."""
+    """Pairs tied before the run was imported. Some exposures to them may be unrecorded."""
 
 
 def read_exposures(path: Path, wave: Wave, provenance: Path) -> dict[About, list[Exposure]]:
@@ -71,7 +71,7 @@ def read_tie_memories(path: Path, wave: Wave, provenance: Path) -> dict[About, l
 
 
 def _read(path: Path, *columns: str) -> Sheet:
-    # A header alone says that nobody was exposed, so a file that lost everything must not pass.
+    # A file with only a header means that nobody was exposed. A zero-byte file is damaged.
     if path.stat().st_size == 0:
         raise NetcogError(f"{path}, line 1: the file is empty. Restore it, or delete it.")
     return read_sheet(path, (*_SHARED, *columns))

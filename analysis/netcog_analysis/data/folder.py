@@ -102,7 +102,7 @@ class SurveyFolder:
 
     @cached_property
     def full_waves(self) -> list[Wave]:
-        """Those whose answers can be counted as they stand."""
+        """The waves that are not sampled, so their answers need no weights."""
         return [wave for wave in self.waves if wave.sample is None]
 
     @cached_property
@@ -128,7 +128,7 @@ class SurveyFolder:
         return self._edges[step]
 
     def _pair_file(self, path: Path, read: Callable[[], T | None]) -> T | None:
-        """The reference study's scripts can leave one with no rows. netcog never does."""
+        """Read a pair file if it exists. Only the reference study's scripts may leave it empty."""
         if not path.exists():
             return None
         found = read()
@@ -149,7 +149,7 @@ class SurveyFolder:
         return self._steps(formats.chats_path)
 
     def chats_through(self, step: int) -> ChatLog | None:
-        """The earliest chat file that reaches `step`. Each file holds all that went before."""
+        """Read the earliest chat file that reaches `step`. Chat files are cumulative."""
         found = next((later for later in self.chat_steps if later >= step), None)
         if found is None:
             return None
@@ -171,7 +171,7 @@ class SurveyFolder:
         )
 
     def background(self, wave: Wave) -> Background | None:
-        """None also if its history speaks of pairs and gave no tie, which would be no truth."""
+        """Return a wave's background ties, or None if absent or if only doubtful pairs exist."""
         found = self._background_on_file(wave)
         return found if found and (found.ties or not found.n_doubtful) else None
 
@@ -222,7 +222,7 @@ class SurveyFolder:
 
     @property
     def shock(self) -> Shock | None:
-        """The first, which is the one that waves are compared across."""
+        """The first shock, across which waves are compared."""
         return next(iter(self.shocks), None)
 
     def latest_shock_before(self, step: int) -> Shock | None:
@@ -235,7 +235,7 @@ class SurveyFolder:
         return self._retrievals[wave.id]
 
     def evidence(self, wave: Wave) -> Evidence | None:
-        """None without an exposure file, which only a run with an event log can write."""
+        """Return a wave's evidence, or None if it has no exposure file."""
         if wave.id not in self._evidence:
             exposures = formats.exposure_path(self.path, wave.id)
             memories = formats.tie_memories_path(self.path, wave.id)
@@ -251,19 +251,19 @@ class SurveyFolder:
 
     @cached_property
     def provenance(self) -> dict[str, Provenance]:
-        """By wave id."""
+        """Each wave's provenance, by wave id."""
         paths = {wave: formats.provenance_path(self.path, wave) for wave in self.wave_ids}
         return {wave: read_provenance(path) for wave, path in paths.items()}
 
     @cached_property
     def main_waves(self) -> list[Wave]:
-        """The waves that are not controls; or, where there are only controls, those."""
+        """The waves that are not controls, or all the waves if every one is a control."""
         main = [wave for wave in self.waves if self.provenance[wave.id].control is None]
         return main or self.waves
 
     @cached_property
     def scopes(self) -> tuple[Scope, ...]:
-        """The recent graph is scored only in a run where it is not a copy of the cumulative one."""
+        """The graph scopes to score. The recent one is left out if it equals the cumulative."""
         return SCOPES if any(edges.recent_differs for edges in self.all_edges) else (CUMULATIVE,)
 
     def layers(self, wave: Wave) -> dict[str, Layer]:
@@ -284,7 +284,7 @@ class SurveyFolder:
         return {layer.name: layer for layer in layers}
 
     def gaps(self) -> tuple[str, ...]:
-        """What the waves lack, and so what is missing from every score made of them."""
+        """Notes on the inputs that the waves lack, and on the scores that are therefore missing."""
         read = {wave.id for wave in self.waves}
         notes = [
             f"Wave {name} is empty and is skipped." for name in self.wave_ids if name not in read
@@ -296,7 +296,7 @@ class SurveyFolder:
                 f"There is no {self._relative(formats.background_path(self.path))}, so the layers "
                 f"{BACKGROUND} and {UNION} are not scored."
             )
-        # A wave's controls lack what it lacks, so each lack is said once, of all that have it.
+        # Controls lack what their wave lacks, so give each note once and name all its waves.
         lacking: dict[str, list[Wave]] = defaultdict(list)
         for wave in self.waves:
             for note in wave.notes:
@@ -321,7 +321,7 @@ class SurveyFolder:
         return tuple(dict.fromkeys(notes))
 
     def _named(self, waves: list[Wave]) -> str:
-        """As in "Waves pre, post and 3 controls", where those controls belong to those waves."""
+        """Name waves in prose, as in "Waves pre, post and 3 controls"."""
         ids = [wave.id for wave in waves]
         named = [one for one in ids if self.provenance[one].control_of not in ids] or ids
         n_controls = len(ids) - len(named)

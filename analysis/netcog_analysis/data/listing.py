@@ -1,4 +1,4 @@
-"""The record beside a large town's pair file, which lists no untied pairs."""
+"""The roster file beside a large town's pair file, which omits untied pairs."""
 
 from dataclasses import dataclass
 from datetime import datetime

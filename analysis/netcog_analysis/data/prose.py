@@ -20,12 +20,12 @@ _ACTS = {
 
 
 def duration(steps: int) -> str:
-    """As in "1 h 40 min"."""
+    """Format steps as a short duration, such as "1 h 40 min"."""
     return " ".join(f"{n} {unit}" for n, unit in _time_in(steps, ("h", "min", "s")))
 
 
 def spoken_duration(steps: int) -> str:
-    """As in "1 hour and 40 minutes"."""
+    """Format steps as a duration in words, such as "1 hour and 40 minutes"."""
     parts = _time_in(steps, ("hour", "minute", "second"))
     return " and ".join(f"{n} {unit}{'s' * (n != 1)}" for n, unit in parts)
 
@@ -51,14 +51,14 @@ def shock_history(shocks: Iterable[Shock]) -> list[str]:
 
 
 def act_history(acts: Iterable[Act]) -> list[str]:
-    """A sentence for each."""
+    """Return a sentence for each act."""
     return [
         f"At step {act.step}, {_ACTS.get(act.act, '{}').format(_target_of(act))}." for act in acts
     ]
 
 
 def _target_of(act: Act) -> str:
-    """Rooms are logged as addresses in one building, and read as "Hobbs Cafe (cafe, kitchen)"."""
+    """Return an act's target in words. Room addresses become "Hobbs Cafe (cafe, kitchen)"."""
     rooms = [address.split(":") for address in act.target.split("; ")]
     if act.act not in ("close", "reopen") or any(len(parts) != 3 for parts in rooms):
         return act.target
@@ -66,7 +66,7 @@ def _target_of(act: Act) -> str:
 
 
 def minds_statement(folders: Iterable[SurveyFolder], *, with_controls: bool = True) -> str:
-    """Who answered and who lived the runs. Empty when the folders do not record it."""
+    """Say which minds answered and which ran the towns. Empty if that is not recorded."""
     folders = list(folders)
     records = [
         folder.provenance[wave]

@@ -17,9 +17,9 @@ _NO_BEARING_ON_ANSWERS = ("diagnostics", "retrieval_log", "reading_check", "pair
 @dataclass(frozen=True)
 class Provenance:
     mind: str | None = None
-    """Who answered."""
+    """The mind that answered."""
     town_mind: str | None = None
-    """Who lived the run up to the wave."""
+    """The mind that ran the town up to the wave."""
     control: str | None = None
     """One of `vocabulary.CONTROLS`, or None for an ordinary wave."""
     control_of: str | None = None
@@ -31,18 +31,18 @@ class Provenance:
     imported_at: int | None = None
     """The step at which the run came from Smallville, which keeps no event log."""
     unlogged_pairs: frozenset[tuple[str, str]] = frozenset()
-    """Those tied by then, so that some occasions to learn of them are not on record."""
+    """Pairs already tied at the import. Some exposures to them are unrecorded."""
     last_planted: int | None = None
-    """The last event by which something had been put into memory from outside."""
+    """The id of the last event that planted a memory from outside the simulation."""
     stories_asked: Mapping[str, str] = field(default_factory=dict)
-    """By the label of each statement of `news`, the story that it is. Empty if it is none."""
+    """The story behind each `news` statement, by label. Empty if it was never planted."""
     reading: ReadingResult | None = None
     input_notes: tuple[str, ...] = ()
     """What was assumed or left out in reading the files that the town came from."""
 
     @property
     def options(self) -> dict[str, object]:
-        """Those that bear on the answers, which writing diagnostics does not."""
+        """The wave's options that can affect answers, so not those for diagnostics."""
         options = self.record.get("options")
         if not (isinstance(options, dict) and options):
             return {}

@@ -8,7 +8,7 @@ MOST_FAILED_SHARE = 0.25
 
 @dataclass(frozen=True)
 class ReadingResult:
-    """It is stored in a wave's provenance under these names."""
+    """The result of a reading check. A wave's provenance stores it under these field names."""
 
     tie_form: str
     n_items: int

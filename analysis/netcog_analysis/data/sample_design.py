@@ -37,23 +37,23 @@ class Draw:
     n_far_ties: int = 0
     """How many ties had an end in the stratum FAR."""
     far_ties: tuple[Pair, ...] = ()
-    """A simple random sample of those."""
+    """A simple random sample of the ties that have an end in the stratum FAR."""
     passed_over: tuple[Pair, ...] = ()
-    """Such ties among `people`. They count only as `far_ties`, or they would count twice."""
+    """Far ties within `people`. They are scored only if in `far_ties`, to avoid counting twice."""
 
     @cached_property
     def people(self) -> tuple[str, ...]:
-        """Those who are ranked and grouped: the respondent, the targets and those drawn."""
+        """The people to rank and group: the respondent, the targets and the people drawn."""
         return tuple(sorted(name for stratum in self.strata for name in stratum.drawn))
 
     @cached_property
     def listed(self) -> tuple[str, ...]:
-        """Those whom the tie questions name."""
+        """The people whom the tie questions name."""
         return tuple(sorted({*self.people, *(name for pair in self.far_ties for name in pair)}))
 
     @cached_property
     def pairs(self) -> tuple[Pair, ...]:
-        """Those that are scored. The lists have others, among which the far ties hide."""
+        """The pairs that are scored. Questions also list other pairs, to hide the far ties."""
         return tuple(sorted({*combinations(self.people, 2), *self.far_ties}))
 
     @cached_property
@@ -63,7 +63,7 @@ class Draw:
 
     @cached_property
     def weights(self) -> dict[str, float]:
-        """How many of the town each of `people` stands for."""
+        """The sampling weight of each of `people`: how many residents they represent."""
         return {name: stratum.weight for stratum in self.strata for name in stratum.drawn}
 
 
@@ -74,17 +74,17 @@ class SampleDesign:
     last_planted: int
     n_respondents: int
     n_people: int
-    """These two are the sizes asked for. The targets come on top."""
+    """`n_respondents` and `n_people` are the requested sizes, not counting the targets."""
     targets: tuple[str, ...]
     late_targets: tuple[str, ...]
-    """Added after the draw, so their contacts have no stratum."""
+    """Targets added after the draw, so their contacts have no stratum."""
     respondents: tuple[Stratum, ...]
     draws: dict[str, Draw]
     """By respondent, sorted."""
 
     @property
     def covered(self) -> tuple[str, ...]:
-        """Those whom everyone is asked about."""
+        """The people whom every respondent is asked about."""
         return (*self.targets, *self.late_targets)
 
     @property
@@ -93,7 +93,7 @@ class SampleDesign:
         return self.respondents[0].name == NAMED
 
     def asking(self, names: Collection[str]) -> "SampleDesign":
-        """Without the respondents who have left the town. They are still asked about."""
+        """Return the design with only `names` as respondents. The rest are still asked about."""
         strata = (
             Stratum(one.name, one.size - len(one.drawn) + len(kept), kept)
             for one in self.respondents

@@ -1,4 +1,4 @@
-"""The log of isolations and releases, and the removals that are compared like them."""
+"""Reading the log of isolations and releases. Removals are analysed as shocks too."""
 
 from dataclasses import dataclass
 from pathlib import Path
@@ -43,7 +43,7 @@ class Shock:
         return "removal" if self.is_removal else "isolation"
 
     def is_in_force(self, step: int) -> bool:
-        """Whether the steps just before `step` were lived in isolation."""
+        """Whether the target was isolated in the steps just before `step`."""
         return self.step < step and (self.ended is None or step <= self.ended)
 
 

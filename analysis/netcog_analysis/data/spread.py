@@ -1,4 +1,4 @@
-"""The files of what has spread, and of who had a way to know of whom."""
+"""Reading the files on stories and opinions, and on who could have known of whom."""
 
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
@@ -50,7 +50,7 @@ def read_history(
 def read_rows(
     survey_dir: Path, kind: type[Kind], parsers: Mapping[str, Parser] | None = None
 ) -> list[Kind]:
-    """In the order of the log, however the file has been sorted."""
+    """Read the rows of one spread file in event-log order, however the file is sorted."""
     path, types = spread_rows.rows_path(survey_dir, kind), get_type_hints(kind)
     if not path.exists():
         raise NetcogError(f"{path} is missing. Restore it; {_WRITE_AGAIN}.")
@@ -66,7 +66,7 @@ def read_rows(
 
 
 def read_known_of(survey_dir: Path, wave_id: str) -> set[tuple[str, str]] | None:
-    """Each respondent, with each person of whom they had a way to know."""
+    """Read the (respondent, person) pairs in which the respondent could know of the person."""
     path = formats.known_of_path(survey_dir, wave_id)
     if not path.exists():
         return None

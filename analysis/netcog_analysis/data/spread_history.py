@@ -17,26 +17,26 @@ Dated = TypeVar("Dated", Act, Story, Hearing, Guest, Opinion, Tie)
 
 @dataclass(frozen=True)
 class Funnel:
-    """Each of the first three is part of the invited."""
+    """Attendance at a gathering. `accepted` and `present` are subsets of `invited`."""
 
     invited: frozenset[str]
     accepted: frozenset[str]
     present: frozenset[str]
     in_room: frozenset[str]
-    """With the hosts, and whoever was there by chance."""
+    """Everyone in the room, including the hosts and anyone there by chance."""
     taking_part: frozenset[str]
     """Those in the room who meant to go, hosts included."""
 
 
 @dataclass(frozen=True, eq=False)
 class History:
-    """Rows are in the order of the log."""
+    """A run's stories, opinions and acts up to `step`. Rows are in event-log order."""
 
     step: int
     start: datetime
     town_mind: str
     groups: dict[str, str]
-    """Of everyone who has lived in the town. Empty for someone with no group."""
+    """The group of everyone who has lived in the town. Empty for someone with no group."""
     acts: Sequence[Act] = ()
     stories: Sequence[Story] = ()
     hearings: Sequence[Hearing] = ()
@@ -45,7 +45,7 @@ class History:
     ties: Sequence[Tie] = ()
 
     def as_of(self, step: int, last_planted: int | None = None) -> "History":
-        """With a wave's `last_planted`, nothing that was planted at its step but after it."""
+        """Return the history up to `step`, cut at the first planting after `last_planted`."""
         plantings = (act.event for act in self.acts if act.act in spread_rows.PLANTINGS)
         later = (event for event in plantings if last_planted is not None and event > last_planted)
         end = next(later, inf)
@@ -69,7 +69,7 @@ class History:
 
     @cached_property
     def residents(self) -> frozenset[str]:
-        """Someone who is removed has still lived the step of their removal."""
+        """The people in the town. Someone removed at this very step still counts."""
         gone = {
             act.target
             for act in self.acts
@@ -82,7 +82,7 @@ class History:
         return [(tie.node_a, tie.node_b) for tie in self.ties]
 
     def knowers(self, label: str) -> dict[str, Hearing]:
-        """In the order heard, with any who have since been removed."""
+        """Return who has heard a story, in order of hearing, including people since removed."""
         return {one.agent_name: one for one in self.hearings if one.story == label}
 
     def funnel(self, label: str) -> Funnel:

@@ -18,7 +18,7 @@ CHOICES = {
     "kind": ("news", "gathering", "policy", PROTEST),
     "status": (INVITED, ACCEPTED, DECLINED, PRESENT),
 }
-"""By column."""
+"""The values that each of these columns allows."""
 
 
 @dataclass(frozen=True)
@@ -118,7 +118,7 @@ STEMS: dict[type, str] = {
 
 
 def heading_path(survey_dir: Path) -> Path:
-    """It also counts each file's rows, under the key `n_` and the file's stem."""
+    """Return the path of `spread.json`, which also holds each file's row count as `n_STEM`."""
     return spread_dir(survey_dir) / "spread.json"
 
 

@@ -1,4 +1,4 @@
-"""`measures.csv`: what a run's systems have measured. A value holds until the next of its name."""
+"""Reading `measures.csv`, which holds what a run's systems have measured."""
 
 from bisect import bisect_right
 from collections import defaultdict
@@ -11,7 +11,7 @@ Course = list[tuple[int, float | None]]
 
 
 def read_system_measures(survey_dir: Path) -> dict[str, Course]:
-    """By the outcome's name, SYSTEM_MEASURE, and in order of step."""
+    """Return each measure's values in step order, keyed by its outcome name SYSTEM_MEASURE."""
     if not (path := formats.measures_path(survey_dir)).exists():
         return {}
     sheet = read_sheet(path, formats.MEASURE_COLUMNS)

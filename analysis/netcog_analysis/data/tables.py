@@ -42,7 +42,7 @@ def read_table(survey_dir: Path, name: str) -> pd.DataFrame:
 
 
 def _written_tables(survey_dir: Path) -> dict[str, tuple[Path, Path | None]]:
-    """By stem, each CSV and its README. Inputs have no README, and nor do the communities."""
+    """Return each output CSV and its README, by stem. The communities files have no README."""
     found: dict[str, tuple[Path, Path | None]] = {}
     for readme in sorted([*survey_dir.glob("*_README.md"), *survey_dir.glob("*/*_README.md")]):
         path = readme.with_name(readme.name.removesuffix("_README.md") + ".csv")

@@ -76,7 +76,7 @@ class ChatLog:
 
 
 def read_edges(path: Path, step: int) -> Edges | None:
-    """None if the file has no rows."""
+    """Read an edge file. Return None if it has no rows."""
     numbers = [name for scope in SCOPES for name in (scope.tie_column, scope.count_column)]
     sheet = read_sheet(path, ("sim_time", "node_a", "node_b", *numbers))
     listing = read_listing(sheet)
@@ -90,7 +90,7 @@ def read_edges(path: Path, step: int) -> Edges | None:
 
 
 def read_background(path: Path) -> Background | None:
-    """None if the file has no rows."""
+    """Read a file of background ties. Return None if it has no rows."""
     sheet = read_sheet(path, ("node_a", "node_b", "tie_background"))
     listing = read_listing(sheet)
     if not (sheet.rows or listing):
@@ -106,7 +106,7 @@ def read_background(path: Path) -> Background | None:
 
 
 def read_chats(path: Path, step: int, roster: Sequence[str] | None = None) -> ChatLog:
-    """Each row counts, as in the edge files, even where one conversation is listed twice."""
+    """Read a chat file. A conversation listed twice counts twice, as in the edge files."""
     sheet = read_sheet(path, ("sim_time", "created", "node_a", "node_b"))
     pairs = _pairs(sheet)
     if roster:
@@ -162,7 +162,7 @@ def _by_pair(sheet: Sheet, values: Sequence[T]) -> dict[Pair, T]:
 
 
 def _roster(sheet: Sheet, by_pair: Mapping[Pair, object]) -> tuple[str, ...]:
-    """The names in a pair file. A missing pair is how a cut-off file or a typo shows itself."""
+    """Return the names in a pair file. Raise if a pair is missing, as after a cut or a typo."""
     appearances = Counter(name for pair in by_pair for name in pair)
     roster = tuple(sorted(appearances))
     absent = next((pair for pair in combinations(roster, 2) if pair not in by_pair), None)

@@ -18,7 +18,7 @@ _SECTION = re.compile(
 _MISSING = re.compile(r"1(\.0*)?e\+?0?38", re.IGNORECASE)
 
 _Word = tuple[int, str]
-"""With its line."""
+"""A word, after the number of its line."""
 
 
 def is_dl(lines: Sequence[str]) -> bool:

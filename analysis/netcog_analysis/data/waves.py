@@ -50,7 +50,7 @@ class Answer(NamedTuple):
 
     @property
     def says_tied(self) -> bool | None:
-        """For a tie question. "Unsure" does not call the pair tied. None if there is no answer."""
+        """Whether a tie answer is yes. "Unsure" gives False, and no answer gives None."""
         return None if self.is_missing else self.value == 1
 
     @property
@@ -71,7 +71,7 @@ class Wave:
     answers: tuple[Answer, ...]
     edges: Edges | None
     notes: tuple[str, ...]
-    """Clauses on what was left out in reading it."""
+    """Clauses that say what was left out when the wave was read."""
     sample: SampleDesign | None = None
     """None for a full wave. A sample's rows mean nothing until they are weighted."""
     _beliefs: dict[tuple[str, bool], Beliefs] = field(default_factory=dict, init=False, repr=False)
@@ -99,7 +99,7 @@ class Wave:
         return self._beliefs[question_type, sure_only]
 
     def whole_beliefs(self, question_type: str) -> Beliefs:
-        """The same, without the pairs for which either direction failed.
+        """Return `beliefs` without the pairs for which either direction failed.
 
         Use these to compare counts of yeses. A pair with one direction left has had one chance of
         a yes and not two, so failures alone would lower the count.
@@ -134,7 +134,7 @@ def _merge(rows: Iterable[Answer]) -> dict[Pair, bool]:
 def read_wave(
     survey_dir: Path, wave_id: str, edges_at: Callable[[int], Edges | None]
 ) -> Wave | None:
-    """None if the file has no rows."""
+    """Read a wave's answers. Return None if its file has no rows."""
     sheet = read_sheet(wave_path(survey_dir, wave_id), _REQUIRED)
     sheet.check_length(wave_meta_path(survey_dir, wave_id), "n_rows")
     if not sheet.rows:
@@ -163,7 +163,7 @@ def read_wave(
 
 
 def is_yes_or_no(question: str) -> bool:
-    """Whether it asks what the respondent has heard of, and not about the network."""
+    """Whether the question asks what the respondent has heard of, and not about the network."""
     return question == ACQUAINTANCE or question.startswith(NEWS_PREFIX)
 
 

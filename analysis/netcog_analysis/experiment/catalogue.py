@@ -16,7 +16,7 @@ from netcog_analysis.stats.confusion import THIRD_PARTY
 TRUE_RECENT_DEGREE = "true_recent_degree"
 REVISION, RELATIVE_REVISION = "revision", "relative_revision"
 TIES, PLACES = "ties", "places"
-# One replicate's second protest is not another's, so they are only counted together.
+# Protests do not correspond across replicates, so no single protest is an outcome.
 _OF_ONE_PROTEST = re.compile(r"(?!stance_)[a-z]+_protest\d*")
 
 
@@ -26,24 +26,24 @@ class Outcome:
     label: str
     unit: str
     read: Callable[[Snapshot, str], Reading]
-    """From a wave and the target's name."""
+    """Computes the outcome from a wave and the target's name."""
     instrument: str | None = None
-    """What the wave must have asked. None if the log gives it."""
+    """The instrument that the outcome needs. None if it comes from the event log."""
     needs_target: bool = True
     beside: str | None = None
     """The true outcome to show beside a perceived one."""
     absent: float | None = None
-    """Its value where the story that it is about has not been told."""
+    """The outcome's value in a run where its story has not been told."""
     confirmed_by: str | None = None
-    """If own ties alone can move it, or a story's sources alone: an outcome that they cannot."""
+    """A stricter outcome, which own ties or a story's sources cannot move by themselves."""
     relative: str | None = None
-    """If saying yes more or less to everything can move it: an outcome that this cannot."""
+    """A related outcome that a general rise or fall in yes answers cannot move."""
     stand_in: str | None = None
-    """What `exposed` or `ego` would give in the respondents' place, to show beside it."""
+    """The outcome that `exposed` or `ego` respondents would give, shown for comparison."""
     is_baseline: bool = False
-    """It is only ever shown beside another outcome."""
+    """Whether the outcome is shown only for comparison with another."""
     unless_asked: str | None = None
-    """With this instrument in the wave, another outcome takes its place."""
+    """If the wave has this instrument, another outcome replaces this one."""
 
     def applies(self, wave: Snapshot) -> bool:
         is_asked = self.instrument is None or wave.asked(self.instrument)
@@ -51,7 +51,7 @@ class Outcome:
 
     @property
     def is_third_party(self) -> bool:
-        """Whether it is a perceived degree without each respondent's own pair."""
+        """Whether this is a perceived degree that leaves out each respondent's own pair."""
         return self.name in PERCEIVED_OUTCOMES and self.confirmed_by is None
 
 
@@ -215,11 +215,11 @@ OUTCOMES = {outcome.name: outcome for outcome in _DECLARED}
 
 
 def spread_outcomes(waves: Iterable[Snapshot]) -> dict[str, Outcome]:
-    """Those of the stories and opinions that any of the waves has."""
+    """Return the outcomes for the stories and opinions that any of the waves has."""
     fullest_first = sorted(waves, key=lambda wave: -len(wave.measures))
     pairs = [pair for wave in fullest_first for pair in wave.measures.items()]
-    # What is undefined wherever its story was told, such as a crossing where all were sources, is
-    # not 0 where it was not told.
+    # A measure that is undefined wherever its story was told must not default to 0 where it was not
+    # told. An example is a crossing between groups when everyone was a source.
     defined = {name for name, one in pairs if one.value is not None}
     return {
         name: _of_spread(name, one if name in defined else replace(one, absent=None))
@@ -244,5 +244,5 @@ def _of_spread(name: str, measure: Measure) -> Outcome:
 
 
 def unmeasured(name: str) -> Outcome:
-    """Stands in for a primary outcome that no wave has."""
+    """Return a placeholder for a primary outcome that no wave has."""
     return Outcome(name, name, "", lambda *_: None, needs_target=False)

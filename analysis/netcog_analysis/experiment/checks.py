@@ -79,7 +79,7 @@ def _checks(measured: Measured) -> Iterator[Row]:
             for one in measurements.comparisons
             if one.check
         ]
-        # Every mind answers about the same town, so one will do: the first that records exposure.
+        # Every mind answers about the same town, so keep one row, preferably with exposure.
         for same in grouped(rows, *_KEYS).values():
             yield min(same, key=lambda row: row["n_could_notice"] is None)
 

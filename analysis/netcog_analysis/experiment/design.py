@@ -1,4 +1,4 @@
-"""What the analysis is told of an experiment. It must stay light: protocols are checked with it."""
+"""An experiment's design, for the analysis. Keep imports light: protocol checks load this."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -16,7 +16,7 @@ Status = Literal["done", "unfinished", "failed"]
 
 @dataclass(frozen=True)
 class Contrast:
-    """Both arms are asked about the target of the first, if it has one."""
+    """A comparison of two arms. Both are asked about the first arm's target, if it has one."""
 
     arm: str
     against: str
@@ -32,7 +32,7 @@ class Panel:
 
     pre: str
     post: Mapping[int, str]
-    """By the steps since the arms parted, in rising order. The last is the primary one."""
+    """Post-wave names by steps since the fork, in rising order. The last is the primary wave."""
 
 
 @dataclass(frozen=True)
@@ -40,9 +40,9 @@ class Arm:
     run: str
     survey_dir: Path
     target: str | None
-    """Whom it is about. None in a control."""
+    """The arm's target agent. None in a control arm."""
     is_isolated: bool
-    """Whether the target is, from the parting of the arms on."""
+    """Whether the target is isolated from the fork onwards."""
 
 
 @dataclass(frozen=True)
@@ -55,9 +55,9 @@ class Replicate:
     """In steps, for the true measures of recent talk."""
     status: Status
     problem: str = ""
-    """Why it is not done."""
+    """Why the replicate is not done."""
     arms: Mapping[str, Arm] = field(default_factory=dict)
-    """Empty unless it is done. An arm that had no eligible target is absent."""
+    """Empty until the replicate is done. An arm that had no eligible target is absent."""
     notes: Sequence[str] = ()
     """Whole sentences on how the rule chose the targets, where it had to."""
 
@@ -73,25 +73,25 @@ class Design:
     treatments: Mapping[str, Sequence[str]] = field(default_factory=dict)
     """Sentences on what is done in each arm, and under "" in all of them."""
     own_outcomes: Sequence["Outcome"] = ()
-    """The user's, beside those of the catalogue."""
+    """Outcomes that the user has added to those of the catalogue."""
 
     @property
     def is_what_if(self) -> bool:
-        """Whether it is about the whole town, rather than about how a target is perceived."""
+        """Whether the experiment is about the whole town, not about how a target is perceived."""
         return self.primary_outcome not in PERCEIVED_OUTCOMES
 
     @property
     def arms(self) -> list[str]:
-        """Those that others are compared against come first."""
+        """The arms' names. In each contrast, the baseline arm is listed first."""
         pairs = [(one.against, one.arm) for one in self.contrasts]
         return list(dict.fromkeys(arm for pair in pairs for arm in pair))
 
 
 def smallest_p(n_replicates: int) -> float:
-    """Of the two-sided sign-flip test."""
+    """Return the smallest p that a two-sided sign-flip test can give."""
     return min(1.0, 2.0 ** (1 - n_replicates))
 
 
 def fewest_to_reject(n_tests: int, alpha: float = 0.05) -> int:
-    """The replicates with which the smallest p survives Holm's correction."""
+    """Return the fewest replicates with which a test can survive Holm's correction."""
     return next(n for n in count(1) if n_tests * smallest_p(n) <= alpha)

@@ -1,4 +1,4 @@
-"""The tables of effects: each replicate's d, and each contrast's test."""
+"""The tables of effects: each replicate's difference between arms, and each contrast's test."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
@@ -17,7 +17,7 @@ Measured = Sequence[tuple[Replicate, Measurements]]
 
 REPLICATES, CONTRASTS = "replicates", "contrasts"
 TEST_KEYS = ("condition", "wave", "contrast", "outcome")
-"""What a test shares with the rows of its replicates."""
+"""The columns that link a test to the rows of its replicates."""
 
 COLUMNS = {
     "replicate": "The replicate's number, within its condition",
@@ -81,7 +81,7 @@ def tidy(number: float | None) -> float | None:
 
 
 def grouped(rows: Iterable[Row], *keys: str) -> dict[tuple[Cell, ...], list[Row]]:
-    """In the order in which the groups first appear."""
+    """Group rows by their values for `keys`, in order of first appearance."""
     groups = defaultdict(list)
     for row in rows:
         groups[tuple(row[key] for key in keys)].append(row)
@@ -93,7 +93,7 @@ def defined_values(rows: Iterable[Row], column: str) -> list[float]:
 
 
 def outcomes_of(design: Design, measured: Measured) -> dict[str, Outcome]:
-    """In the order of the tables."""
+    """Return the experiment's outcomes by name, in the order of the tables."""
     known = in_order(design, {k: v for _, one in measured for k, v in one.spread.items()})
     known.setdefault(design.primary_outcome, unmeasured(design.primary_outcome))
     return known
@@ -186,7 +186,7 @@ def _add_shares(
 
 
 def is_clear_change(test: Row) -> bool:
-    """Whether the effect is clear of 0, as far as there is an interval to tell by."""
+    """Whether the estimate is not 0 and its interval, if it has one, excludes 0."""
     low, high = value(test, "ci_low"), value(test, "ci_high")
     return bool(value(test, "estimate")) and (low is None or high is None or low * high > 0)
 

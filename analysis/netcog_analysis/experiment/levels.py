@@ -1,4 +1,4 @@
-"""Each arm by itself: its level at every wave, and its course between them."""
+"""Each arm's outcomes: their levels at every wave, and their time series between waves."""
 
 from bisect import bisect_right
 from collections.abc import Iterator
@@ -65,7 +65,7 @@ def level_tables(design: Design, measured: Measured) -> tuple[Table, Table]:
     )
 
 
-@lru_cache(maxsize=256)  # A course stays level through every night.
+@lru_cache(maxsize=256)  # Values repeat, because nothing changes overnight.
 def _summary(values: tuple[float, ...]) -> Row:
     found = infer(values)
     return {
@@ -80,7 +80,7 @@ def _summary(values: tuple[float, ...]) -> Row:
 def course_rows(
     design: Design, measured: Measured, condition: str, outcome: Outcome
 ) -> Iterator[Row]:
-    """From the parting of the arms. There are none unless the log gives the outcome."""
+    """Yield an outcome's time series from the fork on. Only logged outcomes have one."""
     runs = [
         (arm, one.parting, courses.get(outcome.name, ()))
         for replicate, one in measured

@@ -1,4 +1,4 @@
-"""The outcomes that a protocol can name. Checking one must not load SciPy, so they are here."""
+"""The outcomes that a protocol can name. They live here so that checks need not load SciPy."""
 
 from netcog_analysis.base import vocabulary as words
 

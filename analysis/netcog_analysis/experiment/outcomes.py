@@ -1,4 +1,4 @@
-"""Measuring one replicate: each outcome in both arms of each contrast, and the shock's bite."""
+"""Measuring one replicate: each outcome in both arms, and whether the shock took effect."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -36,7 +36,7 @@ class Levels:
 
     @property
     def d(self) -> float | None:
-        """The pre-wave cancels, so d is defined even where that is not."""
+        """The difference between the arms. The pre-wave cancels out, so it is not needed."""
         return None if self.arm is None or self.against is None else self.arm - self.against
 
 
@@ -58,7 +58,7 @@ class Comparison:
 
     contrast: Contrast
     panel: int
-    """Its place in the design's panels."""
+    """The panel's index in the design."""
     steps_after: int
     target: str | None
     levels: Mapping[str, Levels]
@@ -84,14 +84,14 @@ class Measurements:
     comparisons: Sequence[Comparison]
     """A contrast that lacks an arm has none."""
     minds: Sequence[Provenance]
-    """For each panel, who answered and who lived the run."""
+    """For each panel, which mind answered and which ran the town."""
     is_sampled: bool = False
     spread: Mapping[str, Outcome] = field(default_factory=dict)
-    """The outcomes that its stories and opinions give."""
+    """The outcomes that the replicate's stories and opinions give."""
     parting: int = 0
     arm_levels: Sequence[ArmLevel] = ()
     courses: Mapping[str, Mapping[str, Course]] = field(default_factory=dict)
-    """By arm and outcome. These two are only taken in a what-if experiment."""
+    """Time series by arm and outcome. Only a what-if experiment has these and `arm_levels`."""
     instrument_checks: Sequence[InstrumentCheck] = ()
 
 
@@ -117,7 +117,7 @@ def measure(design: Design, replicate: Replicate) -> Measurements:
         minds.append(replace(pre.provenance, record={}, input_notes=notes))
         is_sampled |= pre.wave.sample is not None
         checks.append(pre.instrument_check())
-        # The last wave first, because it has every story that the earlier ones will come to have.
+        # Start with the last wave, because it has every story that the earlier ones have.
         for steps_after, wave in reversed(list(panel.post.items())):
             posts = {arm: Snapshot(folder(arm), wave, replicate.window) for arm in compared}
             spread |= spread_outcomes(posts.values())

@@ -20,7 +20,7 @@ class Revision:
         self, pre: Snapshot, arm: Snapshot, against: Snapshot, respondents: Sequence[str]
     ) -> None:
         self.lapsed: list[About] = []
-        """Those whose tie lapsed in `arm` alone."""
+        """The (respondent, pair) answers whose tie lapsed in `arm` but not in `against`."""
         self._lasting: list[About] = []
         before, shocked, unshocked = (one.truth(RECENT_TIE) for one in (pre, arm, against))
         if not (before and shocked and unshocked):
@@ -39,6 +39,9 @@ class Revision:
         return share_of_yeses(seen.wave, RECENT_TIE, self.lapsed)
 
     def kept_beyond_lasting(self, seen: Snapshot) -> float | None:
-        """Less the share kept where the tie went on in both arms. Fewer yeses lower both alike."""
+        """Return the share of yeses kept on lapsed ties, minus the share on lasting ties.
+
+        A general fall in yes answers lowers both shares, and so cancels out.
+        """
         lapsed, lasting = self.kept(seen), share_of_yeses(seen.wave, RECENT_TIE, self._lasting)
         return None if lapsed is None or lasting is None else lapsed - lasting

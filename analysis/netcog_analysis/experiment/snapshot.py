@@ -71,7 +71,7 @@ class Snapshot:
         return self._ranks[question, recent].get(target)
 
     def truth(self, question: str) -> Truth | None:
-        """The one that a tie question asked about."""
+        """Return the truth that a tie question asked about."""
         if question == RECENT_TIE:
             named = self.provenance.window_steps or self._window
             talks = self.talks_since(self.wave.step - named)
@@ -86,7 +86,7 @@ class Snapshot:
         return self._degrees_if(lambda _, pair: pair in truth.counts, question, target)
 
     def exposed_degrees(self, question: str, target: str) -> Reading:
-        """Those of them that the respondent was exposed to."""
+        """Like `oracle_degrees`, but count only the ties that the respondent was exposed to."""
         truth, exposures = self.truth(question), self._exposures
         if truth is None or exposures is None:
             return {}
@@ -110,7 +110,7 @@ class Snapshot:
         }
 
     def relative_degree(self, question: str, target: str) -> float | None:
-        """The rate of yeses on the target's third-party pairs, over that on all of them."""
+        """Return the yes rate on the target's third-party pairs, divided by that on all such."""
         beliefs = self.wave.whole_beliefs(question)
         asked = [
             (who, pair)
@@ -134,7 +134,7 @@ class Snapshot:
         }
 
     def ranks_beyond_own_ties(self, question: str, target: str) -> Reading:
-        """The target's rank beside those of the people who have the same tie to the respondent."""
+        """Return the target's rank relative to people with the same tie to the respondent."""
         ever, lately = self.talks(recent=False), self.talks(recent=True)
         if ever is None:
             return {}
@@ -150,7 +150,7 @@ class Snapshot:
         }
 
     def third_party_scores(self, question: str, score: str) -> Reading:
-        """Against the talk that the question asked about: by respondent, or pooled in a sample."""
+        """Score third-party answers against the truth: by respondent, or pooled in a sample."""
         if question not in self._scores:
             if (truth := self.truth(question)) is None:
                 return {}
@@ -166,7 +166,7 @@ class Snapshot:
         return {name: by_perceiver(css, values) for name, values in scores.items()}
 
     def instrument_check(self) -> InstrumentCheck:
-        """Only a model's lists are compared, because that is slow and nothing else misreads."""
+        """Check the wave's instruments. The slow list comparison is for language models only."""
         questions = ALL_TIE_QUESTIONS if has_language_model(self.provenance.mind) else ()
         return check_instrument(self.folder, self.wave, self.provenance, questions)
 

@@ -1,4 +1,4 @@
-"""An experiment's computed tables, and the ways in which words and plots look into them."""
+"""An experiment's computed tables, with the look-ups that reports and plots need."""
 
 from collections.abc import Sequence
 from functools import cached_property
@@ -82,9 +82,10 @@ class Study:
 
     @cached_property
     def agents_tests(self) -> list[Row]:
-        """The primary tests that the headline rests on.
+        """The primary tests behind the headline.
 
-        A known-answer respondent is a control, so it does not speak for the agents beside it.
+        Known-answer respondents are controls, so their tests are left out unless there are no
+        others.
         """
         tests = [test for test in self.primary_tests if test["n_replicates"]]
         return [test for test in tests if test["mind"] not in KNOWN_ANSWER_MINDS] or tests
@@ -104,14 +105,14 @@ class Study:
         return [self.beside({**test, "wave": wave}, outcome) for wave in panel.post.values()]
 
     def setting(self, test: Row) -> str:
-        """Its condition and mind, as far as they differ between tests."""
+        """Name a test's condition and mind, each only if it differs between tests."""
         parts = [str(test["condition"])] if self.is_swept else []
         if len(self.design.panels) > 1:
             parts.append(self.panel_name(test))
         return ", ".join(parts)
 
     def panel_name(self, test: Row) -> str:
-        """The mind; or the panel's last wave, where the minds do not tell the panels apart."""
+        """Name a test's panel by its mind, or by its last wave if panels share a mind."""
         return self._panel_names[self._panel_of(test)]
 
     def contrast_of(self, row: Row) -> Contrast:

@@ -45,7 +45,7 @@ class Accuracy:
 
 
 def accuracy(folder: SurveyFolder, wave: Wave, instrument: str, scope: str = ALL) -> Accuracy:
-    """The sample is empty if the question was not asked or its truth is missing."""
+    """Score one instrument. The sample is empty if it was not asked or has no truth."""
     if instrument in ALL_TIE_QUESTIONS:
         return _informedness(wave, instrument, matching_layer(folder, wave, instrument), scope)
     graph = wave.edges.graph() if wave.edges else None

@@ -10,11 +10,11 @@ SENDER_REPORT, RECEIVER_REPORT = "sender_report", "receiver_report"
 CONSENSUS, ROMNEY_BATCHELDER = "consensus", "romney_batchelder"
 
 _MAX_ROUNDS = 200
-_LEAST_RATE = 1e-12  # keeps one perceiver's certainty from meeting another's as inf - inf
+_LEAST_RATE = 1e-12  # keeps rates off 0 and 1, whose logs would give inf - inf
 
 
 def aggregations(css: Css) -> dict[str, Floats]:
-    """All of them by name. Only a directed tie has a sender and a receiver."""
+    """Return every aggregation by name. Sender and receiver reports need directed data."""
     one_sided = {SENDER_REPORT: sender_report, RECEIVER_REPORT: receiver_report}
     methods = {
         LAS_INTERSECTION: las_intersection,
@@ -39,7 +39,7 @@ def receiver_report(css: Css) -> Floats:
 
 
 def las_intersection(css: Css) -> Floats:
-    """Both people report the tie.
+    """Return the network in which a pair is tied if both its members report the tie.
 
     It needs both answers. Letting a lone no decide a pair, while a lone yes cannot, would make
     the network sparser with every missing answer.
@@ -48,7 +48,7 @@ def las_intersection(css: Css) -> Floats:
 
 
 def las_union(css: Css) -> Floats:
-    """Either person reports the tie. Like the intersection, it needs both answers."""
+    """Return the network of ties that either member reports. A pair needs both answers."""
     return np.maximum(sender_report(css), receiver_report(css))
 
 
@@ -58,7 +58,7 @@ def votes(css: Css) -> tuple[Floats, Floats]:
 
 
 def consensus(css: Css) -> Floats:
-    """At least half of those who answer say yes."""
+    """Return the network of ties reported by at least half of those who answered."""
     return _at_least_half(*votes(css))
 
 
@@ -88,7 +88,7 @@ def romney_batchelder(css: Css) -> Floats:
 
 
 def _fit(css: Css, estimate: Floats) -> tuple[float, Floats]:
-    """Estimate c and b, give each pair its likelier state, and repeat. Also the log-likelihood."""
+    """Fit c, b and each pair's state in turn. Return the log-likelihood and the states."""
     yes, no = ((css.pair_answers == said).astype(float) for said in (1, 0))
     for _ in range(_MAX_ROUNDS):
         rates = _yes_rates(count(css.pair_answers, estimate), len(css.roster))

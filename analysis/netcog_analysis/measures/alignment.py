@@ -51,12 +51,12 @@ class Contrast:
         return self.post.step - self.shock.step
 
     def asking(self, question: str) -> "Contrast":
-        """The same steps, in the waves that are best compared on this question."""
+        """Return the contrast at the same steps, with the waves that best suit this question."""
         pre, post = pair_that_asked(self.folder, question, (self.pre, self.post))
         return replace(self, pre=pre, post=post)
 
     def mirrored_in(self, control: SurveyFolder) -> "Contrast | None":
-        """The same steps in a run that had no shock by then, if it has waves at both."""
+        """Return the same contrast in a control run, if it has such waves and no earlier shock."""
         if control.shock and control.shock.step < self.post.step:
             return None
         pre, post = (counterpart(wave, self.folder, control) for wave in (self.pre, self.post))
@@ -66,7 +66,7 @@ class Contrast:
 
 
 def align(folder: SurveyFolder) -> Alignment:
-    """Waves of the last surveyed step at or before the first isolation, and the first after it."""
+    """Pair the last wave at or before the run's first shock with the first wave after it."""
     shock = folder.shock
     if shock is None:
         return Alignment(folder, None)

@@ -47,7 +47,7 @@ OUTCOME_OF = {label: outcome for outcome, labels in LABELS.items() for label in 
 
 @dataclass(frozen=True)
 class Asked:
-    """A tie question at one step, and the truth that it is held to."""
+    """A tie question at one step, and the truth that it is scored against."""
 
     question: str
     step: int
@@ -116,7 +116,7 @@ class Labelled(NamedTuple):
 
 
 def label_wave(wave: Wave, asked: Asked, evidence: Evidence) -> Iterator[Labelled]:
-    """Every miss and every yes, by respondent and pair. Nothing without the memories."""
+    """Label every miss and every yes. Yield nothing if the memories are not on file."""
     if evidence.memories is None:
         return
     ties = asked.truth.counts

@@ -48,7 +48,7 @@ def degree_ranks(matrices: Floats) -> Floats:
 
 
 def biases(css: Css, truth: Floats) -> dict[str, Floats]:
-    """By perceiver. Shapes are compared on the pairs that are both answered and known."""
+    """Return each bias by perceiver, over the pairs that have both an answer and a truth."""
     unscored = np.isnan(css.answers) | np.isnan(truth)
     seen, true = np.where(unscored, np.nan, css.answers), np.where(unscored, np.nan, truth)
     seen_density, true_density = density(seen), density(true)
@@ -96,7 +96,7 @@ def _ego_bias(css: Css, truth: Floats) -> dict[str, Floats]:
 
 
 def by_distance(css: Css, truth: Floats) -> dict[str, Confusion]:
-    """Counts by steps in the truth, direction ignored, from the perceiver to the nearer member."""
+    """Count answers by the perceiver's true, undirected distance to the pair's nearer member."""
     linked = _linked(truth)
     if truth.ndim == 2:
         steps = shortest_path(linked, unweighted=True)[css.positions]

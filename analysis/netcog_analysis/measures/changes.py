@@ -74,7 +74,7 @@ class Change:
 
 
 def accuracy_changes(contrast: Contrast, tie_scopes: Sequence[str] = APART) -> list[Change]:
-    """For each of the instruments, with empty estimates where it cannot be scored.
+    """Return each instrument's change in accuracy. Estimates are empty if it cannot be scored.
 
     The optional question on recent talk comes last, and only if it was asked at both steps.
     """
@@ -107,7 +107,7 @@ def target_changes(contrast: Contrast) -> list[Change]:
         return Change(measure, question, *estimates, waves=_ids(asked), scope=scope)
 
     def among_third_parties(true: Change) -> Change:
-        """Each of the target's ties is a third party's to everyone but its other end."""
+        """Scale a true degree to third-party pairs, which omit the respondent's own tie."""
         share = n_possible_partners(contrast.post, THIRD_PARTY) / (n - 1)
         levels = (None if one.value is None else share * one.value for one in (true.pre, true.post))
         return replace(_exact(true.measure, TRUTH, *levels), waves=true.waves, scope=THIRD_PARTY)

@@ -36,7 +36,7 @@ class Comparison:
     kind: str
 
     def instruments(self, folder: SurveyFolder) -> list[str]:
-        """Those that both asked. With two windows, recent talk is two different questions."""
+        """List the instruments that both waves asked. Recent talk also needs equal windows."""
         waves = (self.wave, self.other)
         windows = {folder.provenance[wave.id].window_steps for wave in waves}
         return [
@@ -108,7 +108,7 @@ class MainScore:
 
 
 def main_scores(scorer: Scorer, wave: Wave, instrument: str) -> Iterator[MainScore]:
-    """Ties against their matching truth, and the rest against all conversations, if on file."""
+    """Score ties against their matching truth, and other answers against all conversations."""
     if instrument in ALL_TIE_QUESTIONS:
         if truth := scorer.matching_truth(wave, instrument):
             css = css_of_wave(wave, instrument)
@@ -135,7 +135,7 @@ def _ordinary(folder: SurveyFolder) -> list[Wave]:
 
 
 def _wave_of(folder: SurveyFolder, control: Wave) -> Wave | None:
-    """The wave that it names; or, for one taken by hand, the ordinary wave that is most like it."""
+    """Find a control's wave: the one that it names, or else the most similar ordinary wave."""
 
     def likeness(wave: Wave) -> tuple[object, ...]:
         others = _other_differences(folder, control, wave)
@@ -151,7 +151,7 @@ def _wave_of(folder: SurveyFolder, control: Wave) -> Wave | None:
 
 
 def _other_differences(folder: SurveyFolder, control: Wave, wave: Wave) -> list[str]:
-    """What sets a control that was taken by hand apart from a wave, beside its own change."""
+    """List the unintended differences between a wave and a control that was taken by hand."""
     ours, theirs = folder.provenance[control.id], folder.provenance[wave.id]
     if ours.control_of:
         return []

@@ -1,4 +1,4 @@
-"""Betweenness from ties in the forms in which a script is likely to hold them."""
+"""Betweenness from edge lists, in the forms that users' scripts commonly have."""
 
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence

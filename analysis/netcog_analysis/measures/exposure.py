@@ -21,7 +21,7 @@ WORDS_ONLY = "words_only"
 
 
 def questions_and_truths(scorer: Scorer, wave: Wave) -> Iterator[Asked]:
-    """Each tie question with the truth that it asks about, and interaction with the windows too."""
+    """Yield each tie question with its truth. The interaction question also gets each window."""
     for question in filter(wave.answers_to, ALL_TIE_QUESTIONS):
         truths = [scorer.matching_truth(wave, question)]
         if question == INTERACTION_TIE:
@@ -40,13 +40,13 @@ class Exposed:
     """[perceiver, pair], for each of ROUTES, and for ANY_ROUTE, BIOGRAPHY_ONLY and WORDS_ONLY."""
 
     def actual(self, scope: str, route: str | None = None) -> Confusion:
-        """With a route, the counts cover only the ties that were exposed by it."""
+        """Count the real answers. With a route, count only the ties exposed by that route."""
         among = scope_mask(self.css, scope) & (self.by_route[route] if route else True)
         return count(self.css.pair_answers, self.true, among)
 
     @cached_property
     def stand_ins(self) -> Css:
-        """Yes to exactly the exposed true ties, over the pairs that the respondent answered."""
+        """Return ideal answers: yes to exactly the true ties that each was exposed to."""
         return self.css.with_answers(self.by_route[ANY_ROUTE])
 
     def ceiling(self, scope: str) -> Confusion:

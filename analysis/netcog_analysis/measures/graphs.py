@@ -1,4 +1,4 @@
-"""Matrices as NetworkX graphs, and those as GraphML."""
+"""Converting matrices to NetworkX graphs, and writing graphs as GraphML."""
 
 from __future__ import annotations
 
@@ -52,7 +52,7 @@ def slices_graph(css: Css) -> nx.Graph[str]:
 
 
 def xml_text(text: str) -> str:
-    """With the control characters that XML cannot hold spelt out."""
+    """Escape the control characters that XML cannot hold."""
     return _NOT_XML.sub(lambda found: ascii(found[0])[1:-1], text)
 
 

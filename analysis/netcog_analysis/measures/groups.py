@@ -31,7 +31,7 @@ def community_ids(graph: nx.Graph[str]) -> dict[str, int]:
 def score_groups(
     wave: Wave, truth: Mapping[str, int], *, with_fail_safes: bool
 ) -> dict[str, GroupScore]:
-    """By respondent. Names that a respondent did not place are left out of both partitions."""
+    """Score each respondent's groups. Names left unplaced are dropped from both partitions."""
     from sklearn.metrics import normalized_mutual_info_score  # Here, since it is slow to import.
 
     scores = {}
@@ -43,7 +43,7 @@ def score_groups(
         scores[respondent] = GroupScore(
             n_perceived_groups=len(set(placed.values())) or None,
             nmi=float(normalized_mutual_info_score(*partitions)) if comparable else None,
-            # As in the reference study, two partitions that are trivial alike score 1.
+            # As in the reference study, two identical trivial partitions score 1.
             ari=1.0 if ari is None and comparable else ari,
             n_agents_placed=len(placed),
             n_fail_safe=sum(row.is_fail_safe for row in rows),
@@ -52,7 +52,7 @@ def score_groups(
 
 
 def adjusted_rand(one: Sequence[int], other: Sequence[int]) -> float | None:
-    """Undefined if both put everyone together, or both keep everyone apart."""
+    """Return the ARI, or None if both partitions are one group or both are all singletons."""
     from sklearn.metrics import adjusted_rand_score  # Here, since it is slow to import.
 
     if len({*one}) == len({*other}) and len({*one}) in (1, len(one)):

@@ -1,4 +1,4 @@
-"""What people score, to show beside the agents. David Krackhardt collected both sets of answers.
+"""Human scores to show beside the agents'. David Krackhardt collected both sets of answers.
 
 The figures are respondent means for directed friendship, against the LAS intersection. That
 truth is self-report, so compare them with agents who are scored against their own LAS.

@@ -1,4 +1,4 @@
-"""Whether a wave's answers can be taken as answers at all, before any of them is scored."""
+"""Checks, made before scoring, that a wave's answers are usable at all."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence, Set
@@ -15,11 +15,11 @@ from netcog_analysis.data.waves import Answer, Wave
 from netcog_analysis.measures.truths import matching_layer
 
 MANY_FAILED = 0.1
-"""The share of one question's answers, in one wave, from which failures bring a warning."""
+"""A warning is given when this share of one question's answers in a wave has failed."""
 LEAST_OVERLAP = 0.5
-"""Tossing a coin for each name gives a third."""
+"""The overlap at which lists count as the same. Random coin tosses give a third."""
 LEAST_EXCESS_OVERLAP = 0.25
-"""Over that of the true lists, which are much alike in a town where everyone knows everyone."""
+"""The margin needed over the true lists' overlap, which is high in a dense town."""
 
 
 @dataclass(frozen=True)
@@ -46,7 +46,7 @@ class InstrumentCheck:
     failed_shares: Mapping[str, float]
     """By question type, the share of its answers that failed or cannot be read."""
     unsure_share: float = 0
-    """Of the answers to tie questions."""
+    """The share of tie answers that were "unsure"."""
 
 
 def check_instrument(
@@ -71,7 +71,7 @@ def check_instrument(
 
 
 def _overlap(folder: SurveyFolder, wave: Wave, question: str) -> Overlap | None:
-    """The respondent is left out of the lists, since everyone whom they met rightly has them."""
+    """Measure how alike each respondent's lists are. Their own name, rightly common, is omitted."""
     if (layer := matching_layer(folder, wave, question)) is None:
         return None
     given, true = [], []
@@ -87,7 +87,7 @@ def _overlap(folder: SurveyFolder, wave: Wave, question: str) -> Overlap | None:
 
 
 def _mean_jaccard(people: Set[str], yeses: Iterable[Answer]) -> list[float]:
-    """One value, or none if every list is empty."""
+    """Return the lists' mean Jaccard index in a list, which is empty if they all are."""
     lists: dict[str, set[str]] = defaultdict(set)
     for row in yeses:
         lists[row.target_j].add(row.target)

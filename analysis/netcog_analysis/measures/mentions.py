@@ -104,7 +104,7 @@ def _time(text: str, what: str) -> datetime:
 
 
 def _names(given: Iterable[str]) -> list[str]:
-    """Each once, as first spelt."""
+    """Return the distinct names, each in its first spelling."""
     names: dict[str, str] = {}
     for name in (name for item in given for name in _names_in(item)):
         names.setdefault(_fold(name), " ".join(name.split()))
@@ -136,7 +136,7 @@ def _name_cells(text: str) -> list[str]:
 
 
 def _as_typed(name: str) -> str:
-    """In an ASCII locale, Python passes on a UTF-8 terminal's accents as undecoded bytes."""
+    """Decode the UTF-8 accents that Python leaves as raw bytes in an ASCII locale."""
     return name.encode(errors="surrogateescape").decode(errors="replace")
 
 

@@ -25,9 +25,9 @@ def ego_graph(wave: Wave, talks: Mapping[Pair, int], respondent: str) -> nx.Grap
 def ego_rank(
     wave: Wave, talks: Mapping[Pair, int], respondent: str, question: str, target: str
 ) -> float:
-    """The target's rank in `ego_graph`, where equals share the mean of their places.
+    """Return the target's rank in `ego_graph`, with equals sharing their mean rank.
 
-    That graph is a star, so this needs no graph, which would be slow to build in a large town.
+    That graph is a star, so the rank is computed directly. Building it is slow in a large town.
     """
     n, n_contacts = len(wave.roster), sum(respondent in pair for pair in talks)
     if question == BRIDGE:

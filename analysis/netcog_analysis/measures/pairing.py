@@ -19,7 +19,7 @@ def asked_by_all(waves: Sequence[Wave], among: Iterable[str] = ALL_INSTRUMENT_LA
 
 
 def prominence(folder: SurveyFolder, wave: Wave) -> tuple[int, ...]:
-    """Highest for the main wave of a step: the fullest, by the town's own mind, plainly named."""
+    """Return a sort key for a step's main wave: fullest, by the town's mind, plainly named."""
     record = folder.provenance[wave.id]
     return (
         len(asked_by_all([wave], INSTRUMENT_LABELS)),
@@ -51,7 +51,7 @@ def fullest_pair(folder: SurveyFolder, before: int, after: int) -> WavePair:
 
 
 def pair_that_asked(folder: SurveyFolder, question: str, usual: WavePair) -> WavePair:
-    """The most alike waves that both asked it, at the steps of `usual`; that pair if none did."""
+    """Return the most alike waves at `usual`'s steps that both asked `question`, else `usual`."""
 
     def merit(pair: WavePair) -> tuple[object, ...]:
         windows = {folder.provenance[wave.id].window_steps for wave in pair}
@@ -83,7 +83,7 @@ def counterpart(wave: Wave, home: SurveyFolder, other: SurveyFolder) -> Wave | N
 
 
 def _pairs(folder: SurveyFolder, before: int, after: int) -> Iterable[WavePair]:
-    """Among equals `max` takes the first: by name, the last wave before and the first after."""
+    """Pair two steps' waves. Among equals, `max` picks the last before and the first after."""
     return product(reversed(waves_at(folder, before)), waves_at(folder, after))
 
 

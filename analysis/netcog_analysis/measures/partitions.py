@@ -1,4 +1,4 @@
-"""The communities that Louvain finds from many starts, and groups scored against them all."""
+"""Louvain communities from many random starts, and perceived groups scored against them all."""
 
 from __future__ import annotations
 

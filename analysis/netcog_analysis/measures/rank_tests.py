@@ -38,14 +38,14 @@ class TrueOrder:
         )
 
     def mean_tau_b(self, given: Mapping[str, float]) -> float | None:
-        """Of a ranking of everyone by these values, on average over the ways to order equals."""
+        """Return the mean tau-b of ranking everyone by `given`, over all ways to break ties."""
         n, true = len(self._roster), signs(self._values)
         said = signs(rounded(given[name] for name in self._roster))
         return ratio(float((said * true).sum()), math.sqrt(n * (n - 1) * np.count_nonzero(true)))
 
     @property
     def best_tau_b(self) -> float | None:
-        """The most that a ranking without ties can reach, given the ties in the truth."""
+        """Return the highest tau-b that a strict ranking can reach, given ties in the truth."""
         n, untied = len(self._roster), np.count_nonzero(signs(self._values))
         return math.sqrt(untied / (n * (n - 1))) if untied else None
 

@@ -15,7 +15,7 @@ from netcog_analysis.data.css import Floats
 from netcog_analysis.data.waves import Answer, Wave
 from netcog_analysis.stats.uncertainty import Observation, mean
 
-_PLACES = 9  # betweenness that is equal on paper can differ in its last bits
+_PLACES = 9  # mathematically equal betweenness can differ in its last bits
 
 
 @dataclass(frozen=True)
@@ -61,9 +61,8 @@ def true_scores(graph: nx.Graph[str], question_type: str) -> Mapping[str, float]
 
 
 def score_ranks(wave: Wave, question_type: str, truth: Mapping[str, float]) -> dict[str, RankScore]:
-    """By respondent, as in the reference study: equal true scores are ordered by name, and
-    filled-in fail-safes count for centrality but not for the bridge question.
-    """
+    """Score each respondent's ranking as the reference study does. Equal true scores are ordered by
+    name. Fail-safe defaults count for centrality, but not for the bridge question."""
     true_rank = network.ranks(truth)
     top = next(iter(true_rank))
     scores = {}
@@ -114,7 +113,7 @@ def signs(values: Floats) -> Floats:
 
 
 def degree_betweenness_correlation(graph: nx.Graph[str]) -> float | None:
-    """Spearman's. Undefined if either is the same for everyone."""
+    """Return Spearman's correlation of degree with betweenness, or None if either is constant."""
     measures = [true_scores(graph, question) for question in (CENTRALITY, BRIDGE)]
     degree, between = ([ranks[name] for name in graph] for ranks in map(shared_ranks, measures))
     return correlation(degree, between) if min(len({*degree}), len({*between})) > 1 else None

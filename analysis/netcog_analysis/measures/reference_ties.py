@@ -60,7 +60,7 @@ class TieScore(NamedTuple):
 
 
 def score_ties(wave: Wave, question_type: str, layer: Layer) -> dict[str, TieScore]:
-    """By respondent. Empty if the question was not asked."""
+    """Score each respondent's tie answers. Empty if the question was not asked."""
     assert wave.sample is None, "a sample must be weighted"
     scores = {}
     for respondent, rows in wave.answers_to(question_type).items():

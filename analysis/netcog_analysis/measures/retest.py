@@ -1,4 +1,4 @@
-"""How far two askings of one question agree. No truth is needed."""
+"""Test-retest agreement between two waves that asked the same question. No truth is needed."""
 
 import math
 from collections.abc import Callable, Mapping, Sequence
@@ -26,7 +26,7 @@ class Agreement(NamedTuple):
 
 
 def agreement(first: Wave, second: Wave, instrument: str, scope: str | None) -> Agreement:
-    """Over the answers that are usable in both waves. `scope` is for tie questions."""
+    """Measure agreement on the answers usable in both waves. `scope` is for tie questions."""
     if instrument in ALL_TIE_QUESTIONS:
         later = second.beliefs(instrument)
         ties = [
@@ -61,7 +61,7 @@ def kappa(answers: Sequence[Twice]) -> float | None:
     given = {answer for twice in answers for answer in twice}
     if len(given) < 2:
         return None
-    # With every point of the scale, so that one which nobody chose still counts as a step.
+    # Pass every point of the scale, so that a point that nobody chose still adds distance.
     scale = list(range(min(given), max(given) + 1))
     return float(cohen_kappa_score(*zip(*answers, strict=True), labels=scale, weights="quadratic"))
 
@@ -88,7 +88,7 @@ def _in_both(first: Mapping[str, int], second: Mapping[str, int]) -> list[Twice]
 
 
 def _of_pairs(each: Sequence[Sequence[Twice]], relation: Callable[[int, int], int]) -> list[Twice]:
-    """How each respondent related each two names, both times."""
+    """Apply `relation` to every two names in each respondent's answers, in both waves."""
     return [
         (relation(one[0], other[0]), relation(one[1], other[1]))
         for answers in each

@@ -1,4 +1,4 @@
-"""A folder with the analyst's choices, and the costly things that several tables share."""
+"""A survey folder with the scoring options, caching the costly results that tables share."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import lru_cache
@@ -38,7 +38,7 @@ class Scorer:
         return matching_truth(self.folder, wave, question, self.truths(wave))
 
     def talk_truths(self, wave: Wave) -> list[Truth]:
-        """All conversations, then each window. Empty without the roster of an edge file."""
+        """List the truths of all talk and of each window. Empty if there is no edge file."""
         talk = [one for one in self.truths(wave) if one.layer in (OBSERVED, WINDOWED)]
         return talk if wave.edges else []
 
@@ -105,7 +105,7 @@ class Scorer:
     def _keeping_own_ties(
         self, wave: Wave, truth: Truth, respondent: str, named: Collection[str]
     ) -> Relabellings:
-        """A name changes places only with one that is tied to the respondent in the same way."""
+        """Return relabellings that swap only names with the same tie to the respondent."""
         kinds = ties_to(self.folder, wave, truth.counts, respondent)
         return self.relabellings(wave).within(
             [kinds.get(name, name) if name in named else name for name in wave.roster]

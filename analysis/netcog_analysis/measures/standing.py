@@ -27,7 +27,7 @@ def perceived_degree(
     target: str,
     scope: str = ALL,
 ) -> float | None:
-    """The answered pairs are scaled up, so that a failed answer does not count as no.
+    """Return the target's degree as a respondent sees it, scaled up for failed answers.
 
     In the scope `own`, the mean over respondents is the number who report a tie of their own.
     """
@@ -65,12 +65,12 @@ def rank_among_equals(
 
 
 def over_respondents(wave: Wave, values: Mapping[str, float | None]) -> float | None:
-    """Their mean, in which each respondent of a sample counts for those they stand for."""
+    """Return the mean over respondents, with sampling weights if the wave is a sample."""
     return weighted_mean(values, wave.sample.weights) if wave.sample else mean(values.values())
 
 
 def share_of_yeses(wave: Wave, question: str, asked: Collection[About]) -> float | None:
-    """Among these respondents' answers on these pairs, weighted if the wave is a sample."""
+    """Return the share of yeses among the `asked` answers, weighted in a sample."""
     beliefs = wave.beliefs(question)
     yeses = [(who, pair) for who, pair in asked if beliefs[who][pair]]
     part, whole = _total(wave, yeses), _total(wave, asked)
@@ -87,7 +87,7 @@ def _total(wave: Wave, answers: Collection[About]) -> float:
 def _share_marked(
     wave: Wave, respondent: str | None, marks: Mapping[str, bool], target: str
 ) -> float | None:
-    """The share of the others who would be marked, going by those who are in `marks`."""
+    """Estimate the share of the town that would be marked, from the people in `marks`."""
     if wave.sample is None:
         return mean(marks.values())
     draw = wave.sample.draws.get(respondent or "")

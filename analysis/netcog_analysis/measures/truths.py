@@ -28,10 +28,10 @@ MAX_WINDOW = 1_000_000_000
 
 @dataclass(frozen=True)
 class Scoring:
-    """The analyst's choices."""
+    """The user's options for scoring."""
 
     windows: Sequence[int] = ()
-    """Lengths in steps. Empty for the default of each wave."""
+    """Window lengths in steps. If empty, each wave uses its defaults."""
     permutations: int = DEFAULT_PERMUTATIONS
     seed: int = 0
 
@@ -53,23 +53,23 @@ def _check_whole(what: str, value: int, low: int, high: int | None = None) -> No
 class Truth:
     layer: str
     counts: Mapping[Pair, int]
-    """The tied pairs alone, with their conversations; 1 in a layer that has no counts."""
+    """The conversation count of each tied pair, or 1 in a layer that has no counts."""
     window: int | None = None
     """For the windowed layer, its length in steps."""
 
 
 def windows_of(folder: SurveyFolder, wave: Wave, scoring: Scoring) -> list[int]:
-    """The window that the wave named comes first, then those given or else the defaults."""
+    """List the window that the wave named, and then the given windows or else the defaults."""
     named = folder.provenance[wave.id].window_steps
     others = scoring.windows or _default_windows(folder, wave.step)
     return list(dict.fromkeys([*filter(None, [named]), *others]))
 
 
 def _default_windows(folder: SurveyFolder, step: int) -> list[int]:
-    """The time since the latest isolation; and the lengths of the waves that follow the next one.
+    """List the time since the latest shock, and from the next shock to each wave after it.
 
-    Without a shock, the last wave but one stands in for it, so that a control fork is scored as
-    its shocked twin is.
+    In a run with no shock, the last wave but one acts as the shock. A control fork then gets the
+    same windows as its shocked twin.
     """
     surveyed = sorted({wave.step for wave in folder.main_waves})
     steps = sorted({step, *surveyed})
@@ -138,6 +138,6 @@ def matching_layer(folder: SurveyFolder, wave: Wave, question: str) -> Layer | N
 
 
 def _layer_asked_about(folder: SurveyFolder, wave: Wave, question: str) -> str:
-    """Without background ties, conversations are all that is known of "any connection"."""
+    """Name the layer that a question asks about. With no background ties, "any tie" is talk."""
     layer = NATURAL_LAYER[question]
     return OBSERVED if layer == UNION and not folder.background(wave) else layer

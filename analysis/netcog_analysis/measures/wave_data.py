@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 
 
 class WaveData:
-    """Each method makes its result anew, so it may be changed."""
+    """One wave's data. Each method returns a fresh result, which the caller may change."""
 
     name: str
     step: int

@@ -10,6 +10,6 @@ def by_perceiver(css: Css, scores: Floats) -> dict[str, float | None]:
 
 
 def tie_scores(css: Css, truth: Truth, scope: str, measure: str) -> dict[str, float | None]:
-    """`measure` is one of the scores of a `Confusion`."""
+    """Return each respondent's score. `measure` names one of the scores of a `Confusion`."""
     counts = confusion(css, tie_matrix(css.roster, truth.counts), scope)
     return by_perceiver(css, getattr(counts, measure))

@@ -50,7 +50,7 @@ class Draft:
     with_communities: bool = False
     evidence_note: str | None = None
     write_more: Callable[[], Outputs] | None = None
-    """For files that are not tables. It may use only inputs that the stage has read."""
+    """Writes the files that are not tables. It may use only inputs that the stage has read."""
 
 
 Stage = Callable[[SurveyFolder], Draft]

@@ -42,7 +42,7 @@ class Confusion:
         return Confusion(self.tp[index], self.fp[index], self.fn[index], self.tn[index])
 
     def pooled(self) -> "Confusion":
-        """Summed over the last axis, which is the respondents'."""
+        """Sum the counts over the last axis, which is the respondents."""
         return Confusion(*(count.sum(axis=-1) for count in (self.tp, self.fp, self.fn, self.tn)))
 
     @property
@@ -80,7 +80,7 @@ class Confusion:
 
     @property
     def d_prime(self) -> Floats:
-        """Undefined if every answer is the same: the 0.5 in each count would be all it showed."""
+        """Return d', or NaN if every answer is the same: it would show only the 0.5 correction."""
         z_hits, z_false_alarms = self._z_rates()
         varies = (self.tp + self.fp > 0) & (self.fn + self.tn > 0)
         return np.where(varies, z_hits - z_false_alarms, np.nan)
@@ -91,7 +91,7 @@ class Confusion:
         return -(z_hits + z_false_alarms) / 2
 
     def _z_rates(self) -> tuple[Floats, Floats]:
-        """With 0.5 added to each count. A rate of no pairs at all stays undefined."""
+        """Return the z-scores of the hit and false-alarm rates, with 0.5 added to each count."""
 
         def z(yes: Floats, no: Floats) -> Floats:
             return np.where(yes + no > 0, ndtri((yes + 0.5) / (yes + no + 1)), np.nan)
@@ -128,12 +128,12 @@ def scope_mask(css: Css, scope: str) -> Mask:
 
 
 def confusion(css: Css, truth: Floats, scope: str = ALL) -> Confusion:
-    """By perceiver. `truth` is one matrix, or one for each perceiver."""
+    """Count each perceiver's answers against `truth`: one matrix, or one for each perceiver."""
     return count(css.pair_answers, css.by_pair(truth), scope_mask(css, scope))
 
 
 def count(said: Floats, true: Floats, among: Mask | bool = True) -> Confusion:
-    """Over the last axis. A pair that is missing on either side is not counted."""
+    """Count hits and errors over the last axis, skipping pairs missing on either side."""
     yes, no, tied, untied = (said == 1) & among, (said == 0) & among, true == 1, true == 0
     cells = (yes & tied, yes & untied, no & tied, no & untied)
     return Confusion(*(np.asarray(cell.sum(axis=-1), dtype=float) for cell in cells))

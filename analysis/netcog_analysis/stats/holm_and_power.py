@@ -23,7 +23,7 @@ def holm(p_values: Sequence[float]) -> list[float]:
 
 
 def replicates_for_power(effect: float, sd: float) -> int | None:
-    """For one unadjusted test of normal differences. None if MOST_REPLICATES would not do."""
+    """Return the replicates that one unadjusted test needs, or None if over MOST_REPLICATES."""
     if effect == 0:
         return None
     size = abs(effect) / sd if sd else math.inf
@@ -33,7 +33,7 @@ def replicates_for_power(effect: float, sd: float) -> int | None:
     root_n_if_sd_known = float(ndtri(1 - ALPHA / 2) + ndtri(POWER)) / size
     if root_n_if_sd_known > math.sqrt(MOST_REPLICATES):
         return None
-    # With more, its power is close to the t test's.
+    # With more replicates, the sign-flip test's power is close to the t test's.
     return next(
         n
         for n in count(max(FEWEST_TO_REJECT + 1, int(root_n_if_sd_known**2)))

@@ -1,9 +1,9 @@
-"""Tests of MCC against two null models: relabelled truths (QAP) and rewired ones.
+"""Tests of MCC against two null models: relabelled truths (QAP) and rewired truths.
 
-A respondent's own and third-party scores are tested with that respondent held in place. The
-mean over respondents is not: no one relabelling holds them all in place, and mending it for each
-makes their draws less alike than their answers may be, so that p comes out too small. The mean
-is tested on one relabelled or rewired truth for everyone, which is exact whatever they share.
+A respondent's own and third-party scores are tested with that respondent held in place. The mean
+over respondents is tested on one relabelled or rewired truth for everyone, which is exact however
+alike their answers are. No single relabelling holds everyone in place. Adjusting it for each
+respondent would make their draws less alike than their answers, and p too small.
 """
 
 from collections import defaultdict
@@ -73,7 +73,7 @@ def p_value(observed: Floats, draws: Floats) -> Floats:
 
 
 def smallest_p(observed: float, draws: Floats) -> float | None:
-    """The p of the best of these scores. Few draws, or few distinct ones, keep it above 0.05."""
+    """Return the smallest p that any score could get. Few distinct draws keep it above 0.05."""
     scores = np.append(draws[~np.isnan(draws)], observed)
     if np.isnan(observed):
         return None
@@ -97,7 +97,7 @@ class Nulls:
         return rewirings(self._truth, self._draws, np.random.default_rng([self._seed, 1]))
 
     def test(self, css: Css) -> NullTests:
-        """Where each perceiver has a truth of their own, only QAP: rewirings cannot be shared."""
+        """Test answers against the nulls. If each perceiver has their own truth, use only QAP."""
         if not self._draws:
             return {}
         observed = {scope: confusion(css, self._truth, scope).mcc for scope in PAIR_SCOPES}
@@ -191,7 +191,7 @@ class _Answers:
     def relabelled_sums(
         self, matrix: Sums, orders: Indices
     ) -> tuple[dict[str, Sums], dict[str, Sums]]:
-        """For each relabelling as it is, and with each perceiver swapped back into place.
+        """Return the sums for each relabelling, without and with each perceiver held in place.
 
         The swap changes two rows and two columns, so only those are summed again.
         """

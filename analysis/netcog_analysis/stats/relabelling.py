@@ -20,7 +20,7 @@ class Tested:
 
     @classmethod
     def of(cls, scores: Floats) -> "Tested":
-        """From scores in the order of `Relabellings.orders`."""
+        """Build from scores in the order of `Relabellings.orders`: the observed, then the draws."""
         return cls(float(scores[0]), scores[1:])
 
     @property
@@ -62,7 +62,7 @@ class Relabellings:
         self._cells: NDArray[np.intp] = np.empty(0, dtype=np.intp)
 
     def within(self, kinds: Sequence[Hashable]) -> "Relabellings":
-        """The same draws, in which only names of one kind change places with each other."""
+        """Return the same draws, restricted so that names swap only within their kind."""
         narrowed = copy(self)
         narrowed.orders, narrowed._members = np.empty_like(self.orders), None
         for kind in set(kinds):

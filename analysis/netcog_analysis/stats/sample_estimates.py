@@ -30,7 +30,7 @@ class Score:
     frame: Frame
     value: float | None
     influence: Floats
-    """The variable whose total errs as the score does, to first order."""
+    """The influence function: to first order, the error of its total is the score's error."""
     find_bounds: Callable[[], tuple[float, float]]
     n_answers: int
 
@@ -61,10 +61,10 @@ def share(frame: Frame, part: NDArray[Any], whole: NDArray[Any]) -> Score:
     influence = (part - value * whole) / size
 
     def bounds() -> tuple[float, float]:
-        """Wilson's, at the design's effective size.
+        """Return Wilson's interval at the design's effective sample size.
 
-        A sample that met no event among its heaviest pairs shows none of their variance. So each
-        end reaches at least as far as it would with Kish's size, which needs only the weights.
+        A sample with no event among its heaviest pairs shows none of their variance. So each end
+        reaches at least as far as it would with Kish's size, which needs only the weights.
         """
         variance, freedom = frame.variance(influence)
         kish = frame.total((frame.weights - 1) * whole) / size**2
@@ -76,7 +76,7 @@ def share(frame: Frame, part: NDArray[Any], whole: NDArray[Any]) -> Score:
 
 
 def made_of(formula: Callable[..., Any], *shares: Score) -> Score:
-    """Its interval carries each share's own, uneven one through the formula (Zou's MOVER)."""
+    """Combine shares by a formula, and their asymmetric intervals by Zou's MOVER method."""
     frame, values = shares[0].frame, [one.value for one in shares if one.value is not None]
 
     def moved(place: int, to: float) -> float:
@@ -112,7 +112,7 @@ def difference(before: Score, after: Score) -> Estimate:
     rise = math.hypot(high_after - after.value, before.value - low_before)
     if (before.frame.strata, before.frame.draws) == (frame.strata, frame.draws):
         variance, freedom = frame.variance(after.influence - before.influence)
-        # That no sampled answer changed does not show that none did.
+        # Keep the unpaired interval if the variance is 0: unsampled answers may have changed.
         if margin := round(_quantile(freedom) * math.sqrt(variance), _PLACES):
             fall = rise = margin
     return Estimate(value, value - fall, value + rise, len(frame.draws))

@@ -57,7 +57,7 @@ class Frame:
         return float((self.weights * variable).sum()) / 2
 
     def variance(self, variable: Floats) -> tuple[float, float]:
-        """Of the total, with its degrees of freedom by Satterthwaite's rule."""
+        """Return the variance of the total, and its Satterthwaite degrees of freedom."""
         totals = (self.pair_weights * variable).sum(axis=(1, 2)) / 2
         parts = [
             (one.size * (one.size - n) * float(totals[rows].var(ddof=1)) / n, n - 1)
@@ -71,10 +71,10 @@ class Frame:
         return float(variance), float(variance**2 / spread) if spread else math.inf
 
     def _of_people(self, y: Floats) -> Floats:
-        """By respondent: the square of the estimate, less an unbiased estimate of that square.
+        """Estimate each respondent's variance from the sampling of people.
 
-        Two pairs are both drawn with the chance of their four, three or two people. All are first
-        counted as four, and those that share people are then put right.
+        It is the squared estimate minus an unbiased estimate of the true square. Two pairs involve
+        four, three or two people. All are first counted as four, and overlaps are then corrected.
         """
         member, (two, three, four) = self._member, self._inverses
         by_stratum = y @ member
@@ -98,7 +98,7 @@ class Frame:
 
 
 def _inverse_chance(sizes: Floats, counts: Floats, people: int) -> Floats:
-    """[respondent, stratum, ...]: for distinct people of these strata. 0 if it cannot happen."""
+    """[respondent, stratum, ...]: 1 / the chance of drawing such people, or 0 if impossible."""
     strata = np.indices((sizes.shape[1],) * people)
     inverse = np.ones((len(sizes), *strata.shape[1:]))
     for place, stratum in enumerate(strata):

@@ -23,8 +23,8 @@ DRAWS = 2**16 - 1
 EXACT, MONTE_CARLO = "exact", "monte_carlo"
 INVERTED, STUDENT = "sign_flip", "t"
 
-_MOST_LISTED = 17  # whose splits are as many as DRAWS
-_TIE = 1e-9  # of the largest value: sums that are equal on paper can differ in their last bits
+_MOST_LISTED = 17  # the most values whose splits, 2**16 - 1, can all be listed
+_TIE = 1e-9  # relative to the largest value: equal sums can differ in their last bits
 _SEED = 0
 
 
@@ -40,7 +40,7 @@ class Inference:
 
 
 def infer(differences: Sequence[float]) -> Inference:
-    """The interval holds every mean that the test does not reject at ALPHA.
+    """Test the mean against 0. The interval holds every mean that is not rejected at ALPHA.
 
     With too few values the test rejects no mean at all, so Student's interval stands in.
     """
@@ -64,7 +64,7 @@ def infer(differences: Sequence[float]) -> Inference:
 
 
 def _by_splits(values: Floats, tie: float) -> tuple[float, tuple[float, float] | None]:
-    """From a list of the splits: all of them, or a seeded sample."""
+    """Return p and the interval from a list of the splits: all of them, or a seeded sample."""
     n = len(values)
     sums, sizes = _part_sums(values), _part_sizes(n)
     is_split = (sizes > 0) & (sizes < n)
@@ -98,7 +98,7 @@ def _part_sizes(n: int) -> Floats:
 
 
 def _by_halves(values: Floats, tie: float) -> tuple[float, tuple[float, float]]:
-    """Exact without listing the splits: subsets of the two halves meet in the middle."""
+    """Return the exact p and interval by meet-in-the-middle, without listing the splits."""
     n = len(values)
     toward = values if values.sum() >= 0 else -values
     p = min(1.0, 2 * _Halves(toward).count_at_most(tie) / 2**n)
@@ -115,12 +115,12 @@ class _Halves:
         ]
 
     def count_at_most(self, mean: float) -> int:
-        """The subsets whose mean is no more than this, and the empty one."""
+        """Count the subsets whose mean is at most `mean`, including the empty subset."""
         one, other = (np.sort(sums - mean * sizes) for sums, sizes in self._halves)
         return int(np.searchsorted(one, -other[::-1], side="right").sum())
 
     def subset_mean(self, place: int) -> float:
-        """The place-th smallest, by bisection to well within a tie."""
+        """Find the place-th smallest subset mean, by bisection."""
         low, high = self._range
         for _ in range(44):
             middle = (low + high) / 2

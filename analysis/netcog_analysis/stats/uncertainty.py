@@ -57,7 +57,7 @@ def mean(values: Iterable[float | None]) -> float | None:
 
 
 def weighted_mean(values: Mapping[str, float | None], weights: Mapping[str, float]) -> float | None:
-    """Of the values that are defined and have a weight."""
+    """Return the weighted mean of the values that are defined and have a weight."""
     kept = {name: value for name, value in values.items() if value is not None and name in weights}
     return fmean(kept.values(), [weights[name] for name in kept]) if kept else None
 
@@ -87,7 +87,7 @@ def proportion(hits: Iterable[int | None]) -> Estimate:
 
 
 def change(before: Sample, after: Sample) -> Estimate:
-    """After minus before. A respondent is left out of both waves at once."""
+    """Estimate after minus before. The jackknife drops a respondent from both waves at once."""
 
     def difference(without: str | None) -> float | None:
         earlier, later = before.value(without), after.value(without)
@@ -108,7 +108,7 @@ def _jackknife(
     replicates = [one for one in map(value_without, names) if one is not None]
     if n < 2 or len(replicates) < n:
         return Estimate(value, n=n)
-    # Measured from one of them, so that equal replicates give an interval of exactly no width.
+    # Subtract the first replicate, so that equal replicates give an interval of exactly zero width.
     shifts = [one - replicates[0] for one in replicates]
     centre = fmean(shifts)
     variance = fmean([(one - centre) ** 2 for one in shifts])

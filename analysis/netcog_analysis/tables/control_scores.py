@@ -94,7 +94,7 @@ def control_tables(scorer: Scorer) -> list[Table]:
 def _paired_scores(
     scorer: Scorer, comparison: Comparison, instrument: str
 ) -> list[tuple[MainScore, MainScore]]:
-    """Empty if either wave has no truth for the instrument."""
+    """Pair the two waves' main scores. Empty if either has no truth for the instrument."""
     each = (main_scores(scorer, wave, instrument) for wave in (comparison.wave, comparison.other))
     first, second = each
     return list(zip(first, second, strict=False))

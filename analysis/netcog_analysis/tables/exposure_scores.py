@@ -175,7 +175,7 @@ def _summary(exposed: Exposed, counts: Mapping[str, Floats], scores: Mapping[str
         estimate = mean_of(by_perceiver(exposed.css, values)).estimate(*_RANGES[name])
         row |= scored.interval_cells(name, estimate)
         row[f"{name}_n_undefined"] = int(np.isnan(values).sum())
-    # MCC is undefined for different respondents in each, so only these means differ by the gap.
+    # The two MCCs are undefined for different respondents, so also average over those with both.
     for measure in _MEASURES:
         for name in (measure, f"ceiling_{measure}"):
             values = np.where(np.isnan(scores[f"gap_{measure}"]), np.nan, scores[name])

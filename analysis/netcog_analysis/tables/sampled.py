@@ -73,7 +73,7 @@ class Key(NamedTuple):
 
 
 def scores_of(scorer: Scorer, wave: Wave) -> Iterator[tuple[Key, Score]]:
-    """Each question against the truth that it asks about, and interaction against windows too."""
+    """Score each question against its truth, and the interaction question against windows too."""
     folder = scorer.folder
     path, evidence = probabilities_path(folder.path, wave.id), folder.evidence(wave)
     probabilities = read_probabilities(path, wave.roster) if path.exists() else {}

@@ -80,7 +80,7 @@ def null_columns(name: str) -> dict[str, str]:
 
 
 def score_cells(name: str, score: Tested | None, chance: float | None = None) -> Row:
-    """`chance` is the exact expectation, where one is known. Otherwise the draws give it."""
+    """Return a score's cells. `chance` is its exact expectation, or None to use the draws."""
     if score is None:
         return {}
     expected = score.chance if chance is None else chance

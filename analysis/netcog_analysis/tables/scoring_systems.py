@@ -14,7 +14,7 @@ def is_reference(stem: str) -> bool:
 
 
 def scoring_of(stem: str) -> str:
-    """For a table's README."""
+    """Return a README's sentence on whose scoring rules a table follows."""
     if is_reference(stem):
         return f"This is one of the reference study's tables. {REFERENCE_SCORING}"
     return "This is one of netcog's own tables."

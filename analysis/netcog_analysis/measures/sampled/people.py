@@ -27,7 +27,7 @@ def ranking_tau(wave: Wave, question: str, truth: Mapping[str, float]) -> Score:
 
 
 def own_position_tau(wave: Wave, degrees: Mapping[str, float]) -> Score:
-    """Over the pairs of respondents, as if one onlooker had been asked about them."""
+    """Return tau-b between self-ratings and true degrees, over weighted pairs of respondents."""
     onlooker = Stratum(CERTAIN, 1, ("",))
     frame = Frame([onlooker], {"": Draw(design_of(wave).respondents)})
     return _tau_b(frame, _gaps(frame, {"": self_ratings(wave)}), degrees)
@@ -72,7 +72,7 @@ def _given(wave: Wave, question: str) -> dict[str, dict[str, int]]:
 
 
 def _gaps(frame: Frame, values: Mapping[str, Mapping[str, float]]) -> Floats:
-    """The sign of the first of each pair less the second, by each respondent's values."""
+    """For each respondent and pair, return the sign of the first's value minus the second's."""
 
     def gap(name: str, pair: Pair) -> float | None:
         one, other = (values.get(name, {}).get(member) for member in pair)

@@ -52,7 +52,7 @@ def pair_frame(wave: Wave) -> Frame:
 
 @lru_cache(maxsize=8)
 def people_frame(wave: Wave) -> Frame:
-    """Of the people drawn, with no ties drawn apart."""
+    """Return the sampling frame of the people drawn, without the separately drawn far ties."""
     design = design_of(wave)
     draws = {name: Draw(draw.strata) for name, draw in design.draws.items()}
     return Frame(design.respondents, draws)
@@ -149,7 +149,7 @@ class TieAnswers:
             share(frame, share_below(others), ties),
             share(frame, 1 - share_below(ties), others),
         )
-        # Each side estimates the AUC with the other held still, so their errors add up.
+        # Each side estimates the AUC with the other side held fixed, so their errors add up.
         return made_of(lambda one, other: one + other - (sides[0].value or 0), *sides)
 
 

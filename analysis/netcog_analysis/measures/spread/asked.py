@@ -20,7 +20,7 @@ from netcog_analysis.data.waves import Wave
 
 @dataclass(frozen=True)
 class Claims:
-    """The counts are plain. The shares are of those who answered, weighted in a sample."""
+    """Answers about one statement. Counts are unweighted; shares are weighted in a sample."""
 
     label: str
     is_planted: bool
@@ -41,14 +41,14 @@ class Acquaintance:
     n_yes: int
     n_invented: int | None
     n_pairs: int
-    """Those in which each answered about the other."""
+    """The number of pairs in which each member answered about the other."""
     mutual: float | None
     invented: float | None
-    """Of the yeses."""
+    """The share of yeses that the log does not support."""
 
 
 def history_at(folder: SurveyFolder, wave: Wave) -> History | None:
-    """None if nothing is followed, or if the files were written before the wave's step."""
+    """Return the spread history as of a wave, or None if there is none that reaches its step."""
     history = folder.history
     if history is None or history.step < wave.step:
         return None
@@ -98,7 +98,7 @@ def acquaintance_in(folder: SurveyFolder, wave: Wave) -> Acquaintance | None:
 
 
 def tie_questions(wave: Wave) -> list[str]:
-    """Those that were asked. That on talk comes first, since the true network is of talk."""
+    """List the tie questions asked. The one on talk comes first, to match the true network."""
     return [*filter(wave.answers_to, dict.fromkeys((INTERACTION_TIE, *ALL_TIE_QUESTIONS)))]
 
 

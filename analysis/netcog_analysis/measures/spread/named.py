@@ -25,9 +25,9 @@ class Measure:
     unit: str
     value: float | None
     absent: float | None = None
-    """Its value in a run that does not have it, because the story was never told there."""
+    """The measure's value in a run where its story was never told."""
     confirmed_by: str | None = None
-    """If a story's sources alone can move it, or own ties alone: a measure that they cannot."""
+    """A stricter measure, which a story's sources or own ties cannot move by themselves."""
 
 
 Named = Iterator[tuple[str, Measure]]
@@ -38,14 +38,14 @@ def measures_at(folder: SurveyFolder, wave_id: str) -> dict[str, Measure]:
 
 
 def measures_of(folder: SurveyFolder, wave: Wave) -> dict[str, Measure]:
-    """For a wave that has been read already."""
+    """Return every spread measure at a wave: from systems, the log and the answers."""
     history = asked.history_at(folder, wave)
     of_log = _of_systems(folder, wave.step) | (logged(history) if history else {})
     return of_log | dict(_surveyed(folder, wave, history))
 
 
 def at_the_end(folder: SurveyFolder, history: History) -> dict[str, Measure]:
-    """Those that need no survey, at the run's last step."""
+    """Return the systems' measures and the logged ones, at the run's last step."""
     return _of_systems(folder, history.step) | logged(history)
 
 
@@ -57,7 +57,7 @@ def _of_systems(folder: SurveyFolder, step: int) -> dict[str, Measure]:
 
 
 def logged(history: History) -> dict[str, Measure]:
-    """Those that need no survey, at the history's last step."""
+    """Return the measures that come from the log alone, at the history's last step."""
     measures = dict(one for story in history.stories for one in _of_story(history, story))
     if history.opinions:
         measures |= _of_opinions(history)
@@ -65,9 +65,9 @@ def logged(history: History) -> dict[str, Measure]:
 
 
 def courses(folder: SurveyFolder) -> dict[str, list[tuple[int, float]]]:
-    """At round steps, which runs of one length share, and at the last. Undefined ones are left out.
+    """Return each measure's time series, at round steps and at the last step.
 
-    Before its story is told, a measure has its `absent` value.
+    Undefined values are left out. Before its story is told, a measure has its `absent` value.
     """
     found = defaultdict(list)
     if folder.history is None:
@@ -89,7 +89,7 @@ def moments(history: History) -> Iterator[History]:
 
 
 def _round_steps(last: int) -> list[int]:
-    """About a hundred at most, and the last."""
+    """Return up to about a hundred evenly spaced round steps, and the last step."""
     least = last / _MOST_POINTS
     longest = _SPACINGS[-1] * (1 + int(least // _SPACINGS[-1]))
     spacing = next((one for one in _SPACINGS if one >= least), longest)
@@ -158,7 +158,7 @@ def _of_opinions(history: History) -> Named:
 
 
 def stance_names(groups: Iterable[str]) -> dict[str, str]:
-    """By group: "Small traders" gives `stance_small_traders`."""
+    """Return each group's measure name: "Small traders" gives `stance_small_traders`."""
     names: dict[str, str] = {}
     for group in sorted(set(groups) - {""}):
         name = "_".join(["stance", *re.findall(r"\w+", group.casefold())])

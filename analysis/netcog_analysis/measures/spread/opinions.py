@@ -9,7 +9,7 @@ from math import fsum
 
 from netcog_analysis.base.pairs import Pair
 
-# Opinions have six places, so any less variance than this is rounding.
+# Opinions have six decimal places, so a smaller variance than this is rounding error.
 _NO_VARIANCE = 1e-20
 
 

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 MAX_PERMUTATIONS = 10_000
 
-# Columns with these words tell of what only a survey folder records.
+# Columns with these words in their names need data that only a survey folder has.
 _FOLDER_ONLY = ("affiliation", "contacts", "failed", "sure_", "exposed_", "_excess")
 
 

@@ -134,7 +134,7 @@ def cautions(study: Study) -> Iterator[Finding]:
 
 
 def standing_limits(study: Study) -> Iterator[Finding]:
-    """What holds of every experiment, for the report."""
+    """Yield the limitations that apply to every experiment."""
     if study.done:
         yield Finding(
             "The replicates differ only by chance.",
@@ -179,7 +179,7 @@ def _named(replicates: Sequence[Replicate]) -> str:
 
 
 def sentences(study: Study) -> list[str]:
-    """For the terminal."""
+    """Return the findings and caveats as sentences for the terminal."""
     each = [of_test(study, test) for test in study.primary_tests]
     found = [answer(study), *gaps(study), *each, *revision(study), *exploratory(study)]
     found += cautions(study)

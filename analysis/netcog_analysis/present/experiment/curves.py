@@ -23,7 +23,7 @@ from netcog_analysis.stats.uncertainty import Estimate
 STEM = "experiment_arms"
 _MOST_PLOTS, _ACROSS = 12, 3
 _STEPS_PER_HOUR = 3600 / SECONDS_PER_STEP
-_OF_STANCE = ("stance_", "mean_stance")  # whose plots have one scale, so that groups compare
+_OF_STANCE = ("stance_", "mean_stance")  # these plots share a scale, to compare groups
 _DASHES = ("-", "--", "-.", ":")
 _LEFT_TO_THE_TABLES = (
     "knew_",
@@ -67,7 +67,7 @@ def arms_over_time(study: Study) -> style.Plate | None:
             _draw(axes, own, shift, *looks[str(arm)])
         axes.set_title(style.wrap(title, WIDTH / across - 0.4))
         axes.set_ylabel(outcome.unit)
-        # From 0, or a mean that is conserved would be drawn as its own rounding errors.
+        # Include 0 on the axis, or a constant mean would be drawn as magnified rounding error.
         axes.update_datalim([(0, 0)])
         if outcome.name.startswith(_OF_STANCE):
             axes.update_datalim([(0, end) for end in stances])

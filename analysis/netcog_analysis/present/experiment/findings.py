@@ -111,7 +111,7 @@ def _of_perception(study: Study, found: Sequence[Row]) -> Finding:
 
 
 def _agents(study: Study, found: Sequence[Row]) -> str:
-    """Names their minds, unless the finding holds for every mind that was tested."""
+    """Return "agents", adding their minds unless the finding holds for every mind tested."""
     minds = dict.fromkeys(str(test["mind"]) for test in found)
     if {test["mind"] for test in study.agents_tests} <= minds.keys():
         return "agents"
@@ -153,7 +153,7 @@ def _compared(study: Study, test: Row) -> str:
 
 
 def unconfirmed(study: Study) -> Iterator[Finding]:
-    """A difference that a story's sources, or respondents' own ties, could make by themselves."""
+    """Warn of a significant effect that a story's sources, or own ties, could explain alone."""
     doubtful = [
         study.label(test)
         for test in study.primary_tests
@@ -199,7 +199,7 @@ def revision(study: Study) -> Iterator[Finding]:
 
 
 def exploratory(study: Study) -> Iterator[Finding]:
-    """So that arms which are alike on the primary outcome are not taken to be alike in all."""
+    """Report significant secondary outcomes, since arms may differ beyond the primary one."""
     found = [
         f"{outcome.label}: {verdict(study, test)} in {study.label(test)}"
         for primary in study.primary_tests
@@ -274,7 +274,7 @@ def _is(p: str) -> str:
 
 
 def meaning(study: Study) -> str:
-    """What the figures of the primary tests are."""
+    """Return a sentence that explains how to read the primary effects."""
     steps = sorted({count(test, "steps_after") for test in study.primary_tests})
     when = " or ".join(f"{one:,} steps ({duration(one)})" for one in steps)
     if study.is_what_if:

@@ -1,8 +1,8 @@
-"""A model's written summary, in which no figure can be its own.
+"""A summary written by a model, with every number filled in from the tables.
 
-It writes one point about each test that it picks, and leaves a placeholder where a figure goes. A
-placeholder is filled from that test's row, and always with the name of its arm. Words that could
-stand for a number, or lay one to another arm or outcome, are refused.
+The model writes one point about each test that it picks, with placeholders for numbers. Each
+placeholder is filled from that test's row, together with the name of its arm. Text is refused if it
+has a number word, or could attribute a number to another arm or outcome.
 """
 
 import re
@@ -40,7 +40,7 @@ class Fact:
     """The names of the arms, and the words that belong to other outcomes or settings."""
 
     def fault_in(self, text: str) -> str | None:
-        """In words that can be sent back to the model."""
+        """Return what is wrong with the text, worded for the model, or None if nothing is."""
         bare = unicodedata.normalize("NFKC", _PLACEHOLDER.sub(" ", text))
         if "{" in bare or "}" in bare:
             return f"use no placeholders but {', '.join(f'{{{one}}}' for one in PLACEHOLDERS)}"
@@ -67,7 +67,7 @@ class Narrative:
     mind: str
     points: Sequence[Finding] = ()
     problem: str = ""
-    """Why there are none."""
+    """Why the summary has no points."""
 
 
 def facts_of(study: Study) -> dict[str, Fact]:

@@ -29,11 +29,11 @@ _MEAN = {
     "n_replicates": "Replicates behind it",
 }
 _MOST_ACROSS = 3
-_MOST_LEGIBLE = 3  # of points with the same d
+_MOST_LEGIBLE = 3  # the most points with the same d that can be told apart
 
 
 def every_replicate(study: Study) -> style.Plate | None:
-    """A band for each primary test, in which the true effect lies under the perceived one."""
+    """Plot each replicate's effect in each primary test, with the true one under the perceived."""
     if not any(test["n_replicates"] for test in study.primary_tests):
         return None
     tests = [test for same in grouped(study.primary_tests, "contrast").values() for test in same]
@@ -79,7 +79,7 @@ def every_replicate(study: Study) -> style.Plate | None:
 
 
 def _swarm(axes: Axes, ds: Sequence[float], at: float, colour: str, marker: str) -> None:
-    """Replicates with the same d are spread out, and counted where they still overlap."""
+    """Plot one point for each replicate. Equal ones are spread out, and counted if crowded."""
     totals, seen = Counter(round(d, 2) for d in ds), Counter[float]()
     heights = []
     for d in ds:
@@ -149,7 +149,7 @@ def over_time(study: Study) -> style.Plate | None:
 def _course(
     axes: Axes, tests: Sequence[Row], shift: float, colour: str, marker: str | None
 ) -> list[Row]:
-    """Without a marker, a dashed line with no intervals."""
+    """Plot effects over time. With no marker, draw a dashed line and no intervals."""
     known = [test for test in tests if test.get("estimate") is not None]
     steps = [count(test, "steps_after") + shift for test in known]
     heights = defined_values(known, "estimate")

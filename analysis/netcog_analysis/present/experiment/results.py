@@ -30,7 +30,7 @@ def write_results(
     with_report: bool = True,
     additions: Additions | None = None,
 ) -> Results:
-    """`replicates` are all that were planned, and `measurements` those of the done ones."""
+    """Write the results. `replicates` lists all planned; `measurements`, only the done ones."""
     study = Study(design, replicates, measurements)
     tables = combine(table.write(folder) for table in study.tables)
     if not with_report:

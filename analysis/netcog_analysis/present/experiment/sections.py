@@ -42,7 +42,7 @@ def cells_of(test: Row) -> list[str]:
 
 
 def _true_effect(study: Study, test: Row) -> list[str]:
-    """No cell in a what-if experiment, whose outcome stands beside no other."""
+    """Return the cell for the true effect, or no cell in a what-if experiment."""
     return [signed(study.true_beside(test), "estimate")] * (not study.is_what_if)
 
 

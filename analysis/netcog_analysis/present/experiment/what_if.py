@@ -36,7 +36,7 @@ class Line(NamedTuple):
 
 @dataclass(frozen=True)
 class Additions:
-    """What only the simulation can give."""
+    """The parts of the report that the simulation package must supply."""
 
     conversation: Callable[[str, Quote], Sequence[Line]]
     """From a run's log, the whole conversation that a quote is from."""

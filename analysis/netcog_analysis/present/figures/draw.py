@@ -45,7 +45,7 @@ _SPREAD_FIGURES = {
     stance_network: "Opinions",
     systems: "Systems",
 }
-"""Each with its section of a run's report."""
+"""Maps each figure's module to its section of a run's report."""
 _PAGE_WIDTH, _PAGE_DPI = 7.0, 170
 
 
@@ -82,7 +82,7 @@ def draw_all(
 
 
 def spread_pictures(folder: SurveyFolder) -> dict[str, list[Picture]]:
-    """For a run's report, by section. Nothing is written."""
+    """Draw the spread figures for a run's report, by section, without writing files."""
     runs = [Run(folder, folder.run_name, "", COLOURS[0], MARKERS[0])]
     minds = minds_statement([folder], with_controls=False)
     pictures: dict[str, list[Picture]] = {}

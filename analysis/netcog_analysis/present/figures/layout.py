@@ -29,7 +29,7 @@ def fixed_layout(graph: nx.Graph[str]) -> dict[str, tuple[float, float]]:
     ties = np.array([(names.index(one), names.index(other)) for one, other in graph.edges], int)
     spacing = _SPACING / math.sqrt(len(names))
     for done in range(_ROUNDS):
-        # Nodes must not overlap, while a clear tie is only a wish, so ties give way at the end.
+        # Avoiding node overlap matters more than clearing ties, so the last rounds ignore ties.
         if len(ties) and done < _ROUNDS * 0.95:
             places += 0.25 * _pushes_from_ties(places, ties, _CLEARANCE * spacing)
         places = np.clip(places + 0.4 * _pushes_from_nodes(places, spacing), -1, 1)
@@ -51,7 +51,7 @@ def node_labels(names: Sequence[str]) -> dict[str, str]:
 
 
 def _crowd_layout(graph: nx.Graph[str]) -> dict[str, tuple[float, float]]:
-    """By springs. Isolates go round the edge, since they would be flung far off."""
+    """Lay out a large town by springs. Isolates go round the edge, or they would fly far off."""
     isolates, tied = list(nx.isolates(graph)), graph.copy()
     tied.remove_nodes_from(isolates)
     found = dict(nx.circular_layout(tie_graph(isolates, {})))
@@ -93,7 +93,7 @@ def _pushes_from_nodes(places: NDArray[np.float64], spacing: float) -> NDArray[n
 def _pushes_from_ties(
     places: NDArray[np.float64], ties: NDArray[np.int_], clearance: float
 ) -> NDArray[np.float64]:
-    """A tie that runs under a node looks like two ties of that node."""
+    """Push nodes off other nodes' ties, since a tie under a node looks like two of its own."""
     starts, spans = places[ties[:, 0]], places[ties[:, 1]] - places[ties[:, 0]]
     from_start = places[:, None] - starts
     along = (from_start * spans).sum(axis=2) / np.maximum((spans**2).sum(axis=1), 1e-9)

@@ -22,7 +22,7 @@ NEEDS = "an edge file"
 
 _ENOUGH_STEPS = 3
 _MAX_STEPS = 6
-_ROOM_OF_A_CROWD = 25  # unlabelled dots get the panel that this many labels would
+_ROOM_OF_A_CROWD = 25  # an unlabelled panel is sized as if for this many labels
 _FRESH, _OLD, _TARGET = "#0072B2", "#B0B0B0", "#D55E00"
 _CAPTION = (
     "Who has talked with whom, with every agent in the same place in every panel. A tie is blue if "
@@ -134,7 +134,7 @@ def _merge_copies(panels: Sequence[_Panel]) -> list[_Panel]:
 
 
 def _n_columns(n_panels: int, n_agents: int, width: float) -> int:
-    """As many as leave room for the labels, then evened out over the rows."""
+    """Choose the most columns that leave room for the labels, then balance the rows."""
     root = math.sqrt(n_agents)
     most = min(int(width // max(1.7, 0.45 * root)), 4)
     # A single column of panels outgrows the page, so two are worth a tighter fit.

@@ -122,7 +122,7 @@ def _draw_panel(
 def _draw_chance(
     axes: Axes, runs: Sequence[Run], timeline: Sequence[Slot], points: Sequence[Point]
 ) -> None:
-    """Chance depends on a wave's truth and answers. One line serves as far as they agree."""
+    """Draw the chance level: one line if all waves share it, or else separate dashes."""
     chances = {point.wave: point.chance for point in points if point.chance is not None}
     dashes = partial(axes.hlines, linestyles="dashed", linewidths=0.7, zorder=1)
     if len(set(chances.values())) == 1:
@@ -159,7 +159,7 @@ def _highest(points: Sequence[Point]) -> float:
 
 
 def _shock_places(runs: Sequence[Run], timeline: Sequence[Slot]) -> set[float]:
-    """Just after the last wave that precedes each shock, if a wave follows it."""
+    """Return the x position of each shock that falls between two waves."""
     steps = {shock.step for run in runs for shock in run.folder.shocks}
     counts = {sum(slot.step <= step for slot in timeline) for step in steps}
     return {count - 0.5 for count in counts if 0 < count < len(timeline)}

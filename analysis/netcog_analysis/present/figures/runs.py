@@ -23,9 +23,9 @@ SHARED_COLOUR = "#333333"
 class Run:
     folder: SurveyFolder
     label: str
-    """Its name, for tables, notes and captions."""
+    """The run's name, for tables, notes and captions."""
     key: str
-    """What a figure calls it. Empty if it is the only run."""
+    """The run's label inside a figure. Empty if it is the only run."""
     colour: str
     marker: str
 
@@ -49,7 +49,7 @@ def open_runs(paths: Sequence[str | PathLike[str]]) -> list[Run]:
 
 
 def _keys(folders: Sequence[SurveyFolder]) -> list[str]:
-    """A run's name means nothing to the reader of a paper, so a figure says what was done in it."""
+    """Label each run by its shock, since a run's name means nothing to a paper's reader."""
     done = [_shock_in_words(folder.shock) for folder in folders]
     if len(set(done)) == len(done):
         return done if len(done) > 1 else [""]
@@ -69,7 +69,7 @@ def _shock_in_words(shock: Shock | None) -> str:
 
 
 def names_of(runs: Sequence[Run]) -> str:
-    """For a caption."""
+    """Return a caption's sentence that names the runs."""
     named = (f"{run.label} ({run.key})" if run.key else run.label for run in runs)
     return f"Run{'s' * (len(runs) > 1)}: {', '.join(named)}."
 
@@ -80,7 +80,7 @@ class Slot:
 
     step: int
     waves: dict[Run, Wave]
-    is_shared: bool  # every run holds the same wave, so it is one observation and not several
+    is_shared: bool  # every run has the same wave, so it counts as one observation
 
     @property
     def label(self) -> str:

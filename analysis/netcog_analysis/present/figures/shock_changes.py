@@ -148,7 +148,7 @@ def _target_arms(shocked: Run, runs: Sequence[Run]) -> list[_Arm]:
 
 
 def _accuracy_arms(groups: Sequence[Sequence[_Arm]], runs: Sequence[Run]) -> list[_Arm]:
-    """Accuracy does not depend on the target, so a control that serves two shocks appears once."""
+    """Return the accuracy panels' arms. A control that serves two shocks appears once."""
     distinct: dict[object, _Arm] = {}
     for arm in (arm for arms in groups for arm in arms):
         distinct.setdefault((arm.contrast.pre, arm.contrast.post), arm)

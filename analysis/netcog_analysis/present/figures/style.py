@@ -33,7 +33,7 @@ _FALLBACK_FONTS = {
     "WenQuanYi Micro Hei",
     "Noto Sans CJK JP",
 }
-# Such fonts often have no bold, which it would print.
+# These fonts often have no bold face, and Matplotlib would log a warning about it.
 logging.getLogger("matplotlib.font_manager").setLevel(logging.ERROR)
 
 RC: dict[str, Any] = {
@@ -106,7 +106,7 @@ def new_figure(
 
 
 def text_width(text: str, size: float = FONT_SIZE) -> float:
-    """Roughly, in inches."""
+    """Estimate the width of a text in inches."""
     return len(text) * size * _CHARACTER_WIDTH / POINTS_PER_INCH
 
 

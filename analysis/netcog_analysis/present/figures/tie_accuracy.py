@@ -31,7 +31,7 @@ _METRICS = {
 
 
 def draw(runs: Sequence[Run], width: float) -> style.Plate | None:
-    """Of the question on any connection, or else of the first tie question that was asked."""
+    """Draw the figure for the first of TIE_QUESTIONS that has scores."""
     for question in TIE_QUESTIONS:
         if points := [point for run in runs for point in _points(run, question)]:
             break

@@ -1,4 +1,4 @@
-"""When a run's report may say that its agents have an ability, or a bias.
+"""The rules for when a run's report may say that its agents have an ability or a bias.
 
 docs/reference/claims.md names the respondent who must not earn each claim.
 """
@@ -43,7 +43,7 @@ class TownScore:
             return UNTESTABLE
         if not is_significant(self.row, f"{self.measure}_p"):
             return NOT_ABOVE
-        if "own_ties_p" not in self.row:  # To know one's own position is to know one's own ties.
+        if "own_ties_p" not in self.row:  # Self-position has no own-ties test.
             return ABOVE
         if is_significant(self.row, "own_ties_p"):
             return "known beyond their own ties"
@@ -68,10 +68,11 @@ def town_scores(tables: Tables, wave: Wave) -> Iterator[TownScore]:
 
 
 def biases_shown(row: Row) -> dict[str, str]:
-    """In words, by column. Both a bias and its excess over `exposed` must be clear of 0.
+    """Describe the biases that are shown, by column.
 
-    The excess alone will not do: someone who knows everything reports more ties than `exposed`.
-    Closure must also beat rewired truths, since popular people have many contacts in common.
+    Both a bias and its excess over `exposed` must differ from 0. The excess alone will not do:
+    someone who knows everything reports more ties than `exposed`. Closure must also beat rewired
+    truths, since popular people have many contacts in common.
     """
     return {
         column: words

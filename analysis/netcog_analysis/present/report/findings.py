@@ -60,7 +60,7 @@ _CAUSES = {
 
 
 def headline(tables: Tables, wave: Wave) -> Row:
-    """Third-party pairs, on the question with the firmest truth among those asked."""
+    """Return a wave's third-party score row, for the question that has the firmest truth."""
     rows = (
         tables.first(
             "scores_ties_summary",
@@ -75,7 +75,7 @@ def headline(tables: Tables, wave: Wave) -> Row:
 
 
 def mean_auc(tables: Tables, row: Row, scope: str) -> Row:
-    """Of the same wave, question and truth. Empty unless it was asked pair by pair."""
+    """Return the mean AUC row that matches `row`. Empty unless ties were asked pair by pair."""
     keys = {key: row[key] for key in ("wave_id", "question_type", "truth_layer")}
     return tables.first("tie_auc", respondent=OVERALL, pairs=scope, **keys)
 
@@ -118,7 +118,7 @@ def _against_chance(row: Row, own: Row) -> Finding:
 
 
 def _over_whom(row: Row, column: str) -> str:
-    """Nothing, if the mean is over everyone."""
+    """Say how many respondents a mean covers, or return "" if it covers them all."""
     asked, n = count(row, "n_respondents"), n_defined(row, column)
     return f" over the {n} of {asked} respondents for whom it is defined" if n < asked else ""
 

@@ -15,7 +15,7 @@ _FORMS = {
 
 
 def instrument_warnings(checks: Sequence[InstrumentCheck]) -> Iterator[Finding]:
-    """An experiment has each wave once for every arm and replicate, and each is said once."""
+    """Yield each warning once, though an experiment repeats a wave in every arm and replicate."""
     failed = [one for one in checks if one.reading and not one.reading.passed]
     for mind, form in dict.fromkeys((one.mind, one.tie_form) for one in failed):
         these = [one for one in failed if (one.mind, one.tie_form) == (mind, form)]
@@ -62,7 +62,7 @@ def instrument_warnings(checks: Sequence[InstrumentCheck]) -> Iterator[Finding]:
 
 
 def how_ties_were_asked(checks: Sequence[InstrumentCheck]) -> str:
-    """Empty if no wave records it."""
+    """Describe the tie forms and the reading checks. Empty if no wave records them."""
     forms = " and ".join(_FORMS.get(form, form) for form in forms_used(checks))
     readings = [one.reading for one in checks if one.reading]
     sentences = [f"Ties were asked {forms}."] if forms else []

@@ -33,7 +33,7 @@ _MEASURES = {"tau_b": "tau-b", "ari": "ARI"}
 
 
 def leading_wave(tables: Tables, waves: Sequence[Wave]) -> Wave | None:
-    """The last one in which a tie question can be scored."""
+    """Return the last wave in which a tie question can be scored."""
     scored = (
         one for one in reversed(waves) if headline(tables, one) or sampled.headline(tables, one)
     )

@@ -91,7 +91,7 @@ class Quotation:
     text: str
     source: str
     links: Sequence[tuple[str, str]]
-    """The words and the address of each. An address is made by us, never by a user or a model."""
+    """Each link's text and URL. A URL must come from netcog, never from a user or a model."""
 
 
 @dataclass(frozen=True)

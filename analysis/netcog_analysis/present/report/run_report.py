@@ -131,7 +131,7 @@ def run_report(
 def _top(
     folder: SurveyFolder, tables: Tables, waves: Sequence[Wave], checked: Sequence[InstrumentCheck]
 ) -> list[Section]:
-    """All that a reader with five minutes needs."""
+    """Build the report's opening sections, which summarise the rest."""
     warnings, wave = list(instrument_warnings(checked)), opening.leading_wave(tables, waves)
     found: list[Block] = [Findings("Read this first", warnings)] if warnings else []
     found += opening.opening(tables, wave, waves) if wave else ()

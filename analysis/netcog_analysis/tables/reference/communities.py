@@ -9,7 +9,7 @@ from netcog_analysis.measures.groups import community_ids
 
 
 def write_communities(folder: SurveyFolder) -> Outputs:
-    """Two scripts write these files. They write the same bytes, so their order does not matter."""
+    """Write each edge file's communities. Two scripts call this, and both write the same bytes."""
     files = []
     for edges in folder.all_edges:
         graph = edges.graph()

@@ -192,7 +192,7 @@ def _whole_wave_cells(folder: SurveyFolder, wave: Wave) -> Row:
 def _table(
     alignment: Alignment, name: str, about: str, meanings: Columns, rows: Sequence[Row]
 ) -> Table:
-    """With nothing to compare, the table has one row, whose status says why."""
+    """Build a shock table. With nothing to compare, it has one row whose status says why."""
     leading = alignment_cells(alignment)
     return Table(
         f"shock_aligned_{name}",

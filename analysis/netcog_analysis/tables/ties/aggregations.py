@@ -48,7 +48,7 @@ def aggregation_tables(folder: SurveyFolder, scoring: Scoring) -> list[Table]:
 
 
 def write_graphs(folder: SurveyFolder, scoring: Scoring) -> Outputs:
-    """Two multigraphs a wave: its truths, and its answers with their aggregations."""
+    """Write two multigraphs for each wave: its truths, and its answers with aggregations."""
     directory = folder.path / "graphs"
     graphs = {}
     for wave in folder.full_waves:

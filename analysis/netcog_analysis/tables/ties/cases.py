@@ -40,7 +40,7 @@ class Question:
     matching: Truth | None
 
     def cases(self, css: Css) -> Iterator[tuple[Row, Floats]]:
-        """Each truth's key cells and matrix, and last the respondents' own."""
+        """Yield each truth's key cells and matrix, ending with the LAS intersection."""
         for truth in self.truths:
             if truth.layer == CIRCLE and truth is not self.matching:
                 continue

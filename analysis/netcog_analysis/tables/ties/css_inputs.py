@@ -38,7 +38,7 @@ class CssInputs:
 
     @property
     def scored_against(self) -> Floats:
-        """Nobody is scored against a consensus that holds their own vote."""
+        """The truth to score against. A consensus leaves out each perceiver's own vote."""
         if self.truth_kind == CONSENSUS:
             return aggregations.consensus_of_others(self.responses.css)
         return self.truth

@@ -32,9 +32,9 @@ class Responses:
     """The answers before the two orders of a pair were merged."""
     failed: Mask
     unsure: Mask
-    """Asked, and left without a 0 or a 1."""
+    """The pairs that were asked but answered with neither 0 nor 1."""
     sure: Css | None = None
-    """In a wave, where `css` counts "unsure" as no: the structure without those answers."""
+    """For a wave: the structure with "unsure" answers missing, where `css` counts them as no."""
 
     def gaps(self) -> dict[str, Mask]:
         """[perceiver, pair]: each pair that has no sure answer, under one reason."""
@@ -96,7 +96,7 @@ def flag_rows(responses: Responses) -> list[Row]:
 
 
 def agreement(css: Css, scope: str) -> dict[str, Cell]:
-    """Over each two respondents, on the pairs that both answered and that are in scope for both."""
+    """Measure agreement between every two respondents, on in-scope pairs that both answered."""
     among = scope_mask(css, scope)
     yes, no = (((css.pair_answers == said) & among).astype(float) for said in (1, 0))
     each = Confusion(yes @ yes.T, yes @ no.T, no @ yes.T, no @ no.T)

@@ -134,10 +134,10 @@ def mean_cells(
 
 
 def bias_rows(css: Css, truth: Floats, exposed: Css | None = None) -> tuple[list[Row], Row]:
-    """A row for each respondent, and one that sums them up.
+    """Return a row of biases for each respondent, and a summary row.
 
-    Seeing only part of a network makes anyone look central, and their neighbourhood closed.
-    `exposed` are respondents who do just that, so a bias of the mind is the excess over theirs.
+    A partial view makes anyone look central, and their neighbourhood closed. The `exposed`
+    respondents have that view and no other bias, so the mind's bias is the excess over theirs.
     """
     columns = biases.biases(css, truth)
     if exposed:

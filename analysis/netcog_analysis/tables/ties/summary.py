@@ -136,7 +136,7 @@ def _by_scope(rows: Sequence[Record]) -> Record:
 
 
 def _threshold(css: Css) -> Record:
-    """`votes_needed` is for a pair that every perceiver answered."""
+    """Describe the consensus threshold. `votes_needed` assumes that every perceiver answered."""
     yeses, answers = map(css.by_pair, votes(css))
     return {
         "votes_needed": (len(css.perceivers) + 1) // 2,

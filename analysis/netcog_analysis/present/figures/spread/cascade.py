@@ -63,7 +63,7 @@ def draw(runs: Sequence[Run], width: float) -> style.Plate | None:
 
 
 def _depth_first(knowers: Mapping[str, Hearing]) -> list[Hearing]:
-    """Below a teller come the last whom they told first, so that no two lines cross."""
+    """Order people depth first, with a teller's latest hearer first, so that no lines cross."""
     told = defaultdict(list)
     for one in knowers.values():
         told[one.told_by].append(one)

@@ -29,7 +29,7 @@ def histories(runs: Sequence[Run]) -> dict[Run, History]:
 def panel_grid(
     count: int, width: float, height: float, legend: Mapping[str, Artist]
 ) -> tuple[Figure, list[Axes], float]:
-    """Panels of `height` inches, of which the last returned is the width. Two to a row at most."""
+    """Return a figure, its panels (at most two to a row) and a panel's width in inches."""
     n_columns = min(count, 2 if width >= 2 * _LEAST_PANEL_WIDTH else 1)
     n_rows = -(-count // n_columns)
     figure = style.new_figure(width, n_rows * height, legend)
@@ -56,7 +56,7 @@ def clock_axis(axes: Axes, history: History, first: int, last: int, inches: floa
 
 
 def group_colours(towns: Iterable[History]) -> dict[str, str]:
-    """For the largest groups. The others are drawn in `OTHER_GROUPS`."""
+    """Assign colours to the largest groups. The others are drawn in `OTHER_GROUPS`."""
     sizes = Counter(group for town in towns for group in town.groups.values() if group)
     largest = sorted(sizes, key=lambda group: (-sizes[group], group))[: len(COLOURS)]
     return dict(zip(sorted(largest), COLOURS, strict=False))

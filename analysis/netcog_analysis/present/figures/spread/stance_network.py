@@ -46,7 +46,7 @@ _ENDS = {"stance": ("against", "for"), "leaning": ("left", "right")}
 
 
 def draw(runs: Sequence[Run], width: float) -> style.Plate | None:
-    """One run has a panel for each of the two. Several have one each."""
+    """Draw a panel for each kind of opinion in a single run, or one panel for each of several."""
     histories = {run: one for run, one in panels.histories(runs).items() if one.opinions}
     if not histories:
         return None

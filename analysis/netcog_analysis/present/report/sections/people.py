@@ -1,4 +1,4 @@
-"""The agents beside people, and the biases that people are known for."""
+"""The agents' scores beside human scores, and the biases that people are known for."""
 
 from collections.abc import Iterator, Sequence
 

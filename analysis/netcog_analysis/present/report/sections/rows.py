@@ -25,7 +25,7 @@ def truth_of(row: Row) -> str:
 
 
 def p_cell(row: Row, test: str) -> str:
-    """A p that could not have been significant would read as evidence of nothing."""
+    """Format a p-value, or say "cannot be tested" if no score could have been significant."""
     is_moot = value(row, f"{test}_p") is not None and not can_reject(row, test)
     return "cannot be tested" if is_moot else p_value(row, f"{test}_p")
 
@@ -43,6 +43,6 @@ def matching_rows(tables: Tables, waves: Sequence[Wave], scope: str) -> list[Row
 def grid(
     caption: str, header: str, rows: Iterable[Sequence[str]], n_labels: int, *, folded: bool = False
 ) -> Iterator[Grid]:
-    """Nothing, if there are no rows. `header` has its cells between bars."""
+    """Yield a table, unless there are no rows. `header` separates its cells with "|"."""
     if listed := list(rows):
         yield Grid(header.split("|"), listed, caption, n_labels, folded)

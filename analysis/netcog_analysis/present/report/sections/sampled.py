@@ -35,7 +35,7 @@ _SCOPES = {OWN: "own", NEAR: "near", TARGET: "a target's", FAR: "far"}
 
 
 def headline(tables: Tables, wave: Wave) -> Row:
-    """Empty for a full wave."""
+    """Return a sampled wave's third-party MCC row. Empty for a full wave."""
     rows = tables.where(SCORES, wave_id=wave.id, pair_scope=THIRD_PARTY, measure="mcc")
     return min(rows, key=lambda row: row["question_type"] != INTERACTION_TIE, default={})
 
@@ -174,7 +174,7 @@ def _beside(tables: Tables, row: Row, measure: str) -> Row:
 
 
 def _cell(tables: Tables, row: Row, measure: str) -> str:
-    """With three places, since a large town's rates are small."""
+    """Format an estimate to three places, since a large town's rates are small."""
     return with_interval(_beside(tables, row, measure), "estimate", 3)
 
 

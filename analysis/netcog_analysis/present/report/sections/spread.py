@@ -66,7 +66,7 @@ def _systems(folder: SurveyFolder, tables: Tables) -> Iterator[Block]:
 
 
 def _as_measured(row: Row) -> str:
-    """A system's measure may be of any size."""
+    """Format a system's measure to six significant digits, since it may be of any size."""
     return UNDEFINED if (found := value(row, "value")) is None else f"{found:z,.6g}"
 
 

@@ -88,7 +88,7 @@ def ties(tables: Tables, waves: Sequence[Wave]) -> Iterator[Block]:
 
 
 def dots(tables: Tables, row: Row, title: str) -> Iterator[Dot]:
-    """A ceiling is drawn only beside a mean over the same respondents."""
+    """Yield a plot's dots. A ceiling is drawn only beside a mean over the same respondents."""
 
     def dot(label: str, cells: Row, column: str, chance: float | None, top: float | None) -> Dot:
         low, high = (value(cells, f"{column}_ci_{end}") for end in ("low", "high"))
@@ -106,7 +106,7 @@ def dots(tables: Tables, row: Row, title: str) -> Iterator[Dot]:
 
 def pair_by_pair(tables: Tables, waves: Sequence[Wave]) -> Iterator[Block]:
     def is_shown(row: Row) -> bool:
-        """The truth that the question asks about; every truth, for one's own instrument."""
+        """Whether the row uses its question's matching truth, or the question has none."""
         keys = {key: row[key] for key in ("wave_id", "question_type")}
         matching = tables.first("scores_ties_summary", is_matching_truth=1, **keys)
         return not matching or matching["truth_layer"] == row["truth_layer"]
