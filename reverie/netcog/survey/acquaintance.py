@@ -24,11 +24,11 @@ class Occasion(NamedTuple):
     route: str
     step: int
     event: int | None
-    """None for the persona's own text."""
+    """The event's id. None if the source is the persona's biography."""
 
 
 def lists_for(plan: WavePlan, roster: Sequence[str], respondent: str) -> list[tuple[str, ...]]:
-    """A sample's respondents are asked about each other, since a mutual tie needs both answers."""
+    """List whom each question names. A sample uses its respondents: mutual ties need both sides."""
     others = [name for name in (plan.respondents if plan.sample else roster) if name != respondent]
     is_pairwise = plan.options.tie_form == "pairwise"
     parts = len(others) if is_pairwise else -(-len(others) // _LONGEST_LIST)
@@ -38,7 +38,7 @@ def lists_for(plan: WavePlan, roster: Sequence[str], respondent: str) -> list[tu
 def recall_of(
     snapshot: Snapshot, resident: Resident, names: Sequence[str], query: str, options: WaveOptions
 ) -> Recall:
-    """Of what each name retrieves, the best few that name that person.
+    """For each name, retrieve the best few memories that name that person.
 
     Everyone's best comes before anyone's second, so a prompt that is cut to fit loses the least.
     """
@@ -65,7 +65,7 @@ def ways_to_know(snapshot: Snapshot, respondent: str) -> dict[str, Occasion]:
 
 
 def _occasions(snapshot: Snapshot, me: str) -> Iterator[tuple[Sequence[str], Occasion]]:
-    """What someone thought up, in a plan or a reflection, is no occasion."""
+    """Yield each occasion to learn of someone. One's own plans and reflections do not count."""
     roster = snapshot.town.roster
     biography = snapshot.resident(me).persona.biography
     yield identified_in(biography, roster), Occasion(BIOGRAPHY, 0, None)
@@ -88,7 +88,7 @@ def _occasions(snapshot: Snapshot, me: str) -> Iterator[tuple[Sequence[str], Occ
 
 
 def write_known_of(survey_dir: Path, snapshot: Snapshot, plan: WavePlan) -> dict[str, int]:
-    """Returns the file's length, by which a reader can tell that it was cut off."""
+    """Write who could know of whom. Return the row count, so readers can detect truncation."""
     path = formats.known_of_path(survey_dir, plan.wave)
     if ACQUAINTANCE not in plan.instruments:
         return {}

@@ -42,7 +42,7 @@ _Row = TypeVar("_Row", AnswerRow, Probability)
 
 @dataclass
 class Answers:
-    """A failed question has as many rows as any other: in roster order, empty and flagged."""
+    """A wave's answers. A failed question still gets its rows, empty and flagged."""
 
     texts: list[tuple[str, str, str | None, int]] = field(default_factory=list)
     n_questions: int = 0
@@ -74,7 +74,7 @@ class Answers:
 
     @cached_property
     def rows(self) -> list[AnswerRow]:
-        """Tie rows go by j and then by k, however they were asked. Read once all are added."""
+        """The rows, with ties sorted by `target_j` and `target`. Read it after the last add."""
         blocks = _in_blocks(self._rows)
         return [row for block in blocks for row in sorted(block, key=_place_in_block)]
 
@@ -87,7 +87,7 @@ class Answers:
 
 
 def _in_blocks(rows: Iterable[_Row]) -> Iterable[list[_Row]]:
-    """By respondent and question type, in the order in which each was first asked."""
+    """Group rows by respondent and question type, in the order in which each was first asked."""
     blocks: dict[tuple[str, str], list[_Row]] = {}
     for row in rows:
         blocks.setdefault((row[0], row[1]), []).append(row)
@@ -121,7 +121,7 @@ def _rows_for(question: SurveyQuestion[Any], reply: Any | None) -> Iterator[Answ
 
 
 def row_counts(rows: Sequence[AnswerRow], instruments: Sequence[Instrument]) -> dict[str, int]:
-    """The counts of the meta file, in its order. It names all eight types, asked or not."""
+    """Return the meta file's row counts, including the standard types that were not asked."""
     by_type = Counter(row.question_type.partition(":")[0] for row in rows)
     types = [
         instrument.name + suffix

@@ -1,4 +1,4 @@
-"""A finished wave again, with one thing changed."""
+"""Control waves, which repeat a finished wave with one thing changed."""
 
 import logging
 from collections.abc import Sequence
@@ -28,7 +28,7 @@ _SWITCHED: dict[str, dict[str, Any]] = {
 def plan_controls(
     storage: Storage, run: str, wave: str, names: Sequence[str], factory: MindFactory
 ) -> dict[str, WavePlan | None]:
-    """By the name of each control wave; None for one that has been taken."""
+    """Plan each control wave, by its name. The plan is None if the wave was already taken."""
     wanted = [name.strip().casefold().replace("_", "-") for name in names]
     for name in wanted:
         if name not in (*CONTROLS, "all"):

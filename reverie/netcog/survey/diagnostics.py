@@ -25,7 +25,7 @@ class Diagnostics:
         self._tie_memories = TieMemories(writer.snapshot, writer.plan)
         self._respondent = ""
         self._held: dict[str, list[bytes]] = {}
-        """One respondent's lines. They are asked person by person, and filed by instrument."""
+        """One respondent's lines, held back to be written instrument by instrument."""
 
     def note(self, item: Item) -> None:
         self.n_retrievals += 1
@@ -46,7 +46,7 @@ class Diagnostics:
         self._held.clear()
 
     def write(self, survey_dir: Path) -> dict[str, int]:
-        """Returns the files' lengths, by which a reader can tell that one was cut off."""
+        """Write the files. Return their row counts, so that readers can detect truncation."""
         plan = self._writer.plan
         retrievals, exposure, memories = [
             path_of(survey_dir, plan.wave)

@@ -14,7 +14,7 @@ class Exposure(NamedTuple):
     route: str
     step: int
     event: int | None
-    """None for the persona's own text, which no event gave."""
+    """The event's id. None if the source is the persona's biography."""
     method: str
 
 
@@ -44,7 +44,7 @@ def exposures(past: Past, respondents: Collection[str]) -> Iterator[Exposure]:
 
 
 def exposure_rows(past: Past, plan: WavePlan) -> list[tuple[object, ...]]:
-    """By respondent and pair, then as they happened."""
+    """Return the exposure file's rows, sorted by respondent, pair and event."""
     theirs = exposures(past, plan.respondents)
     return [
         (one.person, *one.fact, one.route, one.step, one.event, one.method)

@@ -27,7 +27,7 @@ _LEAST_SHARE_AT_WORK = 0.1
 class PairFile:
     text: str
     listing: str | None
-    """For a town too large to list its untied pairs."""
+    """The roster file's text, for a town too large to list its untied pairs."""
 
     def texts_at(self, path: Path) -> dict[Path, str]:
         listing = {formats.listing_path(path): self.listing} if self.listing else {}
@@ -90,7 +90,7 @@ def _description(talk: eventlog.Talk) -> str:
 
 
 def _affiliations(file: RunFile, step: int) -> Iterator[tuple[str, str, str | None]]:
-    """A workplace is the building, home aside, where most time is planned, if that is enough."""
+    """Yield homes and workplaces. Work is where most time away is planned, if there is enough."""
     for resident in file.town.residents:
         name, home = resident.persona.name, building_of(resident.persona.home)
         seconds: Counter[str] = Counter()

@@ -15,18 +15,18 @@ Form = Literal["tie", "rank", "scale", "group", "open"]
 @dataclass(frozen=True)
 class Instrument:
     name: str
-    """Its `question_type` in the files."""
+    """The instrument's `question_type` in the files."""
     form: Form | Literal["heard", "known"]
-    """A user's own instrument cannot have the last two."""
+    """Only built-in instruments may have the forms "heard" and "known"."""
     prompt_file: str
     query: str = OVERVIEW_QUERY
-    """What memories are retrieved for. A tie instrument asks once for each `{person}`."""
+    """The retrieval query. A tie instrument retrieves once for each `{person}`."""
     pair_prompt_file: str = "custom_pair.txt"
-    """For a tie instrument, when it is asked pair by pair."""
+    """The prompt file of a tie instrument that is asked pair by pair."""
     points: int = 5
     question: str = ""
     pair_question: str = ""
-    """These two are the wording of a user's own instrument, which its prompt file takes in."""
+    """`question` and `pair_question` word a user's instrument. They fill slots in its prompt."""
 
     def file_for(self, tie_form: TieForm, *, is_paraphrase: bool) -> str:
         name = self.prompt_file
@@ -53,9 +53,9 @@ INSTRUMENTS = (
     Instrument("community_group", "group", "ncn_community_group_v1.txt"),
 )
 RECENT_TALK = _tie("micro_tie_recent", "recent", "{person} talking with")
-"""Names a window, so that a shock can show. It is asked only on request."""
+"""Asks about a recent window, so that a shock's effect can show. Asked only on request."""
 NEWS = Instrument(vocabulary.NEWS, "heard", "news_v1.txt", "", "news_v1.txt")
-"""One question for each statement, which is its own query. Without any, it is not asked."""
+"""Asks one question for each statement, and uses the statement as the retrieval query."""
 ACQUAINTANCE = Instrument(
     vocabulary.ACQUAINTANCE,
     "known",
@@ -63,5 +63,5 @@ ACQUAINTANCE = Instrument(
     "{person}",
     "acquaintance_pair_v1.txt",
 )
-"""It is asked only by name, so that "all" costs a run without stories no more than the nine."""
+"""Asked only when named, so that it adds nothing to the cost of "all"."""
 BUILT_IN = (*INSTRUMENTS, RECENT_TALK, NEWS, ACQUAINTANCE)

@@ -52,10 +52,10 @@ class KnownAnswers:
         return future
 
     def close(self) -> None:
-        """Nothing is ever in flight."""
+        """Do nothing: this mind has no pending calls."""
 
     def forget_failures(self, keys: Collection[Key]) -> None:
-        """Nothing is ever recorded."""
+        """Do nothing: this mind records no replies."""
 
     def _from_the_truth(self, question: Asked) -> Any:
         me = question.persona.name
@@ -78,7 +78,7 @@ class KnownAnswers:
         return _from_a_network(question, self._past.roster, frozenset(talks.items()))
 
     def _picture(self, question: Asked, layer: str) -> Counter[Pair]:
-        """The true ties of a layer that this respondent owns up to, with their counts."""
+        """Return the true ties of a layer that this respondent reports, with their counts."""
         me = question.persona.name
         if (me, layer) not in self._pictures:
             ties = Counter(fact.pair for fact in self._truth if self._is_in(layer, fact))
@@ -131,7 +131,7 @@ def _measured(
 
 
 def _from_a_network(question: Asked, roster: tuple[str, ...], talks: Talks) -> Any:
-    """Equals stay in the shuffled order shown."""
+    """Answer from a network's measures. People with equal scores keep the order shown."""
     from netcog_analysis.base import network
 
     if isinstance(question, asked.GroupQuestion):
@@ -146,7 +146,7 @@ def _from_a_network(question: Asked, roster: tuple[str, ...], talks: Talks) -> A
 
 
 def _by_chance(question: Asked, arm: str) -> Any:
-    """One fair coin for each pair, whichever of the two the question is about."""
+    """Answer at random. A pair gets one coin toss, whichever member the question is about."""
     key = replace(question.key, purpose=f"{question.instrument}/{arm}")
     if isinstance(question, asked.TieQuestion):
         return {n: key.happens(0.5, str(pair_of(question.person, n))) for n in question.names}
@@ -162,7 +162,7 @@ def _by_chance(question: Asked, arm: str) -> Any:
 
 
 def _by_order(question: Asked, names: tuple[str, ...]) -> Any:
-    """The first half is tied, the first are on top, and neighbours on the list are a group."""
+    """Answer by list order: the first half is tied, the first rank top, neighbours are grouped."""
     if isinstance(question, asked.NewsQuestion):
         return True
     if isinstance(question, asked.TieQuestion | asked.AcquaintanceQuestion):

@@ -58,12 +58,12 @@ class Past:
 
     @cached_property
     def background(self) -> list[BackgroundTie]:
-        """Only the pairs that some statement speaks of."""
+        """The background ties of the pairs that some history statement mentions."""
         return stated_ties(self.roster, self.history)
 
     @cached_property
     def planted(self) -> list[Event]:
-        """What each agent was given to know, rather than lived through."""
+        """The events that planted a memory in an agent from outside the simulation."""
         kinds = (EventKind.HISTORY, EventKind.NEWS, *PLANTINGS)
         given = eventlog.events(self._file, *kinds, until=self.step)
         return [one for event in given if event.id <= self.last_planted for one in _to_each(event)]
@@ -74,7 +74,7 @@ class Past:
         return eventlog.events(self._file, EventKind.DELIVERY, until=self.step)
 
     def saying(self, event_id: int) -> Saying:
-        """Of an utterance, a delivery or a planted statement. A sampled wave needs few of them."""
+        """Return the facts in an utterance, delivery or planted statement, parsed on demand."""
         if event_id not in self._sayings:
             talk, event = self._said[event_id]
             found = self._in_line(talk, event) if talk else self._in_statement(event)
@@ -104,7 +104,7 @@ class Past:
         return list(dict.fromkeys([*claimed, *worded])) if memory.origin == "talk" else worded
 
     def _in_statement(self, event: Event) -> Saying:
-        """The owner's own ties are read by the cues that make the background truth."""
+        """Find a statement's facts. The owner's own ties use the same cues as background ties."""
         owner, text = event.agent, event.data["text"]
         if event.kind == EventKind.DELIVERY:
             claimed = _facts_of(Claim(**cited["claim"]) for cited in event.data["claims"])
@@ -120,7 +120,7 @@ class Past:
         return Saying(facts, "words")
 
     def _in_line(self, talk: Talk, line: Event) -> Saying:
-        """A template says just what it claims. A model may not, so its words decide."""
+        """Find a spoken line's facts: from its claims if templated, or else from its words."""
         claims = [Claim(**cited["claim"]) for cited in line.data["claims"]]
         claimed = _facts_of(claims)
         if not self._is_by_a_model(line.step) and all(one.kind != "news" for one in claims):
@@ -133,7 +133,7 @@ class Past:
     def _in_words(
         self, text: str, step: int, claimed: Iterable[Fact] = (), **voices: str
     ) -> list[Fact]:
-        """Words do not say which talk they mean: a cited one, or else the pair's latest."""
+        """Find the facts in a text. A talk means a cited one, or else the pair's latest."""
         facts = []
         for kind, pair in ties_told(text, self.roster, **voices):
             cited = [fact for fact in claimed if (fact.pair, fact.kind) == (pair, kind)]
@@ -151,12 +151,12 @@ class Past:
         return steps
 
     def _is_by_a_model(self, step: int) -> bool:
-        """Whether a model lived the step, which it did if it was in force at the one before."""
+        """Whether a language model ran this step, going by the last checkpoint before it."""
         return next((is_model for since, is_model in self._minds if since < step), False)
 
     @cached_property
     def _minds(self) -> list[tuple[int, bool]]:
-        """Latest first."""
+        """Each checkpoint's step and whether its mind is a language model, latest first."""
         checkpoints = reversed(self._file.checkpoints())
         minds = [(one.step, bool(one.config.mind.model)) for one in checkpoints]
         if imported := import_of(self._file):
@@ -165,7 +165,7 @@ class Past:
 
 
 def _to_each(event: Event) -> list[Event]:
-    """An act, as the news that it gave each person. Only the words of a `tell` can state a tie."""
+    """Turn a planting act into a news event for each recipient. Only a `tell` has any text."""
     if event.kind not in PLANTINGS:
         return [event]
     names, said = event.data.get("to") or [event.data["host"]], event.data.get("text", "")

@@ -13,7 +13,7 @@ from netcog.survey.snapshot import Snapshot
 from netcog.town.text.names import identified_in
 
 _MOST_ALONE = 2
-"""Memories that name nobody else. They say where someone has been, which helps to guess."""
+"""The most memories shown that name nobody else. They give the person's whereabouts."""
 
 
 class Mentions:
@@ -33,12 +33,12 @@ class Mentions:
                 self._naming[name].append(memory.id)
 
     def _named_in(self, memory: Memory) -> set[str]:
-        """History speaks to its owner as "you", which names them too."""
+        """Return the people whom a memory names. A history statement also names its owner."""
         named = set(identified_in(memory.text, self._snapshot.town.roster))
         return named | {self._resident.persona.name} if memory.origin == "history" else named
 
     def recall(self, person: str, query: str, limit: int, *, chats: bool, repeats: bool) -> Recall:
-        """The best memory of `person` with each other person comes before anyone's second best.
+        """Retrieve memories of `person`: the best with each other person first, then second bests.
 
         So a long list, or a prompt that is cut to fit, does not drop anybody altogether. Without
         `repeats`, a text that comes again is shown once, with its latest time.

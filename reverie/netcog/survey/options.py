@@ -19,7 +19,7 @@ class WaveOptions:
     conversations: bool = True
     """Retrieve memories of the respondent's conversations, as well as events and thoughts."""
     memories: bool = True
-    """Retrieve anything at all. Without, the wave shows what names and persona alone give."""
+    """Retrieve memories. If false, the wave shows what names and persona alone give."""
     tie_form: TieForm = "recall"
     roster: bool = False
     """Show the job and the home of each person asked about."""
@@ -33,7 +33,7 @@ class WaveOptions:
     diagnostics: bool = True
     """Write what was retrieved, and what each respondent could have known."""
     retrieval_log: bool = True
-    """The largest of those files, with every score of every memory retrieved."""
+    """Write the largest diagnostics file, which has every score of every memory retrieved."""
     memories_per_person: int = 30
     memories_per_pair: int = 12
     memories_for_overview: int = 50
@@ -71,7 +71,7 @@ def chosen_options(
 
 
 def upgraded(stored: dict[str, Any]) -> dict[str, Any]:
-    """Version 0.1.0 had no reading check, and a switch between the checklist and pairs."""
+    """Upgrade options saved by version 0.1.0, which had no `tie_form` or `reading_check`."""
     if "tie_form" in stored:
         return stored
     form = "pairwise" if stored["pairwise"] else "checklist"

@@ -1,4 +1,4 @@
-"""All that decides a wave. It is saved, so that the wave can be resumed, retried and replayed."""
+"""A wave's plan: all its settings, saved so that it can be resumed, retried and replayed."""
 
 import json
 import logging
@@ -59,15 +59,15 @@ class WavePlan:
     window: int | None = None
     """How many steps back `micro_tie_recent` asks."""
     arm: str = ""
-    """Tells apart forks that share all their draws, for the `random` respondent."""
+    """Lets the `random` respondent answer differently in forks that share their random draws."""
     control: tuple[str, str] | None = None
     """Which control this wave was taken as, and of which wave."""
     sample: SampleDesign | None = None
-    """None for a full wave. It keeps any respondent who has been removed, for earlier steps."""
+    """None for a full wave. Removed respondents stay in the design, for waves at earlier steps."""
     statements: tuple[Statement, ...] = ()
     """What `news` asks about."""
     order_of: str | None = None
-    """The wave whose order of names it keeps, so that a control changes one thing alone."""
+    """The wave whose order of names this one reuses, so that a control changes only one thing."""
     retriever: str = STANDARD
 
     def extensions_needed(self) -> list[tuple[Kind, str]]:
@@ -87,22 +87,22 @@ class WaveRequest:
     instrument_file: Path | None = None
     respondents: Sequence[str] = ()
     switches: dict[str, bool] = field(default_factory=dict)
-    """By their names in `SWITCHES`."""
+    """The on-or-off options, by their names in `SWITCHES`."""
     tie_form: str | None = None
     retry_failed: bool = False
     window: int | None = None
     max_memories: int | None = None
     own_instruments: tuple[Instrument, ...] = ()
-    """In place of `instrument_file`, for a process that cannot see it."""
+    """Replaces `instrument_file` in a process that cannot read that file."""
     sample: SampleRequest = field(default_factory=SampleRequest)
     statements: Mapping[str, str] = field(default_factory=dict)
-    """By label, more for `news` to ask about. The run's own story of a label takes its place."""
+    """Extra statements for `news`, by label. A story of the run with the same label wins."""
 
 
 def plan_at(
     file: RunFile, wave: str, step: int | None, factory: MindFactory, named: Sequence[str] = ()
 ) -> WavePlan:
-    """The whole survey, by the mind in force at that step unless the user chose another."""
+    """Plan a default wave at a step, by that step's mind unless the user chose another."""
     with file.frozen():
         step = file.checkpoint().step if step is None else step
         eventlog.check_reached(file, step)
@@ -166,9 +166,9 @@ def plan_wave(file: RunFile, wave: str, request: WaveRequest, factory: MindFacto
 
 
 def _was_stranded(file: RunFile, wave: str) -> bool:
-    """Version 0.1.0 could be killed between a free wave's files and its only row in the run file.
+    """Whether version 0.1.0 was killed after writing a free wave's files but before its row.
 
-    A model's wave always had its row first, so paid answers are never taken for such files.
+    A model's wave always saved its row first, so paid answers are never mistaken for such files.
     """
     folder = survey_dir_of(file)
     meta, provenance = formats.wave_meta_path(folder, wave), formats.provenance_path(folder, wave)
@@ -223,7 +223,7 @@ def _as_requested(
 
 
 def _wave_controlled(plan: WavePlan, file: RunFile) -> str | None:
-    """For a wave that is taken with a control's flag, the first ordinary wave of its step."""
+    """For a wave taken with a control's flag, find the first ordinary wave of its step."""
     ordinary = (
         one.wave
         for one, digest in saved_plans(file).values()
@@ -248,7 +248,7 @@ def _chosen_sample(
     file: RunFile,
     is_new: bool,
 ) -> SampleDesign | None:
-    """A wave that was begun keeps its sample, whatever has happened in the run since."""
+    """Choose a wave's sample. A resumed wave keeps its own, whatever has happened since."""
     n_agents = len(file.town.roster)
     if not (is_new or request.is_sampled is not None or request.is_sized):
         request = replace(request, is_sampled=plan.sample is not None)
@@ -272,7 +272,7 @@ def questions_for(
     instruments: tuple[Instrument, ...] = INSTRUMENTS,
     options: WaveOptions | None = None,
 ) -> tuple[tuple[Instrument, ...], WaveOptions]:
-    """The request laid over the instruments and options that would otherwise hold."""
+    """Return the instruments and options, with the request overriding those given."""
     usual = options or WaveOptions(tie_form=usual_form(mind, ()))
     options = chosen_options(usual, request.switches, request.tie_form, request.max_memories)
     instruments = _chosen_instruments(instruments, request)
@@ -282,7 +282,7 @@ def questions_for(
 
 
 def _check_wording(instrument: Instrument, options: WaveOptions) -> None:
-    """A user's own instrument has only the wordings that its file gives."""
+    """Raise if a user's instrument lacks the wording that these options need."""
     if not instrument.question:
         return
     if options.tie_form == "pairwise" and instrument.form == "tie" and not instrument.pair_question:
@@ -314,7 +314,7 @@ def _chosen_window(
 
 
 def _default_window(plan: WavePlan, file: RunFile) -> int:
-    """The time since the last shock; else since the last wave; else the last hours."""
+    """Return the steps since the last shock, or else the last wave, or else a capped default."""
     shocks = [one.step for one in eventlog.events(file, *_SHOCKS, until=plan.step - 1)]
     waves = [step for step in wave_steps(file).values() if step < plan.step]
     start = max(shocks or waves or [0, plan.step - _LONGEST_DEFAULT_WINDOW])
@@ -324,7 +324,7 @@ def _default_window(plan: WavePlan, file: RunFile) -> int:
 def _chosen_instruments(
     otherwise: tuple[Instrument, ...], request: WaveRequest
 ) -> tuple[Instrument, ...]:
-    """Those named; else those of the user's file alone, so that nobody pays for eight more."""
+    """Return the named instruments; else only the user's own, to save cost; else `otherwise`."""
     file = request.instrument_file
     own = read_instruments(file) if file else request.own_instruments
     if not request.instruments:

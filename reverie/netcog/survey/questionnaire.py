@@ -32,7 +32,7 @@ LONGEST_LIST = 35
 
 @dataclass(frozen=True)
 class Item:
-    """One retrieval, as far as it reached the prompts, and the questions that share it."""
+    """One retrieval, cut to what fits the prompts, and the questions that share it."""
 
     about: tuple[str, ...]
     """A pair, one person or nobody. Only a tie question is about anyone."""
@@ -55,7 +55,7 @@ class QuestionWriter:
         self._menu_for = lru_cache(maxsize=64)(self._menu)
 
     def items(self) -> Iterator[Item]:
-        """Made as they are needed, to overlap with the waiting.
+        """Yield the items lazily, so that building them overlaps with waiting for replies.
 
         A respondent gets all the questions about one person in a row. Those prompts begin alike,
         so a server reads their beginning once.
@@ -128,7 +128,7 @@ class QuestionWriter:
         about: tuple[str, ...],
         **slots: object,
     ) -> Item:
-        """The least relevant memories are dropped until every prompt fits the model's context."""
+        """Build an item, dropping the least relevant memories until every prompt fits."""
         context = self.plan.mind.context_tokens
         found = self._recall(resident, instruments[0], about)
         for share in SHARES:
@@ -168,7 +168,7 @@ class QuestionWriter:
             options.memories_per_pair,
         )[len(about)]
         chats, is_recall = options.conversations, len(about) == 1 and self._form == "recall"
-        # How often two people met matters for a circle, and may for a user's own question.
+        # Repeated meetings matter for the question on social circles, and may for a user's own.
         repeats = instrument.name == GROUP_TIE or bool(instrument.question)
         usual = (
             self._mentions_of(name).recall(about[0], query, limit, chats=chats, repeats=repeats)
@@ -177,7 +177,7 @@ class QuestionWriter:
         )
         if not options.all_relevant:
             return usual
-        # This control supplies the evidence, also what the wave's retriever would have forgotten.
+        # `all_relevant` supplies all the evidence, even what the wave's retriever would drop.
         n_memories = len(snapshot.streams[name])
         everything = snapshot.recall(resident, query, n_memories, chats=chats, retriever=STANDARD)
         return relevant_first(everything, usual, snapshot.facts_held_by(name), about, limit)
@@ -214,7 +214,7 @@ class QuestionWriter:
         since = plan.step - plan.window if plan.window and instrument == RECENT_TALK else None
         prompt = ""
         if self._is_read:
-            # A roster would answer whether the respondent knows of someone.
+            # Showing the roster would give away the answer to the acquaintance question.
             has_roster = plan.options.roster and instrument != ACQUAINTANCE
             slots: dict[str, object] = {
                 "names": names,
@@ -249,7 +249,7 @@ class QuestionWriter:
         )
 
     def _key(self, respondent: str, purpose: str, wave: str | None = None) -> Key:
-        """Each wave draws from a stream of its own, so a repeated wave shares no reply."""
+        """Return a question's key. Each wave has its own stream, so repeats share no reply."""
         plan = self.plan
         stream = f"{plan.stream}/wave:{wave or plan.wave}"
         return Key(plan.seed, stream, respondent, purpose, plan.step)
@@ -264,14 +264,14 @@ class QuestionWriter:
         return self._shuffled(self._people(instrument, respondent), respondent, "people")
 
     def _menu(self, person: str) -> tuple[str, ...]:
-        """A checklist is answered in its menu's order, so each person's has its own."""
+        """Return the order in which a checklist is answered, shuffled for each person."""
         roster = self.snapshot.town.roster
         is_fixed = self.plan.sample is None and len(roster) <= LONGEST_LIST + 1
         return self._shuffled(roster, "", f"menu:{person}") if is_fixed else ()
 
 
 def _asked_together(instrument: Instrument) -> str:
-    """Tie instruments go person by person. Those about the whole town share one retrieval."""
+    """Return the key that groups instruments. Whole-town ones share one retrieval."""
     is_about_the_town = instrument.form not in ("tie", "heard", "known")
     return instrument.query if is_about_the_town else instrument.form
 
@@ -279,7 +279,7 @@ def _asked_together(instrument: Instrument) -> str:
 def _recall_of_news(
     snapshot: Snapshot, resident: Resident, statement: str, options: WaveOptions
 ) -> Recall:
-    """With `all_relevant`, the memories that carry the story come first."""
+    """Retrieve memories of a statement. With `all_relevant`, those that carry it come first."""
     limit = options.memories_per_pair
     searched = len(snapshot.streams[resident.persona.name]) if options.all_relevant else limit
     retriever = STANDARD if options.all_relevant else ""

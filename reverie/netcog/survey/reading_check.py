@@ -75,7 +75,7 @@ class ReadingCheck:
         self._mornings = [_morning(list(islice(names, _N_PEOPLE))) for _ in range(_N_RESPONDENTS)]
 
     def questions(self) -> list[Question]:
-        """Their keys do not name the wave, so a run pays for them once."""
+        """Return the questions. Their keys omit the wave, so a run pays for them only once."""
         return [
             self._question(morning, about)
             for morning in self._mornings
@@ -83,7 +83,7 @@ class ReadingCheck:
         ]
 
     def put_to(self, mind: Mind) -> ReadingResult:
-        """On its own. A wave puts the questions along with its others."""
+        """Run the check by itself. A wave asks these questions along with its others."""
         replies: dict[Key, Any] = {}
         for question, future in [(one, mind.ask(one)) for one in self.questions()]:
             try:
@@ -93,7 +93,7 @@ class ReadingCheck:
         return self.result(replies)
 
     def result(self, replies: Mapping[Key, Any | None]) -> ReadingResult:
-        """`replies` has None for a question that failed."""
+        """Score the replies, in which None marks a question that failed."""
         talked = {pair for morning in self._mornings for pair in morning.talked}
         items = [
             [(float(said or 0), pair in talked) for pair, said in _beliefs(question, reply)]
@@ -117,7 +117,7 @@ class ReadingCheck:
         return [*tied[: len(others) // 2], *untied[: len(others) // 2]]
 
     def _question(self, morning: _Morning, about: tuple[str, ...]) -> Question:
-        """As in a wave, the recall form shows only the memories that name the person."""
+        """Build a question. As in a wave, recall shows only memories that name the person."""
         me, is_recall = morning.people[0], self._form == "recall"
         persona = Persona(me, None, "", "", "", "", "", "")
         key = _key(me, ":".join((PURPOSE, *about)))
@@ -141,7 +141,7 @@ class ReadingCheck:
 
 
 def check_for(plan: WavePlan) -> ReadingCheck | None:
-    """Only a language model reads, and only a tie question has a form."""
+    """Return a plan's reading check, if it wants one and asks a language model about ties."""
     is_wanted = plan.options.reading_check and plan.mind.model and plan.asks_ties
     return ReadingCheck(plan) if is_wanted else None
 

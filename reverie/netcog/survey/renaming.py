@@ -42,7 +42,7 @@ class Aliases:
         drawn = dict(zip(town.roster, invented, strict=False))
         self.full_names = {name: " ".join(parts) for name, parts in drawn.items()}
         bearers: dict[tuple[str, int], list[str]] = defaultdict(list)
-        # A surname that is also a word on the map stays, or "Johnson Park" would be no park.
+        # Keep a surname that is also on the map, so that "Johnson Park" is not renamed.
         map_words = set(re.findall(r"\w+", " ".join(town.map.addresses)))
         for name in town.roster:
             first, *others = name.split()
@@ -102,7 +102,7 @@ class Renamed:
 
     def ask(self, question: Question[Reply]) -> Future[Reply]:
         assert isinstance(question, SurveyQuestion)
-        if question.instrument == PURPOSE:  # Its people are invented already.
+        if question.instrument == PURPOSE:  # The reading check's names are already invented.
             return self._mind.ask(question)
         answer: Future[Reply] = Future()
 

@@ -60,7 +60,7 @@ class WaveResult:
     tie_form: str
     reading_check: ReadingResult | None
     failed_instruments: tuple[str, ...]
-    """Those that got no usable answer at all."""
+    """The instruments that got no usable answer at all."""
 
 
 def survey_run(
@@ -72,10 +72,10 @@ def survey_run(
     *,
     on_progress: Progress = lambda done, total: None,
 ) -> WaveResult:
-    """Needs no writer's lock, so a run can be surveyed while it is being stepped."""
+    """Take a wave. This needs no writer's lock, so the run can be stepped meanwhile."""
     factory, folder = factory or MindFactory(), storage.folder_of(run)
-    # The wave is held before the run is opened. Opening would otherwise finish a wave that was
-    # killed at its very end, and the same command would then be refused.
+    # Lock the wave before opening the run. Otherwise, opening would finish a wave that was killed
+    # at its very end, and this command would then be refused.
     with storage.using(run), holding_wave(folder, wave), RunFile.open(folder) as file:
         plan = (
             request
@@ -141,7 +141,7 @@ def take_wave(
             for item in writer.items():
                 diagnostics.note(item)
                 yield from item.questions
-            truth()  # While the last replies are awaited.
+            truth()  # Compute it while waiting for the last replies.
 
         check, is_settled = check_for(plan), is_on_record(file, plan)
         answers = _gather(
@@ -180,10 +180,10 @@ def _gather(
     factory: MindFactory,
     on_done: Callable[[int], None],
 ) -> Answers:
-    """The reading check goes first, so that its verdict comes before most of the cost.
+    """Ask all the questions, with the reading check first so that a failure costs little.
 
-    A settled check belongs to a finished wave, which replays through it. So its failures neither
-    stop this wave nor are forgotten.
+    A settled check belongs to a finished wave, whose replay needs its replies. So its failures are
+    kept on record, and do not stop this wave.
     """
     planted = check.questions() if check else []
     planted_replies: dict[Key, Any] = {}

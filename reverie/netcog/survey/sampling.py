@@ -54,7 +54,7 @@ def draw_design(
     named: Sequence[str] = (),
     last_planted: int = 0,
 ) -> SampleDesign:
-    """`named` respondents take the place of drawn ones."""
+    """Draw a sample. If respondents are `named`, they replace the drawn ones."""
     respondents = (
         (Stratum(words.NAMED, len(named), tuple(named)),)
         if named
@@ -69,7 +69,7 @@ def draw_design(
 
 
 def covering(design: SampleDesign, network: Network, names: Sequence[str]) -> SampleDesign:
-    """The same sample, with everyone asked about `names` too. `network` is that of the draw."""
+    """Extend a sample so that everyone is asked about `names`. Pass the draw's own `network`."""
     late, draws = (*design.late_targets, *names), {}
     for respondent, draw in design.draws.items():
         strata = network.strata_for(respondent, design.targets)
@@ -82,7 +82,7 @@ def covering(design: SampleDesign, network: Network, names: Sequence[str]) -> Sa
 
 
 def is_drawn_from(design: SampleDesign, network: Network) -> bool:
-    """A fork can inherit a sample from a later step of its parent, which it never lived."""
+    """Whether a design fits this network. A fork may inherit one from its parent's future."""
     for respondent, draw in design.draws.items():
         strata = network.strata_for(respondent, design.targets)
         rest = _with_certain(strata, design.late_targets)
@@ -99,7 +99,7 @@ def _with_certain(strata: Mapping[str, list[str]], names: Sequence[str]) -> dict
 
 
 def _refilled(stratum: Stratum, members: Sequence[str], key: Key) -> Stratum:
-    """Whoever has left it is replaced by lot, so it is still a simple random sample."""
+    """Replace people who left a stratum at random, so that it stays a simple random sample."""
     count = len(members if stratum.name == words.CERTAIN else stratum.drawn)
     drawn_first = sorted(key.shuffled(members, "draw"), key=lambda name: name not in stratum.drawn)
     return Stratum(stratum.name, len(members), tuple(sorted(drawn_first[:count])))
@@ -108,7 +108,7 @@ def _refilled(stratum: Stratum, members: Sequence[str], key: Key) -> Stratum:
 def _respondents(
     network: Network, key: Key, count: int, targets: Sequence[str]
 ) -> tuple[Stratum, ...]:
-    """A third know a target, since in a large town few others could notice a shock."""
+    """Draw respondents. A third are a target's contacts, since few others could notice a shock."""
     strata = _first_that_fits(
         {
             words.CERTAIN: targets,
@@ -123,7 +123,7 @@ def _draw_for(network: Network, key: Key, count: int, targets: Sequence[str]) ->
     strata = network.strata_for(key.agent, targets)
     turns = (words.CONTACT, words.NEAR, words.FAR, words.TARGET_CONTACT)
     ties = network.far_ties(strata)
-    # Drawn by place, since shuffling a large town's ties for each respondent would be slow.
+    # Draw indices, since shuffling a large town's ties for each respondent would be slow.
     places: set[int] = set()
     for last in range(max(len(ties) - count // PEOPLE_FOR_A_FAR_TIE, 0), len(ties)):
         place = key.between(0, last, f"tie {last}")  # Floyd's algorithm
@@ -138,7 +138,7 @@ def _among(draw: Draw, ties: Iterable[Pair]) -> tuple[Pair, ...]:
 
 
 def _first_that_fits(candidates: Mapping[str, Collection[str]]) -> dict[str, list[str]]:
-    """Empty strata are left out."""
+    """Put each person in the first stratum that lists them. Empty strata are left out."""
     strata, placed = {}, set[str]()
     for name, members in candidates.items():
         if rest := sorted(set(members) - placed):
@@ -150,7 +150,7 @@ def _first_that_fits(candidates: Mapping[str, Collection[str]]) -> dict[str, lis
 def _drawn(
     strata: Mapping[str, Sequence[str]], count: int, turns: Sequence[str], key: Key
 ) -> tuple[Stratum, ...]:
-    """Places are dealt in turn, passing over a stratum that is used up."""
+    """Share `count` draws among the strata in turn, skipping any that is used up, and draw."""
     places = {name: len(members) * (name == words.CERTAIN) for name, members in strata.items()}
     for name in [*turns] * count:
         if count and name in strata and places[name] < len(strata[name]):

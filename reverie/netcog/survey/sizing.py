@@ -23,7 +23,7 @@ from netcog_analysis.data.sample_design import SampleDesign
 FULL_BY_DEFAULT = 30
 LARGEST_FULL_TOWN = 60
 MOST_ROWS = 1_200_000
-# The least, the usual and the most. The least lets each stratum's variance be estimated.
+# Minimum, default and maximum sizes. The minimum lets each stratum's variance be estimated.
 _RESPONDENTS = (6, 30, 300)
 _PEOPLE = (16, 20, 40)
 _MOST_COVERED = 10
@@ -44,7 +44,7 @@ class SampleRequest:
         return self.respondents is not None or self.people is not None
 
     def applies(self, n_agents: int, follows_a_sample: bool = False) -> bool:
-        """Raises if the request cannot be met."""
+        """Whether the wave is to be sampled. Raises if the request cannot be met."""
         if self.is_sampled is False and self.is_sized:
             raise NetcogError("A full wave has no sample to size. Leave out --full, or the sizes.")
         for flag, size, (least, _, most) in (
@@ -60,7 +60,7 @@ class SampleRequest:
         return self.is_sampled
 
     def sizes(self, n_agents: int) -> tuple[int, int]:
-        """The respondents, and the people for each. By default, at most half of a small town."""
+        """Return how many respondents, and people for each. Defaults shrink in a small town."""
         respondents, people = (
             max(least, min(usual, n_agents // 2)) for least, usual, _ in (_RESPONDENTS, _PEOPLE)
         )
@@ -74,7 +74,7 @@ def check_size(
     n_named: int,
     instruments: Sequence[Instrument],
 ) -> None:
-    """By arithmetic alone, so that a refusal comes before any work."""
+    """Refuse a wave that would be too large, before any work is done."""
     if is_sampled and n_named and request.respondents:
         raise NetcogError("Name the respondents or give --sample-respondents, not both.")
     respondents, listed = n_named or n_agents, n_agents

@@ -18,7 +18,7 @@ from netcog.town.town import Resident
 
 
 class Snapshot:
-    """Read from the tables when first needed, with no replay. Rows of the past never change."""
+    """The town at a wave's step, read lazily from the run's tables with no replay."""
 
     def __init__(self, file: RunFile, plan: WavePlan, factory: MindFactory) -> None:
         self.town, self.step = file.town, plan.step
@@ -32,7 +32,7 @@ class Snapshot:
 
     @cached_property
     def streams(self) -> dict[str, MemoryStream]:
-        """The respondents' alone."""
+        """The memory streams of the respondents only."""
         plan = self._plan
         return self._file.streams_at(plan.step, plan.last_planted, self.vectors, plan.respondents)
 
@@ -53,7 +53,7 @@ class Snapshot:
         among: Sequence[int] | None = None,
         retriever: str = "",
     ) -> Recall:
-        """By the wave's retriever, unless another is named."""
+        """Retrieve memories with the wave's retriever, unless another is named."""
         name, plan = resident.persona.name, self._plan
         ranked = partial(
             retrieve,

@@ -19,7 +19,7 @@ class Statement:
     label: str
     text: str
     story: str
-    """The label of the run's story that it is. Empty for one that was never planted."""
+    """The label of the matching story in the run. Empty if the statement was never planted."""
 
 
 def statements_for(
@@ -29,7 +29,7 @@ def statements_for(
     given: Mapping[str, str],
     earlier: Sequence[Statement],
 ) -> tuple[Statement, ...]:
-    """Every story so far, then those `given`, or else those of a wave that was begun."""
+    """Return the run's stories so far, then the `given` statements, or else the `earlier` ones."""
     stories = spread.stories(file, step, last_planted)
     if len(given) > _MOST:
         raise NetcogError(f"A wave can ask about {_MOST} statements of your own. Give fewer.")
@@ -44,7 +44,7 @@ def statements_for(
 
 
 def typed_statements(typed: Iterable[str]) -> dict[str, str]:
-    """From flags of the form LABEL=TEXT."""
+    """Parse command-line values of the form LABEL=TEXT."""
     statements: dict[str, str] = {}
     for one in typed:
         before, _, after = one.partition("=")

@@ -21,7 +21,7 @@ def checked_tie_form(typed: str) -> TieForm:
 
 
 def requested_form(typed: str | None, pairwise: bool | None) -> TieForm | None:
-    """The switch `pairwise` is the short way to choose between that form and the checklist."""
+    """Return the tie form requested. `pairwise` is shorthand for "pairwise" or "checklist"."""
     if typed is None:
         return None if pairwise is None else "pairwise" if pairwise else "checklist"
     form = checked_tie_form(typed)
@@ -31,10 +31,10 @@ def requested_form(typed: str | None, pairwise: bool | None) -> TieForm | None:
 
 
 def usual_form(mind: MindSettings, earlier: Iterable[tuple[MindSettings, TieForm]]) -> TieForm:
-    """That of the run's first wave, so that waves can be compared, or else the mind's own.
+    """Return the form of the run's first wave, to keep waves comparable, or the mind's default.
 
-    A wave by this very mind counts before those by others. A wave does not count if the mind has
-    a reason for its own form that the wave's mind lacked.
+    Waves by this same mind take priority. A wave is skipped if its mind has another default form,
+    unless that default is the checklist and this mind's is recall.
     """
     own = _own_form(mind)
     forms = [
@@ -48,7 +48,7 @@ def usual_form(mind: MindSettings, earlier: Iterable[tuple[MindSettings, TieForm
 def _own_form(mind: MindSettings) -> TieForm:
     if mind.provider == "hf":
         return "pairwise"
-    # Someone who has reworded the checklist means their wording to be used.
+    # A user who has overridden the checklist prompt expects it to be used.
     has_own_checklist = any(map(_is_checklist_prompt, mind.overrides))
     has_own_recall = any("recall" in name for name in mind.overrides)
     return "checklist" if has_own_checklist and not has_own_recall else "recall"

@@ -19,7 +19,7 @@ class TieMemories:
         self._shown_for: dict[tuple[str, int, Fact], set[str]] = defaultdict(set)
 
     def note(self, question: SurveyQuestion[Any], about: tuple[str, ...]) -> None:
-        """A memory counts as retrieved only for a question that asked about its pair."""
+        """Record which memories a prompt showed, for the pairs that its question asked about."""
         name = question.persona.name
         held = self._snapshot.facts_held_by(name)
         for memory in question.memories:

@@ -71,7 +71,7 @@ def is_on_file(file: RunFile, plan: WavePlan, answers: Answers) -> bool:
 
 
 def _answer_files(file: RunFile, plan: WavePlan, answers: Answers) -> dict[Path, str | None]:
-    """The wave's own CSV comes last, because its presence says that the other files are whole."""
+    """Return each answer file's text. The wave's CSV is last: it marks the wave as complete."""
     folder, wave = survey_dir_of(file), plan.wave
     now = str(Clock(file.town.start).time_at(plan.step))
 
@@ -135,14 +135,14 @@ def _input_notes(file: RunFile, plan: WavePlan) -> list[str]:
 
 
 def _state_hash(file: RunFile, plan: WavePlan) -> str | None:
-    """From before any shock at the wave's step, since no answer depends on that."""
+    """Return the state hash from before any shock at the wave's step, if it was checkpointed."""
     checkpoint = last_checkpoint_by(file, plan.step)
     is_exact = checkpoint.step == plan.step and checkpoint.last_event >= plan.last_planted
     return checkpoint.summary.state_hash if is_exact else None
 
 
 def _control_of(plan: WavePlan) -> tuple[str | None, str | None]:
-    """A wave taken by hand with a control's option is that control too, of no wave by name."""
+    """Return the kind of control and its wave. Options alone can make a control, with no wave."""
     if plan.control:
         return plan.control
     options = plan.options

@@ -50,7 +50,7 @@ class Wording:
         )
 
     def window(self, since: int) -> str:
-        """As in "in the last 5 hours (since Monday 13:00)"."""
+        """Describe a window, as in "in the last 5 hours (since Monday 13:00)"."""
         when = f" (since {self._clock.time_at(since):%A %H:%M})" if self._options.times else ""
         return f"in the last {spoken_duration(self._step - since)}{when}"
 
@@ -62,7 +62,7 @@ class Wording:
 
 
 def roster_line(persona: Persona) -> str:
-    """What anyone in a small town would know. Without a job, the place of their longest duty."""
+    """Describe a person's job and home. With no job, name the place of their longest duty."""
     home = building_of(persona.home)
     duties = [one for one in persona.routine if one.fixed and building_of(one.places[0]) != home]
     longest = max(duties, key=lambda habit: habit.minutes, default=None)
