@@ -1,1 +1,1 @@
-"""From policy documents and trend tables to a scenario that a town can be made of and told."""
+"""Turning policy documents and trend tables into a scenario for a town."""

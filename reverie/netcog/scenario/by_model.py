@@ -24,7 +24,7 @@ from netcog_analysis.base.output import replacing
 T = TypeVar("T")
 
 REPLIES_FILE = ".documents.sqlite"
-"""In storage, and for all scenarios, so that no document is paid for twice."""
+"""Caches model replies for all the scenarios in storage, so no document is paid for twice."""
 
 
 @contextmanager
@@ -93,7 +93,7 @@ def _outcome(mind: Mind, asking: Asking[T], future: Future[T]) -> T:
 def unanswered(
     material: Material, settings: MindSettings, book: FileBook
 ) -> list[FormQuestion[Any]]:
-    """The questions that would be paid for. Plain provisions stand in for those not yet read."""
+    """List the questions with no cached reply. Rule-based provisions stand in for unread parts."""
     questions, provisions = Questions(settings), list[Provision]()
     waiting: list[FormQuestion[Any]] = []
     with closing(MindFactory(is_offline=True).mind(settings, book)) as recorded:

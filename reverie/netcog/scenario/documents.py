@@ -67,7 +67,7 @@ def _plain_lines(text: str, notes: list[str], first: int = 1) -> Iterator[Line]:
 
 
 def _is_prose(language: str, text: str) -> bool:
-    """Bills are often pasted into a block of code, to keep their layout."""
+    """Whether a code block holds prose. Bills are often pasted into one to keep their layout."""
     if language.casefold() in _TEXT_BLOCKS:
         return True
     words = text.split()
@@ -76,7 +76,7 @@ def _is_prose(language: str, text: str) -> bool:
 
 
 def _markdown_lines(text: str, notes: list[str]) -> Iterator[Line]:
-    """Without markup, code or comments. A table's row is a line."""
+    """Yield a Markdown text's lines without markup, code or comments. A table row is one line."""
     from markdown_it import MarkdownIt
 
     text = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), text.replace("\xa0", " "))

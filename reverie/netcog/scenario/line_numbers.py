@@ -1,4 +1,4 @@
-"""Taking out the numbers that a bill has in its margin, which come out as part of each line."""
+"""Removing a bill's margin line numbers, which text extraction mixes into each line."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -11,14 +11,14 @@ _CANNOT_END_ITEM = re.compile(r"(?:[^\W\d]-|\b(?:an?|the|of|to|in|by|for|than|th
 _UNFINISHED = re.compile(r"[^\W\d][-,]?$")
 _FIRST_YEAR, _SHORTEST_LINE = 1000, 25
 _FURTHEST_APART = 8
-"""In lines. Headings, headers and footers have no number."""
+"""The widest gap, in lines, between numbered lines. Headings and footers have no number."""
 
 _Run = list[tuple[int, int]]
 """Lines whose numbers count up, as each one's index and number."""
 
 
 def without_line_numbers(lines: Sequence[str]) -> list[str] | None:
-    """The same lines, some perhaps empty. None if they are not numbered."""
+    """Strip the line numbers, which may leave lines empty. Return None if there are none."""
     options = (
         (numbered, side)
         for side in (_AT_START, _AT_END, _DOTTED)
@@ -45,7 +45,7 @@ def _every_line(lines: Sequence[str], side: re.Pattern[str]) -> set[int]:
 
 
 def _is_of_lines(texts: Sequence[str]) -> bool:
-    """Clauses and rows of fees count up too, but only numbered lines break in mid-sentence."""
+    """Whether numbered texts are wrapped lines, which unlike clauses break in mid-sentence."""
     if not any(texts):
         return len(texts) >= 5
     openings = [re.sub(r"[\W\d]", "", text)[:4] for text in texts]
@@ -58,7 +58,7 @@ def _is_of_lines(texts: Sequence[str]) -> bool:
 
 
 def _may_be_list(texts: Sequence[str]) -> bool:
-    """A list's items often go on with one sentence too, but they do not stop in mid-phrase."""
+    """Whether numbered texts may be list items, which rarely stop in mid-phrase."""
     return sum(bool(_CANNOT_END_ITEM.search(text)) for text in texts) < max(2, len(texts) / 8)
 
 

@@ -33,7 +33,7 @@ T = TypeVar("T")
 _MOST_IN_A_PART = 12
 _MOST_GROUPS = 6
 _LARGEST_PART = 3000
-"""In tokens. Past this, however large the context, a part would have too many provisions."""
+"""In tokens. A larger part would have too many provisions, however large the context."""
 _Signed = Annotated[int, Field(ge=-OPINION_POINTS, le=OPINION_POINTS), NOT_BOOLEAN]
 
 
@@ -65,7 +65,7 @@ class Parties(BaseModel):
 
 @dataclass
 class Checked(Generic[T]):
-    """The latest reply without its misquotations, in case no later try has none."""
+    """Keeps the latest reply, minus its misquotations, in case every retry misquotes too."""
 
     value: T | None = None
     misquoted: int = 0
@@ -87,7 +87,7 @@ class Questions:
         self._reply_tokens = min(self._context // 3, 1800)
 
     def on_provisions(self, document: Document) -> Iterator[Asking[list[Provision]]]:
-        """One for each part that fits the context."""
+        """Yield a question for each part of the document, sized to fit the context."""
         room = min(self._room_left(self._on_part(document, [])[0]), _LARGEST_PART)
         part: list[Passage] = []
         used = 0
@@ -124,7 +124,7 @@ class Questions:
         provisions: Sequence[Provision],
         trends: Sequence[Trend],
     ) -> Asking[Scenario]:
-        """With as many provisions as fit, taken evenly from the whole."""
+        """Build the question on groups, with as many provisions as fit, taken evenly."""
         checked = Checked[Scenario]()
         concordances = [Concordance(document, document.passages) for document in documents]
 
@@ -149,7 +149,7 @@ class Questions:
 
     def _asked(self, kind: str, form: Form[T], **slots: object) -> FormQuestion[T]:
         prompt = self._templates.render(f"scenario_{kind}.txt", **slots)
-        # By its words, not its place, so that it is not paid for again beside other documents.
+        # Key by the prompt's text, so that the reply is reused beside other documents.
         key = Key(0, sha256(prompt.encode()).hexdigest()[:16], "", kind, 0)
         return FormQuestion(key=key, prompt=prompt, form=form)
 
@@ -161,7 +161,7 @@ class Questions:
 
 
 def _as_data(value: object) -> str:
-    """In JSON, a document cannot end the quotation that it is in."""
+    """Encode text as JSON, so that a document cannot break out of its quotation in a prompt."""
     return json.dumps(value, ensure_ascii=False)
 
 

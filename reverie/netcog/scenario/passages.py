@@ -34,13 +34,13 @@ _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 class Line:
     text: str
     number: int
-    """Of its page in a PDF; otherwise its own."""
+    """The page number in a PDF, or else the line number."""
     is_apart: bool = False
     """Whether the layout shows that a paragraph begins here."""
     is_short: bool = False
     is_heading: bool = False
     is_listed: bool = False
-    """Whether markup says that it is in a list."""
+    """Whether markup puts the line in a list."""
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ class Passage:
     first: int
     last: int
     role: Literal["heading", "item", "opening", "sequel"]
-    """The last three are sentences: the first of a clause or bullet, of a paragraph, or neither."""
+    """"item" starts a clause or bullet, "opening" a paragraph. "sequel" is any other sentence."""
     marker: str = ""
     """The number or bullet before it."""
 
@@ -78,7 +78,7 @@ def tidy(text: str) -> str:
 
 
 def marker_style(text: str) -> str:
-    """The same for all items of one list, such as "(a)" or "0.0". Empty if it begins with none."""
+    """Return the style of a text's list marker, such as "(a)" or "0.0", or "" if it has none."""
     marker = found[0].strip() if (found := _MARKER.match(text)) else ""
     return re.sub(r"\d+", "0", re.sub(r"[a-z]+", "a", marker))
 
@@ -125,7 +125,7 @@ def _paragraphs(lines: Sequence[Line]) -> Iterator[tuple[list[Line], bool]]:
 
 
 def _stands_as_heading(before: Line, line: Line, following: Line) -> bool:
-    """A few words with no full stop, that the next line does not go on from."""
+    """Whether a line is a heading: a few words, no full stop, and not continued on the next."""
     style = marker_style(line.text)
     beside = (marker_style(before.text), marker_style(following.text))
     # A numbered line may be a heading, unless it is long or next to one numbered like it.
@@ -140,7 +140,7 @@ def _whole_words(line: str) -> list[str]:
 
 
 def _joinable(line: str, following: str, words: set[str]) -> str:
-    """Whether a last hyphen belongs to the word is judged by the rest of the document."""
+    """Prepare a line for joining. The document's other words decide if a final hyphen stays."""
     head = re.search(r"(\w{1,40})-$", line[-41:])
     if head is None:
         return f"{line} "

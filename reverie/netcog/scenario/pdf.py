@@ -1,4 +1,4 @@
-"""A PDF as a document: its running text, without what is printed round it on every page."""
+"""Reading a PDF's running text, without its headers, footers and page numbers."""
 
 import json
 import re
@@ -20,7 +20,7 @@ MOST_PAGES = 300
 MOST_SECONDS = 30
 _EDGE_LINES = 3
 _LARGE_PICTURE = 0.3
-"""As a share of its page."""
+"""A picture counts as large above this share of its page."""
 _FEW_CHARACTERS = 80
 _PAGE_NUMBER = re.compile(r"\W*(?:page |p\. ?)?(?:\d{1,4}|[ivx]{1,5})(?: ?(?:of|/) ?\d{1,4})?\W*")
 _SHORTEN = "Save only the pages that state the policy."
@@ -122,7 +122,7 @@ def _without_line_numbers(pages: list[list[_Printed]]) -> list[list[_Printed]] |
 
 
 def _without_furniture(pages: list[list[_Printed]]) -> list[list[_Printed]]:
-    """Page numbers, and headers and footers: lines at an edge that recur at the same height."""
+    """Remove page numbers, headers and footers: edge lines that recur at the same height."""
     edges = [_edges(page, number) for number, page in enumerate(pages)]
     recurrences = Counter(sign for edge in edges for sign in set().union(*edge.values()))
     # A third, because left and right pages often have different headers.
@@ -139,7 +139,7 @@ def _without_furniture(pages: list[list[_Printed]]) -> list[list[_Printed]]:
 
 
 def _edges(page: list[_Printed], number: int) -> dict[_Printed, set[_Sign]]:
-    """The lines at the top and the bottom, each with what would make it the same on other pages."""
+    """Return a page's top and bottom lines, each with signatures to match on other pages."""
     by_height, edges = sorted(page, key=lambda line: line.bottom), {}
     for line in by_height[:_EDGE_LINES] + by_height[-_EDGE_LINES:]:
         height, is_sentence = round(line.bottom / 4), line.text.endswith(".")
@@ -147,7 +147,7 @@ def _edges(page: list[_Printed], number: int) -> dict[_Printed, set[_Sign]]:
         if line in (by_height[0], by_height[-1]) and not is_sentence:
             if _PAGE_NUMBER.fullmatch(line.text.casefold()):
                 signs.add(_ONLY_A_NUMBER)
-            # A header that names its chapter still counts the pages.
+            # A header that changes with the chapter can still be matched by its page number.
             if counted := re.search(r"^\d{1,4} | \d{1,4}$", line.text):
                 signs.add((int(counted[0]) - number, height))
         edges[line] = signs

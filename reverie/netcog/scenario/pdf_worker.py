@@ -15,7 +15,7 @@ from pypdfium2 import raw
 
 _MAY_COPY = 1 << 4
 _BREAKING_HYPHENS = "\x02\ufffe"
-"""PDFium puts one of these for a hyphen that ends a line, and leaves the line's end out."""
+"""PDFium replaces a line-ending hyphen with one of these, and omits the line break."""
 
 
 def contents(path: str, most_pages: int, most_characters: int) -> dict[str, Any]:
@@ -52,7 +52,7 @@ def _lines(text: Any) -> Iterator[dict[str, Any]]:
                 boxes = [text.get_charbox(index, loose=True) for index in sample]
                 words = characters[start:end] + "-" * (character != "\n")
                 yield {
-                    # Characters past the basic plane come in two halves.
+                    # Characters outside the basic plane arrive as surrogate pairs.
                     "text": words.encode("utf-16", "surrogatepass").decode("utf-16", "replace"),
                     "left": boxes[0][0],
                     "right": boxes[-1][2],
@@ -63,7 +63,7 @@ def _lines(text: Any) -> Iterator[dict[str, Any]]:
 
 
 def _size(handle: Any, index: int) -> float:
-    """Some programs set every font to size 1, and scale the page."""
+    """Return a character's scaled font size. Some programs use size 1 and scale the page."""
     matrix = raw.FS_MATRIX()
     raw.FPDFText_GetMatrix(handle, index, matrix)
     return float(raw.FPDFText_GetFontSize(handle, index) * abs(complex(matrix.c, matrix.d)))

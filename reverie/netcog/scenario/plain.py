@@ -40,11 +40,11 @@ _WHO = re.compile(
     r"|investors?|savers?|borrowers?|smokers?|earners?|households?|residents?)\b"
 )
 _ANYONE = ("households", "residents", "families", "alls", "totals")
-"""As keys. Bare, these are the whole town rather than a part of it."""
+"""Group keys that, with no qualifier, mean the whole town rather than a part of it."""
 
 
 def read_plainly(documents: Sequence[Document], tabled_groups: Sequence[str]) -> Scenario:
-    """With every provision, however many."""
+    """Read a scenario by rules, with no limit on the number of provisions."""
     provisions = [one for document in documents for one in _provisions(document)]
     first = documents[0]
     stated = [one.text for heading, one in _with_headings(first) if _SUMMARY.search(heading)]
@@ -66,7 +66,7 @@ def _first_few(sentences: Sequence[str]) -> str:
 
 
 def _with_headings(document: Document) -> Iterator[tuple[str, Passage]]:
-    """Each sentence, with the heading that it is under. The title is none."""
+    """Yield each sentence with the heading above it. The title does not count as a heading."""
     heading = ""
     for number, passage in enumerate(document.passages):
         if passage.role != "heading":
@@ -76,7 +76,7 @@ def _with_headings(document: Document) -> Iterator[tuple[str, Passage]]:
 
 
 def _provisions(document: Document) -> list[Provision]:
-    """In a document with none to be seen, as in another language, each paragraph's opening."""
+    """Find the provisions. If none is recognised, use each paragraph's first sentence."""
     openings = [[one] for one in document.passages if one.role in ("opening", "item")]
     lines = ([one] for one in document.passages)
     return [
@@ -120,7 +120,7 @@ def _as_sentence(passages: Sequence[Passage]) -> str:
 
 
 def _groups(documents: Sequence[Document], tabled: Sequence[str]) -> list[Stakeholder]:
-    """Those of the tables, and then the kinds of people whom the documents name most often."""
+    """Return the tables' groups, then the kinds of people whom the documents name most often."""
     mentions = Counter[str]()
     first_seen: dict[str, dict[str, str]] = {}
     for document in documents:
@@ -145,7 +145,7 @@ def _groups(documents: Sequence[Document], tabled: Sequence[str]) -> list[Stakeh
 
 
 def group_key(name: str) -> str:
-    """The same for "Low-income family" and "low income families"."""
+    """Normalise a group's name, so that "Low-income family" matches "low income families"."""
     name = fold(re.sub("[-:;,]", " ", name))
     if name.endswith(("family", "business")):
         return re.sub("y$", "i", name) + "es"

@@ -24,7 +24,7 @@ class Concordance:
         ]
 
     def find(self, quote: str) -> tuple[str, str] | None:
-        """The document's own sentences, whole, so that no "not" is cut off; and their source."""
+        """Find a quote. Return its whole sentences, so that no "not" is lost, and its source."""
         wanted = _letters(quote)
         for text, starts in self._readings if len(wanted) >= _FEWEST_LETTERS else ():
             if (at := text.find(wanted)) >= 0:

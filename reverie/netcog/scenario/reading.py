@@ -36,7 +36,7 @@ class Reading:
     """What was left out."""
 
     def with_stakes(self, stakes: Mapping[str, float]) -> "Reading":
-        """A group that is not there yet is added, with an average share."""
+        """Return the reading with these stakes. A new group is added with an average share."""
         groups = {plain.group_key(group.name): group for group in self.scenario.group}
         names, notes = [group.name for group in groups.values()], list(self.notes)
         share = sum(group.share for group in groups.values()) / len(groups) if groups else 1

@@ -21,7 +21,7 @@ MOST_PROVISIONS = 200
 MOST_NOTES, LONGEST_NOTE = 100, 600
 LONGEST_TITLE = 120
 LONGEST_TEXT = 400
-"""Of what agents are told: the summary, a provision or a trend."""
+"""The longest text that agents are told: a summary, a provision or a trend."""
 
 _Text = Annotated[str, one_line(1, LONGEST_TEXT)]
 

@@ -9,11 +9,11 @@ from datetime import datetime
 from netcog_analysis.base import cells
 
 Moment = tuple[int, ...]
-"""Orders periods: a year, and then perhaps a month and a day."""
+"""A period's sort key: a year, and then perhaps a month and a day."""
 
 _NO_VALUE = frozenset({"-", "..", "...", ".", ":", "\u2013", "\u2014", "x", "n.a.", "\u2026", "/"})
-# Eurostat's letters, in order, but not "bn", "cr" or "m", which change the number.
-# Then other offices' marks.
+# Footnote flags: Eurostat's letters in order, and then other offices' marks. "bn", "cr" and "m" are
+# not flags, because they scale the number.
 _FLAG = (
     r"(?!bn|cr)(?=[a-z])b?c?d?e?f?i?n?p?r?s?u?z?(?:@[A-Z])?|@[A-Z]"
     r"|\([A-Za-z]\)|\[[a-z][a-z\d, ]{0,15}\]|[*\u2020]{1,3}"
@@ -63,7 +63,7 @@ def is_fiscal_year(text: str) -> bool:
 
 
 def date_of_day_number(text: str) -> str:
-    """A spreadsheet counts days, and 1954 to 2064 are five digits. Other text is left alone."""
+    """Convert a spreadsheet's five-digit day number (1954 to 2064) to a date. Keep other text."""
     if re.fullmatch(r"[2-5]\d{4}([.,]0+)?", text) and (time := cells.time_readings(text)[0]):
         return str(time.date())
     return text
@@ -79,7 +79,7 @@ def frequency(period: str, moment: Moment) -> str:
 
 
 def moments(text: str) -> tuple[Moment | None, Moment | None]:
-    """The period if days come before months, and if months come first. None where it is not one."""
+    """Parse a period both ways, day first and month first. A reading that fails is None."""
     folded = re.sub(r" ?\[(?!yr)[^]]*\]$", "", text.casefold().removeprefix("'"))
     if len(folded) > 40 or not any(map(str.isdigit, folded)):
         return None, None
@@ -107,7 +107,7 @@ def _moment(time: datetime | None) -> Moment | None:
 @dataclass(frozen=True)
 class Amount:
     readings: dict[str, float]
-    """Its value, by what the decimal mark could be. 1,234 has two."""
+    """The value for each possible decimal mark. "1,234" has two readings."""
     before: str
     after: str
     flag: str

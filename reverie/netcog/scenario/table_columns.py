@@ -9,7 +9,7 @@ from netcog.scenario.table_cells import amount, moments
 from netcog.scenario.table_layout import PERIOD_WORD, SHAPES, NoTrendError
 from netcog_analysis.base.raw_tables import HEADER_SEARCH_LINES, RawTable
 
-# The last of these are the bookkeeping of SDMX files and of Statistics Canada's.
+# The second line lists the bookkeeping columns of SDMX and Statistics Canada files.
 _ASIDE_COLUMN = re.compile(
     r"(?:.*[ _])?(?:id|code|(?:foot)?notes?|comments?|remarks?|source|flags?|status)|#|row"
     r"|last.update|freq|structure|action|decimals|dguid|vector|coordinate|symbol|terminated"
@@ -31,7 +31,7 @@ def roles(
     raw: RawTable, header: list[str], filled: dict[int, list[str]]
 ) -> tuple[list[int], list[int], list[int]]:
     """The columns of periods, of figures, and of the words that tell series apart."""
-    # Without any unit in brackets.
+    # Column names are compared without any unit in brackets.
     names, amount_of = [name.casefold().partition(" (")[0] for name in header], cache(amount)
     columns = {at: texts for at, texts in filled.items() if not _ASIDE_COLUMN.fullmatch(names[at])}
     numeric = [
@@ -66,7 +66,7 @@ def roles(
 
 
 def _is_comment(column: str, text: str) -> bool:
-    """Of a text that every row has. Any other says what is measured, or where."""
+    """Whether a text that every row shares is a comment, and not a subject or a place."""
     is_prose = len(text.split()) > 12 and column != "dataset"
     return is_prose or bool(_COMMENT_COLUMN.search(column) or _COMMENT.search(text.casefold()))
 
@@ -91,7 +91,7 @@ def _are_most(found: Sequence[object]) -> bool:
 
 
 def _period_columns(raw: RawTable, header: list[str], columns: dict[int, list[str]]) -> list[int]:
-    """One; or the year's, and then the month's or the quarter's."""
+    """Find the period column, or else a year column and a month or quarter column."""
     names = {at: header[at].casefold().replace("_", " ") for at in columns}
     by_name = {name: at for at, name in names.items()}
     if (year := by_name.get("year")) is not None:

@@ -24,11 +24,11 @@ SHAPES = (
 )
 
 Rows = dict[int, list[str]]
-"""By line."""
+"""Rows by line number."""
 
 
 class NoTrendError(NetcogError):
-    """The table holds no figures over time, as a workbook's sheet of notes does not."""
+    """The table holds no figures over time. An example is a workbook's sheet of notes."""
 
 
 @dataclass(frozen=True)
@@ -37,11 +37,11 @@ class Layout:
     rows: Rows
     """Each as long as the header."""
     n_unread: int
-    """Rows of titles, notes and legends."""
+    """The number of rows skipped as titles, notes and legends."""
 
 
 def separator_fit(table: TextTable) -> tuple[bool, int]:
-    """The comma comes last, because it divides numbers too. Spaces divide no table of trends."""
+    """Score a separator. Commas rank low, since numbers have them too, and spaces lowest."""
     cells = (tidy(cell) for _, row in table.head() if len(row) > 1 for cell in row[:20])
     count = 0 if table.delimiter in ", " else sum(map(_is_figure, cells))
     return (count > 1, count) if table.delimiter != "," else (False, 2)
@@ -82,7 +82,7 @@ def layout_of(table: RawTable) -> Layout:
 
 
 def _widest(rows: Rows, widths: list[int]) -> tuple[int, list[str]]:
-    """A header may leave its corner and the flags' columns empty. A caption is narrower still."""
+    """Find the header: the first row about as wide as the widest, allowing for flag columns."""
     for (line, row), width in zip(rows.items(), widths, strict=False):
         periods = [cell for cell in row if any(moments(cell))]
         is_over_flags = len(periods) > 1 and len(periods) >= width - 2 and 2 * width >= max(widths)
@@ -92,9 +92,9 @@ def _widest(rows: Rows, widths: list[int]) -> tuple[int, list[str]]:
 
 
 def _under_notes(rows: Rows) -> tuple[int, list[str]] | None:
-    """Where periods run down the first column: the line above the first of them, and a header.
+    """Find the header and the last line above the data, if periods run down the first column.
 
-    The ONS puts rows such as Title and Unit above, with no header as such.
+    The UK's ONS has no real header, only rows such as Title and Unit.
     """
     first = list(islice(rows.items(), 2 * HEADER_SEARCH_LINES))
     notes = list(takewhile(lambda one: not re.search(r"\d", one[1][0]), first))
@@ -111,11 +111,11 @@ def _under_notes(rows: Rows) -> tuple[int, list[str]] | None:
     if len(header) < len(below[0]) - 1:
         return None
     if at and not firsts[at - 1] and len(set(header)) < len(header):
-        # The row above names groups of columns, each over the first of its own.
+        # The row above names groups of columns, each name over its group's first column.
         above: list[str] = [*notes[at - 1][1], *[""] * len(header)]
         groups = accumulate(above, lambda left, own: str(own or left))
         header = [", ".join(filter(None, pair)) for pair in zip(groups, header, strict=False)]
-    # Under a title come an office's own rows. Elsewhere, figures are data with a bad period.
+    # Rows under a title are metadata. Elsewhere, a row of figures is data with a bad period.
     if not (firsts[at] == "title" or "series id" in firsts):
         under = list(takewhile(lambda one: not any(map(amount, one[1][1:])), under))
     for top, row in under:  # noqa: B007 - the last is returned
@@ -135,14 +135,14 @@ def _as_header(first_cell: str, place: int) -> tuple[int, int]:
 
 
 def _said_of_all(above: Iterable[list[str]]) -> dict[str, str]:
-    """A workbook from Eurostat gives its subject, unit and other choices above the table."""
+    """Read the subject, unit and other settings that Eurostat puts above a workbook's table."""
     pairs = (filled for row in above if len(filled := [*filter(None, row)]) == 2)
     said = {key.rstrip(":"): re.sub(r" ?\[[^]]*\]$", "", value) for key, value in pairs}
     return {k: v for k, v in said.items() if "frequency" not in k} if "Dataset" in said else {}
 
 
 def _without_legend(body: Rows) -> Rows:
-    """A legend or footnotes stand apart, below the last row that has a figure."""
+    """Drop the legend and footnotes, which stand apart below the last row with a figure."""
     has_figures = (n for n, row in reversed(body.items()) if any(map(amount, row[1:])))
     if (last := next(has_figures, None)) is None:
         return body
@@ -152,5 +152,5 @@ def _without_legend(body: Rows) -> Rows:
 
 
 def _is_slip(row: list[str]) -> bool:
-    """A row with a period and a mistyped figure is refused, and does not pass for a footnote."""
+    """Whether a row is a period with a mistyped figure, which must not pass for a footnote."""
     return any(moments(row[0])) and not all(map(is_empty, row[1:])) and len("".join(row[1:])) < 20

@@ -40,7 +40,7 @@ class TrendTable:
     series: dict[str, list[Point]]
     """By label, each in order of time."""
     groups: list[str]
-    """From a column named so."""
+    """The distinct values of a column named "group" or "stakeholder"."""
     notes: list[str] = field(default_factory=list)
     """What was left out."""
     sheet: str = ""
@@ -145,7 +145,7 @@ def _as_key(column: str, text: str) -> str:
 
 
 def _at_one_frequency(points: list[Point], notes: list[str]) -> list[Point]:
-    """Of a series that is given by year, quarter and month together, the fullest."""
+    """If a series gives the same years at several frequencies, keep the one with most points."""
     kinds = Counter(point.frequency for point in points)
     years = {(point.moment[0], point.frequency) for point in points}
     if len({year for year, _ in years}) == len(years):
@@ -157,7 +157,7 @@ def _at_one_frequency(points: list[Point], notes: list[str]) -> list[Point]:
 
 
 def _spellings(texts: Iterable[str]) -> dict[str, str]:
-    """Each text's commonest spelling, so that "rent." goes on the series "Rent"."""
+    """Map each text to its commonest spelling, so that "rent." joins the series "Rent"."""
     usual: dict[str, str] = {}
     return {
         text: usual.setdefault(unicodedata.normalize("NFKC", text).casefold().rstrip("."), text)
@@ -166,7 +166,7 @@ def _spellings(texts: Iterable[str]) -> dict[str, str]:
 
 
 def _labels(cells: Sequence[_Cell], is_unit: list[bool]) -> dict[tuple[str, ...], str]:
-    """A column of text names a series, unless it is a remark that differs from row to row."""
+    """Label each series from its text columns, ignoring remarks that differ from row to row."""
     kept = list(range(len(is_unit) + 1))
     distinct = {(cell.keys, cell.period) for cell in cells}
     for column in reversed(kept[:-1]):
@@ -185,7 +185,7 @@ def _labels(cells: Sequence[_Cell], is_unit: list[bool]) -> dict[tuple[str, ...]
 
 
 def _points(raw: RawTable, cells: Sequence[_Cell]) -> Iterator[Point]:
-    """The table as a whole settles which mark is decimal, and whether days come first."""
+    """Parse cells as points. The whole table decides the decimal mark and the date order."""
     amounts = {text: amount(text) for text in {cell.text for cell in cells}}
     marks = {min(one.readings) for one in amounts.values() if one and len(one.readings) == 1}
     marks = marks or (set() if isinstance(raw, TextTable) and raw.delimiter != "," else {"."})

@@ -27,7 +27,7 @@ def _in_words(label: str, points: Sequence[Point]) -> str:
     else:
         verb = "rose" if last.value > first.value else "fell"
         text = f"{label} {verb} from {_stated(first)} to {_stated(last)}"
-        # A per cent of a per cent would be taken for percentage points.
+        # Skip rates: a percentage change in a percentage would be misread as percentage points.
         is_rate = first.amount.after == "%" or _RATE.search(label)
         if first.value > 0 and last.value >= 0 and not is_rate:
             text += f" ({last.value / first.value - 1:+.1%})"

@@ -50,7 +50,7 @@ to = "all"  # or some groups or people, from whom it then spreads by talk
 
 
 def is_edited(path: Path) -> bool:
-    """True too of a file that netcog never wrote."""
+    """Whether a file exists and is not as netcog wrote it, or was never written by netcog."""
     if not path.exists():
         return False
     text = path.read_bytes().decode(errors="replace")
@@ -106,7 +106,7 @@ def _paragraphs(reading: Reading) -> Iterator[str]:
 
 
 def _group(group: Stakeholder) -> str:
-    """What is not known is a comment to fill in, which will not pass for a value as it is."""
+    """Format a group as TOML. An unknown value becomes a commented-out key to fill in."""
     lines = (
         f"# {key} = " if value is None else _keys({key: value})
         for key, value in group.model_dump().items()
