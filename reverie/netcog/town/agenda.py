@@ -16,7 +16,7 @@ class Block:
     place: str
     """A room or object address."""
     fixed: bool = False
-    """A commitment, such as a shift or a class."""
+    """Whether the block is a commitment, such as a shift or a class."""
     detail: str = ""
     """Set on the short actions that a block is broken into."""
 
@@ -45,7 +45,7 @@ def overlay(agenda: Sequence[Block], blocks: Sequence[Block]) -> list[Block]:
 
 
 def refine(agenda: Sequence[Block], whole: Block, actions: Sequence[Block]) -> list[Block]:
-    """Put actions in place of the block they break down, wherever it is still the plan."""
+    """Replace a block with its short actions, wherever that block is still in the agenda."""
     refined = list(agenda)
     for block in clip(agenda, whole.start, whole.end):
         if (block.description, block.place) == (whole.description, whole.place):

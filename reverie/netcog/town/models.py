@@ -1,4 +1,4 @@
-"""The people of a model. They have no town, so they all stand on a map of one tile."""
+"""The population of a plug-in model. It needs no town, so all stand on a one-tile map."""
 
 from datetime import datetime
 

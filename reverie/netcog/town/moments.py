@@ -1,4 +1,4 @@
-"""A time in a town's life, as a researcher types it."""
+"""Parsing the simulated times that a researcher types."""
 
 import re
 from contextlib import suppress
@@ -13,7 +13,7 @@ _MOMENT = re.compile(rf"(?:(?:{_DAY}|(?P<weekday>{'|'.join(_WEEKDAYS)}))(?:,? (?
 
 
 def read_moment(typed: str, start: datetime, now: datetime) -> datetime:
-    """Day 1 is the date of the town's `start`. A bare time or weekday is the next from `now` on."""
+    """Parse a time. Day 1 is `start`'s date. A bare time or weekday is the next from `now`."""
     if match := _MOMENT.fullmatch(" ".join(typed.casefold().split())):
         with suppress(ValueError):
             return _moment(match, start, now)

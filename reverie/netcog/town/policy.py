@@ -1,4 +1,4 @@
-"""A policy as a town hears of it, and what someone thinks."""
+"""A policy as it is announced to a town, and an agent's opinion."""
 
 from dataclasses import dataclass, field
 
@@ -16,7 +16,7 @@ class Policy:
 
 @dataclass(frozen=True, slots=True)
 class Opinion:
-    """Each runs from -1 to 1."""
+    """An agent's political leaning, mood and stance on the policy, each from -1 to 1."""
 
     leaning: float
     """From left to right."""
@@ -27,7 +27,7 @@ class Opinion:
 
 
 def within_scale(value: float) -> float:
-    """Rounded, because the last bit of a tanh differs between machines."""
+    """Clamp to [-1, 1], and round because the last bit of a tanh differs between machines."""
     return round(min(max(value, -1.0), 1.0), 6) + 0.0
 
 

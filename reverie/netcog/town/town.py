@@ -26,7 +26,7 @@ class Habit:
     chance: float = 1.0
     """The share of days on which it happens."""
     fixed: bool = False
-    """A commitment, such as a shift or a class: kept on time, and not dropped for company."""
+    """Whether it is a commitment, such as a shift: kept on time, not dropped for company."""
     days: Literal["every day", "weekdays", "weekends"] = "every day"
 
     def is_kept_on(self, date: datetime) -> bool:
@@ -90,7 +90,7 @@ class Resident:
 
 @dataclass(frozen=True)
 class Declaration:
-    """What a ties table says of a pair. It holds whatever the words of any statement suggest."""
+    """What a ties table says of a pair. It overrides anything that statements suggest."""
 
     other: str
     is_tied: bool = True
@@ -119,7 +119,7 @@ class Town:
     notes: Annotated[tuple[str, ...], Field(exclude=True)] = field(default=(), compare=False)
     """What was assumed or left out in reading its files. A run keeps these in its lineage."""
     model: Added[str] = ""
-    """The model that these people belong to. They then lead no town life: only systems run."""
+    """The plug-in model that these people belong to, if any. With one, only systems run."""
 
     @cached_property
     def roster(self) -> tuple[str, ...]:

@@ -12,7 +12,7 @@ _PLACES_LISTED = 20
 
 
 class UncheckableError(Exception):
-    """The place is in a building that the map's own mistake, already reported, left out."""
+    """A place cannot be checked: a map mistake, already reported, left out its building."""
 
 
 class Directory:
@@ -25,7 +25,7 @@ class Directory:
         for address in sorted(town_map.tiles_of):
             _, building, room, *thing = address.split(":")
             forms = [address, ":".join([building, room, *thing])]
-            # An object with a room's name, as a garden in a garden, is found by its full form.
+            # An object named like a room, such as a garden in a garden, needs its full address.
             short = ":".join([building, *thing])
             if f"{town_map.world}:{short}" not in town_map.places:
                 forms.append(short)
@@ -58,7 +58,7 @@ class Directory:
         raise self._unknown(building, [building], "Name a building")
 
     def lodge(self, typed: str) -> str:
-        """A room to sleep in. Those who name only a building take its bedrooms in turn."""
+        """Assign a bedroom. People who name only a building get its bedrooms in turn."""
         rooms = self._rooms.get(fold(typed)) or [room_of(self.find(typed))]
         bedrooms = [room for room in rooms if "bed" in self._map.places[room].objects]
         if not bedrooms:
@@ -78,7 +78,7 @@ class Directory:
 
 
 def rooms_named(town_map: TownMap, typed: str) -> tuple[str, ...]:
-    """All the rooms of a building, or the one of BUILDING:ROOM."""
+    """Return all the rooms of a building, or the single room named as BUILDING:ROOM."""
     directory, places = Directory(town_map, Findings()), town_map.places
     if not any(fold(typed) in fold(room) for room in places):  # A name may end in an apostrophe.
         typed = unquoted(typed)

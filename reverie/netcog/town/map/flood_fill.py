@@ -47,6 +47,6 @@ def cut_off(town_map: TownMap) -> dict[str, set[Tile]]:
             buildings[part_of[tile]].add(building_of(room))
     town = parts[buildings.index(most := max(buildings, key=len))]
     if len(most) == 1 < len(set().union(*buildings)):
-        town = parts[0]  # no building leads to another, so most likely none has a door yet
+        town = parts[0]  # no buildings connect, so probably none has a door yet
     lost = {address: set(tiles) - town for address, tiles in sorted(town_map.tiles_of.items())}
     return {address: tiles for address, tiles in lost.items() if tiles}

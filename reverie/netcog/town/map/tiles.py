@@ -13,7 +13,7 @@ Tile = tuple[int, int]
 """Column and row, from 0 at the top left."""
 
 OUTDOORS = ""
-"""The room of a tile that lies in none."""
+"""The room address of a tile that is in no room."""
 
 
 class Ground(StrEnum):
@@ -26,7 +26,7 @@ class Ground(StrEnum):
 
 
 BLOCKED_GROUND = frozenset({Ground.WALL, Ground.TREE, Ground.WATER})
-# Grass is dearer, so people keep to the streets unless the short cut is a real one.
+# Grass costs more, so people keep to the streets unless the short cut saves enough.
 _WALKING_COST: dict[str, int] = {Ground.PATH: 1, Ground.FLOOR: 1, Ground.GRASS: 2}
 
 
@@ -86,7 +86,7 @@ class TownMap:
 
     @cached_property
     def walking_costs(self) -> bytes:
-        """Column by column, inside a border of one tile. 0 is blocked, as the border is."""
+        """Each tile's walking cost, column by column, with a one-tile border. 0 is blocked."""
         by_row = bytes(_WALKING_COST.get(kind, 0) for kind in self.ground)
         border = bytes(self.height)
         columns = [border, *(by_row[x :: self.width] for x in range(self.width)), border]

@@ -95,7 +95,7 @@ def assemble(
     assets: Sequence[Path],
     findings: Findings,
 ) -> Town | None:
-    """The base that `folder` defines. With mistakes, it lacks people or statements, or is None."""
+    """Build a base town. After mistakes it may lack people or statements, or be None."""
     if (cast := source.cast) is None:
         return None
     roster, index = set(), name_index(cast.names)
@@ -151,7 +151,7 @@ def find_asset(relative: str, assets: Sequence[Path] = ()) -> Path:
 
 
 def town_folders(assets: Sequence[Path]) -> list[Path]:
-    """The user's first. Their bases add to the bundled ones, and replace those of the same name."""
+    """List the town folders, the user's first, so that their bases override bundled ones."""
     roots = (*assets, BUNDLED_TOWNS)
     return [folder for root in roots for folder in sorted(root.glob("[!.]*")) if folder.is_dir()]
 
@@ -194,7 +194,7 @@ def find_base(name: str, assets: Sequence[Path]) -> tuple[Path, Base]:
 
 def _named_file(folder: str, file_name: str, assets: Sequence[Path]) -> Path:
     if file_name in _SMALLVILLE_HISTORIES:
-        # Stanford's files have the names of ours, but tell the past of Stanford's cast.
+        # Skip Stanford's history files: they have the same names as ours, but another cast.
         assets = [root for root in assets if not _is_smallville_map(root / folder)]
     return find_asset(f"{folder}/{file_name}", assets)
 

@@ -37,13 +37,13 @@ Found = TypeVar("Found")
 class Member:
     persona: Persona
     knows: tuple[str, ...] | None
-    """The rooms of the buildings they are said to know. None stands for all public ones."""
+    """The rooms of the buildings that the person knows. None means all public rooms."""
 
 
 @dataclass
 class Cast:
     names: list[str] = field(default_factory=list)
-    """Also of those whose entry has a mistake, so that other files can still be checked."""
+    """Everyone's name, even if their entry has a mistake, so other files can be checked."""
     members: dict[str, Member] = field(default_factory=dict)
 
 
@@ -67,7 +67,7 @@ def entries_in_grid(grid: Grid, findings: Findings) -> Entries:
 
 
 def read_cast(path: Path, entries: Entries, town_map: TownMap | None, findings: Findings) -> Cast:
-    """Without a map, all is checked but the places, and nobody is made."""
+    """Read a cast. Without a map, check everything except places, and create no members."""
     if not 0 < len(entries) <= MAX_PEOPLE:
         raise SourceError(f"a cast needs 1 to {MAX_PEOPLE:,} people, and this has {len(entries):,}")
     directory = Directory(town_map, findings) if town_map else None
@@ -89,7 +89,7 @@ def read_cast(path: Path, entries: Entries, town_map: TownMap | None, findings: 
 
 
 def _checked_entry(path: Path, place: str, keys: dict[str, Any], findings: Findings) -> CastEntry:
-    """The entry, less any key with a mistake, so that the places in the rest get checked too."""
+    """Validate an entry, dropping each faulty key so that the rest can still be checked."""
     known = CastEntry.model_fields
     for key in keys:
         if key not in known:
@@ -123,7 +123,7 @@ def _check_routine(entry: CastEntry) -> None:
 
 @dataclass
 class _Casting:
-    """Makes one person, and reports every place of theirs that is not on the map."""
+    """Builds one cast member, and reports each of their places that is not on the map."""
 
     path: Path
     place: str
@@ -155,7 +155,7 @@ class _Casting:
         return Member(persona, None if entry.knows is None else rooms)
 
     def _routine(self, entry: CastEntry, home: str) -> list[Habit]:
-        """Any work comes first."""
+        """Build a person's routine, with their work first if they have any."""
 
         def addresses(places: list[str]) -> tuple[str, ...]:
             checkable = (at for at in places if home or fold(at.split(":")[0]) != "home")
@@ -189,7 +189,7 @@ class _Casting:
 
 
 def _lifestyle(entry: CastEntry) -> str:
-    """Without habits, the hours of sleep reach every mind in words."""
+    """Return the lifestyle text, with the hours of sleep unless it comes with habits."""
     if entry.sleep is None or (
         entry.lifestyle and (entry.every_day + entry.weekdays + entry.weekends)
     ):
@@ -199,7 +199,7 @@ def _lifestyle(entry: CastEntry) -> str:
 
 
 def _working_day(entry: CastEntry, routine: list[Habit]) -> str:
-    """A language model plans from words, and is not shown the routine."""
+    """Describe a person's job, workplace and hours in a sentence for their persona."""
     if not (entry.work and routine):
         return ""
     start, end = _clock_times(*entry.hours)

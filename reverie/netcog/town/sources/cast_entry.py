@@ -103,7 +103,7 @@ CAST_COLUMNS = (*_KEYS, *_OTHER_NAMES, *HISTORY_COLUMNS)
 
 
 def entry_of_row(cells: Mapping[str, str]) -> dict[str, object]:
-    """What the row would be in cast.toml."""
+    """Convert a spreadsheet row to the entry that cast.toml would have."""
     texts = {_OTHER_NAMES.get(column, column): text for column, text in cells.items()}
     entry: dict[str, object] = {key: text for key, text in texts.items() if key in _KEYS}
     for key in texts.keys() & {"age", "sociability", "leaning"}:
@@ -116,7 +116,7 @@ def entry_of_row(cells: Mapping[str, str]) -> dict[str, object]:
 
 
 def _number(text: str) -> object:
-    """With a decimal comma or a per cent sign too. Other text is left for the entry to refuse."""
+    """Parse a number, allowing a decimal comma or a per cent sign. Return other text as is."""
     try:
         number = float(text.strip("'% ").replace(",", "."))
     except ValueError:

@@ -40,7 +40,7 @@ class Check:
 
 
 def check_town(target: str, assets: Sequence[Path]) -> Check:
-    """`target` is a base's name, or a town's folder by name or by path, for all of its bases."""
+    """Check one base by name, or all the bases of a town folder given by name or path."""
     folder, only = _located(target, assets)
     check = Check(folder, is_in_assets=folder.parent in (*assets, bases.BUNDLED_TOWNS))
     assets, findings = assets if check.is_in_assets else [folder.parent], check.findings
@@ -121,7 +121,7 @@ def _summary(town: Town, source: TownFolder, findings: Findings) -> BaseSummary:
             hint = f". If it means {meant[0]}, write the name in full" if meant else ""
             problem = f"'{text[:100]}' names nobody else in the cast, so it makes no tie{hint}"
             findings.note(source.path / statement.source, f"history of {owner}", problem)
-    # Those with a mistake in their entry are not residents, but their ties are still of interest.
+    # People with a faulty entry are not residents, but their ties are still checked.
     people = everyone if findings.mistakes else town.roster
     ties = stated_ties(people, town.history)
     review = [tie for tie in ties if tie.needs_review]

@@ -25,7 +25,7 @@ RESERVED_MARKS = "".join(_GROUND) + DOOR + NOT_BUILT
 class PlanTile:
     ground: Ground
     address: tuple[str, ...] = ()
-    """Below the building: nothing, a room, or a room and an object."""
+    """The address within the building: empty, a room, or a room and an object."""
 
 
 def read_plan(

@@ -23,7 +23,7 @@ _SUFFIXES = {
     "history": _TABLES,
     "ties": _TABLES,
 }
-# Failing a file with the part's name, one of these kinds will do under any name.
+# If no file is named after the part, any file with one of these suffixes is used.
 _TELLING_SUFFIXES = {"map": (".tmx", ".tmj"), "cast": (".xlsx",)}
 
 
@@ -33,7 +33,7 @@ def _files_in(folder: Path) -> list[Path]:
 
 
 def stray_files(folder: Path) -> list[Path]:
-    """Tables and maps that their names keep from being read, such as ties.csv.csv."""
+    """List the tables and maps that go unread because of their names, such as ties.csv.csv."""
     kinds = {*_TABLES, *UNREAD_WORKBOOKS, ".tmx", ".tmj", ".json"}
     read = {path for part in _SUFFIXES for path in files_for(part, folder)}
     return [one for one in _files_in(folder) if one.suffix.casefold() in kinds and one not in read]
@@ -56,7 +56,7 @@ def files_for(part: str, folder: Path) -> list[Path]:
 
 
 class TownFolder:
-    """Each part comes from the first of `folders` to have it: the user's, then the bundled one."""
+    """A town's files. Each part comes from the first of `folders` that has it."""
 
     def __init__(self, folders: Sequence[Path], findings: Findings) -> None:
         self._folders = [folder for folder in folders if folder.is_dir()]
@@ -82,7 +82,7 @@ class TownFolder:
             with findings.at(path):
                 is_toml = path.suffix.casefold() == ".toml"
                 return read_map(path, findings) if is_toml else read_tiled(path, findings)
-        # Last, since Stanford's the_ville may be here for imports, beside the bundled one.
+        # A matrix is tried last: Stanford's the_ville may be here only for imports.
         elif matrix := next(filter(Path.is_dir, (one / "matrix" for one in self._folders)), None):
             with findings.at(matrix):
                 return walkable_map(read_matrix(matrix), matrix, findings)

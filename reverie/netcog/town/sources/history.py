@@ -113,7 +113,8 @@ def _entries(
     for (line, row), (following, _) in pairwise(records):
         if isinstance(table, TextTable):
             mark = table.delimiter
-            # An unquoted whisper runs to the end of its line, commas and all, as in Stanford's n3.
+            # An unquoted whisper runs to the end of its line, with its commas, as in Stanford's n3
+            # file.
             unquoted = table.lines[line - 1].split(mark, whisper_column if whisper_is_last else -1)
             if any(cell.lstrip().startswith('"') for cell in unquoted):
                 table.check_quotes(line, following)
@@ -132,7 +133,7 @@ def _entries(
 
 
 def _header(table: RawTable, roster: tuple[str, ...], findings: Findings) -> tuple[int, list[str]]:
-    """The header's line and columns. Smallville goes by their order, and not by their names."""
+    """Find the header's line and columns. Without their names, go by order, like Smallville."""
     for column in HISTORY_COLUMNS:
         if found := find_header(table, ["name", column]):
             names = map(column_name, found[1])
@@ -148,7 +149,7 @@ def _header(table: RawTable, roster: tuple[str, ...], findings: Findings) -> tup
         problem = "there are more than two columns. Call one Name, and one Whisper"
         raise table.error(top, problem)
     if first != top and findings.hint(tidy_cell(cells[0]), roster) and " " in cells[0].strip():
-        first = top  # It is no header, and its name is then refused.
+        first = top  # Treat it as data, so that its name is refused.
     fate = "is kept, though Smallville would skip it" if first == top else "is skipped as a header"
     problem = f"the columns are taken to be Name and Whisper, and this row {fate}"
     findings.note(table.path, table.place(top), problem)

@@ -29,7 +29,7 @@ class _MazeMeta(BaseModel):
 
 
 def read_matrix(matrix: Path) -> TownMap:
-    """The map as drawn, with whatever pockets it has that nobody can walk to."""
+    """Read the map as drawn, including any pockets that nobody can walk to."""
     meta = read_json(matrix / META_FILE, _MazeMeta, max_megabytes=MAX_MEGABYTES)
     world_path = matrix / "special_blocks" / "world_blocks.csv"
     world = next(iter(_block_names(world_path).values()), None)
@@ -45,7 +45,7 @@ def read_matrix(matrix: Path) -> TownMap:
 
 
 def without_pockets(town_map: TownMap, start_tiles: Sequence[Tile]) -> TownMap:
-    """The map, filled in wherever one cannot walk from the place where most people start."""
+    """Return the map with every tile blocked that is cut off from where most people start."""
     parts = regions(open_tiles(town_map.ground, town_map.width))
     town = max(parts, key=lambda part: len(part.intersection(start_tiles)), default=set())
     ground = list(town_map.ground)
@@ -59,7 +59,7 @@ def without_pockets(town_map: TownMap, start_tiles: Sequence[Tile]) -> TownMap:
 def walkable_map(
     town_map: TownMap, path: Path, findings: Findings, origin: Tile = (0, 0)
 ) -> TownMap:
-    """A painted map with its pockets filled in, unless a whole room is one, which is a mistake.
+    """Fill in a map's unreachable pockets. A wholly unreachable room is reported as a mistake.
 
     Furniture often shuts off a corner. `origin` is the map's first tile as its editor counts.
     """
@@ -81,7 +81,7 @@ def walkable_map(
 
 
 def _address(world: str, names: tuple[str | None, ...]) -> str:
-    """The names up to the first gap: an object that lies in no room has no address of its own."""
+    """Join names into an address, up to the first missing one: an object needs a room."""
     parts = [world]
     for name in names:
         if name is None:
@@ -102,7 +102,7 @@ def _named_layer(matrix: Path, layer: str, meta: _MazeMeta) -> list[str | None]:
 
 
 def _tile_id(cell: str) -> int | None:
-    """NumPy saves 7 as 7.0e+00, and Tiled an empty tile as -1."""
+    """Parse a tile id, or return None. NumPy saves 7 as 7.0e+00, and Tiled "no tile" as -1."""
     try:
         number = float(cell)
     except ValueError:
@@ -130,7 +130,7 @@ def _tile_ids(matrix: Path, layer: str, meta: _MazeMeta) -> list[int]:
 
 
 def _block_names(path: Path) -> dict[int, str]:
-    """As in Smallville, only the first and last cells of a row count."""
+    """Map tile ids to names. As in Smallville, only a row's first and last cells count."""
 
     def fit(table: TextTable) -> int:
         return sum(bool(row[1:] and _tile_id(row[0])) for _, row in table.head())

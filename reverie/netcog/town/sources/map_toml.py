@@ -13,7 +13,7 @@ from netcog.town.sources.toml_files import MAX_MAP_SIDE, Name, TomlTable, read_t
 from netcog.town.text.relations import fold
 
 MAX_COATS = 10
-"""How many times over the rectangles may cover the largest map, which bounds the time to paint."""
+"""The rectangles' total area may be this many times the largest map's, to bound the time."""
 
 
 def _checked_mark(mark: str) -> str:

@@ -1,4 +1,4 @@
-"""What is wrong with a town's files, gathered so that it can all be told at once."""
+"""Collecting the mistakes in a town's files, so that all can be reported at once."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -27,7 +27,7 @@ class Finding:
 
 
 class MistakesError(NetcogError):
-    """Its message may be cut short, but it holds every mistake."""
+    """An error that carries every mistake, even if its message lists only some."""
 
     def __init__(self, message: str, mistakes: Iterable[Finding] = ()) -> None:
         super().__init__(message)
@@ -38,9 +38,9 @@ class MistakesError(NetcogError):
 class Findings:
     mistakes: list[Finding] = field(default_factory=list)
     notes: list[Finding] = field(default_factory=list)
-    """What was passed over. The town runs, but perhaps not as its maker meant."""
+    """What was skipped. The town runs, but perhaps not as its author meant."""
     unbuilt: set[str] = field(default_factory=set)
-    """Buildings that a mistake kept off the map. Those who name them are not blamed for it."""
+    """Buildings left off the map by a mistake. References to them are not further mistakes."""
 
     def add(self, file: Path, place: str, problem: str) -> None:
         self.mistakes.append(Finding(file, place, problem))
@@ -49,7 +49,7 @@ class Findings:
         self.notes.append(Finding(file, place, problem))
 
     def hint(self, typed: str, choices: Iterable[str]) -> str:
-        """A suggestion compares every choice, so the wrong file for a large town gets only some."""
+        """Suggest a close choice, but only for the first mistakes, since each search is slow."""
         return (
             did_you_mean(typed[:80], choices) if len(self.mistakes) < _MISTAKES_WITH_HINTS else ""
         )
@@ -67,13 +67,13 @@ class Findings:
             self.mistakes.append(_as_finding(file, error))
 
     def noted(self) -> tuple[str, ...]:
-        """The notes, as a run keeps them: without this machine's folders, and not too many."""
+        """The notes for a run to keep: a limited number, with file names but no folders."""
         notes = [*dict.fromkeys(str(replace(one, file=Path(one.file.name))) for one in self.notes)]
         more = len(notes) - MISTAKES_SHOWN
         return (*notes[:MISTAKES_SHOWN], *[f"There are {more:,} more such notes."] * (more > 0))
 
     def raise_any(self, advice: str = "") -> None:
-        """`advice` says how to see the mistakes that do not fit in a message."""
+        """Raise if there are mistakes. `advice` says how to see those that do not fit."""
         if mistakes := list(dict.fromkeys(self.mistakes)):
             lines = list(map(str, mistakes[:MISTAKES_SHOWN]))
             if len(mistakes) > MISTAKES_SHOWN:
@@ -82,7 +82,7 @@ class Findings:
 
 
 def _as_finding(file: Path, error: NetcogError) -> Finding:
-    """The shared readers begin with "FILE, line 3: " or "FILE is ..."."""
+    """Convert a shared reader's error, which begins "FILE, line 3: " or "FILE is ..."."""
     text = str(error).removesuffix(".")
     rest = text.removeprefix(str(file))
     if rest.startswith((", line ", ", sheet ")):

@@ -20,7 +20,7 @@ _EMPTY_CELLS = frozenset({"", "NA", "N/A", "n/a", "#N/A", "NaN", "nan"})
 class Row:
     place: str
     cells: Mapping[str, str]
-    """Those that are not empty, by column."""
+    """The row's non-empty cells, by column."""
 
 
 @dataclass(frozen=True)
@@ -37,7 +37,7 @@ class Grid:
         return f"sheet '{self.title}'" if self.title else ""
 
     def check_columns(self, known: Sequence[str], findings: Findings) -> None:
-        """People keep notes in their tables, so only a near miss is taken for a mistake."""
+        """Report unknown columns. Only a near miss is a mistake, since people add notes."""
         unused = [name for name in known if name not in self.columns]
         for column in self.columns:
             if column in known:

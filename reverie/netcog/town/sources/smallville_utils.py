@@ -20,7 +20,7 @@ class Utils:
 
 
 def read_utils() -> Utils:
-    """From the file beside `reverie.py`, if there is one. Only plain strings are understood."""
+    """Read the `utils.py` beside `reverie.py`, if any. Only plain strings are understood."""
     root = checkout_root()
     beside_launcher = root and root / "reverie" / "backend_server" / "utils.py"
     chosen = os.environ.get(UTILS_VARIABLE) or beside_launcher
@@ -32,7 +32,7 @@ def read_utils() -> Utils:
         (path.parent / values[name]).resolve() if values.get(name) else None
         for name in ("fs_storage", "maze_assets_loc")
     )
-    # Smallville's README has "<Your OpenAI API>" in its place.
+    # Ignore the placeholder "<Your OpenAI API>" from Smallville's README.
     return Utils(key if key and not key.startswith("<") else None, storage, assets)
 
 

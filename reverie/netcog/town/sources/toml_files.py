@@ -73,7 +73,7 @@ def toml_in(path: Path, max_megabytes: int = MAX_MEGABYTES) -> dict[str, Any]:
 
 
 def _lookalike_at(text: str, error: str) -> str:
-    """A pasted no-break space or curly quote cannot be told by eye from the plain one."""
+    """Name the look-alike character at an error, such as a no-break space or a curly quote."""
     if place := re.search(r"line (\d+), column (\d+)", error):
         found = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
         if not (found.isascii() or found.isalnum()):
@@ -100,7 +100,7 @@ def validated(path: Path, document: object, model: type[Model]) -> Model:
 
 
 def problems_in(error: ValidationError, document: object) -> list[tuple[str, str]]:
-    """The place and the wording of each."""
+    """Return the place and the wording of each validation problem."""
     return [_describe(problem, document) for problem in error.errors()]
 
 
@@ -124,7 +124,7 @@ def refuse_repeats(names: Iterable[str], kind: str) -> None:
 
 
 def _describe(problem: Mapping[str, Any], document: Any) -> tuple[str, str]:
-    """As in "person 'Mei Lin', routine 3, chance: ...". Entries go by name, or count from 1."""
+    """Return a problem's place, such as "person 'Mei Lin', routine 3, chance", and wording."""
     place = ""
     for step in problem["loc"]:
         try:

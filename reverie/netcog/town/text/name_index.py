@@ -42,7 +42,7 @@ class NameIndex:
         node.person, node.is_first_name = person, is_first_name
 
     def people_in(self, text: str, *, first_names: bool = False) -> list[str]:
-        """Once each, in order of appearance."""
+        """List the people whom a text names, once each, in order of appearance."""
         found = self._find(_TOKEN.findall(tidy(text)), first_names)
         return list(dict.fromkeys([person for _, _, person in found]))
 
@@ -65,7 +65,7 @@ class NameIndex:
         return {tidy(name).casefold(): name for name in self._roster}
 
     def _find(self, tokens: list[str], first_names: bool) -> Iterator[tuple[int, int, str]]:
-        """First token, last token and person. "Mary Ann Lee" uses up the "Ann Lee" inside it."""
+        """Yield each name's first token, last token and person. The longest match wins."""
         folded = list(map(str.casefold, tokens))
         openings, used = self._root.following, -1
         for first in [at for at, token in enumerate(folded) if token in openings]:
@@ -97,7 +97,7 @@ _by_value = lru_cache(maxsize=_ROSTERS_KEPT)(NameIndex)
 
 
 def name_index(roster: Sequence[str]) -> NameIndex:
-    """Pass the same tuple each time: it is then known without so much as hashing its names."""
+    """Return a roster's cached index. Passing the same tuple again avoids even hashing it."""
     if known := _by_identity.get(id(roster)):
         return known[1]
     index = _by_value(tuple(roster))

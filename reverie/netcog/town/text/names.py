@@ -16,7 +16,7 @@ def unquoted(typed: str) -> str:
 
 
 def resolve_name(typed: str, roster: Sequence[str]) -> str:
-    """Letter case, spacing, quotes and underscores do not matter. Part of a name is not enough."""
+    """Find a full name on the roster, ignoring case, spacing, quotes and underscores."""
     index, bare = name_index(roster), unquoted(typed)
     for spelling in (typed, bare, bare.replace("_", " ")):
         if name := index.spelt(spelling):
@@ -32,7 +32,7 @@ def resolve_name(typed: str, roster: Sequence[str]) -> str:
 
 
 def resolve_names(parts: Sequence[str], roster: Sequence[str]) -> list[str]:
-    """From a list that was split at commas, though a name such as "King, Jr." may have one."""
+    """Resolve a list that was split at commas, rejoining names such as "King, Jr."."""
     index, names, start = name_index(roster), [], 0
     most = 1 + max((name.count(",") for name in roster), default=0)
     while start < len(parts):
@@ -44,7 +44,7 @@ def resolve_names(parts: Sequence[str], roster: Sequence[str]) -> list[str]:
 
 
 def people_named(town: Town, typed: Sequence[str]) -> tuple[str, ...]:
-    """Each is a name, or else a group, or else "all"."""
+    """Resolve each item as a person's name, or else a group, or else "all"."""
     if not typed:
         raise NetcogError("Say whom: one or more names or groups, or everyone.")
     by_group: dict[str, list[str]] = {}

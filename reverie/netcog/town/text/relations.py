@@ -16,7 +16,7 @@ from netcog_analysis.base.spelling import tidy
 EXTRACTION_METHOD = "conservative_relation_cue_rules_v1"
 DECLARED = "declared"
 
-# Where one statement has several cues, its bond takes the most telling.
+# If a statement has several cues, its bond gets the first label in this order.
 _MOST_TELLING_FIRST = ("family", "crush", "close", "friend", "housemate", "dormmate", "colleague")
 
 
@@ -69,7 +69,7 @@ def denied_pairs(statements: Iterable[Statement]) -> set[tuple[str, str]]:
 
 
 def others_in(statement: Statement, roster: Sequence[str]) -> list[str]:
-    """The people for whose tie to the owner a statement is evidence."""
+    """List the people whose tie to the statement's owner it gives evidence about."""
     if statement.declared:
         return [statement.declared.other]
     return [name for name in named_in(statement.text, roster) if name != statement.owner]
@@ -102,7 +102,7 @@ def background_ties(roster: Sequence[str], statements: Sequence[Statement]) -> l
 
 
 def stated_ties(roster: Sequence[str], statements: Sequence[Statement]) -> list[BackgroundTie]:
-    """The rows of those pairs alone that some statement speaks of, sorted."""
+    """Return sorted rows for only the pairs that some statement mentions."""
     roster, people = tuple(roster), set(roster)
     evidence: dict[tuple[str, str], list[Statement]] = defaultdict(list)
     for statement in dict.fromkeys(statements):

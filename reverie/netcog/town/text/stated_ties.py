@@ -56,7 +56,7 @@ _PAST = (
     r"|brought|rang|beat|shook|split|put|drew|drawn|built|drove|rode|sent|sold|paid|led|threw"
     r"|(?:was|were|been)(?: \w+){0,4}? \w+ing)"
 )
-# What one does to another without their taking part.
+# Verbs for what one person does to another without any interaction.
 _ONE_SIDED = (
     r"(?:noticed|spotted|watched|observed|glimpsed|overheard|passed|missed|liked|loved|admired"
     r"|envied|hated|wanted|needed|remembered|recogni[sz]ed|mentioned|avoided|followed|ignored"
@@ -141,7 +141,7 @@ def ties_told(
     listener: str | None = None,
     subject: str | None = None,
 ) -> list[Tie]:
-    """`speaker` is "I", `listener` is "you", and `subject` is "he" or "she" in a biography."""
+    """List the ties stated. `speaker` is "I", `listener` "you", and `subject` "he" or "she"."""
     marked, people = _with_marks(text[:_LONGEST_TEXT], tuple(roster), (speaker, listener, subject))
     if len(people) < 2:
         return []
@@ -172,7 +172,7 @@ def _with_marks(
 
 
 def _without_pronouns(text: str, me: str, you: str, topic: str) -> str:
-    """Takes "she" for the absent person last named, and "we" for them with the speaker."""
+    """Resolve pronouns. "She" is the last third person named, and "we" adds the speaker."""
     absent: list[str] = []
 
     def resolve(found: re.Match[str]) -> str:
@@ -203,7 +203,7 @@ def _without_pronouns(text: str, me: str, you: str, topic: str) -> str:
 
 
 def _asserted_clauses(text: str) -> Iterator[str]:
-    """Each clause as far as its first hedge, which puts in doubt only what follows it."""
+    """Yield each clause up to its first hedge, which puts in doubt only what follows it."""
     for sentence in _SENTENCES.findall(text):
         if "?" in sentence and not _NEWS_AS_A_QUESTION.search(sentence):
             continue
@@ -213,7 +213,7 @@ def _asserted_clauses(text: str) -> Iterator[str]:
 
 
 def _stated_in(clause: str, me: str) -> Iterator[tuple[str, tuple[str, str]]]:
-    """With one side alone, as in "Ann says" or "Ann is a friend", the other is the speaker."""
+    """Yield a clause's ties. In "Ann is a friend", the unnamed other side is the speaker."""
     for kind, patterns in _PATTERNS.items():
         for match in (match for pattern in patterns for match in pattern.finditer(clause)):
             sides = {key: re.findall(_ONE, marks) for key, marks in match.groupdict().items()}

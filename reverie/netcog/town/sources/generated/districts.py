@@ -10,7 +10,7 @@ from netcog.town.sources.generated.recipe import USUAL_COMMUNITY_SIZE, Recipe
 
 Kinship = Literal["alone", "couple", "family", "siblings", "housemates"]
 
-# Listed as often as they are likely.
+# Each kind of household is repeated in proportion to its probability.
 _HOUSEHOLDS: tuple[tuple[Kinship, int], ...] = (
     ("alone", 1),
     ("alone", 1),
@@ -58,7 +58,7 @@ class District:
 
 
 def districts_of(recipe: Recipe) -> list[District]:
-    """Of sizes as equal as can be."""
+    """Divide the town into districts of nearly equal size."""
     every_name = map("".join, product(parts().place_openings, parts().place_endings))
     names = recipe.key("places").shuffled(every_name, "names")[: recipe.n_communities]
     smaller, n_larger = divmod(recipe.agents, len(names))

@@ -58,7 +58,7 @@ def _as_planted(person: Person) -> tuple[str, ...]:
 
 
 def generated_town(name: str, recipe: Recipe) -> Town:
-    """By way of its files, so that it is the very town that `netcog town new` gives."""
+    """Generate a town through temporary files, so that it matches `netcog town new` exactly."""
     with TemporaryDirectory() as assets:
         _write_town(Path(assets) / name, name, recipe)
         return load_base(name, [Path(assets)])

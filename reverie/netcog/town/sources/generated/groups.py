@@ -8,7 +8,7 @@ from netcog.town.sources.generated.recipe import Group, Recipe
 
 
 def headcounts(groups: Sequence[Group], agents: int) -> list[int]:
-    """Everyone goes in turn to the group furthest below its share. No group is left empty."""
+    """Share the agents among the groups in proportion, giving each group at least one."""
     total = sum(group.share for group in groups)
     counts = [1] * len(groups)
     for _ in range(agents - len(groups)):
@@ -18,7 +18,7 @@ def headcounts(groups: Sequence[Group], agents: int) -> list[int]:
 
 
 def groups_of(recipe: Recipe, keys: Sequence[Key]) -> list[Group]:
-    """For people listed street by street: each group takes a stretch, and then some swap places."""
+    """Assign groups to people in street order: in blocks, after which some people swap."""
     counts = headcounts(recipe.groups, len(keys))
     settled = [group for group, n in zip(recipe.groups, counts, strict=True) for _ in range(n)]
     by_restlessness = sorted(range(len(keys)), key=lambda number: keys[number].unit("moves"))

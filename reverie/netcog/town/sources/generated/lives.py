@@ -11,7 +11,7 @@ from netcog.town.sources.generated.recipe import TRAITS
 
 _HOUR = 60
 _MOST_HAUNTS = 3
-"""Of each kind, where a community is large enough to have more."""
+"""The most places of each kind that one person visits regularly."""
 _NO_BREAKS = str.maketrans(";\uff1b", ",,")
 """A semicolon would end a statement of a history file."""
 
@@ -99,7 +99,7 @@ def _haunts(person: Person, districts: Sequence[District], kind: str) -> list[Bu
 
 
 def _outing(person: Person, start: int, minutes: int, *kinds: str) -> Entry:
-    """The open-minded go to any of these kinds of place, and others keep to one."""
+    """Build an outing. Open people go to any of these kinds of place; others keep to one."""
     if "open" not in person.traits:
         kinds = (person.key.choose(kinds, f"outing at {start}"),)
     places = [one.place for kind in kinds for one in _haunts(person, _free_time_in(person), kind)]
@@ -132,7 +132,7 @@ def _weekdays(person: Person) -> Iterator[Entry]:
 
 
 def histories(people: Sequence[Person], background: Sequence[str]) -> dict[str, list[str]]:
-    """What each knows of their household, their colleagues and a friend. Both sides are told."""
+    """Return each person's statements about their household, their colleagues and a friend."""
     circles: dict[str, list[Person]] = defaultdict(list)
     for person in people:
         for place in (person.household.house, *(job.workplace for job in person.jobs)):
@@ -146,7 +146,7 @@ def histories(people: Sequence[Person], background: Sequence[str]) -> dict[str, 
         for job in person.jobs:
             colleagues = (other for other in circles[job.workplace.name] if other is not person)
             statements += (f"{other.name} is your colleague" for other in colleagues)
-    # Friends are neighbours in a shuffled list of the town by district, so never of two districts.
+    # Pair friends from a list shuffled within districts, so no friendship crosses districts.
     shuffled = sorted(people, key=lambda one: (one.district.name, one.key.unit("friend")))
     for one, other in zip(shuffled[::2], shuffled[1::2], strict=False):
         if one.district is other.district:

@@ -14,7 +14,7 @@ from netcog.town.sources.generated.streets import grid_place
 from netcog.town.text.invented_names import invented_names
 
 _NEAREST = 8
-"""People work in one of this many other districts, so that no commute grows with the town."""
+"""Commuters work in one of this many nearest districts, so commutes stay short in any town."""
 
 
 @dataclass(frozen=True)
@@ -31,7 +31,7 @@ class Person:
     household: Household
     place_in_household: int
     key: Key
-    """For the draws that are this person's own."""
+    """The key for this person's random draws."""
     traits: set[str] = field(default_factory=set)
     jobs: list[Job] = field(default_factory=list)
     """A broker has two: one for the morning and one for the afternoon."""
@@ -57,7 +57,7 @@ class Person:
 def populate(recipe: Recipe, districts: Sequence[District]) -> list[Person]:
     people = list(_residents(recipe, districts))
     for trait in TRAITS:
-        # The first of a fixed order, so that a higher share only adds to those who have it.
+        # Take the first in a fixed order, so that raising the share only adds people.
         for person in _in_order(people, trait)[: recipe.count_of(getattr(recipe, trait))]:
             person.traits.add(trait)
     _employ(recipe, districts, people)
@@ -84,7 +84,7 @@ def _residents(recipe: Recipe, districts: Sequence[District]) -> Iterator[Person
 
 
 def _ages(household: Household, keys: Sequence[Key]) -> list[int]:
-    """In a family, the first two are the parents of the rest."""
+    """Draw a household's ages. In a family, the first two are the parents of the rest."""
     is_family = household.kinship == "family"
     eldest = keys[0].between(50 if is_family else 24, 68, "eldest")
     return [
@@ -94,7 +94,7 @@ def _ages(household: Household, keys: Sequence[Key]) -> list[int]:
 
 
 class _Names:
-    """No name comes again until the whole list has been used, and no full name ever does."""
+    """Draws names. A part repeats only once its list is used up, and a full name never."""
 
     def __init__(self, recipe: Recipe) -> None:
         key = recipe.key("names")
@@ -116,7 +116,7 @@ class _Names:
 
 
 def _employ(recipe: Recipe, districts: Sequence[District], people: Sequence[Person]) -> None:
-    """Everyone first gets a job near home, so that mixing moves the commuters and nobody else."""
+    """Assign jobs. All start near home, so that changing `mixing` moves only the commuters."""
     staff: Counter[str] = Counter()
 
     def job_in(district: District) -> Job:

@@ -23,7 +23,7 @@ Signed = Annotated[float, Field(ge=-1, le=1, strict=True)]
 
 
 def one_line(fewest: int, most: int) -> AfterValidator:
-    """For words that go into a persona or a memory."""
+    """Return a validator that tidies text to one line and checks its length."""
 
     def tidied(text: str) -> str:
         text = " ".join("".join(c if c.isprintable() else " " for c in text).split())
@@ -37,7 +37,7 @@ def one_line(fewest: int, most: int) -> AfterValidator:
 class Group(TomlTable):
     name: Name
     share: float = Field(gt=0, le=1e12, strict=True)
-    """Against the other groups' shares, so that fractions, per cents and counts all do."""
+    """Relative to the other groups' shares, so fractions, percentages and counts all work."""
     description: Annotated[str, one_line(0, LONGEST_DESCRIPTION)] = ""
     leaning: Signed | None = None
 
@@ -96,9 +96,9 @@ class Recipe(TomlTable):
         return self.count_of(usual if self.mixing is None else self.mixing)
 
     def count_of(self, share: float) -> int:
-        """A share above zero is never rounded to nobody."""
+        """Convert a share to a number of agents. A share above zero gives at least one."""
         return max(round(share * self.agents), share > 0)
 
     def key(self, purpose: str, number: int = 0) -> Key:
-        """Only the seed is in it, so that changing one option leaves all other draws alone."""
+        """Return a random key that ignores the options, so changing one keeps other draws."""
         return Key(self.seed, "generated town", "", purpose, number)

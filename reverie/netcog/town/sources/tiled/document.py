@@ -55,7 +55,7 @@ class Chunk(_Part):
     width: int = Field(default=0, ge=0)
     height: int = Field(default=0, ge=0)
     data: Any = None
-    """Checked when it is decoded, so that layers of mere decoration cost nothing."""
+    """Checked only when decoded, so that decorative layers cost nothing."""
 
 
 class Layer(Chunk):
@@ -85,7 +85,7 @@ class Tileset(_Part):
     @field_validator("tiles", mode="before")
     @classmethod
     def _as_a_list(cls, tiles: Any) -> Any:
-        """Before version 1.2, Tiled's JSON had them by id."""
+        """Convert tiles keyed by id, as in Tiled's JSON before version 1.2, to a list."""
         is_by_id = isinstance(tiles, dict) and all(isinstance(one, dict) for one in tiles.values())
         return [tile | {"id": id_} for id_, tile in tiles.items()] if is_by_id else tiles
 

@@ -50,7 +50,7 @@ class Area:
 
 @dataclass
 class Drawing:
-    """Tiles count as in Tiled, so those of an infinite map may be negative."""
+    """What a Tiled map marks. Coordinates are Tiled's, so an infinite map's may be negative."""
 
     world: str
     columns: range
@@ -100,7 +100,7 @@ class _Reader:
         self._tileset = cache(lambda relative: self._linked(relative, Tileset))
 
     def read(self, layer: Layer, role: str, offset: Corner) -> None:
-        """Hidden layers count too: walls are often hidden to show the art beneath."""
+        """Read a layer, even a hidden one: walls are often hidden to show the art beneath."""
         names = (_LAYER_NAME.fullmatch(fold(name)) for name in (layer.kind, layer.name))
         role = next((_ROLES[name[1]] for name in names if name), role)
         offset = offset[0] + layer.offsetx, offset[1] + layer.offsety
@@ -176,7 +176,7 @@ class _Reader:
         return tileset.objectalignment, next(kinds, "")
 
     def _read_template(self, relative: str) -> tuple[Shape, tuple[str, str]]:
-        """A template's tile is numbered in a tileset of its own."""
+        """Read a template's object and its tile, which is numbered in its own tileset."""
         if template := self._linked(relative, Template):
             tileset, gid = template.tileset or Tileset(), template.object.gid & GID_BITS
             return template.object, self._tile_in(tileset, gid, Path(relative).parent)

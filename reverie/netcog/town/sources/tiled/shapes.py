@@ -12,7 +12,7 @@ _ELLIPSE_CORNERS = 48
 
 
 def outline(shape: Shape, alignment: str) -> list[Corner]:
-    """In pixels from the layer's origin. `alignment` is that of a tile object's tileset."""
+    """Return a shape's corners in layer pixels. `alignment` comes from a tile's tileset."""
     if shape.polyline is not None:
         raise SourceError("a line covers no tiles. Close it into a polygon, or draw a rectangle")
     width, height = shape.width, shape.height

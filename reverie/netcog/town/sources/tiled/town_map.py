@@ -12,7 +12,7 @@ from netcog.town.sources.problems import Findings, SourceError
 from netcog.town.sources.tiled.drawing import Area, Drawing, read_drawing
 from netcog.town.text.relations import fold
 
-# Later ones cover earlier ones, whatever the order of the layers. So a path bridges water.
+# Later kinds of ground cover earlier ones, whatever the layer order, so a path bridges water.
 _COATS = {
     "floor": Ground.FLOOR,
     "water": Ground.WATER,
@@ -99,7 +99,7 @@ class _Site:
                 self._findings.note(self._path, area.place, problem)
 
     def lay_floors(self) -> None:
-        """A building with no wall and no bed is a park, and keeps its grass."""
+        """Give each building a floor, except a park, which has no wall and no bed."""
         for area in self._buildings.values():
             has_bed = any(self.addresses.get(tile, "").endswith(":bed") for tile in area.tiles)
             near = (beside for tile in area.tiles for beside in neighbours(tile))
@@ -108,7 +108,7 @@ class _Site:
                     self.ground.setdefault(tile, Ground.FLOOR)
 
     def take_walls_out_of_rooms(self) -> None:
-        """The site draws a blocked tile in a room as furniture, as Smallville's maps mean it."""
+        """Remove walls from rooms, since the site draws a room's blocked tiles as furniture."""
         for tile, address in self.addresses.items():
             if self.ground.get(tile) == Ground.WALL:
                 self.addresses[tile] = f"{self._drawing.world}:{building_of(address)}"
