@@ -1,7 +1,7 @@
-"""Text as vectors of small whole numbers.
+"""Embedding text as vectors of small integers.
 
-A float32 product of real numbers changes with batching and with the BLAS kernel. A product of
-whole numbers is exact in any order, so relevance, and with it the run, does not.
+A float32 dot product changes with batching and with the BLAS kernel. An integer one is exact in any
+order, so relevance scores, and therefore runs, are reproducible.
 """
 
 import logging
@@ -17,8 +17,8 @@ from numpy.typing import NDArray
 
 Vector = NDArray[np.int8]
 
-# No partial sum exceeds the product of two lengths, so under 4,096 even a kernel that sums in
-# float32 is exact. The margin is for rounding, which adds up to half the root of the width.
+# A partial sum is at most the product of two vector lengths, so below 4,096 even float32 is exact.
+# The margin allows for rounding, which adds up to half the square root of the width.
 _LONGEST_VECTOR = 4000
 
 
@@ -28,7 +28,7 @@ class Embedder(Protocol):
 
     @property
     def only_replays(self) -> bool:
-        """True if it has just the vectors on record, and so must not be asked in advance."""
+        """Whether it has only recorded vectors, so that texts must not be embedded early."""
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.floating[Any]]:
         """One row for each text."""
@@ -41,7 +41,7 @@ class WordLlamaEmbedder:
     only_replays = False
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.floating[Any]]:
-        # Its own `embed` gives the same directions, but spends most of its time on tokens.
+        # WordLlama's own `embed` gives the same directions, but is slowed by tokenising.
         table = _load_wordllama().embedding
         tokens = ([*chain.from_iterable(map(_tokens_of, text.split()))] for text in texts)
         return np.array(
@@ -51,7 +51,7 @@ class WordLlamaEmbedder:
 
 @lru_cache(maxsize=2**16)
 def _tokens_of(word: str) -> list[int]:
-    """No token of Llama's spans two words, and a town has few words."""
+    """Tokenise a word. Caching by word works because no Llama token spans two words."""
     return list(_load_wordllama().tokenizer.encode(word, add_special_tokens=False).ids)
 
 
@@ -97,7 +97,7 @@ class Vectors:
         self._expected: list[str] = []
 
     def expect(self, texts: Iterable[str]) -> None:
-        """Have these embedded along with the next that are needed, to save round trips."""
+        """Queue texts to be embedded with the next batch, to save round trips."""
         if not self.embedder.only_replays:
             self._expected.extend(text for text in texts if text not in self._by_text)
 

@@ -22,7 +22,7 @@ KIND_OF_ORIGIN: dict[Origin, MemoryKind] = {
 
 @dataclass(frozen=True, slots=True)
 class Claim:
-    """A fact that keeps its id from mouth to mouth, so that its travels can be traced."""
+    """A fact that keeps its id as it is retold, so that its spread can be traced."""
 
     id: str
     """The id of the event where it began, and a suffix if that event began several."""

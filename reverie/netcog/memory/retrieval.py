@@ -31,7 +31,7 @@ class Recall:
     """Recency, relevance, importance and the final score."""
 
     def only(self, places: Sequence[int]) -> "Recall":
-        """The memories at these places, in this order."""
+        """Return a recall of only the memories at these indices, in this order."""
         memories = tuple(self.memories[place] for place in places)
         return replace(self, memories=memories, scores=tuple(self.scores[p] for p in places))
 
@@ -99,9 +99,10 @@ def _scores(
     faculties: Faculties,
     candidates: _Chosen,
 ) -> tuple[_Scores, _Scores, _Scores, _Scores]:
-    """The three parts and their sum. Relevance and the sum have a row for each query.
+    """Return recency, relevance, importance and their weighted sum.
 
-    Relevance is by distinct text, of which an old agent has far fewer than memories.
+    Relevance and the sum have a row for each query. Relevance is computed for each distinct text,
+    since an old agent has far fewer of those than memories.
     """
     columns = stream.columns[candidates]
     decay_per_step = log(faculties.recency_decay) / STEPS_PER_HOUR
@@ -120,7 +121,7 @@ def _scores(
 
 
 def _scaled(values: _Scores, among: _Chosen = _ALL) -> _Scores:
-    """Each row on its own, in place, by the range of the chosen columns."""
+    """Min-max scale each row in place, by the range of the chosen columns."""
     values -= values[..., among].min(axis=-1, keepdims=True)
     spread = values[..., among].max(axis=-1, keepdims=True)
     if not spread.all():
@@ -132,7 +133,7 @@ def _scaled(values: _Scores, among: _Chosen = _ALL) -> _Scores:
 
 
 def _best_first(scores: _Scores, limit: int) -> list[list[int]]:
-    """For each row, the places of its highest scores."""
+    """For each row, return the indices of its `limit` highest scores, best first."""
     place = max(scores.shape[1] - limit, 0)
     best = []
     for row in scores:

@@ -20,7 +20,7 @@ class Search:
     limit: int
     """How many memories are wanted. Any more are dropped."""
     chance: Key
-    """For random draws. It also has the `agent` and the `step`."""
+    """The key for random draws. It also gives the `agent` and the `step`."""
 
     def __init__(self, stream: MemoryStream, ranked: Recall, limit: int, chance: Key) -> None:
         self.query, self.limit, self.chance = ranked.query, limit, chance
@@ -28,7 +28,7 @@ class Search:
 
     @cached_property
     def memories(self) -> Sequence[Memory]:
-        """All that may be returned, oldest first."""
+        """The memories that may be returned, oldest first."""
         return sorted(self._ranked.memories, key=lambda memory: memory.id)
 
     def best(self, memories: Iterable[Memory]) -> list[Memory]:
@@ -37,11 +37,11 @@ class Search:
         return [memory for memory in self._ranked.memories if memory.id in ids][: self.limit]
 
     def importance(self, memory: Memory) -> int:
-        """From 1 to 10."""
+        """Return a memory's importance, from 1 to 10."""
         return int(self._stream.columns["importance"][memory.id - 1])
 
     def hours_unused(self, memory: Memory) -> float:
-        """Since it was made, or last came to mind in the town."""
+        """Return the simulated hours since a memory was made or last retrieved in the town."""
         last_access = int(self._stream.columns["last_access"][memory.id - 1])
         return (self.chance.step - last_access) / STEPS_PER_HOUR
 
@@ -57,7 +57,7 @@ registry.register("retriever", standard)
 def retrieved_by(
     name: str, stream: MemoryStream, rank: Callable[[int], Recall], limit: int, chance: Key
 ) -> Recall:
-    """`rank` takes a limit, and gives the standard ranking of the memories that may be returned."""
+    """Run the named retriever. `rank(n)` gives the best n candidates by the standard ranking."""
     if name == STANDARD:
         return rank(limit)  # The same result, without sorting every memory.
     retriever, ranked = registry.find("retriever", name), rank(len(stream))
