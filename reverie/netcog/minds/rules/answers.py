@@ -79,7 +79,7 @@ def pair(question: PairQuestion) -> float:
 
 
 def _tie_test(question: SurveyQuestion[Any]) -> Callable[[Pair], bool]:
-    """The rules cannot read a user's own instrument, and take it to mean any connection."""
+    """Return a question's test for a tie. A user's own instrument means any connection."""
     if question.since is not None:
         return _talked_since(question.memories, question.since).__contains__
     test = _TIE_TESTS.get(question.instrument, _Evidence.are_connected)
@@ -87,7 +87,7 @@ def _tie_test(question: SurveyQuestion[Any]) -> Callable[[Pair], bool]:
 
 
 def _talked_since(memories: Sequence[Memory], since: int) -> set[Pair]:
-    """Gossip does not say when, so it is taken for fresh. A reflection dates nothing."""
+    """Return the pairs who talked after a step. Gossip is dated by when it was heard."""
     return {
         Pair(claim.people)
         for memory in memories
@@ -99,7 +99,7 @@ def _talked_since(memories: Sequence[Memory], since: int) -> set[Pair]:
 
 
 def ranking(question: RankQuestion) -> tuple[str, ...]:
-    """People whom the memories cannot tell apart stay in the shuffled order shown."""
+    """Rank people by the remembered network. Equals keep the shuffled order shown."""
     from netcog_analysis.base import network
 
     measure = network.betweenness if question.instrument == "bridge_rank" else network.degrees
@@ -118,9 +118,9 @@ def groups(question: GroupQuestion) -> tuple[tuple[str, ...], ...]:
 
 
 def own_position(question: ScaleQuestion) -> int:
-    """By the share of the town that one recalls being tied to.
+    """Rate one's own position by the share of the town that one recalls being tied to.
 
-    Comparing with others would put everyone on top, since one's own ties are all that one sees.
+    Comparing with others would put everyone on top, since agents mostly see their own ties.
     """
     contacts = _pictured_network(question)[question.persona.name]
     share = len(contacts) / (question.town_size or len(question.names))
@@ -150,7 +150,7 @@ def knows_of(question: AcquaintanceQuestion) -> dict[str, bool]:
 
 
 def interview(question: OpenQuestion) -> str:
-    """The rules cannot read a question, so they quote what it brought to mind."""
+    """Quote the memories that a question retrieved, since the rules cannot read it."""
     recalled = list(dict.fromkeys(memory.text for memory in question.memories))
     if not recalled:
         return "Nothing comes to mind."

@@ -19,7 +19,7 @@ _ACTION_MINUTES = (10, 25)
 _LONGEST_OUTING = minutes(150)
 _DAYTIME_HOURS = range(8, 18)
 
-# How words in an activity begin, and the steps that it falls into, with objects for each.
+# Maps word prefixes in an activity to its steps, each with the objects that it uses.
 _STEPS: dict[tuple[str, ...], tuple[tuple[str, str], ...]] = {
     ("cook",): (
         ("fetching ingredients", "refrigerator"),
@@ -77,7 +77,7 @@ def plan_day(question: PlanDay) -> tuple[Block, ...]:
 
 
 def usual_blocks(routine: Sequence[Habit], time: datetime, key: Key) -> list[Block]:
-    """What a routine has around the day of that time, for one that is not planned yet."""
+    """Return a routine's blocks around a time, for a day that has no plan yet."""
     date = planned_date(time)
     habits = (habit for habit in routine if habit.is_kept_on(date))
     return [block for habit in habits for block in _occurrences(habit, date, key, "usual")]
@@ -120,7 +120,7 @@ def _haunts(habits: Sequence[Habit], places: Sequence[Place]) -> list[str]:
 
 
 def _free_time(block: Block, haunts: Sequence[str], question: PlanDay) -> Block:
-    """The more sociable someone is, the likelier they are to spend a daytime gap out."""
+    """Perhaps turn a daytime gap into an outing. Sociable people go out more often."""
     key, label = question.key, f"free at {block.start:%H:%M}"
     is_gap = block.activity == _AT_HOME and block.start.hour in _DAYTIME_HOURS
     is_outing = _NOT_WORTH_GOING_HOME <= block.end - block.start <= _LONGEST_OUTING

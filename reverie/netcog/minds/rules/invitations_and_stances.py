@@ -13,7 +13,7 @@ _LEAST_TEMPER, _MOST_TEMPER = 0.5, 1.2
 
 
 def invite(question: Invite) -> bool:
-    """Not if it clashes with a commitment or with sleep for more than half its length."""
+    """Decide on an invitation. Decline if commitments or sleep take over half its time."""
     me, block, key = question.persona, question.block, question.key
     planned = question.agenda or usual_blocks(routine_of(me, ()), block.start, key)
     taken = (one for one in planned if one.fixed or one.activity == SLEEPING)
@@ -34,7 +34,7 @@ def invite(question: Invite) -> bool:
 
 
 def weigh(question: Weigh) -> Opinion:
-    """Talk moves a stance by the town's rule, not by this."""
+    """Form a first stance on the policy. Later changes come from talk, not from here."""
     held, key = question.opinion, question.key
     if held.stance is not None:
         return held

@@ -55,7 +55,7 @@ class RulesMind:
         return future
 
     def close(self) -> None:
-        """Nothing is ever in flight."""
+        """Do nothing: this mind has no pending calls."""
 
     def forget_failures(self, keys: Collection[Key]) -> None:
-        """Nothing is ever recorded."""
+        """Do nothing: this mind records no replies."""

@@ -1,4 +1,4 @@
-"""What matters, and what to conclude from it."""
+"""Rating the importance of memories, and reflecting on them."""
 
 from collections import Counter, defaultdict
 

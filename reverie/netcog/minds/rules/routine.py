@@ -59,7 +59,7 @@ def _inferred(persona: Persona, places: Sequence[Place]) -> Iterator[Habit]:
 
 
 def _occupation(persona: Persona, public: Sequence[Place]) -> Iterator[Habit]:
-    """The first public place that the persona's own words mention is where they spend the day."""
+    """Yield a day's work, at the first public place that the persona's text mentions."""
     for text in (persona.daily_plan_req, persona.learned):
         if workplace := _first_place_in(text, public):
             break
@@ -82,7 +82,7 @@ def _occupation(persona: Persona, public: Sequence[Place]) -> Iterator[Habit]:
 
 
 def _first_place_in(text: str, places: Sequence[Place]) -> Place | None:
-    """A building counts as mentioned when two neighbouring words of its name are."""
+    """Find the first place mentioned. Two adjacent words of a building's name are enough."""
     said = " ".join(_stems(text))
     mentions = []
     for place in places:
