@@ -15,7 +15,7 @@ class BudgetReachedError(MindStoppedError):
 
 
 class Budget:
-    """What one command, or one sitting at the prompt, may spend."""
+    """The calls and money that one command, or one interactive session, may spend."""
 
     def __init__(self, max_cost: float | None, max_calls: int | None) -> None:
         self.max_cost, self.max_calls = max_cost, max_calls
@@ -24,7 +24,7 @@ class Budget:
         self._changed = threading.Condition()
 
     def reserve(self, most: float) -> None:
-        """Hold the most that a call could cost, waiting for others to settle if that helps."""
+        """Reserve a call's highest possible cost, waiting for other calls if that frees enough."""
         with self._changed:
             while self.max_cost is not None and self.cost + sum(self._holds) + most > self.max_cost:
                 if not self._holds:

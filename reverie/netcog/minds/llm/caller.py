@@ -27,7 +27,7 @@ _MOST_TRIES = {
     Trouble.UNREACHABLE: 3,
     Trouble.PASSING: 7,
     Trouble.BUSY: 30,
-    Trouble.CROWDED: 12,  # Each try halves the calls at once, so the last few go alone.
+    Trouble.CROWDED: 12,  # Each try halves concurrency, so the last few go alone.
     Trouble.ADAPTED: 12,
 }
 _MOST_TRIES_BEFORE_ANY_SUCCESS = {**_MOST_TRIES, Trouble.PASSING: 4, Trouble.BUSY: 7}
@@ -35,7 +35,7 @@ _MOST_TRIES_BEFORE_ANY_SUCCESS = {**_MOST_TRIES, Trouble.PASSING: 4, Trouble.BUS
 
 @dataclass(frozen=True)
 class Sent(Generic[T]):
-    """A successful request: its value, and what to write in the book."""
+    """A successful request: its value, and what to record in the `ReplyBook`."""
 
     value: T
     usage: Usage
@@ -53,11 +53,11 @@ class Caller:
     budget: Budget
     throttle: Throttle
     stopped: MindStoppedError | None = None
-    """Once set, every call fails with it, unsent."""
+    """Once this is set, every call raises it without being sent."""
     _wake: threading.Event = field(default_factory=threading.Event)
 
     def stop(self, error: MindStoppedError) -> MindStoppedError:
-        """The first cause is the one reported."""
+        """Stop all further calls. Return the first error that caused a stop."""
         self.stopped = self.stopped or error
         self._wake.set()
         return self.stopped
@@ -65,7 +65,7 @@ class Caller:
     def call(
         self, purpose: str, step: int, send: Callable[[], Sent[T]], most: Callable[[], Usage]
     ) -> T:
-        """Raises `CallFailedError` if this request fails, and `MindStoppedError` if any would."""
+        """Send with retries. Raise `CallFailedError`, or `MindStoppedError` if all would fail."""
         tries: Counter[tuple[Trouble, bool]] = Counter()
         while True:
             try:
@@ -100,11 +100,12 @@ class Caller:
                 # A local server that queues its requests shows it by timing out.
                 if failure.trouble == Trouble.BUSY or failure.is_timeout:
                     self.throttle.pushed_back(sent_at)
-                # A context does not grow, and filling it again would break every call in flight.
+                # The context will not grow, so cut concurrency for good: refilling breaks every
+                # call.
                 if failure.trouble == Trouble.CROWDED:
                     self.throttle.pushed_back(sent_at, for_good=True)
                 if failure.trouble == Trouble.FATAL:
-                    # Before the slot is freed, so that no other call goes out after it.
+                    # Stop before the slot is freed, so that no other call goes out after this one.
                     raise self.stop(MindStoppedError(f"{self.address}: {failure}")) from None
                 raise
             finally:

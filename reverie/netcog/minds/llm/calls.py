@@ -8,7 +8,7 @@ LEAST_YES_OR_NO = 0.01
 """If yes and no together are less likely than this, the model is not answering the question."""
 
 CACHE_WRITE_SURCHARGE = 0.25
-"""What writing a token to a provider's cache costs on top of reading it, as a share of that."""
+"""The extra cost of writing a token to a provider's cache, as a share of the input price."""
 
 Stop = Literal["finished", "cut off", "refused", "rejected"]
 
@@ -21,14 +21,14 @@ class Request:
     """What is left of the context, beyond the prompt and the cap."""
     seed: int = 0
     schema: dict[str, Any] | None = None
-    """Of the reply. Its title names it."""
+    """The reply's JSON schema. Its title is sent as its name."""
     yes_or_no: bool = False
     """Ask for the probability of "yes" against "no" as the first token, rather than for text."""
 
 
 @dataclass(frozen=True)
 class Completion:
-    """What the model made of a request. It is recorded, whether or not it is usable."""
+    """A model's response to a request. It is recorded whether or not it is usable."""
 
     text: str = ""
     """For a refusal or a rejection, the server's own words."""
@@ -84,7 +84,7 @@ class ReplyBook(Protocol):
         """Keep the charge with its replies, all or nothing. An earlier reply is never replaced."""
 
     def discard(self, requests: Collection[str]) -> None:
-        """Let these be asked anew."""
+        """Delete these requests' replies, so that they can be asked again."""
 
     def price_of(self, mind: str) -> Price | None: ...
 
@@ -93,5 +93,5 @@ class ReplyBook(Protocol):
 
 
 def estimate_tokens(text: str) -> int:
-    """On the high side for any tokenizer: English runs at about four bytes a token."""
+    """Estimate a text's tokens, on the high side: English has about four bytes a token."""
     return len(text.encode(errors="replace")) // 3 + 8

@@ -11,7 +11,7 @@ from netcog.minds.llm.failures import CallFailedError, Trouble
 from netcog.minds.settings import MindSettings
 
 Keep = Callable[[Completion, Usage], tuple[Mapping[str, bytes], str | None]]
-"""What to record of a completion, and what is wrong with it."""
+"""Given a completion, returns the replies to record and the fault in it, if any."""
 
 _PROBE = Request("Say OK.", max_tokens=16)
 
@@ -26,7 +26,7 @@ class Backend(Protocol):
     def most_usage(self, request: Request, settings: MindSettings) -> Usage: ...
 
     def dialect_of(self, settings: MindSettings) -> object:
-        """Prints as the ways in which requests have been adapted."""
+        """Return an object whose `str` says how requests have been adapted."""
 
 
 class Completer(Protocol):
@@ -69,7 +69,7 @@ class Chat:
         )
 
     def _stop_unless_alive(self, request: Request, failure: CallFailedError) -> None:
-        """One prompt that always breaks the server must not hold up the run for ever."""
+        """Stop the mind unless a probe shows that only this prompt breaks the server."""
         if self.caller.throttle.has_succeeded and not failure.is_timeout:
             try:
                 self._call(_PROBE, "probe", 0, lambda *_: ({}, None))

@@ -1,4 +1,4 @@
-"""What one server accepts. We start with the most and give up only what it refuses."""
+"""The request features that a server accepts. Start with all, and drop what it refuses."""
 
 import json
 import re
@@ -24,7 +24,7 @@ _THINKING_TOKENS, _MOST_THINKING_TOKENS = 4096, 32768
 class Dialect:
     format: int = _BOUNDED_SCHEMA
     cap_name: str = "max_tokens"
-    """The old name goes first, because Ollama ignores the new one in silence."""
+    """The token cap's parameter. The old name is tried first: Ollama ignores the new one."""
     dropped: frozenset[str] = frozenset()
     top_logprobs: int = 20
     thinking_tokens: int = 0
@@ -70,7 +70,7 @@ class Dialect:
     def adapted_to(
         self, failure: CallFailedError, body: dict[str, Any], *, may_guess: bool
     ) -> "Dialect | None":
-        """The dialect without what the server complained of, or None if there is no such thing."""
+        """Return the dialect without the feature that the server refused, or None if unknown."""
         complaint = f"{failure.param} {failure}".casefold()
         is_too_much_room = failure.param == CONTEXT or _CAP_TOO_HIGH.search(complaint)
         if is_too_much_room and self.thinking_tokens and not self.thinks_within_context:
@@ -102,6 +102,6 @@ class Dialect:
         return None
 
     def with_room_to_think(self) -> "Dialect":
-        """Twice as much each time that it was not enough."""
+        """Return the dialect with twice as many thinking tokens, up to a limit."""
         room = min(2 * self.thinking_tokens or _THINKING_TOKENS, _MOST_THINKING_TOKENS)
         return replace(self, thinking_tokens=room)

@@ -53,7 +53,7 @@ class EndpointEmbedder:
         return sha256(f"embedding\n{self.name}\n{text}".encode()).hexdigest()[:32]
 
     def buy(self, batch: dict[str, str]) -> None:
-        """Record a vector for each text, under its request."""
+        """Embed and record texts through the endpoint. `batch` maps request keys to texts."""
         if self._connect is None:
             raise NotRecordedError(f"No embedding is recorded for {next(iter(batch.values()))!r}.")
         endpoint, caller = self._connect()

@@ -45,7 +45,7 @@ class Endpoint:
             raise NetcogError("The base URL must look like http://localhost:8080/v1. Correct it.")
         query = dict(parse_qsl(parts.query))
         self.address = f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path}"
-        """Safe to show: without any password or query."""
+        """The URL without any password or query, so that it is safe to show."""
         secrets = (key, parts.password or "", *(v for k, v in query.items() if k != "api-version"))
         self._secrets = [secret for secret in secrets if len(secret) >= _SHORTEST_SECRET]
         headers = {
@@ -67,7 +67,7 @@ class Endpoint:
         self._dialects: dict[str, Dialect] = {}
         self._answering: set[str] = set()
         self._most_over_cap: dict[str, int] = {}
-        """By model. Some servers bill thinking that the cap does not hold back."""
+        """By model, the most tokens billed beyond the cap. Some servers do not cap thinking."""
         self.most_texts: dict[str, int] = {}
         """By embedder, how many texts a request may have, once the server has refused more."""
         self._lock = threading.Lock()
@@ -138,7 +138,7 @@ class Endpoint:
         text = self._scrubbed(response.text)
         if not response.is_success:
             raise failure_from(response.status_code, text, response.headers)
-        # A local server's key is often a plain word, which a good reply is free to use.
+        # Do not mask a key that is a plain word, as local keys often are: a reply may use it.
         content = response.text if all(map(_is_a_word, self._secrets)) else text
         try:
             # Through UTF-8 and back, since a lone surrogate could be neither hashed nor saved.

@@ -38,7 +38,7 @@ class Trouble(Enum):
     REJECTED = auto()
     """A 400: something in this request."""
     ADAPTED = auto()
-    """A refusal that a change of dialect has already met."""
+    """A refusal that has already been handled by changing the dialect."""
 
 
 class CallFailedError(Exception):
@@ -111,7 +111,7 @@ def _details_of(body: str) -> dict[str, object]:
 
 
 def _cause_in(details: Mapping[str, object]) -> str:
-    """OpenRouter says only "Provider returned error", and attaches the provider's own body."""
+    """Return the provider's own error, which OpenRouter attaches to a generic message."""
     metadata = details.get("metadata")
     raw = metadata.get("raw") if isinstance(metadata, dict) else None
     if not raw:

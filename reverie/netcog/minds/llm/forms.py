@@ -18,7 +18,7 @@ _NOBODY = Persona("", None, "", "", "", "", "", "")
 class Form(Generic[Reply]):
     reply_type: type[BaseModel]
     read: Callable[[Any], Reply]
-    """From a `reply_type` to what the question wants. May raise `BadReplyError`."""
+    """Converts a parsed `reply_type` to the question's answer. May raise `BadReplyError`."""
     max_tokens: int
     slots: Mapping[str, object] = field(default_factory=dict)
     limits: Mapping[str, Schema] = field(default_factory=dict)
@@ -27,7 +27,7 @@ class Form(Generic[Reply]):
 
 @dataclass(frozen=True, kw_only=True)
 class FormQuestion(Question[Reply]):
-    """Put to a model as itself, outside any town. Its key's purpose names it in the ledger."""
+    """A question asked outside any town. Its key's purpose names it in the ledger."""
 
     prompt: str
     form: Form[Reply]
@@ -35,5 +35,5 @@ class FormQuestion(Question[Reply]):
     persona: Persona = _NOBODY
 
     def fault_in(self, reply: Reply) -> str | None:
-        """The form has checked it."""
+        """Return None, since the form has already checked the reply."""
         return None

@@ -33,7 +33,7 @@ class NotRecordedError(MindStoppedError):
 
 
 class LanguageMind:
-    """Every try is recorded, usable or not, so going on or replaying takes the same path."""
+    """A mind that asks a model. It records every try, so that a replay takes the same path."""
 
     def __init__(
         self,
@@ -60,7 +60,7 @@ class LanguageMind:
         return self._pool.submit(self._answer, question)
 
     def close(self) -> None:
-        """Calls in flight are paid for already, so they are waited for and recorded."""
+        """Stop new calls. Wait for those in flight and record them, since they are paid for."""
         if self._chat is not None:
             self._chat.stop(MindStoppedError("The mind was closed."))
         notice = threading.Timer(_PATIENCE_SECONDS, _log.warning, [_WAITING])
@@ -77,7 +77,7 @@ class LanguageMind:
     def _answer(self, question: Question[Reply]) -> Reply:
         task = self._prompter.task_for(question)
         settings = self._settings
-        # All that changes the answer, and nothing that does not, such as the server or the cap.
+        # The cache key covers all that changes the answer, so not the server or the token cap.
         sampling = (settings.name, settings.temperature, settings.top_p, settings.reasoning_effort)
         extra = json.dumps(settings.extra_body, sort_keys=True) if settings.extra_body else ""
         digest = sha256(f"{question.key}\n{sampling}{extra}\n{task.text}".encode()).hexdigest()[:32]
@@ -138,7 +138,7 @@ class LanguageMind:
             schema=task.schema,
             yes_or_no=task.schema is None,
         )
-        # What a server said of the request is not for the model, and might be refused in its turn.
+        # Do not pass a server's error on to the model: that request might be refused too.
         if not faults or faults[-1].startswith(tuple(NOT_ANSWERED.values())):
             return request
         again = f"\n\nYour last reply could not be used: {faults[-1][:200]}. Answer again."

@@ -30,7 +30,7 @@ _OUT_OF_ROLE = re.compile(
 
 
 class BadReplyError(Exception):
-    """Its message names the fault, and is sent back to the model."""
+    """An unusable reply. The message names the fault, and is sent back to the model."""
 
 
 def parse(completion: Completion, prompt: str, model: type[Model]) -> Model:
@@ -53,7 +53,7 @@ def check_stop(completion: Completion) -> None:
 
 def _answer_text(completion: Completion, prompt: str) -> str:
     check_stop(completion)
-    # Thinking may hold draft answers, so it goes first, whether or not its opening tag is there.
+    # Strip thinking first, since it may hold draft answers. Its opening tag may be missing.
     text = completion.text.rpartition("</think>")[2].strip()
     if "<think>" in text:
         raise BadReplyError(CUT_OFF)
@@ -65,7 +65,7 @@ def _answer_text(completion: Completion, prompt: str) -> str:
 
 
 def _only_object(text: str) -> dict[str, Any]:
-    """Ignores words and code fences round it. A broken object is never patched, or mined."""
+    """Parse the one JSON object in a text, ignoring what is round it. Never repair it."""
     decoder = json.JSONDecoder(
         object_pairs_hook=_without_repeats, parse_constant=_not_a_number, strict=False
     )
@@ -144,5 +144,5 @@ def _not_boolean(value: object) -> object:
 Prose = Annotated[str, AfterValidator(_prose)]
 """Free text that may enter a memory: one printable line, with no loop and no refusal."""
 NOT_BOOLEAN = BeforeValidator(_not_boolean)
-"""Goes after any bounds, which pydantic otherwise leaves out of the schema."""
+"""Rejects booleans. Put it after any bounds, or pydantic leaves them out of the schema."""
 Whole = Annotated[int, NOT_BOOLEAN]

@@ -19,7 +19,7 @@ from netcog.minds.templates import Templates
 from netcog_analysis.base.errors import NetcogError
 
 SHARES = (1.0, 0.8, 0.6, 0.45, 0.3, 0.2, 0.1)
-# For the chat template, and for naming a fault when a question is asked again.
+# Tokens reserved for the chat template, and for the fault that a retry's prompt names.
 _SPARE_TOKENS = 120
 
 
@@ -34,7 +34,7 @@ class Task:
 
     @property
     def tokens_needed(self) -> int:
-        """With the schema, which goes into the prompt for servers that cannot enforce one."""
+        """The context needed, counting the schema, which some servers need in the prompt."""
         schema = estimate_tokens(str(self.schema)) if self.schema else 0
         return estimate_tokens(self.text) + schema + self.max_tokens + _SPARE_TOKENS
 

@@ -1,4 +1,4 @@
-"""Reading the body of a 200, which the `openai` package passes on unchecked."""
+"""Parsing and checking the body of an HTTP 200 response."""
 
 import base64
 import binascii
@@ -75,7 +75,7 @@ def garbled(what: str) -> CallFailedError:
 
 
 def usage_in(body: dict[str, Any]) -> Usage | None:
-    """None if the server gave none, or gave the zeros that some give instead."""
+    """Read the token usage. Return None if the server gave none, or only zeros."""
     if (usage := _usage_of(body)) is None or not usage.prompt_tokens:
         return None
     tokens_in, details = usage.prompt_tokens, usage.prompt_tokens_details or _TokenDetails()
@@ -131,7 +131,7 @@ def completion_in(body: dict[str, Any], *, yes_or_no: bool) -> tuple[Completion,
 
 
 def _yes_against_no(first: _Token) -> float | None:
-    """A word missing from the top tokens is given the least likely one's probability."""
+    """Return P(yes) against no. A word not in the top tokens gets the lowest listed chance."""
     listed = [
         (token.token.strip(" \n\t▁Ġ\"'*.").casefold(), math.exp(min(token.logprob, 0)))
         for token in first.top_logprobs or ()
@@ -145,7 +145,7 @@ def _yes_against_no(first: _Token) -> float | None:
 
 
 def vectors_in(body: dict[str, Any], count: int) -> NDArray[np.float64]:
-    """Rows in the order asked, which need not be the order sent."""
+    """Return the embeddings in request order, which the response need not keep."""
     try:
         items = sorted(map(_Embedding.model_validate, body["data"]), key=lambda item: item.index)
         rows = np.array([_floats(item.embedding) for item in items], dtype=np.float64)

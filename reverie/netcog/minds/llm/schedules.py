@@ -39,7 +39,7 @@ class _Entry(NamedTuple):
 
 
 def place_menu(places: Sequence[Place], home: str, *, with_homes: bool, most: int) -> Menu:
-    """Own room first, then public rooms, then, if wanted, the shared rooms of homes."""
+    """Build a menu: own room, then public rooms, and homes' shared rooms if `with_homes`."""
     is_shared = {p.address: p.residential and "bed" not in p.objects for p in places}
     own_house = [room for room, shared in is_shared.items() if shared and _same_house(room, home)]
     public = [place.address for place in places if not place.residential]
@@ -57,7 +57,7 @@ def _full_label(room: str) -> str:
 
 
 def _short_label(room: str, *, is_own: bool) -> str:
-    """As in "home: kitchen", or "Hobbs Cafe" for its cafe. A plan names a dozen places."""
+    """Label a room briefly, as "home: kitchen" or "Hobbs Cafe", since plans name many."""
     _, building, name = room.split(":")
     if is_own:
         return f"{HOME}: {name}"
@@ -86,7 +86,7 @@ def usual_day(question: PlanDay, menu: Menu) -> list[str]:
 
 
 def day_from(lines: Sequence[str], question: PlanDay, menu: Menu) -> tuple[Block, ...]:
-    """Each entry lasts until the next. Before the first, the agent is asleep or already at it."""
+    """Turn a plan's lines into blocks, each lasting until the next begins."""
     entries: list[_Entry] = []
     for line in lines:
         entry, earliest = _entry_in(line, question, menu), entries[-1].start if entries else None
@@ -118,7 +118,7 @@ def _entry_in(line: str, question: PlanDay, menu: Menu) -> _Entry:
 
 
 def _room_named(said: str, menu: Menu) -> str:
-    """A room's full label will do too, and so will a building of which one room is known."""
+    """Find a room by its menu label, its full label, or a building with one known room."""
     rooms_in = Counter(map(building_of, menu.values()))
     other_names = {_full_label(room): room for room in menu.values()} | {
         building_of(room): room for room in menu.values() if rooms_in[building_of(room)] == 1
@@ -144,7 +144,7 @@ def _block(start: datetime, end: datetime, activity: str, room: str, question: P
 
 
 def _phrase(activity: str) -> str:
-    """So that it completes both "<name> is ..." and "<name> decided on ...".
+    """Reword an activity to complete both "<name> is ..." and "<name> decided on ...".
 
     Words that would not, such as "exercise" or "drinks tea", are quoted instead.
     """
@@ -158,7 +158,7 @@ def _phrase(activity: str) -> str:
 
 
 def actions_from(steps: Sequence[str], whole: Block, room: Place) -> tuple[Block, ...]:
-    """The steps share the block equally. One that names an object of the room is done there."""
+    """Split a block equally among steps. A step that names an object is done at that object."""
     length = whole.end - whole.start
     # A small model's last step can ramble on, and every onlooker would remember all of it.
     steps = [step for step in steps if len(step) <= _LONGEST_STEP_TEXT][: length // _SHORTEST_STEP]
@@ -178,7 +178,7 @@ def actions_from(steps: Sequence[str], whole: Block, room: Place) -> tuple[Block
 
 
 def block_from(change: Detour | Outing | None, now: datetime, menu: Menu) -> Block | None:
-    """A detour starts now. An outing starts at that hour's next coming, or has just begun."""
+    """Return a change's block. A detour starts now; an outing today, or tomorrow if over."""
     if change is None:
         return None
     start = now.replace(second=0)

@@ -17,7 +17,7 @@ _LONGEST_SKETCHED_ENUM = 4
 
 
 def strict_schema(model: type[BaseModel], limits: Mapping[str, Schema]) -> Schema:
-    """Every field is required and no other allowed.
+    """Build a schema in which every field is required and no other is allowed.
 
     `limits` adds keywords to fields by name, or replaces a field's schema if it has a type.
     """
@@ -67,7 +67,7 @@ def exactly(count: int) -> Schema:
 
 
 def without_bounds(schema: Schema) -> Schema:
-    """For servers that accept a schema's shape but refuse its limits."""
+    """Strip a schema's limits, for servers that accept its shape but refuse those."""
     plain = {key: value for key, value in schema.items() if key not in _BOUNDS}
     if "properties" in plain:
         plain["properties"] = {k: without_bounds(v) for k, v in plain["properties"].items()}

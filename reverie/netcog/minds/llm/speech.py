@@ -19,7 +19,7 @@ _SHARE_REPEATED = 0.8
 
 
 def checked_line(said: str, question: Speak) -> str:
-    """Without the speaker's own name in front, which a model copies from the transcript."""
+    """Check a spoken line, and strip the speaker's name that models copy from transcripts."""
     line = said.removeprefix(f"{question.persona.name}: ")
     if _breaks_off(line):
         raise BadReplyError("the line breaks off, so finish its last sentence")
@@ -29,7 +29,7 @@ def checked_line(said: str, question: Speak) -> str:
 
 
 def ties_told_from(line: str, question: Speak) -> list[int]:
-    """The memories whose talk or bond the line states. A small model cites them at random."""
+    """Return the ids of memories whose tie the line states, since small models cite at random."""
     me, partner = question.persona.name, question.partner
     claims = (claim for memory in question.memories for claim in memory.claims)
     people = sorted({me, partner, *(name for claim in claims for name in claim.people)})
@@ -37,7 +37,7 @@ def ties_told_from(line: str, question: Speak) -> list[int]:
 
 
 def _breaks_off(line: str) -> bool:
-    """A short line with no punctuation at all is only casual, and some scripts have none."""
+    """Whether a line stops mid-sentence. A short line with no punctuation is just casual."""
     if line[-1] in ",;:-(":
         return True
     is_casual = len(line) <= _LONGEST_UNPUNCTUATED and not _SENTENCE_END.search(line)

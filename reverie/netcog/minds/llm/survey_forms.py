@@ -95,7 +95,7 @@ def survey_form(question: asked.SurveyQuestion[Any]) -> Form[Any]:
 
 
 def _for_each(keys: list[str], a_name: Schema, answer: Schema) -> Schema:
-    """Each answer stands beside its name, so none can slip to another person.
+    """Build a schema with each answer beside its name, so that none slips to another person.
 
     With the names as keys, a server that enforces the schema cannot leave anyone out.
     """
@@ -105,13 +105,13 @@ def _for_each(keys: list[str], a_name: Schema, answer: Schema) -> Schema:
 
 
 def _recalled(question: asked.TieQuestion, reply: Names) -> dict[str, bool | None]:
-    """Whoever is not listed gets a no."""
+    """Turn a list of recalled names into answers. Anyone who is not listed gets a no."""
     listed = {_person_meant(said, question) for said in reply.names}
     return {name: name in listed for name in question.names}
 
 
 def _person_meant(said: str, question: asked.TieQuestion) -> str:
-    """It may be someone who was not asked about, or a word for nobody."""
+    """Resolve a name in a reply. It may be someone not asked about, or a word for nobody."""
     options = [*question.names, question.person, *question.unsampled, *_ME, *_NOBODY]
     try:
         meant = pick_person(said, options)

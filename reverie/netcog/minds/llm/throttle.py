@@ -9,7 +9,7 @@ from contextlib import contextmanager
 class Throttle:
     def __init__(self, most: int) -> None:
         self._most = most
-        # One call goes first, so that a bad key or a dialect is found out once.
+        # Send one call first, so that a bad key or a refused feature is discovered only once.
         self.limit = 1.0
         self.has_succeeded = False
         self._in_flight = 0
@@ -29,7 +29,7 @@ class Throttle:
                 self._changed.notify(int(self.limit) - self._in_flight)
 
     def succeeded(self) -> None:
-        """One more slot for each round of successes."""
+        """Record a success. The first opens all slots; later, each round adds one back."""
         with self._changed:
             grown = self.limit + 1 / self.limit if self.has_succeeded else self._most
             self.limit, self.has_succeeded = min(grown, self._most), True

@@ -26,7 +26,7 @@ from netcog.town.policy import Opinion, mood_in_words, stake_in_words, stance_in
 _NOBODY = "nobody"
 _GOODBYE = "say goodbye"
 _MOVES = ("keep talking", _GOODBYE)
-"""A small model leans toward the option that comes last, and hardly ever leaves otherwise."""
+"""Goodbye is last: a small model favours the last option, and would rarely leave otherwise."""
 _LONGEST_TEXT = 400
 _MOST_PLACES = 60
 _MOST_HABITS = 30
@@ -83,7 +83,7 @@ def _menu(question: asked.PlacedQuestion[Any], share: float, *, with_homes: bool
 
 
 def _cited(numbers: Sequence[int], memories: Sequence[Memory]) -> tuple[int, ...]:
-    """Memories are numbered as shown, because their ids would differ between forks."""
+    """Convert cited numbers to memory ids. Prompts omit ids, which differ between forks."""
     for number in numbers:
         if not 1 <= number <= len(memories):
             raise BadReplyError(f"there is no memory number {number}")
@@ -149,7 +149,8 @@ def _react(question: asked.React, share: float) -> Form[asked.Reaction]:
 
     def read(reply: replies.Decision) -> asked.Reaction:
         if (name := pick_person(reply.talk_to or _NOBODY, [*options, _NOBODY])) != _NOBODY:
-            # A change beside a talk only restates it, and would outlast it.
+            # Ignore a plan change that comes with a talk: it restates the talk, and would outlast
+            # it.
             return asked.Reaction(name)
         return asked.Reaction(change=schedules.block_from(reply.change, question.now, menu))
 
@@ -165,9 +166,9 @@ def _view(view: asked.View | None) -> str:
 
 
 def _speak(question: asked.Speak, share: float) -> Form[asked.Speech]:
-    """All that changes from turn to turn comes last, so a server can reuse the rest."""
+    """Build the prompt for a line. What changes each turn comes last, for prompt caching."""
     menu = _menu(question, share, with_homes=False)
-    del menu[schedules.HOME]  # To the listener it would mean another place.
+    del menu[schedules.HOME]  # To the listener, "home" would be another place.
     prompted = [memory for memory in question.memories if memory.id in question.prompted]
     brought = tuple(memory for memory in question.memories if memory not in prompted)
     memories = [*_kept(replace(question, memories=brought), share), *prompted]
@@ -218,7 +219,7 @@ def _debrief(question: asked.Debrief, share: float) -> Form[asked.Takeaway]:
 
 
 def _rate(question: asked.Rate, share: float) -> Form[tuple[int, ...]]:
-    """The model picks memories from a shuffled list. Asked for a row of numbers, it counts down."""
+    """Have the model pick important memories. Asked for a row of ratings, it counts down."""
     shown = sorted(question.memories, key=lambda memory: question.key.unit(memory.text))
     texts = [_short(memory.text, share / 2) for memory in shown]
     slots = _slots(question, (), share) | {"memories": texts}
@@ -326,7 +327,7 @@ _TOWN_FORMS: dict[str, _FormOf] = {
 
 
 def town_forms(overrides: Mapping[str, str]) -> dict[str, _FormOf]:
-    """A user's own rating prompt asks for a number for each memory, unless it names our lists."""
+    """Return the forms. A user's rating prompt without "worth_remembering" rates each memory."""
     own = overrides.get("town_rate.txt")
     rates_each = own is not None and "worth_remembering" not in own
     return _TOWN_FORMS | {"rate": _rate_each} if rates_each else _TOWN_FORMS

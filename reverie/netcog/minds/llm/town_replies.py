@@ -22,8 +22,8 @@ _Minute = Annotated[int, Field(ge=0, le=59), NOT_BOOLEAN]
 _Signed = Annotated[int, Field(ge=-OPINION_POINTS, le=OPINION_POINTS), NOT_BOOLEAN]
 _Minutes = Annotated[int, Field(ge=1, le=480), NOT_BOOLEAN]
 _Citations = Annotated[list[Whole], Field(json_schema_extra={"maxItems": _MOST_CITED})]
-# One string, since the keys of an object would take more tokens than its values. A place has one
-# colon at most, or a small model may go on adding rooms to "home: kitchen" until it is cut off.
+# An entry is one string, because an object's keys would cost more tokens than its values. A place
+# has at most one colon, or a small model may keep adding rooms to "home: kitchen".
 _ACTIVITY, _NAME = r'[^@"\\\n]+', r'[^@:"\\\n]+'
 _PlanEntry = Annotated[
     Prose,
