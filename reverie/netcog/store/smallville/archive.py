@@ -39,14 +39,14 @@ class _Member(NamedTuple):
 
 @contextmanager
 def run_folder_in(path: Path) -> Iterator[Path]:
-    """An archive's folder lasts for the block, and errors name its files by the archive."""
+    """Yield the run's folder, unpacking an archive for the duration of the block."""
     if path.is_dir():
         yield _only_run(path)
         return
     if not path.is_file():
         raise NetcogError(f"There is no folder or archive at {path}. Check the path.")
     with TemporaryDirectory(prefix="netcog-") as scratch:
-        # Two deep, so that a map is never looked for outside the scratch folder.
+        # Nest two levels deep, so that the search for a map stays inside the scratch folder.
         target = Path(scratch).resolve() / "site" / "storage" / path.name
         target.mkdir(parents=True)
         try:
@@ -98,7 +98,7 @@ def _unpack(archive: Path, target: Path) -> None:
 
 
 def _tarred(tar: tarfile.TarFile) -> Iterator[_Member]:
-    """`tarfile` takes a cut or garbled header for the end, and stops short of the checksum."""
+    """Yield a tar's members, and raise on damage that `tarfile` would take for the end."""
     for one in tar:
         yield _Member(one.name, one.size, one.isdir(), one.isfile(), partial(tar.extractfile, one))
     is_cut = tar.fileobj.tell() < tar.offset + tarfile.BLOCKSIZE
@@ -118,7 +118,7 @@ def _zipped(zipped: zipfile.ZipFile, info: zipfile.ZipInfo) -> _Member:
 
 
 def _write_all(archive: Path, members: Iterable[_Member], target: Path) -> None:
-    """Every member is checked before any is written. Neither format gives more than it declares."""
+    """Check every member, and then unpack. Neither format yields more bytes than it declares."""
     wanted, total = [], 0
     for count, member in enumerate(members, start=1):
         parts = _checked_parts(archive, member)

@@ -25,7 +25,7 @@ _MASTER_FILE = "master_movement.json"
 
 
 class _Export:
-    """The run as last saved, whatever its writer does meanwhile."""
+    """An export of the run as last saved, unaffected by a writer that is still running."""
 
     def __init__(self, file: RunFile, factory: MindFactory) -> None:
         if unfit := [name for name in file.town.roster if not files.is_folder_name(name)]:
@@ -57,7 +57,7 @@ class _Export:
         }
 
     def left_behind(self) -> list[str]:
-        """What is in force now, and has no place in Smallville's files."""
+        """List the parts of the current state that Smallville's files cannot hold."""
         state = self.world.state
         in_force = {
             "the isolation": state.isolation,
@@ -95,7 +95,7 @@ def export_run(
     factory: MindFactory,
     on_progress: Callable[[int, int], None] = lambda done, total: None,
 ) -> list[str]:
-    """Returns what the export cannot hold."""
+    """Write a run in Smallville's layout. Return what the export cannot hold."""
     with (
         RunFile.open(storage.folder_of(name)) as file,
         _new_folder(target) as draft,
@@ -110,7 +110,7 @@ def export_run(
 
 
 def compress_run(storage: Storage, name: str, target: Path, factory: MindFactory) -> int:
-    """Returns the first step of the replay."""
+    """Write a run's compressed replay. Return its first step."""
     with (
         RunFile.open(storage.folder_of(name)) as file,
         _new_folder(target) as draft,
@@ -123,7 +123,7 @@ def compress_run(storage: Storage, name: str, target: Path, factory: MindFactory
 
 
 def compress_folder(folder: Path, target: Path) -> int:
-    """Returns the first step of the replay. The Smallville folder is only read."""
+    """Write the compressed replay of a Smallville folder. Return its first step."""
     roster = files.read_meta(folder).persona_names
     steps = sorted(files.steps_on_file(folder, "movement"))
     if gaps := [one + 1 for one, later in pairwise(steps) if later > one + 1]:
@@ -148,7 +148,7 @@ def compress_folder(folder: Path, target: Path) -> int:
 
 
 def _write_changes(folder: Path, steps: Iterable[tuple[int, Moves]], run: str) -> int:
-    """The first step lists everybody, and each later one those with anything changed."""
+    """Write the replay's moves: everybody at the first step, and after that only changes."""
     master: dict[int, Moves] = {}
     before: Moves = {}
     for step, moves in steps:

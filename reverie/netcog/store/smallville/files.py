@@ -52,7 +52,7 @@ def _checked_roster(names: list[str]) -> list[str]:
 
 
 def _storable(text: object) -> object:
-    """A model's reply may be cut in the middle of an emoji, or be null where it failed."""
+    """Clean a model's text, which may be null, a number, or cut in the middle of an emoji."""
     if text is None:
         return ""
     if isinstance(text, int | float):
@@ -61,13 +61,13 @@ def _storable(text: object) -> object:
 
 
 def _years(age: object) -> object:
-    """Smallville only prints an age, so it may be "34 years", or nothing."""
+    """Parse an age such as "34 years", or return 0. Smallville accepts any text there."""
     found = re.match(r"\s*-?\d{1,9}", str(age))
     return int(found[0]) if found else 0
 
 
 def with_square_brackets(description: str) -> str:
-    """Of an event with a round bracket, Smallville loads three words and the bracketed part."""
+    """Replace round brackets, since Smallville shortens an event that has them on loading."""
     return description.replace("(", "[").replace(")", "]")
 
 
@@ -101,7 +101,7 @@ class Meta(BaseModel):
         return self
 
     def our_step(self, step: int) -> int:
-        """The same number, unless the run's steps were not of 10 seconds."""
+        """Convert a Smallville step to netcog's, in case its steps were not of 10 seconds."""
         return round(timedelta(seconds=self.sec_per_step) / STEP * step)
 
     @property
@@ -110,7 +110,7 @@ class Meta(BaseModel):
 
     @property
     def clock(self) -> Clock:
-        """Counted back from the time of saving, since not every town began at midnight."""
+        """The run's clock, counted back from the save, since not every town began at midnight."""
         return Clock(self.curr_time - self.last_step * STEP if self.curr_time else self.start_date)
 
 
@@ -169,7 +169,7 @@ class Node(BaseModel):
 
     @model_validator(mode="after")
     def _with_round_brackets(self) -> "Node":
-        """Undoes what `netcog export` does."""
+        """Restore the round brackets that `netcog export` made square."""
         if self.description == with_square_brackets(self.embedding_key):
             self.description = self.embedding_key
         return self
@@ -222,7 +222,7 @@ def read_meta(folder: Path) -> Meta:
 
 
 def read_nodes(folder: Path, name: str, *, is_required: bool) -> dict[str, Node]:
-    """By id, oldest first."""
+    """Read an agent's memory nodes by id, oldest first."""
     path = associative_file(folder, name, "nodes")
     if not (is_required or path.exists()):
         return {}

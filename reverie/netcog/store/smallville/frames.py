@@ -30,7 +30,7 @@ class Action(NamedTuple):
 
 @dataclass
 class Spell:
-    """Steps in a row at which some people had one transcript."""
+    """A run of consecutive steps in which some people shared one transcript."""
 
     people: tuple[str, ...]
     transcript: Transcript
@@ -40,13 +40,13 @@ class Spell:
 
 @dataclass
 class Frames:
-    """In our steps. Only changes are held, since a run may have millions of positions."""
+    """A run's movements, in netcog's steps. Only changes are kept, to save memory."""
 
     first_step: int | None = None
     tiles: dict[str, Tile] = field(default_factory=dict)
     """Where everyone was last."""
     walks: dict[str, list[Walk]] = field(default_factory=lambda: defaultdict(list))
-    """The first of each says only where they began."""
+    """Each person's walks. The first only gives their starting tile."""
     actions: dict[str, list[Action]] = field(default_factory=lambda: defaultdict(list))
     spells: list[Spell] = field(default_factory=list)
 
@@ -69,7 +69,7 @@ class Frames:
 
 
 def read_frames(folder: Path, meta: Meta, town_map: TownMap) -> Frames:
-    """Files from after the last save are left out, since no memory goes with them."""
+    """Read the step files up to the last save. Later ones have no memories to go with them."""
     with_positions = files.steps_on_file(folder, "environment")
     with_moves = {step for step in files.steps_on_file(folder, "movement") if step < meta.step}
     steps = with_positions | {*with_moves, *(step + 1 for step in with_moves), meta.step}
@@ -104,7 +104,7 @@ def read_frames(folder: Path, meta: Meta, town_map: TownMap) -> Frames:
 
 @contextmanager
 def _dispensable(is_so: bool) -> Iterator[None]:
-    """One bad file among thousands need not cost the run."""
+    """If `is_so`, add to any error in the block that the bad file can simply be deleted."""
     try:
         yield
     except NetcogError as error:
@@ -132,7 +132,7 @@ def _note_actions(frames: Frames, step: int, moves: dict[str, Move]) -> None:
 def _note_talk(
     frames: Frames, step: int, moves: dict[str, Move], before: dict[Transcript, Spell]
 ) -> dict[Transcript, Spell]:
-    """Returns the spells that go on at this step."""
+    """Record who is talking at a step. Return the spells that are under way."""
     holders: dict[Transcript, list[str]] = defaultdict(list)
     for name, move in moves.items():
         if move.chat:

@@ -13,7 +13,7 @@ _MOST_SHOWN = 10
 
 
 def doubts_about(saved: SavedRun) -> list[str]:
-    """Not errors, since a researcher may have made any of these edits on purpose."""
+    """List signs of lost data. They are only warnings, since the edits may be deliberate."""
     found = [*_left_out(saved), *_lost_memories(saved), *_saved_apart(saved)]
     more = len(found) - _MOST_SHOWN
     return [*found[:_MOST_SHOWN], f"There are {more:,} more like these."] if more > 1 else found
@@ -30,7 +30,7 @@ def _left_out(saved: SavedRun) -> Iterator[str]:
 
 
 def _lost_memories(saved: SavedRun) -> Iterator[str]:
-    """Smallville numbers nodes from 1 and never forgets, and anyone who is awake stores some."""
+    """Warn of gaps in Smallville's node numbers, and of agents with no memories at all."""
     for name, nodes in saved.nodes.items():
         path = files.associative_file(saved.folder, name, "nodes").relative_to(saved.folder)
         last = max((node.node_count for node in nodes.values()), default=0)
@@ -41,7 +41,7 @@ def _lost_memories(saved: SavedRun) -> Iterator[str]:
 
 
 def _saved_apart(saved: SavedRun) -> Iterator[str]:
-    """Smallville writes the clock first and then each person, so a crash can mix two saves."""
+    """Warn of people saved at another time than the clock, as happens after a crash."""
     now, one_step = saved.meta.curr_time, timedelta(seconds=saved.meta.sec_per_step)
     for name, scratch in saved.scratches.items():
         if now and scratch.curr_time and abs(now - scratch.curr_time) > one_step:

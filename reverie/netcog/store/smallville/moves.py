@@ -30,7 +30,7 @@ def transcript_of(talk: Talk) -> Said:
 
 
 def emoji_for(description: str, *, is_talking: bool) -> str:
-    """We keep no emoji, so there are only three."""
+    """Choose an emoji for talking, sleeping or anything else. netcog stores none."""
     return "💬" if is_talking else "😴" if description.startswith(SLEEPING) else "🙂"
 
 

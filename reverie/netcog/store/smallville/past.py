@@ -45,7 +45,7 @@ class Past:
             happen()
 
     def _timeline(self) -> Iterator[tuple[int, Callable[[], object]]]:
-        """What shares a step happens in this order."""
+        """Yield each logged action with its step. Within a step, they happen in this order."""
         frames, agents = self._saved.frames, self._world.state.agents
         for name, agent in agents.items():
             for walk in frames.walks[name][1:]:
@@ -80,7 +80,7 @@ class Past:
         return town_map.room_at(tile) if tile else f"{town_map.world}:{_UNRECORDED}:{_UNRECORDED}"
 
     def _begin(self, chat: Chat) -> None:
-        """Smallville writes a whole transcript in one step, so every line is of that step."""
+        """Log a conversation. All its lines get one step, as Smallville writes them at once."""
         world, state, (first, second) = self._world, self._world.state, chat.speakers
         state.n_conversations += 1
         number = self._numbers[chat] = state.n_conversations
@@ -111,7 +111,7 @@ class Past:
             origin, event, claims = self._of_a_thought(agent, key, node, evidence)
         else:
             origin, event, claims = self._heard(agent, node) or self._of_an_event(agent, key, node)
-        # Rated in advance, it is not put to the mind again.
+        # Store the rating first, so that the mind is not asked to rate the memory again.
         stream.ratings[node.description] = min(max(round(node.poignancy), 1), 10)
         triple = (node.subject, node.predicate, node.object)
         world.remember(agent, origin, Happening(event, node.description, triple, claims), evidence)
@@ -149,7 +149,7 @@ class Past:
         return "history", event, claims
 
     def _of_an_event(self, agent: Agent, key: str, node: Node) -> _Source:
-        """Before the first movement file, what people remember doing is all there is to show."""
+        """Find an event node's source. Before any movement file, own memories supply actions."""
         world, is_own = self._world, node.subject == agent.name
         shown = self._saved.frames.actions[agent.name]
         if is_own and node.type == "event" and not (shown and shown[0].step <= world.state.step):
@@ -159,7 +159,7 @@ class Past:
         return origin, world.log(EventKind.RECOVERED, agent, node=key), ()
 
     def _heard(self, agent: Agent, node: Node) -> _Source | None:
-        """A line that the listener kept, as only a run exported from netcog has."""
+        """Find the source of a remembered line. Only runs exported from netcog have these."""
         world, step = self._world, self._world.state.step
         if (node.type, node.predicate) != ("event", "told"):
             return None
@@ -178,7 +178,7 @@ class Past:
 
 
 def _steps_of_nodes(saved: SavedRun) -> Iterator[tuple[NodeId, int]]:
-    """Kept within the run and in the nodes' order, should its clock have been edited."""
+    """Yield each node's step, kept within the run and in order even if the clock was edited."""
     clock, last = saved.meta.clock, saved.meta.last_step
     for name, nodes in saved.nodes.items():
         steps = (min(max(clock.step_at(node.created), 0), last) for node in nodes.values())
@@ -186,7 +186,7 @@ def _steps_of_nodes(saved: SavedRun) -> Iterator[tuple[NodeId, int]]:
 
 
 def _addressed_to(name: str, thought: str) -> str:
-    """Smallville rewrites a history statement in the third person, and our cues read the second."""
+    """Put a history statement back in the second person, which netcog's tie cues expect."""
     if re.search(r"\byour?\b", thought, re.IGNORECASE):
         return thought
     pattern = rf"(?<!\w){re.escape(name)}({'|'.join(_SECOND_PERSON)})?(?!\w)"

@@ -41,7 +41,7 @@ Json = dict[str, Any]
 
 
 def write_plain_json(path: Path, value: object) -> None:
-    """In ASCII, since Smallville opens files in the system's own encoding."""
+    """Write JSON in ASCII, since Smallville opens files in the system's own encoding."""
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_bytes(to_json(value, ensure_ascii=True))
 
@@ -77,7 +77,7 @@ class PersonaWriter:
             write_plain_json(files.associative_file(folder, name, stem), content)
 
     def _memories(self, name: str) -> Iterator[tuple[Memory, int]]:
-        """With a last one for each conversation that they have not yet stored."""
+        """Yield an agent's memories, and then one for each conversation not yet stored."""
         stream, step = self._world.streams[name], self._world.state.step
         yield from zip(stream.memories, stream.columns["importance"].tolist(), strict=True)
         stored = {memory.event for memory in stream.memories if memory.kind == "chat"}
@@ -183,7 +183,7 @@ class PersonaWriter:
         }
 
     def _day(self, name: str, *, detailed: bool) -> list[Block]:
-        """From midnight. What came before the run's first plan counts as sleep."""
+        """Return an agent's day from midnight. Time before the run's first plan is sleep."""
         world = self._world
         midnight = world.now.replace(hour=0, minute=0, second=0)
         planned = eventlog.plan_at(self._file, name, world.state.step, detailed=detailed)

@@ -24,7 +24,7 @@ class Planner:
     ) -> None:
         self._resident, self._scratch, self._map = resident, scratch, town_map
         self._home = resident.persona.home
-        # Going by the room, because the object belongs to one step of the task.
+        # Keep only the room, because an object belongs to just one step of the task.
         actions = [*done, Action(0, scratch.act_description, scratch.act_address)]
         self._done_at = {
             _split(one.text)[0]: room_of(address)
@@ -66,12 +66,12 @@ class Planner:
         return block if place else replace(block, place=self._guess(activity))
 
     def _on_the_map(self, address: str) -> str:
-        """The object, or else its room. Nothing for such forms as `<persona> Name`."""
+        """Return the address if it is on the map, or else its room, or else ""."""
         address = tidy_address(address)
         return next((one for one in (address, room_of(address)) if one in self._map.tiles_of), "")
 
     def _guess(self, activity: str) -> str:
-        """Where they last did it; else a known public place that it names; else at home."""
+        """Guess an activity's place: where it was last done, a public place it names, or home."""
         if activity in self._done_at:
             return self._done_at[activity]
 

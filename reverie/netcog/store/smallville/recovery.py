@@ -25,7 +25,7 @@ _LEAST_PLANNED = minutes(2)
 
 
 def blank_world(saved: SavedRun, config: Config, vectors: Vectors) -> World:
-    """Step 0, with no memories at all, since the folder holds every one that there was."""
+    """Return a world at step 0 with no memories, since the saved folder supplies them all."""
     town = saved.town
     newsless = (replace(one, persona=replace(one.persona, currently="")) for one in town.residents)
     founded = found_world(replace(town, residents=tuple(newsless)), config, vectors)
@@ -51,7 +51,7 @@ def recover(saved: SavedRun, blank: World, source: str) -> World:
             for other, steps in scratch.chatting_with_buffer.items()
             if other in state.agents and 0 < steps < 10**9
         }
-    # A new one, for the clock and the indexes to follow the state.
+    # Build a new World, so that its clock and indexes match the state.
     world = World(blank.town, blank.config, state, blank.streams, blank.vectors)
     world.journal = blank.journal
     _adopt_plans(saved, world)
@@ -71,7 +71,7 @@ def recover(saved: SavedRun, blank: World, source: str) -> World:
 
 
 def _adopt_plans(saved: SavedRun, world: World) -> None:
-    """Our days end at 04:00, so sleep is added. With no plan left, the mind is asked for one."""
+    """Adopt the saved plans, adding sleep until 04:00. An agent with none asks its mind."""
     now, town_map = world.now, world.town.map
     planners = {
         name: Planner(resident, saved.scratches[name], saved.frames.actions[name], town_map)
@@ -91,7 +91,7 @@ def _adopt_plans(saved: SavedRun, world: World) -> None:
 
 
 def _log_plan(world: World, agent: Agent, day: list[Block]) -> None:
-    """As a lived one is logged: the outline, and then the actions of each block that has them."""
+    """Log a day as a live run does: the outline, and then each block's actions."""
     tasks = [list(blocks) for _, blocks in groupby(day, key=lambda block: block.activity)]
     outline = [replace(task[0], end=task[-1].end, detail="") for task in tasks]
     world.log(EventKind.PLAN, agent, blocks=outline)
@@ -101,7 +101,7 @@ def _log_plan(world: World, agent: Agent, day: list[Block]) -> None:
 
 
 def _wind_up_talks(past: Past, world: World) -> None:
-    """One under way is whole in the log already. Whoever has yet to remember it is asked to."""
+    """End the talks under way, which are fully logged. Debrief speakers with no memory yet."""
     cooldown = world.config.settings.talk_cooldown_minutes * STEPS_PER_MINUTE
     for chat in (chat for chat in past.talks.chats if chat.is_under_way):
         for name, partner in (chat.speakers, chat.speakers[::-1]):

@@ -44,7 +44,7 @@ class SavedRun:
 
 
 def read_saved_run(folder: Path, assets: Sequence[Path], given: Path | None = None) -> SavedRun:
-    """A base town starts at 08:00. `given` is the archive that the folder came out of."""
+    """Read a Smallville folder. `given` is its archive, if any. A base town starts at 08:00."""
     meta = files.read_meta(folder)
     matrix = _find_matrix(folder, meta.maze_name, assets, given or folder)
     drawn = _with_scenery(read_matrix(matrix), matrix)
@@ -74,7 +74,7 @@ def read_saved_run(folder: Path, assets: Sequence[Path], given: Path | None = No
 
 
 def _find_matrix(folder: Path, maze_name: str, assets: Sequence[Path], given: Path) -> Path:
-    """An exported run's own map comes first, since ours and Stanford's have the same name."""
+    """Find the map. An exported run's own comes first, as ours and Stanford's share a name."""
     sites = dict.fromkeys(path.resolve().parent.parent for path in (folder, given))
     beside = [site / inside / "assets" for site in sites for inside in ("static_dirs", "")]
     roots = [root.resolve() for root in assets]
@@ -90,7 +90,7 @@ def _find_matrix(folder: Path, maze_name: str, assets: Sequence[Path], given: Pa
 
 
 def _with_scenery(drawn: TownMap, matrix: Path) -> TownMap:
-    """Only while it agrees with the collision layer, which may have been edited since."""
+    """Restore exported scenery, unless the collision layer has been edited to disagree."""
     ground = read_json(matrix / META_FILE, _Scenery).ground
     fits = set(ground) <= set(Ground) and [tile in BLOCKED_GROUND for tile in ground] == [
         tile in BLOCKED_GROUND for tile in drawn.ground
@@ -101,7 +101,7 @@ def _with_scenery(drawn: TownMap, matrix: Path) -> TownMap:
 def _on_the_floor(
     folder: Path, meta: Meta, name: str, frames: Frames, town_map: TownMap, findings: Findings
 ) -> Tile:
-    """When Smallville finds no route, it puts a walker straight onto the furniture."""
+    """Return the nearest walkable tile. With no route, Smallville puts walkers on furniture."""
     (x, y), path = frames.tiles[name], files.step_file(folder, "environment", meta.step)
     offsets = product(range(-_FURTHEST_FROM_THE_FLOOR, _FURTHEST_FROM_THE_FLOOR + 1), repeat=2)
     for across, down in sorted(offsets, key=lambda offset: sum(map(abs, offset))):
@@ -116,7 +116,7 @@ def _on_the_floor(
 
 
 def _home(living_area: str, start_tile: Tile, town_map: TownMap) -> str:
-    """Smallville reads only the building from an address, so the world and room may be anything."""
+    """Find a home room. Smallville uses only the building, so the rest may be anything."""
     _, building, room, *_ = *map(fold, living_area.split(":")), "", ""
     rooms = [address for address in town_map.places if fold(address.split(":")[1]) == building]
     if not rooms:

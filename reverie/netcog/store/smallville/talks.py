@@ -1,4 +1,4 @@
-"""Each conversation once, though Smallville gives them no id and stores each many times."""
+"""Identifying distinct conversations, which Smallville stores many times and with no id."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,7 +16,7 @@ _SEEN_EARLY_BY = STEPS_PER_MINUTE
 _SEEN_LATE_BY = STEPS_PER_HOUR
 
 NodeId = tuple[str, str]
-"""Its owner, and its key."""
+"""A memory node's owner and key."""
 
 
 @dataclass(eq=False)
@@ -41,7 +41,7 @@ class Talks:
         self._alike: dict[object, list[Chat]] = defaultdict(list)
         self._by_pair: dict[frozenset[str], list[Chat]] = defaultdict(list)
         self.of_node: dict[NodeId, Chat] = {}
-        """For chat nodes, and for events in which someone is seen to chat."""
+        """The conversation behind each chat node, and each event of someone seen chatting."""
         for spell in saved.frames.spells:
             if len(spell.people) == 2:
                 self._add(spell.people, spell.transcript, "", spell.first).end = spell.last
@@ -78,7 +78,7 @@ class Talks:
     def _find(
         self, pair: tuple[str, str], said: Transcript, summary: str, step: int, began: int = -1
     ) -> Chat:
-        """The conversation that someone had in mind at a step, which may be a new one."""
+        """Find the conversation that someone had in mind at a step, or add a new one."""
         alike = self._alike[_identity(pair, said, summary)]
         if not alike:
             return self._add(pair, said, summary, began if 0 <= began < step else step)
@@ -89,7 +89,8 @@ class Talks:
     def _add(self, pair: tuple[str, ...], said: Transcript, summary: str, step: int) -> Chat:
         lines: list[Line] = []
         for label, text in said:
-            # A speaker may be given by first name. One who cannot be told takes the next turn.
+            # A speaker may be given by first name. An unrecognised label means whoever's turn it
+            # is.
             named = [name for name in pair if name == label or name.startswith(f"{label} ")]
             whose_turn = pair[bool(lines) and lines[-1].speaker == pair[0]]
             speaker = label if label in pair else named[0] if len(named) == 1 else whose_turn

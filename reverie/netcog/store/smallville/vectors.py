@@ -1,4 +1,4 @@
-"""The vectors that were paid for, read one by one, since a file may hold hundreds of megabytes."""
+"""Reading Smallville's saved embeddings one by one, since a file may be hundreds of megabytes."""
 
 import codecs
 import json
@@ -24,7 +24,7 @@ _CLOSING = re.compile(rb"\s*\}\s*\Z")
 
 
 def saved_vectors(saved: SavedRun) -> dict[str, Vector]:
-    """By the text of each memory: the vector by which Smallville retrieved it, if that is there."""
+    """Return Smallville's saved embedding for each memory text that has one."""
     width = _SMALLVILLE_WIDTH if saved.meta.embedder == files.SMALLVILLE_EMBEDDER else None
     vectors: dict[str, Vector] = {}
     for name, nodes in saved.nodes.items():
@@ -32,7 +32,7 @@ def saved_vectors(saved: SavedRun) -> dict[str, Vector]:
         by_key = {}
         for key, vector in _entries(path) if nodes and path.exists() else ():
             width = width or len(vector)
-            # One of another width is some other model's.
+            # A vector of another width comes from another model.
             if len(vector) == width and vector.any():
                 by_key[unicodedata.normalize("NFC", key).strip()] = vector
         for node in nodes.values():
