@@ -341,6 +341,7 @@ def _load(plugins: Plugins) -> None:
             load_plugins([one])
         elif not (isinstance(one, ModuleType) or registry.registered_as(one)):
             raise NetcogError(f"{one!r:.60} is no plug-in. Mark it, as with @ext.mind.")
+    registry.stamp_again()
 
 
 def _named(key: str, value: Any) -> Any:

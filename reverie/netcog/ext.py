@@ -78,8 +78,9 @@ def outcome(function: Any = None, /, *, needs: str | None = None, unit: str = ""
     """
     if function is None:
         return lambda function: outcome(function, needs=needs, unit=unit)  # type: ignore[call-overload]
-    _check_takes(function, *["wave", "target"][: max(len(signature(function).parameters), 1)])
-    registry.register("outcome", function, needs=needs, unit=unit)
+    needs_target = len(signature(function).parameters) > 1
+    _check_takes(function, "wave", *["target"] * needs_target)
+    registry.register("outcome", function, needs=needs, unit=unit, needs_target=needs_target)
     return function
 
 

@@ -66,38 +66,48 @@ class _Trial:
     act_words: Sequence[str]
 
     def result(self, *, pause: str = "", is_plain: bool = False) -> object:
-        """The run's hash, the wave's digest and any outcome. `pause` is what interrupts it."""
-        kind = None if is_plain else self.kind
-        settings: dict[Kind | None, Any] = {
-            "retriever": {"retriever": self.name},
-            "system": {self.name: True},
-        }
-        # An act may work on a system, so each that its file has is running.
-        town = settings.get(
-            kind, dict.fromkeys(self._systems_beside() * (self.kind == "act"), True)
-        )
-        choices = Choices(mind=self.name if kind == "mind" else None, town=town)
+        """The run's hash and its wave's digest, or an outcome. `pause` is what interrupts it."""
         with TemporaryDirectory(prefix="netcog-") as folder:
             storage, name = Storage(Path(folder)), "trial"
-            start_run(
-                storage, name, self.name if kind == "model" else _TOWN, factory=MindFactory(choices)
+            self._begin(
+                storage, name, None if is_plain else self.kind, _PAUSE_AT if pause else _STEPS
             )
-            with LiveRun(storage, name) as run:
-                run.advance(_ACT_AT)
-                if kind == "act":
-                    applying.apply(run, self._act(ActReader(run.file.town, run.world.now)))
-                run.advance((_PAUSE_AT if pause else _STEPS) - _ACT_AT)
             if pause == "survey":
                 survey_run(storage, name, "midway")
             if pause == "fork":
                 start_run(storage, name := "fork", f"trial@{_FORK_AT}")
-            with LiveRun(storage, name) as run:
-                run.advance(_STEPS - run.world.state.step)
-                survey_run(storage, name, "end", self._request())
-                found = (run.world.state_hash(), saved_plans(run.file)["end"][1])
-            if pause == "replay":
-                replay_run(storage, name)
-            return self._outcome(storage.survey_dir(name)) if kind == "outcome" else found
+            if pause != "restart":
+                return self.finish(storage, name)
+            with process_pool(1) as pool:
+                found = pool.submit(_finish, Shipment.of(self), storage, name).result()
+            replay_run(storage, name)
+            return found
+
+    def _begin(self, storage: Storage, name: str, kind: Kind | None, steps: int) -> None:
+        settings: dict[Kind | None, Any] = {
+            "retriever": {"retriever": self.name},
+            "system": {self.name: True},
+        }
+        # An act may work on a system, so each system of its file is running.
+        beside = dict.fromkeys(self._systems_beside() * (self.kind == "act"), True)
+        choices = Choices(
+            mind=self.name if kind == "mind" else None, town=settings.get(kind, beside)
+        )
+        start_run(
+            storage, name, self.name if kind == "model" else _TOWN, factory=MindFactory(choices)
+        )
+        with LiveRun(storage, name) as run:
+            run.advance(_ACT_AT)
+            if kind == "act":
+                applying.apply(run, self._act(ActReader(run.file.town, run.world.now)))
+            run.advance(steps - _ACT_AT)
+
+    def finish(self, storage: Storage, name: str) -> object:
+        with LiveRun(storage, name) as run:
+            run.advance(_STEPS - run.world.state.step)
+            survey_run(storage, name, "end", self._request())
+            found = (run.world.state_hash(), saved_plans(run.file)["end"][1])
+        return self._outcome(storage.survey_dir(name)) if self.kind == "outcome" else found
 
     def _systems_beside(self) -> list[str]:
         module = registry.find(self.kind, self.name).target.__module__
@@ -157,6 +167,10 @@ def _result_of(trial: Shipment) -> object:
     return cast(_Trial, trial.open()).result()
 
 
+def _finish(trial: Shipment, storage: Storage, name: str) -> object:
+    return cast(_Trial, trial.open()).finish(storage, name)
+
+
 def _verdicts_on(trial: _Trial, elsewhere: Callable[[], object]) -> Iterator[Verdict]:
     plugin = f"{trial.kind} {trial.name}"
     try:
@@ -172,7 +186,11 @@ def _verdicts_on(trial: _Trial, elsewhere: Callable[[], object]) -> Iterator[Ver
     repeats: list[tuple[str, Callable[[], object], str]] = [
         ("twice", trial.result, _KEEPS_STATE),
         ("in another process", elsewhere, _DEPENDS_ON_THE_PROCESS),
-        ("across a save and a replay", lambda: trial.result(pause="replay"), _KEEPS_STATE),
+        (
+            "across a save, a restart and a replay",
+            lambda: trial.result(pause="restart"),
+            _KEEPS_STATE,
+        ),
         ("across a fork", lambda: trial.result(pause="fork"), _KEEPS_STATE),
         ("across a survey", lambda: trial.result(pause="survey"), _KEEPS_STATE),
     ]

@@ -200,7 +200,7 @@ def test_tables_are_the_same_in_another_process_which_loads_nothing_heavy(tmp_pa
     script = """
 import pathlib, pickle, sys
 from netcog_analysis.experiment.outcomes import measure
-from netcog_analysis.experiment.results import write_results
+from netcog_analysis.present.experiment.results import write_results
 folder, design, one = pickle.load(sys.stdin.buffer)
 measured = pickle.loads(pickle.dumps(measure(design, one)))
 write_results(folder, design, [one], [measured], with_report=False)

@@ -45,7 +45,7 @@ def test_python_refuses_values_of_the_wrong_type_in_words(storage):
             lambda: run.tell(NEWS, [3]),
             lambda: run.tell(NEWS, label=3),
             lambda: run.gather(SOURCE, "a party", place=CLUB, time=17),
-            lambda: run.gather(SOURCE, "a party", place=CLUB, time="17:00", minutes="60"),
+            lambda: run.gather(SOURCE, "a party", place=CLUB, time="17:00", minutes="an hour"),
             lambda: run.gather(SOURCE, "a party", place=CLUB, time="17:00", minutes=1.5),
             lambda: run.shock("remove", 3),
         ):

@@ -9,7 +9,7 @@ import pytest
 
 import netcog
 from support.experiments import tables_of
-from support.plugins import EXAMPLES
+from support.plugins import EXAMPLES, write_plugin
 from support.runs import in_subprocess, read_rows
 
 NOTEBOOK = """
@@ -90,3 +90,61 @@ def test_a_run_gives_its_networks_news_and_acts(morning):
         assert [one["kind"] for one in run.acts()] == ["tell", "isolate"]
         with pytest.raises(netcog.NetcogError, match=r"no wave 'pro'\. Did you mean 'pre'"):
             run.perceived_networks("pro")
+
+
+MODEL = """
+RATE = {rate}
+@ext.model
+class Sum(ext.System):
+    each: ext.Setting[int] = 1
+    total: float = 0
+    def cast(self):
+        return ["Ann Lee", "Bo Chen"]
+    def step(self, town):
+        self.total += self.each * RATE {fault}
+    def measure(self):
+        return {{"total": self.total}}
+"""
+OF_THE_MODEL = {
+    "town": "sum",
+    "replicates": 1,
+    "burn_in": 10,
+    "post_waves": [10],
+    "primary_outcome": "sum_total",
+    "arm": {"double": {"town_settings": {"sum.each": 2}}},
+}
+
+
+def test_an_experiment_takes_an_edit_only_if_its_runs_stay_the_same(storage, tmp_path):
+    def estimate(replicates, rate, fault=""):
+        own = write_plugin(tmp_path, MODEL.format(rate=rate, fault=fault))
+        tables = netcog.run_experiment(
+            OF_THE_MODEL | {"replicates": replicates}, plugins=[own], jobs=1
+        )
+        return tables["contrasts"].query("is_primary == 1").estimate.item()
+
+    with pytest.raises(netcog.NetcogError, match="ZeroDivisionError"):
+        estimate(1, 3, "+ 0 / (town.step * self.each - 30)")
+    assert estimate(1, 3) == 30
+    record = json.loads((storage.root / "experiment" / "experiment.json").read_text("utf-8"))
+    assert [one["key"] for one in record["amendments"]] == [
+        "the code of the model 'sum' from own.py"
+    ]
+    with pytest.raises(
+        netcog.NetcogError, match=r"own\.py has been edited, and that changes its runs"
+    ):
+        estimate(2, 4)
+
+
+def test_an_edit_to_a_value_in_a_script_is_noticed(storage):
+    def run(rate, replicates):
+        protocol = OF_THE_MODEL | {"replicates": replicates}
+        model = MODEL.format(rate=rate, fault="")
+        script = f"import netcog\nfrom netcog import ext\n{model}"
+        script += f"netcog.run_experiment({protocol}, jobs=1)"
+        return in_subprocess([sys.executable, "-c", script])
+
+    assert run(3, 1).code == 0
+    assert "from Python has been edited" in run(4, 1).err
+    assert run(3, 2).code == 0
+    assert "the code of" not in (storage.root / "experiment" / "experiment.json").read_text("utf-8")

@@ -6,8 +6,9 @@ import pytest
 
 import netcog
 from netcog.core import loading, registry
+from support.mock_endpoint import MIND
 from support.plugins import example, write_plugin
-from support.runs import N3, N8, hash_of
+from support.runs import N3, N8, contents_of, hash_of
 
 COUNTER = """
 @ext.system
@@ -18,6 +19,14 @@ class Counter(ext.System):
         {}
     def measure(self):
         return {{"turns": self.turns}}
+"""
+STICKY = """
+FIRST = {}
+@ext.mind
+def sticky(question, usual):
+    if question.kind == "rate":
+        rating = FIRST.setdefault(question.persona.name, question.key.between(1, 10, "x"))
+        return [rating] * len(question.memories)
 """
 
 
@@ -84,6 +93,7 @@ def test_a_plugin_that_raises_stops_the_run_saved_and_it_goes_on_once_mended(
             "global variable",
         ),
         (COUNTER.format("self.turns = hash('a') % 9973"), "The order of a set"),
+        (STICKY, "FAILED  mind sticky gives the same result across a save, a restart"),
         (COUNTER.format("self.other = 1"), "has no attribute 'other'"),
         (COUNTER.format("town.deliver('Nobody', [], 'Hello')"), "Nobody in this town is named"),
         ("@ext.retriever\ndef wrong(search):\n    return ['a memory']", "not in search.memories"),
@@ -114,6 +124,7 @@ def test_the_check_explains_a_failure(cli, tmp_path, monkeypatch, code, complain
         ("@ext.mind\ndef oracle(question, usual): ...", "a mind named 'oracle' already"),
         ("@ext.act\nclass Tell(ext.Act): ...", "named 'tell' already, built in"),
         ("@ext.system\nclass S(ext.System):\n    n: int", "missing 1 required"),
+        ("@ext.system\nclass S(ext.System):\n    seen: set[str] = set()", "Use a sorted list"),
         ("@ext.model\nclass M(ext.System): ...", "needs a method cast"),
     ],
 )
@@ -165,3 +176,73 @@ def test_plugins_that_do_as_usual_change_nothing(storage):
     assert hash_of(storage, "own") == hash_of(storage, "plain")
     plain, own = (storage.survey_dir(name) / "perception_survey_w.csv" for name in ("plain", "own"))
     assert own.read_bytes() == plain.read_bytes()
+
+
+@pytest.mark.parametrize(
+    ("field", "change", "complaint"),
+    [
+        ("x: int = 0", "self.x += 0.5", "x = 0.5 would not read back"),
+        ("x: float = 0", "self.x = float('inf')", "x = inf would not read back"),
+        ("x: dict = {}", "self.x[1] = 2", "x = {1: 2} would not read back"),
+        ("x: ext.Setting[int] = 0", "self.x = 1", "'x' is a setting"),
+    ],
+)
+def test_state_that_cannot_be_saved_stops_the_run_just_before_it(
+    cli, tmp_path, field, change, complaint
+):
+    code = (
+        f"@ext.system\nclass S(ext.System):\n    {field}\n"
+        f"    def step(self, town):\n        if town.step == 40: {change}"
+    )
+    stopped = cli(
+        "run",
+        "a",
+        "--from",
+        N3,
+        "--steps",
+        90,
+        "--set",
+        "s=true",
+        "--plugin",
+        write_plugin(tmp_path, code),
+    )
+    assert (stopped.code, complaint in stopped.err) == (1, True), stopped.err
+    assert cli("status", "a", "--json").json["step"] == 39
+
+
+def test_a_mind_cannot_answer_in_place_of_a_spent_budget(morning, cli, endpoint, tmp_path):
+    own = write_plugin(
+        tmp_path,
+        """
+        @ext.mind
+        def careful(question, usual):
+            try:
+                return usual(question)
+            except Exception:
+                return 3
+        """,
+    )
+    wave = ("survey", "morning", "w", "--instruments", "self_position", "--max-calls", 5)
+    assert "budget is used up" in cli(*wave, "--mind", f"careful+{MIND}", "--plugin", own).err
+    assert cli("status", "morning", "--json").json["waves"] == {"pre": 1800}
+
+
+def test_edited_code_rewrites_no_wave_and_no_past(storage, cli, tmp_path):
+    code = (
+        COUNTER.format("")
+        + "@ext.mind\ndef sure(question, usual):\n"
+        + "    return 5 if question.kind == 'scale' else None"
+    )
+    own = write_plugin(tmp_path, code)
+    cli("run", "a", "--from", N3, "--steps", 100, "--set", "counter=true", "--plugin", own)
+    cli("survey", "a", "w", "--mind", "sure", "--instruments", "self_position")
+    before = contents_of(storage.survey_dir("a"))
+    write_plugin(tmp_path, code.replace("return 5", "return 1"))
+    for command, complaint in (
+        (("survey", "a", "w", "--retry-failed"), "other code for the mind 'sure'"),
+        (("controls", "a", "w", "repeat"), "other code for the mind 'sure'"),
+        (("run", "b", "--from", "a@50", "--steps", 0), "the edited code of the system 'counter'"),
+        (("replay", "a"), "It was made with other code"),
+    ):
+        assert complaint in cli(*command, "--plugin", own).err
+    assert contents_of(storage.survey_dir("a")) == before

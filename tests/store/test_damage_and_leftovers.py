@@ -81,7 +81,7 @@ def test_the_remnant_of_a_deleted_run_can_be_deleted_and_no_other_folder(storage
 
 
 def test_only_abandoned_scratch_is_swept(tmp_path):
-    leave = "import os, sys; from netcog_analysis.scratch import Path, new_folder\n"
+    leave = "import os, sys; from netcog_analysis.base.scratch import Path, new_folder\n"
     leave += "with new_folder(Path(sys.argv[1])): os._exit(0)"
     subprocess.run([sys.executable, "-c", leave, tmp_path / "never"], check=True)
     assert len([*tmp_path.iterdir()]) == 1

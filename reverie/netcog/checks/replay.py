@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from netcog.core.errors import MindStoppedError
+from netcog.core.registry import Stamp
 from netcog.engine import acts, founding
 from netcog.engine.config import ENGINE_VERSION
 from netcog.engine.journal import ACTS, EventKind, Journal
@@ -15,7 +16,7 @@ from netcog.memory.embedding import Vectors
 from netcog.minds.factory import MindFactory
 from netcog.minds.templates import prompt_version
 from netcog.store import eventlog
-from netcog.store.config_changes import check_loaded, stamps_of
+from netcog.store.config_changes import check_loaded, edited
 from netcog.store.imported import import_of
 from netcog.store.runfile import Checkpoint, RunFile
 from netcog.store.storage import Storage
@@ -52,15 +53,23 @@ def replay_run(
         checkpoints = [one for one in file.checkpoints() if one.step >= since]
         for one in checkpoints:
             check_loaded(file, one.config.extensions_needed())
+        plans = saved_plans(file)
+        for plan, _ in plans.values():
+            check_loaded(file, plan.extensions_needed(), plan.plugins)
+        stamps = [stamp for one in checkpoints for stamp in one.config.plugins]
+        check_loaded(file, [(one.kind, one.name) for one in stamps if one.kind == "act"])
+        stamps += (stamp for plan, _ in plans.values() for stamp in plan.plugins)
         try:
             state_hash = _relive(file, checkpoints, factory, on_progress)
             waves = {
                 wave: _ask_again(file, plan, digest, factory)
-                for wave, (plan, digest) in saved_plans(file).items()
+                for wave, (plan, digest) in plans.items()
                 if digest is not None
             }
         except MindStoppedError as error:
-            raise NetcogError(f"'{name}' does not replay. {error} {_why(checkpoints)}") from None
+            raise NetcogError(
+                f"'{name}' does not replay. {error} {_why(checkpoints, stamps)}"
+            ) from None
     return Replayed(name, checkpoints[-1].step, state_hash, len(checkpoints), waves)
 
 
@@ -144,15 +153,13 @@ def _ask_again(file: RunFile, plan: WavePlan, digest: str, factory: MindFactory)
     return "restored" if is_missing else "verified"
 
 
-def _why(checkpoints: list[Checkpoint]) -> str:
-    for stamp in (stamp for one in checkpoints for stamp in one.config.plugins):
-        if stamps_of([(stamp.kind, stamp.name)]) != [stamp]:
-            return f"It was made with other code for {stamp}. To verify it, load that version."
+def _why(checkpoints: list[Checkpoint], stamps: list[Stamp]) -> str:
+    for stamp in edited(stamps):
+        return f"It was made with other code for {stamp}. To verify it, load that version."
     recorded = sorted({(one.engine_version, one.prompt_version) for one in checkpoints})
     if recorded == [(ENGINE_VERSION, prompt_version())]:
         suspect = " Or a plug-in may not be repeatable: try 'netcog plugins check'."
-        has_plugins = bool(checkpoints[-1].config.plugins)
-        return f"Its file may have been edited or damaged.{suspect * has_plugins}"
+        return f"Its file may have been edited or damaged.{suspect * bool(stamps)}"
     versions = "; ".join(f"engine {engine}, prompts {prompts}" for engine, prompts in recorded)
     return (
         f"It was made with {versions}, and this netcog has engine {ENGINE_VERSION}, prompts "

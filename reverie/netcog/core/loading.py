@@ -74,6 +74,11 @@ def _run_file(path: str, text: str) -> str:
             exec(compile(text, path, "exec", dont_inherit=True), vars(module))
         except (Exception, SystemExit) as error:
             registry.forget(name)
+            is_beside = (
+                isinstance(error, ImportError) and Path(path).with_stem(error.name or "_").exists()
+            )
+            if is_beside:
+                error.add_note("A plug-in file stands alone. Merge the two, or install a package.")
             raise registry.blamed(f"loading {Path(path).name}", error) from error
         _files[path] = text
     return name

@@ -6,17 +6,15 @@ names it.
 
 import inspect
 import re
-import sys
 import traceback
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cache
-from hashlib import sha256
 from importlib import import_module
-from pathlib import Path
 from typing import Any, Literal, get_args
 
+from netcog.core.code_digest import source_and_digest
 from netcog.core.errors import MindStoppedError, NoAnswerError, PluginError
 from netcog_analysis.base.errors import NetcogError, did_you_mean
 
@@ -88,12 +86,19 @@ def register(
             "of a to z, 0 to 9 and '_', a letter first."
         )
     about = about or inspect.cleandoc(target.__doc__ or "").partition("\n")[0]
-    stamp = None if _is_ours(target.__module__) else Stamp(kind, name, *_source_of(target))
+    stamp = None if _is_ours(target.__module__) else Stamp(kind, name, *source_and_digest(target))
     extension = Extension(kind, name, target, about, stamp, options)
     if stamp:
         _check_free(extension)
     adopt(extension)
     return extension
+
+
+def stamp_again() -> None:
+    """A script or a notebook may have changed a value that one of its plug-ins reads."""
+    for one in plugins():
+        if one.target.__module__ == "__main__":
+            adopt(replace(one, stamp=Stamp(one.kind, one.name, *source_and_digest(one.target))))
 
 
 def adopt(extension: Extension) -> None:
@@ -175,28 +180,6 @@ def _is_ours(module: str) -> bool:
 
 def _is_plumbing(module: str) -> bool:
     return _is_ours(module) or module.partition(".")[0] in ("contextlib", "importlib", "pydantic")
-
-
-def _source_of(target: Any) -> tuple[str, str]:
-    """The source's name and digest. A file is hashed whole; in a notebook, only the object is."""
-    module = sys.modules.get(target.__module__)
-    if module is None or module.__name__ == "__main__":
-        source, code = "Python", _code_of(target)
-    else:
-        is_loaded_file = module.__spec__ is None
-        source = Path(module.__file__ or "").name if is_loaded_file else module.__name__
-        code = _code_of(module)
-    return source, sha256(code.encode()).hexdigest()[:16]
-
-
-def _code_of(target: Any) -> str:
-    try:
-        return inspect.getsource(target)
-    except (OSError, TypeError):
-        if inspect.isfunction(target):
-            return target.__code__.co_code.hex()
-        # A notebook keeps the source of a class's methods, but not of the class.
-        return "".join(map(_code_of, filter(inspect.isfunction, vars(target).values())))
 
 
 def _import_built_in(kind: Kind) -> None:

@@ -1,5 +1,6 @@
 """Systems: parts of a simulation with settings and state of their own, and a turn in the step."""
 
+import logging
 from collections.abc import Mapping
 from copy import deepcopy
 from dataclasses import dataclass, field, fields
@@ -11,6 +12,7 @@ from pydantic import JsonValue, ValidationError
 
 from netcog.core import registry
 from netcog.core.codec import codec_of
+from netcog.core.errors import PluginError
 from netcog.core.registry import Extension, Kind
 from netcog_analysis.base.errors import NetcogError, did_you_mean
 
@@ -20,6 +22,8 @@ Fields = dict[str, JsonValue]
 Setting = Annotated[T, "setting"]
 """Marks a field that users set, as in `--set SYSTEM.FIELD=VALUE`. The other fields are state."""
 
+_log = logging.getLogger(__name__)
+
 
 class System:
     """Declare its settings and its state as fields, each with a type and a default."""
@@ -28,6 +32,15 @@ class System:
 
     every: ClassVar[int] = 1
     """It has its turn at each step that is a multiple of this. 360 steps make an hour."""
+
+    def __setattr__(self, name: str, value: object) -> None:
+        kind: type = type(self)
+        if name in _settings_of(kind) and hasattr(self, name):
+            raise AttributeError(
+                f"'{name}' is a setting, which only --set or a protocol can change. To change it "
+                "during a run, declare it without ext.Setting."
+            )
+        object.__setattr__(self, name, value)
 
     def step(self, town: Any) -> None:
         """Take a turn. It comes after the town's own phases."""
@@ -43,10 +56,12 @@ def register_system(kind: Kind, cls: type[T]) -> type[T]:
         raise TypeError(f"A {kind} is a class that derives from ext.System.")
     about = (cls.__doc__ or " ").strip().partition("\n")[0] or " "
     for name in get_annotations(cls):
-        if isinstance(default := cls.__dict__.get(name), list | dict):
+        if isinstance(default := cls.__dict__.get(name), list | dict | set):
             setattr(cls, name, field(default_factory=partial(deepcopy, default)))
     made: Any = dataclass(slots=True, kw_only=True)(cls)
     made()  # Every field needs a default.
+    if "uniqueItems" in str(codec_of(made).json_schema()):
+        raise TypeError("A set has no fixed order, so it cannot be saved. Use a sorted list.")
     if not (isinstance(made.every, int) and made.every > 0):
         raise TypeError("'every' must be a whole number of steps, and have no annotation.")
     registry.register(kind, made, about=about)
@@ -75,6 +90,8 @@ def checked_settings(extension: Extension, given: Mapping[str, Any]) -> Fields:
 
 def build(name: str, settings: Fields, state: Fields | None = None) -> Any:
     extension = registry.find_system(name)
+    if lost := (state or {}).keys() - {one.name for one in fields(extension.target)}:
+        _log.warning("%s no longer has the saved state %s.", name, ", ".join(sorted(lost)))
     with extension.running():
         return codec_of(extension.target).validate_python({**(state or {}), **settings})
 
@@ -95,14 +112,33 @@ class Systems:
 
     def store(self) -> None:
         for name, system in self.running.items():
-            kind: type = type(system)
-            codec = codec_of(kind)
-            with registry.find_system(name).running():
-                # As it will read back, where a 0 in a float field has become 0.0.
-                read_back = codec.validate_json(codec.dump_json(system, warnings="error"))
-                state = codec.dump_python(read_back, mode="json", exclude={*_settings_of(kind)})
-            if state:
+            if state := _state_of(name, system):
                 self._saved[name] = state
+
+
+def _state_of(name: str, system: Any) -> Fields:
+    """The state as it will be read back, where a 0 in a float field has become 0.0."""
+    kind: type = type(system)
+    codec = codec_of(kind)
+    with registry.find_system(name).running():
+        text = codec.dump_json(system, warnings=False)
+    try:
+        read_back = codec.validate_json(text)
+        changed = [
+            one.name
+            for one in fields(system)
+            if getattr(read_back, one.name) != getattr(system, one.name)
+        ]
+    except ValidationError as error:
+        changed = [str(error.errors()[0]["loc"][0])]
+    if changed:
+        raise PluginError(
+            f"The system '{name}' cannot be saved, because {changed[0]} = "
+            f"{getattr(system, changed[0])!r:.100} would not read back the same. Give that field "
+            "an exact type, such as dict[int, float], and keep its numbers finite."
+        )
+    state: Fields = codec.dump_python(read_back, mode="json", exclude={*_settings_of(kind)})
+    return state
 
 
 @cache

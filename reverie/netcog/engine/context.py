@@ -64,7 +64,7 @@ class Context:
         return Key(config.seed, config.stream, name, f"{self._owner}.", self.step)
 
     def system(self, kind: type[T]) -> T:
-        """The running system of this class, whose fields may be read and changed."""
+        """The running system of this class, whose state may be read and changed."""
         for system in self._world.systems.running.values():
             if isinstance(system, kind):
                 return system

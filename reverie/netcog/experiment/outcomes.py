@@ -1,10 +1,7 @@
 """Outcomes in the registry: the analysis's own, and users' functions of a wave."""
 
-from collections.abc import Callable
-from inspect import signature
 from math import isfinite
 from numbers import Real
-from typing import Any
 
 from netcog.core import registry
 from netcog.core.registry import Extension
@@ -14,7 +11,14 @@ from netcog_analysis.measures.wave_data import WaveData
 
 for _one in OUTCOMES.values():
     if not _one.is_baseline:
-        registry.register("outcome", _one, name=_one.name, about=_one.label, needs=_one.instrument)
+        registry.register(
+            "outcome",
+            _one,
+            name=_one.name,
+            about=_one.label,
+            needs=_one.instrument,
+            needs_target=_one.needs_target,
+        )
 
 
 def own_outcomes() -> list[Outcome]:
@@ -23,21 +27,23 @@ def own_outcomes() -> list[Outcome]:
 
 
 def _as_outcome(extension: Extension) -> Outcome:
-    function: Callable[..., Any] = extension.target
-    needs_target = len(signature(function).parameters) > 1
-
     def read(seen: Snapshot, target: str) -> float | None:
         return value_of(extension, WaveData(seen.folder, seen.wave), target)
 
     label, options = extension.about.removesuffix(".") or extension.name, extension.options
     return Outcome(
-        extension.name, label, options["unit"], read, options["needs"], needs_target=needs_target
+        extension.name,
+        label,
+        options["unit"],
+        read,
+        options["needs"],
+        needs_target=options["needs_target"],
     )
 
 
 def value_of(extension: Extension, wave: WaveData, target: str) -> float | None:
     with extension.running():
-        value = extension.target(*(wave, target)[: len(signature(extension.target).parameters)])
+        value = extension.target(*(wave, target)[: 1 + extension.options["needs_target"]])
         if not (value is None or isinstance(value, Real)):
             raise TypeError(f"It must return a number or None, not {value!r:.60}.")
     return float(value) if value is not None and isfinite(value) else None

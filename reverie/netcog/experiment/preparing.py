@@ -3,7 +3,9 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
+from netcog.checks.replay import replay_run
 from netcog.core import registry
 from netcog.experiment.execution import messages
 from netcog.experiment.execution.gateway import Gateway
@@ -17,7 +19,7 @@ from netcog.experiment.protocols.scripted import scripted_layout
 from netcog.minds.factory import quoted_price
 from netcog.minds.llm.calls import Price
 from netcog.minds.settings import Choices
-from netcog.store.config_changes import stamps_of
+from netcog.store.config_changes import edited, stamps_of
 from netcog.store.new_runs import readable_bases
 from netcog.store.storage import EXPERIMENT_FILE, Storage
 from netcog_analysis.base.errors import NetcogError
@@ -88,6 +90,7 @@ def prepare(
         records.check_unchanged(saved, layout.inputs(), saved.versions)
     ours = {name, *saved.runs} if saved else set()
     records.check_free(storage, [one for one in (name, *layout.runs) if one not in ours])
+    amendments += _edits_to_plugins(storage, saved) if saved else []
     record = records.Record(
         protocol=records.spelt_out(protocol),
         inputs=saved.inputs if saved else layout.inputs(),
@@ -100,3 +103,25 @@ def prepare(
         amendments=[*(saved.amendments if saved else ()), *amendments],
     )
     return Experiment(storage, name, protocol, layout, record, len(amendments), flags.base_url)
+
+
+def _edits_to_plugins(storage: Storage, saved: records.Record) -> list[dict[str, Any]]:
+    """Edited code is accepted if every run so far comes out the same under it.
+
+    So a plug-in that raised an error can be mended, and no result comes from two versions.
+    """
+    changed = edited(saved.plugins)
+    if lived := [one for one in changed if one.kind != "outcome"]:
+        for run in filter(storage.has_run, saved.runs):
+            try:
+                replay_run(storage, run)
+            except NetcogError as error:
+                raise NetcogError(
+                    f"Since this experiment began, {lived[0]} has been edited, and that changes "
+                    f"its runs. Undo the edit, or give another name to start anew. {error}"
+                ) from None
+    return [
+        records.amendment(f"the code of {old}", old.digest, new.digest)
+        for old in changed
+        for new in stamps_of([(old.kind, old.name)])
+    ]

@@ -58,12 +58,11 @@ def _tokens_of(word: str) -> list[int]:
 @cache
 def _load_wordllama() -> Any:
     root = logging.getLogger()
-    level, handlers = root.level, root.handlers[:]
+    # The import turns on INFO logging for the whole process, unless the root has a handler.
+    root.addHandler(guard := logging.NullHandler())
     import wordllama
 
-    # The import turns on INFO logging for the whole process.
-    root.setLevel(level)
-    root.handlers[:] = handlers
+    root.removeHandler(guard)
     folder = Path(wordllama.__file__).parent
     return wordllama.WordLlama.load("l2_supercat", dim=256, cache_dir=folder, disable_download=True)
 

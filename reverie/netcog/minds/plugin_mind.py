@@ -6,6 +6,7 @@ from typing import Any, get_args
 
 from netcog.core.chance import Key
 from netcog.core.codec import codec_of
+from netcog.core.errors import MindStoppedError
 from netcog.core.registry import Extension
 from netcog.minds.interface import Mind, Question, Reply
 from netcog.minds.replies import checked_reply
@@ -40,8 +41,20 @@ class PluggedMind:
         return checked_reply(question, self._inner.ask(question))
 
     def _answer(self, question: Question[Reply]) -> Reply:
+        stops: list[MindStoppedError] = []
+
+        def usual(asked: Question[Any]) -> Any:
+            try:
+                return self._usual(asked)
+            except MindStoppedError as stop:
+                stops.append(stop)
+                raise
+
         with self._extension.running():
-            given = self._extension.target(question, self._usual)
+            given = self._extension.target(question, usual)
+            # A plug-in that catches every error must not answer in place of a spent budget.
+            if stops:
+                raise stops[0]
             if given is not None:
                 reply: Reply = codec_of(_reply_type(question)).validate_python(given)
                 if fault := question.fault_in(reply):

@@ -50,9 +50,11 @@ def stamps_of(used: Iterable[tuple[Kind, str]]) -> list[Stamp]:
     return [one.stamp for one in found if one and one.stamp]
 
 
-def check_loaded(file: RunFile, needed: Iterable[tuple[Kind, str]]) -> None:
+def check_loaded(
+    file: RunFile, needed: Iterable[tuple[Kind, str]], recorded: Iterable[Stamp] = ()
+) -> None:
     if missing := [name for kind, name in needed if not _lookup(kind, name)]:
-        stamps = {one.name: one for one in file.checkpoint().config.plugins}
+        stamps = {one.name: one for one in (*file.checkpoint().config.plugins, *recorded)}
         raise _not_loaded(
             f"The run '{file.path.parent.name}'", [stamps.get(name, name) for name in missing]
         )
@@ -63,10 +65,19 @@ def check_stamps_loaded(who: str, stamps: Iterable[Stamp]) -> None:
         raise _not_loaded(who, missing)
 
 
+def edited(stamps: Iterable[Stamp]) -> list[Stamp]:
+    """Those of the stamps whose plug-in is loaded, and now has other code."""
+    return [
+        one
+        for one in stamps
+        if any(now.digest != one.digest for now in stamps_of([(one.kind, one.name)]))
+    ]
+
+
 def _not_loaded(who: str, missing: Iterable[Stamp | str]) -> NetcogError:
     return NetcogError(
         f"{who} needs {' and '.join(map(str, missing))}. netcog never runs code just because a "
-        "stored file names it. If you trust it, load it with --plugin FILE."
+        "stored file names it. If you trust it, load it with --plugin FILE, or in Python."
     )
 
 

@@ -10,7 +10,7 @@ from netcog.engine.loop import Loop
 from netcog.engine.world import World
 from netcog.minds.factory import MindFactory
 from netcog.store import eventlog
-from netcog.store.config_changes import check_loaded, chosen_config
+from netcog.store.config_changes import check_loaded, chosen_config, edited
 from netcog.store.imported import import_of
 from netcog.store.new_runs import check_mind
 from netcog.store.runfile import Checkpoint, RunFile
@@ -120,8 +120,11 @@ def last_checkpoint_by(file: RunFile, step: int) -> Checkpoint:
 
 def _replay(parent: RunFile, checkpoint: Checkpoint, world: World, step: int) -> None:
     """Live through the steps since the checkpoint again, and make sure they come out the same."""
-    if checkpoint.engine_version == ENGINE_VERSION:
-        check_loaded(parent, world.config.extensions_needed())
+    needed, cause = world.config.extensions_needed(), "this version of netcog"
+    if changed := [one for one in edited(world.config.plugins) if one.kind != "act"]:
+        cause = f"the edited code of {changed[0]}"
+    elif checkpoint.engine_version == ENGINE_VERSION:
+        check_loaded(parent, needed)
         mind = MindFactory(is_offline=True).mind(world.config.mind, parent.book)
         with closing(mind), suppress(MindStoppedError):
             loop = Loop(world, mind)
@@ -136,7 +139,7 @@ def _replay(parent: RunFile, checkpoint: Checkpoint, world: World, step: int) ->
             return
     name = parent.path.parent.name
     raise NetcogError(
-        f"Step {step} of '{name}' lies between checkpoints, and this version of netcog cannot "
+        f"Step {step} of '{name}' lies between checkpoints, and {cause} cannot "
         f"replay the steps in between exactly. Fork the checkpoint: {name}@{checkpoint.step}"
     )
 

@@ -105,10 +105,14 @@ class LiveRun:
         try:
             self._live_through(steps, on_step)
         except PluginError:
-            # The step that broke off is lost. Those since the last save come out the same again.
-            with suppress(PluginError):
-                if (unsaved := world.state.step - 1 - self.file.checkpoint().step) > 0:
-                    self._live_through(unsaved, lambda: None)
+            # Only the step that broke off need be lost. Take those before it again, and check
+            # after each that the systems' state can be saved.
+            broken = world.state.step
+            while (unsaved := broken - 1 - self.file.checkpoint().step) > 0:
+                world = self.world
+                with suppress(PluginError):
+                    self._live_through(unsaved, world.systems.store)
+                broken = min(broken - 1, world.state.step)
             raise
 
     def _live_through(self, steps: int, on_step: Callable[[], None]) -> None:

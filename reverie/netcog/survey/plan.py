@@ -6,9 +6,10 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
+from netcog.core.added_fields import Added
 from netcog.core.clock import STEPS_PER_HOUR
 from netcog.core.codec import decode, encode
-from netcog.core.registry import Kind
+from netcog.core.registry import Kind, Stamp
 from netcog.engine.journal import EventKind
 from netcog.memory.retrievers import STANDARD
 from netcog.minds.factory import MindFactory
@@ -69,6 +70,8 @@ class WavePlan:
     order_of: str | None = None
     """The wave whose order of names this one reuses, so that a control changes only one thing."""
     retriever: str = STANDARD
+    plugins: Added[tuple[Stamp, ...]] = ()
+    """The code that answered it."""
 
     def extensions_needed(self) -> list[tuple[Kind, str]]:
         return [*(("mind", name) for name in self.mind.plugins), ("retriever", self.retriever)]

@@ -6,7 +6,7 @@ from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from itertools import chain
 from pathlib import Path
@@ -17,7 +17,7 @@ from netcog.core.errors import MindStoppedError, NoAnswerError
 from netcog.minds.factory import MindFactory
 from netcog.minds.interface import Mind
 from netcog.minds.replies import FaultWatch, checked_reply, describe_failures
-from netcog.store.config_changes import check_loaded
+from netcog.store.config_changes import check_loaded, edited, stamps_of
 from netcog.store.interrupts import deferred_interrupt
 from netcog.store.runfile import RunFile
 from netcog.store.spread_files import write_spread
@@ -35,6 +35,7 @@ from netcog.survey.renaming import Renamed
 from netcog.survey.snapshot import Snapshot
 from netcog.survey.wave_files import write_wave
 from netcog_analysis.base import formats
+from netcog_analysis.base.errors import NetcogError
 from netcog_analysis.base.vocabulary import KNOWN_ANSWER_MINDS, RULES
 from netcog_analysis.data.reading_check import ReadingResult
 
@@ -82,7 +83,7 @@ def survey_run(
             if isinstance(request, WavePlan)
             else plan_wave(file, wave, request or WaveRequest(), factory)
         )
-        check_loaded(file, plan.extensions_needed())
+        plan = _stamped(file, plan)
         if plan.mind.name == RULES and any(one.question for one in plan.instruments):
             _log.warning("The rules mind cannot read your questions, and answers by their form.")
         if plan.mind.model:
@@ -114,6 +115,19 @@ def survey_run(
         reading_check=answers.reading,
         failed_instruments=tuple(answers.always_failed),
     )
+
+
+def _stamped(file: RunFile, plan: WavePlan) -> WavePlan:
+    """Record the plug-ins' code. A retry or a control must have the code of its wave."""
+    needed = plan.extensions_needed()
+    check_loaded(file, needed, plan.plugins)
+    for stamp in edited(plan.plugins) if plan.rounds > 1 or plan.control else ():
+        if (stamp.kind, stamp.name) in needed:
+            raise NetcogError(
+                f"The wave '{plan.control[1] if plan.control else plan.wave}' was answered with "
+                f"other code for {stamp}. Load that version, or take a new wave."
+            )
+    return replace(plan, plugins=tuple(stamps_of(needed)))
 
 
 def respondent_mind(file: RunFile, writer: QuestionWriter, factory: MindFactory) -> Mind:

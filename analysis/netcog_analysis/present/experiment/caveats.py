@@ -122,7 +122,7 @@ def cautions(study: Study) -> Iterator[Finding]:
             "A shock never lowered its target's true degree.",
             f"In {_contrasts(study, idle)} there may have been nothing to notice.",
         )
-    yield from added_replicates(study)
+    yield from late_changes(study)
     for caveat in import_caveats(study.provenances):
         yield Finding("A burn-in came from Smallville.", caveat)
     if any(verdict(study, test) == FOLLOWED for test in tests):
@@ -148,12 +148,18 @@ def _has_too_many_zeros(test: Row) -> bool:
     return n_signed < FEWEST_TO_REJECT <= count(test, "n_replicates")
 
 
-def added_replicates(study: Study) -> Iterator[Finding]:
+def late_changes(study: Study) -> Iterator[Finding]:
     if added := [one for one in study.design.record.get("amendments") or () if _adds(one)]:
         yield Finding(
             "Replicates were added after the experiment began.",
             f"They went from {added[0]['from']} to {added[-1]['to']}. If that was decided on "
             "seeing results, the p-values are too small and the intervals too narrow.",
+        )
+    changes = (str(one.get("key")) for one in study.design.record.get("amendments") or ())
+    if any(f"the outcome '{study.outcome.name}'" in key for key in changes):
+        yield Finding(
+            "The primary outcome's code was edited after the experiment began.",
+            "If that was decided on seeing results, the p-values are too small.",
         )
 
 

@@ -134,7 +134,7 @@ def _amendments(study: Study) -> Iterator[Block]:
     ]
     if rows:
         yield Grid(("When", "Setting", "From", "To"), rows, "Changes after the start", 4)
-    yield from (f"{one.lead} {one.detail}" for one in caveats.added_replicates(study))
+    yield from (f"{one.lead} {one.detail}" for one in caveats.late_changes(study))
 
 
 def _files(directory: Path, figures: Outputs) -> Iterator[Block]:

@@ -14,6 +14,7 @@ from netcog.experiment.protocols.outcomes import (
     check_comparable,
     instrument_for,
     measure_names,
+    needs_target,
     possible_outcomes,
 )
 from netcog.experiment.protocols.schema import Replicated
@@ -126,6 +127,13 @@ def _check_primary(
             f"unknown primary_outcome '{primary}'.{did_you_mean(primary, known)} With this "
             f"protocol's town and events, choose from {', '.join(known)}."
         )
+    if needs_target(primary):
+        for name in (one.arm for one in protocol.chosen_contrasts):
+            if not protocol.chosen_arms[name].target:
+                raise NetcogError(
+                    f"the primary outcome {primary} is about a target, and the arm '{name}' has "
+                    'none. Give it one, as in target = "hub", perhaps with isolate = false.'
+                )
     check_comparable(primary, protocol.chosen_contrasts, with_policy, with_moods)
 
 

@@ -112,7 +112,6 @@ class Layout:
                 if isinstance(one, TimedAct) and isinstance(one.act, Announce)
             },
             "your instruments": {repr(one.request.own_instruments) for one in self._surveys()},
-            "your plug-ins": {repr((one.kind, one.name, one.digest)) for one in self.plugins()},
         }
         return {
             what: sha256(repr(sorted(texts)).encode()).hexdigest() for what, texts in parts.items()

@@ -45,6 +45,11 @@ def instrument_for(outcome: str) -> str | None:
     return _INSTRUMENTS.get(outcome, NEWS if is_claimed else None)
 
 
+def needs_target(outcome: str) -> bool:
+    registered = registry.lookup("outcome", outcome)
+    return bool(registered and registered.options["needs_target"])
+
+
 def least_to_ask(outcome: str) -> str:
     """The fewest instruments for an outcome. A wave must ask something, even if it needs none."""
     is_of_spread = outcome.startswith(

@@ -123,8 +123,12 @@ def amendments_to(record: Record, protocol: Protocol, name: str) -> list[dict[st
             "prices, concurrency and description can change, and replicates be added. To go on as "
             f"it was: netcog experiment --name {name}. For a new experiment, give another --name."
         )
+    return [amendment(key, old.get(key), new.get(key)) for key in changed]
+
+
+def amendment(key: str, old: object, new: object) -> dict[str, Any]:
     now = f"{datetime.now(UTC):%Y-%m-%d %H:%M:%S} UTC"
-    return [{"time": now, "key": key, "from": old.get(key), "to": new.get(key)} for key in changed]
+    return {"time": now, "key": key, "from": old, "to": new}
 
 
 def _is_allowed(key: str, old: Any, new: Any) -> bool:
