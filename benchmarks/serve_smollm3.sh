@@ -34,9 +34,11 @@ fi
 
 if [ ! -f "$weights" ]; then
     venv/bin/pip install --quiet torch==2.13.0 transformers sentencepiece
-    venv/bin/hf download HuggingFaceTB/SmolLM3-3B --local-dir SmolLM3-3B \
-        {config,generation_config,tokenizer,tokenizer_config,special_tokens_map}.json \
-        chat_template.jinja model.safetensors.index.json model-0000{1,2}-of-00002.safetensors
+    # One at a time: given several, hf lists the repository first, which not every mirror can do.
+    for file in {config,generation_config,tokenizer,tokenizer_config,special_tokens_map}.json \
+        chat_template.jinja model.safetensors.index.json model-0000{1,2}-of-00002.safetensors; do
+        venv/bin/hf download HuggingFaceTB/SmolLM3-3B "$file" --local-dir SmolLM3-3B
+    done
     venv/bin/python "$source/convert_hf_to_gguf.py" SmolLM3-3B --outtype bf16 --outfile full.gguf
     # The weights get their name last, so an interrupted run leaves nothing that looks finished.
     build/bin/llama-quantize full.gguf unfinished.gguf Q4_0
