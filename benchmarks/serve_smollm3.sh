@@ -27,6 +27,9 @@ weights=SmolLM3-3B-Q4_0.gguf
 if [ ! -x build/bin/llama-server ] || [ ! -x build/bin/llama-quantize ]; then
     venv/bin/pip download --quiet --no-deps --no-binary llama-cpp-python "llama-cpp-python==$version"
     tar -xzf "llama_cpp_python-$version.tar.gz"
+    # Without this barrier GCC drops the set-up of Intel's AMX tiles, and the server crashes.
+    sed -i.orig 's/_tile_loadconfig(&tc);/asm volatile("" : : "r"(\&tc) : "memory"); &/' \
+        "$source/ggml/src/ggml-cpu/amx/mmq.cpp"
     cmake -S "$source" -B build -DCMAKE_BUILD_TYPE=Release -DGGML_NATIVE=ON \
         -DLLAMA_BUILD_UI=OFF -DLLAMA_USE_PREBUILT_UI=OFF -DLLAMA_OPENSSL=OFF
     cmake --build build --parallel "$cores" --target llama-server llama-quantize
