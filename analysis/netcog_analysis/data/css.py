@@ -78,8 +78,10 @@ def pair_indices(size: int, is_directed: bool) -> tuple[Indices, Indices]:
     return senders, receivers
 
 
-def css_of_wave(wave: Wave, question: str, *, sure_only: bool = False) -> Css:
-    """Build a wave's undirected structure, in which a pair is tied if either direction is 1.
+def css_of_wave(
+    wave: Wave, question: str, *, sure_only: bool = False, is_directed: bool = False
+) -> Css:
+    """Build a wave's structure. Unless it is directed, a pair is tied if either direction is 1.
 
     A respondent whose answers all failed is there, with every pair missing.
     """
@@ -90,10 +92,15 @@ def css_of_wave(wave: Wave, question: str, *, sure_only: bool = False) -> Css:
     roster = (*wave.roster, *sorted(named - set(wave.roster)))
     place = {name: index for index, name in enumerate(roster)}
     answers = np.full((len(beliefs), len(roster), len(roster)), np.nan)
-    for slice_, view in zip(answers, beliefs.values(), strict=True):
-        ones, others = [place[pair[0]] for pair in view], [place[pair[1]] for pair in view]
-        slice_[ones, others] = slice_[others, ones] = list(view.values())
-    return Css(roster, tuple(beliefs), answers, is_directed=False)
+    for slice_, (who, view) in zip(answers, beliefs.items(), strict=True):
+        if is_directed:
+            for row in wave.answers_to(question)[who]:
+                if row.says_tied is not None and row.target_j not in ("", row.target):
+                    slice_[place[row.target_j], place[row.target]] = row.says_tied
+        else:
+            ones, others = [place[pair[0]] for pair in view], [place[pair[1]] for pair in view]
+            slice_[ones, others] = slice_[others, ones] = list(view.values())
+    return Css(roster, tuple(beliefs), answers, is_directed)
 
 
 def tie_matrix(roster: Sequence[str], ties: Iterable[tuple[str, str]]) -> Floats:

@@ -1,13 +1,25 @@
 """Every outcome of an experiment. One that is added here reaches the tables and the report."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from operator import methodcaller
 
 from netcog_analysis.base import vocabulary as words
-from netcog_analysis.experiment.outcome_names import DEGREES, PERCEIVED_OUTCOMES, TOWN_TIES
-from netcog_analysis.experiment.snapshot import Reading, Snapshot
+from netcog_analysis.experiment.outcome_names import (
+    ACCURACY_OUTCOMES,
+    BIASES,
+    DEGREES,
+    PERCEIVED_OUTCOMES,
+    TIE_QUESTIONS,
+    TIE_SCORES,
+    TOWN_TIES,
+    endings_of_own,
+)
+from netcog_analysis.experiment.snapshot import Snapshot
+from netcog_analysis.experiment.tie_scores import Reading, TieScores
+from netcog_analysis.measures.accuracy import accuracy
 from netcog_analysis.measures.ranks import self_ratings
 from netcog_analysis.measures.spread.named import SHARE, Measure
 from netcog_analysis.measures.standing import perceived_degrees, perceived_ranks
@@ -44,6 +56,10 @@ class Outcome:
     """Whether the outcome is shown only for comparison with another."""
     unless_asked: str | None = None
     """If the wave has this instrument, another outcome replaces this one."""
+    is_detail: bool = False
+    """Whether it is measured only if it is primary, or if conditions or minds are compared."""
+    skips_silent_respondents: bool = False
+    """Whether it is undefined for a respondent who names no third-party tie."""
 
     def applies(self, wave: Snapshot) -> bool:
         is_asked = self.instrument is None or wave.asked(self.instrument)
@@ -140,25 +156,55 @@ def _town_ties(seen: Snapshot, _target: str) -> int | None:
     return None if talks is None else len(talks)
 
 
-def _accuracy(
-    prefix: str, about: str, question: str, unless_asked: str | None = None
+def _of_tie_question(
+    prefix: str, about: str, question: str, endings: Collection[str], *, has_exposure: bool = False
 ) -> Iterator[Outcome]:
-    def outcome(score: str, label: str) -> Outcome:
+    """The whole town's scores and biases on one question, for those of the `endings` it has."""
+
+    def outcome(ending: str, label: str, read: Callable[[TieScores], Reading]) -> Outcome:
+        name = f"{prefix}_{ending}"
         return Outcome(
-            f"{prefix}_{score}",
+            name,
             f"{label} ({about})",
             "",
-            lambda seen, _: seen.third_party_scores(question, score),
+            lambda seen, _: read(scores) if (scores := seen.tie_scores(question)) else None,
             question,
             needs_target=False,
-            unless_asked=unless_asked,
+            is_detail=name not in ACCURACY_OUTCOMES and has_exposure,
+            unless_asked=words.RECENT_TIE
+            if name.startswith("talk_") and name in ACCURACY_OUTCOMES
+            else None,
+            skips_silent_respondents=ending in ("mcc", "d_prime"),
         )
 
-    yield outcome("d_prime", "Sensitivity d'")
-    yield outcome("criterion", "Criterion c")
-    yield outcome("mcc", "MCC")
+    for ending in endings:
+        if ending in TIE_SCORES:
+            yield outcome(ending, TIE_SCORES[ending], methodcaller("score", ending))
+        elif ending in BIASES:
+            yield outcome(ending, BIASES[ending], methodcaller("bias", ending))
+            if has_exposure:
+                excess = methodcaller("bias", ending, beyond_exposed=True)
+                yield outcome(f"{ending}_excess", f"{BIASES[ending]}, beyond exposure", excess)
+        else:
+            yield outcome(ending, "Share of pairs called tied", TieScores.yes_rate)
 
 
+def _whole_town_accuracy(name: str, label: str, question: str) -> Outcome:
+    def read(seen: Snapshot, _target: str) -> float | None:
+        return accuracy(seen.folder, seen.wave, question).sample.estimate().value
+
+    return Outcome(name, label, "", read, question, needs_target=False, is_detail=True)
+
+
+_ABOUT = {
+    "recent": "recent talk",
+    "talk": "all talk",
+    "connection": "any connection",
+    "bond": "standing relationships",
+    "circle": "same circle",
+}
+# The order of the first three is that of the tables.
+_ENDINGS = tuple(dict.fromkeys(("d_prime", "criterion", "mcc", *TIE_SCORES, *BIASES)))
 _DECLARED = (
     *_perceived_degrees("recent_degree", "recent talk", TRUE_RECENT_DEGREE),
     _true_degree(TRUE_RECENT_DEGREE, "True degree (recent talk)", recent=True),
@@ -207,11 +253,47 @@ _DECLARED = (
         lambda seen, target: self_ratings(seen.wave).get(target),
         words.SELF_POSITION,
     ),
-    *_accuracy("recent", "recent talk", words.RECENT_TIE),
-    *_accuracy("talk", "all talk", words.INTERACTION_TIE, unless_asked=words.RECENT_TIE),
+    *(
+        outcome
+        for prefix, question in TIE_QUESTIONS.items()
+        for outcome in _of_tie_question(
+            prefix, _ABOUT[prefix], question, _ENDINGS, has_exposure=True
+        )
+    ),
+    _whole_town_accuracy("centrality_tau", "Tau-b of centrality rankings", words.CENTRALITY),
+    _whole_town_accuracy("bridge_tau", "Tau-b of bridge rankings", words.BRIDGE),
+    _whole_town_accuracy("self_position_tau", "Tau-b of self-ratings", words.SELF_POSITION),
+    _whole_town_accuracy("groups_ari", "Adjusted Rand index of groups", words.COMMUNITY),
 )
 OUTCOMES = {outcome.name: outcome for outcome in _DECLARED}
 """In the order of the tables."""
+
+
+def own_instrument_outcomes(wave: Snapshot) -> dict[str, Outcome]:
+    """Return the outcomes of the user's own tie and scale instruments."""
+    found: list[Outcome] = []
+    for name, declared in wave.own_instruments.items():
+        if declared["form"] == "scale":
+            read = partial(_ratings, name)
+            found.append(
+                Outcome(
+                    f"{name}_mean",
+                    f"Mean answer ({name})",
+                    "points",
+                    read,
+                    name,
+                    needs_target=False,
+                )
+            )
+        else:
+            endings = endings_of_own(declared["form"], declared.get("truth", ""))
+            found += _of_tie_question(name, name, name, endings)
+    return {one.name: one for one in found if one.name not in OUTCOMES}
+
+
+def _ratings(instrument: str, seen: Snapshot, _target: str) -> Reading:
+    answers = seen.wave.answers_to(instrument).items()
+    return {who: None if row.is_missing else row.value for who, (row, *_) in answers}
 
 
 def spread_outcomes(waves: Iterable[Snapshot]) -> dict[str, Outcome]:

@@ -76,7 +76,7 @@ def _checks(measured: Measured) -> Iterator[Row]:
                 "target": one.target,
                 **asdict(one.check),
             }
-            for one in measurements.comparisons
+            for one in measurements.effects
             if one.check
         ]
         # Every mind answers about the same town, so keep one row, preferably with exposure.

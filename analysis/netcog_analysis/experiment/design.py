@@ -12,6 +12,7 @@ if TYPE_CHECKING:
     from netcog_analysis.experiment.catalogue import Outcome
 
 Status = Literal["done", "unfinished", "failed"]
+SURVEY_MIND = "survey_mind"
 
 
 @dataclass(frozen=True)
@@ -32,7 +33,7 @@ class Panel:
 
     pre: str
     post: Mapping[int, str]
-    """Post-wave names by steps since the fork, in rising order. The last is the primary wave."""
+    """Post-wave names by steps since the fork, in rising order. The last, if any, is primary."""
 
 
 @dataclass(frozen=True)
@@ -60,6 +61,10 @@ class Replicate:
     """Empty until the replicate is done. An arm that had no eligible target is absent."""
     notes: Sequence[str] = ()
     """Whole sentences on how the rule chose the targets, where it had to."""
+    levels: Mapping[str, str] = field(default_factory=dict)
+    """The condition's value of each swept key."""
+    wave_ending: str = ""
+    """What follows the panels' names in its runs, if other conditions have waves there too."""
 
 
 @dataclass(frozen=True)
@@ -74,6 +79,8 @@ class Design:
     """Sentences on what is done in each arm, and under "" in all of them."""
     own_outcomes: Sequence["Outcome"] = ()
     """Outcomes that the user has added to those of the catalogue."""
+    factors: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
+    """The swept keys and `SURVEY_MIND`, each with its values, if it has two or more."""
 
     @property
     def is_what_if(self) -> bool:
@@ -84,7 +91,12 @@ class Design:
     def arms(self) -> list[str]:
         """The arms' names. In each contrast, the baseline arm is listed first."""
         pairs = [(one.against, one.arm) for one in self.contrasts]
-        return list(dict.fromkeys(arm for pair in pairs for arm in pair))
+        return list(dict.fromkeys(arm for pair in pairs for arm in pair)) or ["control"]
+
+
+def short_name(factor: str) -> str:
+    """A swept key without its table, as in "gossip"."""
+    return factor.rpartition(".")[2]
 
 
 def smallest_p(n_replicates: int) -> float:

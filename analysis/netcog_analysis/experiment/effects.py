@@ -1,7 +1,7 @@
 """The tables of effects: each replicate's difference between arms, and each contrast's test."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import product
 
 from netcog_analysis.base.numbers import value
@@ -41,7 +41,7 @@ _REPLICATE_COLUMNS = {
     "n_respondents": "Those who answered in both arms and are the target of neither. Empty for "
     "an outcome that is not a mean over respondents",
 }
-_CONTRAST_COLUMNS = {
+CONTRAST_COLUMNS = {
     **pick(COLUMNS, "contrast", "outcome"),
     "n_replicates": "Replicates in which d is defined",
     "estimate": "The mean of d",
@@ -73,6 +73,7 @@ _CONTRAST_COLUMNS = {
     "exposed_share_of_true": "The same share for respondents who report just the true ties that "
     "they saw or heard of. Empty without exposure files",
 }
+_SIDES = ("pre", "arm", "against")
 _PLACES = 12  # so that rounding noise is never tested as an effect
 
 
@@ -103,22 +104,22 @@ def replicates_table(design: Design, measured: Measured) -> Table:
     rows: list[Row] = [
         {
             "replicate": replicate.number,
-            "contrast": comparison.contrast.name,
+            "contrast": effect.contrast.name,
             "outcome": outcome,
             "d": tidy(levels.d),
             "condition": replicate.condition,
-            "mind": measurements.minds[comparison.panel].mind,
-            "wave": design.panels[comparison.panel].post[comparison.steps_after],
-            "steps_after": comparison.steps_after,
-            "target": comparison.target,
+            "mind": measurements.minds[effect.panel].mind,
+            "wave": design.panels[effect.panel].post[effect.steps_after],
+            "steps_after": effect.steps_after,
+            "target": effect.target,
             "y_pre": tidy(levels.pre),
             "y_arm": tidy(levels.arm),
             "y_against": tidy(levels.against),
             "n_respondents": levels.n_respondents,
         }
         for replicate, measurements in measured
-        for comparison in measurements.comparisons
-        for outcome, levels in comparison.levels.items()
+        for effect in measurements.effects
+        for outcome, levels in effect.levels.items()
     ]
     about = (
         "The difference-in-differences of each replicate. One that is not done, or lacks an arm "
@@ -137,19 +138,23 @@ def contrasts_table(
     rows: list[dict[str, Cell]] = []
     for place in _places(design, list(planned), measured, ds):
         own = by_test.get(tuple(place[key] for key in TEST_KEYS), [])
-        rows.append({**place, **_test(own, planned[str(place["condition"])])})
+        rows.append({**place, **summary_of(own, planned[str(place["condition"])], _SIDES)})
     _add_shares(rows, by_test, outcomes_of(design, measured))
-    families = defaultdict(list)
-    for row in rows:
-        if row["p"] is not None:
-            families[row["outcome"], row["steps_after"]].append(row)
-    for family in families.values():
-        for row, adjusted in zip(family, holm(defined_values(family, "p")), strict=True):
-            row.update(p_holm=adjusted, n_tests=len(family))
+    add_holm(rows, lambda row: (row["outcome"], row["steps_after"]))
     about = "Each contrast's effect on each outcome, with the replicate as the unit."
     return Table(
-        CONTRASTS, about, _CONTRAST_COLUMNS, rows, pads_floats=False, is_always_written=True
+        CONTRASTS, about, CONTRAST_COLUMNS, rows, pads_floats=False, is_always_written=True
     )
+
+
+def add_holm(tests: Sequence[dict[str, Cell]], family_of: Callable[[Row], Hashable]) -> None:
+    families = defaultdict(list)
+    for test in tests:
+        if test["p"] is not None:
+            families[family_of(test)].append(test)
+    for family in families.values():
+        for test, adjusted in zip(family, holm(defined_values(family, "p")), strict=True):
+            test.update(p_holm=adjusted, n_tests=len(family))
 
 
 def _add_shares(
@@ -216,7 +221,8 @@ def _places(
                 }
 
 
-def _test(rows: Sequence[Row], n_planned: int) -> Row:
+def summary_of(rows: Sequence[Row], n_planned: int, sides: Sequence[str]) -> Row:
+    """Test the rows' d. Each of the `sides` has a column y_SIDE, whose mean is given too."""
     kept = [row for row in rows if row["d"] is not None]
     ds = defined_values(kept, "d")
     found = infer(ds)
@@ -233,10 +239,7 @@ def _test(rows: Sequence[Row], n_planned: int) -> Row:
         "n_negative": sum(d < 0 for d in ds),
         "n_positive": sum(d > 0 for d in ds),
         "sd": sd,
-        **{
-            f"mean_{level}": tidy(mean(defined_values(kept, f"y_{level}")))
-            for level in ("pre", "arm", "against")
-        },
+        **{f"mean_{level}": tidy(mean(defined_values(kept, f"y_{level}"))) for level in sides},
         "p_method": found.p_method,
         "interval_method": found.interval_method,
         "replicates_for_80_power": needed,

@@ -23,3 +23,32 @@ ACCURACY_OUTCOMES = {
     for score in ("d_prime", "criterion", "mcc")
 }
 TOWN_TIES = "true_recent_ties"
+
+TIE_QUESTIONS = {degree.removesuffix("_degree"): question for degree, question in DEGREES.items()}
+"""By the word that begins the names of their whole-town outcomes, as in `talk_mcc`."""
+TIE_SCORES = {
+    "pooled_mcc": "MCC, pooled over respondents",
+    "mcc": "MCC",
+    "d_prime": "Sensitivity d'",
+    "criterion": "Criterion c",
+    "hit_rate": "Hit rate",
+    "false_alarm_rate": "False-alarm rate",
+}
+BIASES = {
+    "ego_bias": "Ego bias",
+    "density_bias": "Density bias",
+    "transitivity_bias": "Transitivity bias",
+    "closure_bias": "Closure bias",
+    "small_world_bias": "Small-world bias",
+}
+OWN_REPORTS = "own_reports"
+TRUTHS = (words.OBSERVED, words.BACKGROUND, words.UNION, OWN_REPORTS)
+"""What a user's own tie instrument can be scored against."""
+OWN_ENDINGS = ("mean", "yes_rate", *TIE_SCORES, *BIASES)
+
+
+def endings_of_own(form: str, truth: str) -> list[str]:
+    """A user's own instrument NAME gives the outcomes NAME_ENDING."""
+    if form == "tie":
+        return ["yes_rate", *((*TIE_SCORES, *BIASES) if truth else ())]
+    return ["mean"] if form == "scale" else []

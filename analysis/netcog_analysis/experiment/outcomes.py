@@ -12,11 +12,13 @@ from netcog_analysis.experiment.catalogue import (
     RELATIVE_REVISION,
     REVISION,
     Outcome,
+    own_instrument_outcomes,
     spread_outcomes,
 )
 from netcog_analysis.experiment.design import Contrast, Design, Replicate
 from netcog_analysis.experiment.revision import Revision
-from netcog_analysis.experiment.snapshot import Reading, Snapshot
+from netcog_analysis.experiment.snapshot import Snapshot
+from netcog_analysis.experiment.tie_scores import Reading
 from netcog_analysis.measures.instrument_checks import InstrumentCheck
 from netcog_analysis.measures.spread.named import courses
 from netcog_analysis.measures.standing import over_respondents
@@ -53,7 +55,7 @@ class Check:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Effect:
     """One contrast at one post-wave of one panel."""
 
     contrast: Contrast
@@ -81,23 +83,23 @@ class ArmLevel:
 
 @dataclass(frozen=True)
 class Measurements:
-    comparisons: Sequence[Comparison]
+    effects: Sequence[Effect]
     """A contrast that lacks an arm has none."""
     minds: Sequence[Provenance]
     """For each panel, which mind answered and which ran the town."""
     is_sampled: bool = False
     spread: Mapping[str, Outcome] = field(default_factory=dict)
-    """The outcomes that the replicate's stories and opinions give."""
+    """The outcomes that the replicate's stories, opinions, systems and own instruments give."""
     parting: int = 0
     arm_levels: Sequence[ArmLevel] = ()
     courses: Mapping[str, Mapping[str, Course]] = field(default_factory=dict)
-    """Time series by arm and outcome. Only a what-if experiment has these and `arm_levels`."""
+    """Time series by arm and outcome. Only a what-if experiment has these."""
     instrument_checks: Sequence[InstrumentCheck] = ()
 
 
 def measure(design: Design, replicate: Replicate) -> Measurements:
     """Read the waves of a replicate that is done."""
-    arms = replicate.arms
+    arms, ending = replicate.arms, replicate.wave_ending
 
     @cache
     def folder(arm: str) -> SurveyFolder:
@@ -105,36 +107,44 @@ def measure(design: Design, replicate: Replicate) -> Measurements:
 
     contrasts = [one for one in design.contrasts if one.arm in arms and one.against in arms]
     compared = sorted({arm for one in contrasts for arm in (one.arm, one.against)})
+    compared = compared if design.contrasts else list(arms)
     if not arms:
         return Measurements([], [Provenance() for _ in design.panels])
-    comparisons: list[Comparison] = []
+    effects: list[Effect] = []
     levels: list[ArmLevel] = []
     spread: dict[str, Outcome] = {}
     minds, checks, is_sampled = [], [], False
     for place, panel in enumerate(design.panels):
-        pre = Snapshot(folder(min(compared or arms)), panel.pre, replicate.window)
+        pre = Snapshot(folder(min(compared or arms)), panel.pre + ending, replicate.window)
         notes = tuple(folder(min(compared or arms)).input_notes([pre.wave]))
         minds.append(replace(pre.provenance, record={}, input_notes=notes))
         is_sampled |= pre.wave.sample is not None
         checks.append(pre.instrument_check())
+        spread |= own_instrument_outcomes(pre) | ({} if panel.post else spread_outcomes([pre]))
+        outcomes = _asked(design, spread, [pre])
         # Start with the last wave, because it has every story that the earlier ones have.
         for steps_after, wave in reversed(list(panel.post.items())):
-            posts = {arm: Snapshot(folder(arm), wave, replicate.window) for arm in compared}
+            posts = {
+                arm: Snapshot(folder(arm), wave + ending, replicate.window) for arm in compared
+            }
             spread |= spread_outcomes(posts.values())
             checks += [post.instrument_check() for post in posts.values()]
             outcomes = _asked(design, spread, posts.values())
+            of_arms = [one for one in outcomes if not _is_only_compared(design, one)]
             for contrast in contrasts:
                 waves = _Waves(replicate, contrast, pre, posts)
-                both = dict(waves.levels(outcomes, design.primary_outcome))
-                comparisons.append(
-                    Comparison(contrast, place, steps_after, waves.target, both, waves.check())
+                both = dict(waves.levels(of_arms, design.primary_outcome))
+                effects.append(
+                    Effect(contrast, place, steps_after, waves.target, both, waves.check())
                 )
             if design.is_what_if:
                 levels += _arm_levels(place, steps_after, posts, outcomes)
         if design.is_what_if:
             levels += _arm_levels(place, 0, dict.fromkeys(compared, pre), outcomes)
+        elif design.factors:
+            levels += _arm_levels(place, 0, {"": pre}, outcomes)
     return Measurements(
-        sorted(comparisons, key=lambda one: (one.panel, one.steps_after)),
+        sorted(effects, key=lambda one: (one.panel, one.steps_after)),
         minds,
         is_sampled,
         spread,
@@ -151,8 +161,13 @@ def _asked(
     return [
         outcome
         for outcome in in_order(design, spread).values()
-        if outcome.name == design.primary_outcome or any(map(outcome.applies, waves))
+        if outcome.name == design.primary_outcome
+        or (any(map(outcome.applies, waves)) and (design.factors or not outcome.is_detail))
     ]
+
+
+def _is_only_compared(design: Design, outcome: Outcome) -> bool:
+    return outcome.is_detail and outcome.name != design.primary_outcome
 
 
 def in_order(design: Design, spread: Mapping[str, Outcome]) -> dict[str, Outcome]:
@@ -174,7 +189,7 @@ def _arm_levels(
 
 
 class _Waves:
-    """The three waves behind one comparison."""
+    """The three waves behind one effect."""
 
     def __init__(
         self, replicate: Replicate, contrast: Contrast, pre: Snapshot, posts: Mapping[str, Snapshot]

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from functools import cached_property
+from typing import Any
 
 from netcog_analysis.base import formats, network
 from netcog_analysis.base.pairs import Pair, pair_of
@@ -14,24 +15,20 @@ from netcog_analysis.base.vocabulary import (
     WINDOWED,
     has_language_model,
 )
-from netcog_analysis.data.css import css_of_wave, tie_matrix
 from netcog_analysis.data.evidence import About, Exposure, read_exposures
 from netcog_analysis.data.folder import SurveyFolder
 from netcog_analysis.data.provenance import read_provenance
+from netcog_analysis.experiment.outcome_names import OWN_REPORTS
+from netcog_analysis.experiment.tie_scores import Reading, TieScores
 from netcog_analysis.measures.attribution import Asked
 from netcog_analysis.measures.instrument_checks import InstrumentCheck, check_instrument
 from netcog_analysis.measures.own_ties import ego_rank, ties_to
 from netcog_analysis.measures.ranks import shared_ranks, true_scores
-from netcog_analysis.measures.sampled.ties import TieAnswers
 from netcog_analysis.measures.scorer import usable_answers
 from netcog_analysis.measures.spread.named import Measure, measures_of
 from netcog_analysis.measures.standing import perceived_degree, rank_among_equals, share_of_yeses
 from netcog_analysis.measures.truths import Truth, matching_layer
-from netcog_analysis.measures.wave_ties import by_perceiver
-from netcog_analysis.stats.confusion import THIRD_PARTY, confusion
-
-Reading = Mapping[str, float | None] | float | None
-"""A value for each respondent, or one for the whole wave."""
+from netcog_analysis.stats.confusion import THIRD_PARTY
 
 
 class Snapshot:
@@ -42,7 +39,7 @@ class Snapshot:
         self.folder = folder
         self._window = window
         self._ranks: dict[tuple[str, bool], dict[str, float]] = {}
-        self._scores: dict[str, Mapping[str, Reading]] = {}
+        self._tie_scores: dict[str, TieScores | None] = {}
 
     def asked(self, instrument: str) -> bool:
         return bool(self.wave.answers_to(instrument))
@@ -87,15 +84,20 @@ class Snapshot:
 
     def exposed_degrees(self, question: str, target: str) -> Reading:
         """Like `oracle_degrees`, but count only the ties that the respondent was exposed to."""
+        is_known = self._knowing(question)
+        return self._degrees_if(is_known, question, target) if is_known else {}
+
+    def _knowing(self, question: str) -> Callable[[str, Pair], bool] | None:
+        """A test of whether a respondent was exposed to a true tie. None without the files."""
         truth, exposures = self.truth(question), self._exposures
         if truth is None or exposures is None:
-            return {}
+            return None
         asked = Asked(question, self.wave.step, truth)
 
         def is_known(who: str, pair: Pair) -> bool:
             return pair in truth.counts and bool(asked.supporting(exposures.get((who, pair), ())))
 
-        return self._degrees_if(is_known, question, target)
+        return is_known
 
     def _degrees_if(self, says: Callable[[str, Pair], bool], question: str, target: str) -> Reading:
         return {
@@ -149,21 +151,29 @@ class Snapshot:
             if who != target
         }
 
-    def third_party_scores(self, question: str, score: str) -> Reading:
-        """Score third-party answers against the truth: by respondent, or pooled in a sample."""
-        if question not in self._scores:
-            if (truth := self.truth(question)) is None:
-                return {}
-            self._scores[question] = self._scored(question, truth.counts)
-        return self._scores[question][score]
+    def tie_scores(self, question: str) -> TieScores | None:
+        """None if the wave lacks the question, or the truth that it is scored against."""
+        if question not in self._tie_scores:
+            self._tie_scores[question] = self._scored(question) if self.asked(question) else None
+        return self._tie_scores[question]
 
-    def _scored(self, question: str, talks: Mapping[Pair, int]) -> Mapping[str, Reading]:
-        if self.wave.sample:
-            weighted = TieAnswers(self.wave, question, talks).scores(THIRD_PARTY)
-            return {name: score.value for name, score in weighted.items()}
-        css = css_of_wave(self.wave, question)
-        scores = confusion(css, tie_matrix(css.roster, talks), THIRD_PARTY).scores()
-        return {name: by_perceiver(css, values) for name, values in scores.items()}
+    def _scored(self, question: str) -> TieScores | None:
+        if own := self.own_instruments.get(question):
+            layer = self.folder.layers(self.wave).get(own.get("truth", ""))
+            if not layer and own.get("truth") not in (None, "", OWN_REPORTS):
+                return None
+            ties = layer.ties if layer else None
+            return TieScores(self.wave, question, ties, is_directed=bool(own.get("is_directed")))
+        truth = self.truth(question)
+        return truth and TieScores(
+            self.wave, question, truth.counts, knowing=lambda: self._knowing(question)
+        )
+
+    @cached_property
+    def own_instruments(self) -> Mapping[str, Mapping[str, Any]]:
+        """The user's own, by name, as the wave's provenance declares them."""
+        declared = self.provenance.record.get("instruments") or ()
+        return {one["name"]: one for one in declared if one.get("question")}
 
     def instrument_check(self) -> InstrumentCheck:
         """Check the wave's instruments. The slow list comparison is for language models only."""

@@ -1,13 +1,14 @@
 """An experiment's computed tables, with the look-ups that reports and plots need."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import cached_property
 
-from netcog_analysis.base.table import Row
+from netcog_analysis.base.table import Cell, Row
 from netcog_analysis.base.vocabulary import KNOWN_ANSWER_MINDS
 from netcog_analysis.data.prose import minds_of
 from netcog_analysis.experiment.catalogue import TRUE_RECENT_DEGREE
 from netcog_analysis.experiment.checks import CHECK, manipulation_tables, status_table
+from netcog_analysis.experiment.comparisons import KEYS, comparison_tables, is_headline
 from netcog_analysis.experiment.design import Contrast, Design, Replicate
 from netcog_analysis.experiment.effects import (
     TEST_KEYS,
@@ -40,11 +41,21 @@ class Study:
             one for one in self.outcomes.values() if one is not self.outcome and not one.is_baseline
         ]
         self.is_what_if = design.is_what_if
+        self.has_scenarios = design.is_what_if and bool(design.panels[0].post)
         self.levels: Sequence[Row] = []
         if self.is_what_if:
             means, each = level_tables(design, measured)
             self.tables += [means, each]
             self.levels = means.rows
+        self.comparisons: Sequence[Row] = []
+        self._compared_ds: Mapping[tuple[Cell, ...], list[Row]] = {}
+        if design.factors:
+            n_planned = len({one.number for one in replicates})
+            compared, by_replicate = comparison_tables(design, measured, n_planned)
+            self.tables += [compared, by_replicate]
+            self.comparisons, self._compared_ds = compared.rows, grouped(by_replicate.rows, *KEYS)
+        self.compared = [test for test in self.comparisons if is_headline(design, test)]
+        """The comparisons that the report leads with."""
         self.provenances = [mind for one in measurements for mind in one.minds]
         self.minds = minds_of(self.provenances)
         self.instrument_checks = [check for one in measurements for check in one.instrument_checks]
@@ -61,6 +72,9 @@ class Study:
 
     def replicates_of(self, test: Row) -> Sequence[Row]:
         return self._ds.get(tuple(test.get(key) for key in TEST_KEYS), [])
+
+    def replicates_compared(self, test: Row) -> Sequence[Row]:
+        return self._compared_ds[tuple(test[key] for key in KEYS)]
 
     def beside(self, test: Row, outcome: str) -> Row:
         """The same contrast and wave, on another outcome. Empty if there is none."""

@@ -88,9 +88,9 @@ def _outline(experiment: Experiment) -> str:
     protocol, slots = experiment.protocol, experiment.layout.slots
     size = f"{len(experiment.layout.runs)} runs"
     if isinstance(protocol, Replicated):
-        size = f"{protocol.n_replicates} replicate{'s' * (protocol.n_replicates > 1)} of "
-        size += ", ".join(protocol.chosen_arms)
-        if (conditions := len(slots) // protocol.n_replicates) > 1:
+        size = f"{protocol.n_replicates} replicate{'s' * (protocol.n_replicates > 1)}"
+        size += "" if protocol.is_single_arm else f" of {', '.join(protocol.chosen_arms)}"
+        if (conditions := sum(len(slot.surveyed) for slot in slots if slot.number == 1)) > 1:
             size += f", in {conditions} conditions"
     minds = dict.fromkeys(describe_mind(slot.origin.config.mind.name) for slot in slots)
     return f"Experiment {experiment.name}: {size}. Mind: {', '.join(minds)}."

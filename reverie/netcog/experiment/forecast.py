@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
+from math import prod
 from tempfile import TemporaryDirectory
 from typing import Any
 
@@ -75,15 +76,13 @@ def forecast(experiment: Experiment) -> Forecast:
     alike: dict[str, list[Slot]] = defaultdict(list)
     paid = [*layout.paid_minds, *layout.paid_embedders] if pending else []
     for slot in pending if paid else ():
-        alike[slot.condition if isinstance(protocol, Replicated) else slot.job.root.run].append(
-            slot
-        )
+        alike[slot.surveyed[0].condition.label if slot.surveyed else slot.job.root.run].append(slot)
     usual, high = (_rehearse(experiment, list(alike.values()), one) for one in (False, True))
     notes = [
         "The rules mind stood in for the model, which may talk more or less.",
         "Every question is counted, even one whose reply is on record or is shared by the arms.",
     ]
-    if isinstance(protocol, Replicated) and protocol.is_what_if:
+    if isinstance(protocol, Replicated) and protocol.is_what_if and protocol.chosen_contrasts:
         notes.append(f"The report's written summary adds a call, or up to {TRIES} if it is faulty.")
     minds = [
         Pricing(name, experiment.prices.get(name), {}, 1).estimate(
@@ -95,8 +94,11 @@ def forecast(experiment: Experiment) -> Forecast:
     replicates = p = p_holm = fewest = None
     if isinstance(protocol, Replicated):
         replicates = protocol.n_replicates
+        sizes = [len(levels) for levels in layout.factors.values()]
+        # Each combination of the factors has a test for each contrast, or else for each neighbour.
         tests = (
-            len(protocol.chosen_contrasts) * len(layout.panels) * len(layout.slots) // replicates
+            prod(sizes) * len(protocol.chosen_contrasts)
+            or prod(sizes) * sum(n - 1 for n in sizes) // 2
         )
         p = smallest_p(replicates)
         p_holm, fewest = min(1.0, tests * p), fewest_to_reject(tests)

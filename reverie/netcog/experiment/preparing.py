@@ -72,6 +72,9 @@ def prepare(
     try:
         if isinstance(protocol, Replicated):
             layout = replicated_layout(storage, name, protocol, source.path)
+            if saved and not set(saved.runs) <= set(layout.runs):
+                # Version 0.1.0 gave every condition runs of its own.
+                layout = replicated_layout(storage, name, protocol, source.path, shares_towns=False)
         else:
             assert isinstance(protocol, Scripted)
             layout = scripted_layout(storage, protocol)

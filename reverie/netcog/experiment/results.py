@@ -13,7 +13,7 @@ from netcog.experiment.execution.messages import JobResult
 from netcog.experiment.preparing import Experiment
 from netcog.experiment.protocols.describing import treatments_of
 from netcog.experiment.protocols.layout import Slot
-from netcog.experiment.protocols.schema import Replicated, Scripted
+from netcog.experiment.protocols.schema import CONTROL, Replicated, Scripted
 from netcog.store import eventlog
 from netcog.store.ledger import total_cost
 from netcog.store.runfile import RunFile
@@ -113,7 +113,7 @@ class _OfReplicates(Results):
     def __init__(self, experiment: Experiment, protocol: Replicated, *, with_report: bool) -> None:
         super().__init__(experiment, with_report=with_report)
         self._protocol = protocol
-        self._done: dict[str, tuple[design.Replicate, Measurements]] = {}
+        self._done: dict[str, list[tuple[design.Replicate, Measurements]]] = {}
         self._example: list[Path] = []
 
     def _design(self, record: dict[str, Any]) -> design.Design:
@@ -123,16 +123,23 @@ class _OfReplicates(Results):
         contrasts, panels = protocol.chosen_contrasts, experiment.layout.panels
         outcome, treatments = protocol.primary_outcome, treatments_of(protocol)
         return design.Design(
-            experiment.name, outcome, contrasts, panels, record, treatments, own_outcomes()
+            experiment.name,
+            outcome,
+            contrasts,
+            panels,
+            record,
+            treatments,
+            own_outcomes(),
+            experiment.layout.factors,
         )
 
     def _analyse(self, slot: Slot) -> None:
         from netcog_analysis.experiment.outcomes import measure
 
-        storage, scripts = self.experiment.storage, slot.job.scripts[1:]
+        storage, scripts = self.experiment.storage, slot.job.scripts[1:] or slot.job.scripts
         targets = slot.job.targets(storage)
         arms = {
-            script.arm: design.Arm(
+            script.arm or CONTROL: design.Arm(
                 script.run,
                 storage.survey_dir(script.run),
                 script.target and targets.resolve(script.target),
@@ -148,8 +155,10 @@ class _OfReplicates(Results):
             for role, name in targets.by_role.items()
             if name and role in people - targeted
         )
-        replicate = _replicate(slot, JobResult("done"), arms=arms, notes=notes)
-        self._done[slot.job.root.run] = (replicate, measure(self._design({}), replicate))
+        replicates = _replicates(slot, JobResult("done"), arms=arms, notes=notes)
+        self._done[slot.job.root.run] = [
+            (one, measure(self._design({}), one)) for one in replicates
+        ]
         # Those figures are of perception and isolation, and are slow to draw for a large town.
         is_drawn = self.with_report and not self._protocol.is_what_if
         if is_drawn and slot is self.experiment.layout.slots[0]:
@@ -166,17 +175,23 @@ class _OfReplicates(Results):
         from netcog_analysis.present.experiment.what_if import Additions
 
         experiment = self.experiment
-        replicates, measurements = [], []
+        found: list[tuple[design.Replicate, Measurements | None]] = []
         for slot in experiment.layout.slots:
-            outcome = self.outcomes[slot.job.root.run]
-            if outcome.status == "done":
-                replicate, measured = self._done[slot.job.root.run]
-                measurements.append(measured)
+            if (outcome := self.outcomes[slot.job.root.run]).status == "done":
+                found += self._done[slot.job.root.run]
             else:
-                replicate = _replicate(slot, outcome)
-            replicates.append(replicate)
+                found += [(one, None) for one in _replicates(slot, outcome)]
+        # By condition, in the protocol's order, however they were grouped into jobs.
+        levels = experiment.layout.factors.items()
+        found.sort(
+            key=lambda one: [
+                its.index(one[0].levels[key]) for key, its in levels if key in one[0].levels
+            ]
+        )
+        replicates = [replicate for replicate, _ in found]
+        measurements = [measured for _, measured in found if measured]
         additions = None
-        if self.with_report and self._protocol.is_what_if:
+        if self.with_report and self._protocol.is_what_if and self._protocol.chosen_contrasts:
             additions = Additions(self._conversation, self._narrative(replicates, measurements))
         record = experiment.record.model_dump(
             include={"protocol", "amendments", "versions", "plugins"}
@@ -217,16 +232,22 @@ class _OfReplicates(Results):
             ]
 
 
-def _replicate(slot: Slot, outcome: JobResult, **found: Any) -> design.Replicate:
-    return design.Replicate(
-        slot.number,
-        slot.condition,
-        slot.origin.config.seed,
-        slot.window,
-        outcome.status,
-        outcome.problem,
-        **found,
-    )
+def _replicates(slot: Slot, outcome: JobResult, **found: Any) -> list[design.Replicate]:
+    """One for each condition that the job surveys."""
+    return [
+        design.Replicate(
+            slot.number,
+            one.condition.label,
+            slot.origin.config.seed,
+            one.condition.protocol.window_steps,
+            outcome.status,
+            outcome.problem,
+            levels=one.condition.levels,
+            wave_ending=one.wave_ending,
+            **found,
+        )
+        for one in slot.surveyed
+    ]
 
 
 class _OfScripts(Results):

@@ -9,6 +9,8 @@ from pydantic import BeforeValidator, Field, model_validator
 from netcog.survey.instruments import BUILT_IN, Form, Instrument
 from netcog.town.sources.problems import SourceError
 from netcog.town.sources.toml_files import TomlTable, read_toml, refuse_repeats
+from netcog_analysis.base.errors import did_you_mean
+from netcog_analysis.experiment.outcome_names import TRUTHS
 
 _SLOT = re.compile(r"\{+\s*(\w*)\s*\}+")
 _Wording = Annotated[str, Field(min_length=1, max_length=2000)]
@@ -22,6 +24,8 @@ class _Declared(TomlTable):
     pair_question: _Wording | None = None
     query: _Wording | None = None
     points: Annotated[int, Field(ge=2, le=100)] | None = None
+    directed: bool = False
+    truth: Annotated[str, _Folded] = ""
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
@@ -32,6 +36,13 @@ class _Declared(TomlTable):
         is_tie = self.form == "tie"
         if (self.pair_question and not is_tie) or (self.points and self.form != "scale"):
             raise SourceError("pair_question belongs to the form tie, and points to scale")
+        if (self.directed or self.truth) and not is_tie:
+            raise SourceError("directed and truth belong to the form tie")
+        if self.truth not in ("", *TRUTHS):
+            hint = did_you_mean(self.truth, TRUTHS)
+            raise SourceError(f"the truth is one of {', '.join(TRUTHS)}.{hint} Or leave it out")
+        if self.directed and self.pair_question:
+            raise SourceError("a pair is asked about once, in no direction. Remove pair_question")
         _check_slots("question", self.question, {"person"} if is_tie else set())
         _check_slots("pair_question", self.pair_question, {"person", "other"})
         _check_slots("query", self.query, {"person"} if is_tie else set())
@@ -66,6 +77,8 @@ def read_instruments(path: Path) -> tuple[Instrument, ...]:
             points=declared.points or Instrument.points,
             question=tidy(declared.question),
             pair_question=tidy(declared.pair_question),
+            is_directed=declared.directed,
+            truth=declared.truth,
         )
         for declared in read_toml(path, _File).instrument
     )

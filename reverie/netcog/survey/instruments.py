@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from netcog.core.added_fields import Added
 from netcog.survey.tie_forms import TieForm
 from netcog_analysis.base import vocabulary
 
@@ -27,6 +28,9 @@ class Instrument:
     question: str = ""
     pair_question: str = ""
     """`question` and `pair_question` word a user's instrument. They fill slots in its prompt."""
+    is_directed: Added[bool] = False
+    truth: Added[str] = ""
+    """What a user's tie instrument is scored against in an experiment."""
 
     def file_for(self, tie_form: TieForm, *, is_paraphrase: bool) -> str:
         name = self.prompt_file

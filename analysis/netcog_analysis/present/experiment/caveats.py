@@ -10,6 +10,7 @@ from netcog_analysis.experiment.checks import absent_arms
 from netcog_analysis.experiment.design import Replicate, smallest_p
 from netcog_analysis.experiment.effects import grouped
 from netcog_analysis.experiment.study import Study
+from netcog_analysis.present.experiment import comparisons
 from netcog_analysis.present.experiment.findings import (
     FOLLOWED,
     NOT_A_FORECAST,
@@ -26,6 +27,11 @@ from netcog_analysis.present.experiment.findings import (
 from netcog_analysis.present.report.instrument_warnings import instrument_warnings
 from netcog_analysis.present.report.page import Finding
 from netcog_analysis.stats.sign_flip import ALPHA, FEWEST_TO_REJECT, STUDENT
+
+
+def headline(study: Study) -> Finding:
+    """About the arms if any are contrasted, and otherwise about the conditions or the minds."""
+    return answer(study) if study.design.contrasts or not study.done else comparisons.answer(study)
 
 
 def gaps(study: Study) -> Iterator[Finding]:
@@ -71,6 +77,8 @@ def cautions(study: Study) -> Iterator[Finding]:
     if notes := dict.fromkeys(note for one in study.provenances for note in one.input_notes):
         yield Finding("Not all of the input was read as it stands.", " ".join(notes))
     tests = [test for test in study.primary_tests if test["n_replicates"]]
+    if not study.design.contrasts:
+        yield from (*comparisons.cautions(study), *added_replicates(study))
     if not tests:
         return
     yield from unconfirmed(study)
@@ -187,8 +195,12 @@ def _named(replicates: Sequence[Replicate]) -> str:
 def sentences(study: Study) -> list[str]:
     """Return the findings and caveats as sentences for the terminal."""
     each = [of_test(study, test) for test in study.primary_tests]
-    found = [answer(study), *gaps(study), *each, *revision(study), *exploratory(study)]
+    found = [headline(study), *gaps(study), *each, *revision(study), *exploratory(study)]
+    if study.compared and study.design.contrasts:
+        found.append(comparisons.answer(study))
+    elif not study.design.contrasts:
+        found += map(comparisons.of_test, study.compared)
     found += cautions(study)
     found = [*instrument_warnings(study.instrument_checks), *found]
     lines = [f"{one.lead} {one.detail}".strip() for one in found]
-    return [*lines, *[NOT_A_FORECAST] * study.is_what_if, *filter(None, [study.minds])]
+    return [*lines, *[NOT_A_FORECAST] * study.has_scenarios, *filter(None, [study.minds])]

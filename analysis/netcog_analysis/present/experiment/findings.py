@@ -253,20 +253,25 @@ def of_test(study: Study, test: Row) -> Finding:
     if n == 0:
         return Finding(lead)
     true = study.true_beside(test)
-    evidence = [counted(n, "replicate"), f"p {_is(p_value(test, 'p'))}"]
-    if value(test, "ci_low") is not None:
-        evidence.insert(0, f"95% interval {interval(test)}")
-    if count(test, "n_tests") > 1:
-        evidence.append(f"Holm's p {_is(p_value(test, 'p_holm'))}")
+    evidence = evidence_of(test)
     if study.is_what_if:
         levels = f"{number(test, 'mean_arm')} against {number(test, 'mean_against')}"
-        difference = f"a difference of {signed(test, 'estimate')} ({', '.join(evidence)})"
+        difference = f"a difference of {signed(test, 'estimate')} ({evidence})"
         return Finding(lead, f"{with_unit(study.outcome)}: {levels}, {difference}.")
     return Finding(
         lead,
-        f"Perceived {signed(test, 'estimate')} {study.outcome.unit} ({', '.join(evidence)}); "
+        f"Perceived {signed(test, 'estimate')} {study.outcome.unit} ({evidence}); "
         f"true {signed(true, 'estimate')}.",
     )
+
+
+def evidence_of(test: Row) -> str:
+    parts = [counted(count(test, "n_replicates"), "replicate"), f"p {_is(p_value(test, 'p'))}"]
+    if value(test, "ci_low") is not None:
+        parts.insert(0, f"95% interval {interval(test)}")
+    if count(test, "n_tests") > 1:
+        parts.append(f"Holm's p {_is(p_value(test, 'p_holm'))}")
+    return ", ".join(parts)
 
 
 def _is(p: str) -> str:

@@ -10,8 +10,10 @@ from matplotlib.ticker import MaxNLocator
 
 from netcog_analysis.base.numbers import count, value
 from netcog_analysis.base.table import Row, Table, pick
+from netcog_analysis.experiment.comparisons import BY_REPLICATE_COLUMNS
 from netcog_analysis.experiment.effects import COLUMNS, defined_values, grouped
 from netcog_analysis.experiment.study import Study
+from netcog_analysis.present.experiment import comparisons
 from netcog_analysis.present.experiment.findings import counted, in_sentence, meaning
 from netcog_analysis.present.figures import style
 from netcog_analysis.present.figures.runs import COLOURS, MARKERS
@@ -19,6 +21,7 @@ from netcog_analysis.stats.sign_flip import FEWEST_TO_REJECT, STUDENT
 from netcog_analysis.stats.uncertainty import Estimate
 
 EVERY_REPLICATE, OVER_TIME = "experiment_replicates", "experiment_over_time"
+EVERY_COMPARISON = "experiment_comparisons"
 WIDTH = 7.0
 
 _PLACE = pick(COLUMNS, "contrast", "outcome", "condition", "mind", "steps_after")
@@ -28,7 +31,7 @@ _MEAN = {
     "ci_high": "Upper end of that interval",
     "n_replicates": "Replicates behind it",
 }
-_MOST_ACROSS = 3
+_MOST_ACROSS, _MOST_BANDS = 3, 24
 _MOST_LEGIBLE = 3  # the most points with the same d that can be told apart
 
 
@@ -49,8 +52,6 @@ def every_replicate(study: Study) -> style.Plate | None:
     axes = figure.add_subplot()
     rows: list[Row] = []
     for band, primary in enumerate(tests):
-        if band % 2 == 0:
-            axes.axhspan(band - 0.5, band + 0.5, color="#f4f6f8", linewidth=0, zorder=0)
         for (outcome, colour, marker), offset in zip(series, offsets, strict=True):
             at = band + offset
             test = study.beside(primary, outcome.name)
@@ -66,16 +67,48 @@ def every_replicate(study: Study) -> style.Plate | None:
         )
         for test in tests
     ]
-    axes.set_yticks(range(len(tests)), labels)
-    axes.set_ylim(len(tests) - 0.5, -0.5)
-    axes.tick_params(axis="y", length=0)
-    axes.spines["left"].set_visible(False)
-    axes.axvline(0, color=style.GREY, linewidth=0.6, zorder=1)
+    _label_bands(axes, labels)
     effect = "Difference between the arms" if study.is_what_if else "Effect of the shock"
     axes.set_xlabel(f"{effect}, d ({study.outcome.unit})".removesuffix(" ()"))
     caption = f"Each coloured point is one replicate. {meaning(study)} {intervals(rows)}"
     columns = {**pick(COLUMNS, "replicate"), **_PLACE, "d": "The replicate's effect", **_MEAN}
     return style.Plate(figure, Table(EVERY_REPLICATE, caption, columns, rows))
+
+
+def every_comparison(study: Study) -> style.Plate | None:
+    """Plot each replicate's difference in each headline comparison."""
+    if not (tests := [test for test in study.compared if test["n_replicates"]][:_MOST_BANDS]):
+        return None
+    legend: dict[str, Artist] = {
+        "One replicate": style.key_line(COLOURS[0], marker=MARKERS[0], linestyle=""),
+        "Mean and 95% interval": style.key_line("black", marker="D"),
+    }
+    figure = style.new_figure(WIDTH, 0.6 + 0.5 * len(tests), legend)
+    axes = figure.add_subplot()
+    rows: list[Row] = []
+    for band, test in enumerate(tests):
+        each = [row for row in study.replicates_compared(test) if row["d"] is not None]
+        _swarm(axes, defined_values(each, "d"), band - 0.12, COLOURS[0], MARKERS[0])
+        style.draw_estimate(axes, band + 0.16, _mean(test), "black", sideways=True, marker="D")
+        rows += [{**test, **row} for row in each]
+    _label_bands(axes, [style.wrap(comparisons.label(test), 2.2) for test in tests])
+    axes.set_xlabel(style.wrap(f"{comparisons.subject(study)}: the first less the second", 4.4))
+    caption = f"Each coloured point is the difference within one replicate. {intervals(rows)}"
+    if len(study.compared) > _MOST_BANDS:
+        caption += f" Only the first {_MOST_BANDS} comparisons are drawn."
+    columns = {**BY_REPLICATE_COLUMNS, **_MEAN}
+    return style.Plate(figure, Table(EVERY_COMPARISON, caption, columns, rows))
+
+
+def _label_bands(axes: Axes, labels: Sequence[str]) -> None:
+    """One horizontal band for each test, from the top, with a line at 0."""
+    for band in range(0, len(labels), 2):
+        axes.axhspan(band - 0.5, band + 0.5, color="#f4f6f8", linewidth=0, zorder=0)
+    axes.set_yticks(range(len(labels)), labels)
+    axes.set_ylim(len(labels) - 0.5, -0.5)
+    axes.tick_params(axis="y", length=0)
+    axes.spines["left"].set_visible(False)
+    axes.axvline(0, color=style.GREY, linewidth=0.6, zorder=1)
 
 
 def _swarm(axes: Axes, ds: Sequence[float], at: float, colour: str, marker: str) -> None:

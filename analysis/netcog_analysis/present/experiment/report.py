@@ -13,8 +13,17 @@ from netcog_analysis.base.output import write_text
 from netcog_analysis.base.results import Outputs, combine
 from netcog_analysis.base.table import skip, table_paths
 from netcog_analysis.experiment.checks import absent_arms
+from netcog_analysis.experiment.design import short_name
 from netcog_analysis.experiment.study import Study
-from netcog_analysis.present.experiment import caveats, curves, findings, plots, sections, what_if
+from netcog_analysis.present.experiment import (
+    caveats,
+    comparisons,
+    curves,
+    findings,
+    plots,
+    sections,
+    what_if,
+)
 from netcog_analysis.present.experiment.findings import counted
 from netcog_analysis.present.figures import network_over_time, style
 from netcog_analysis.present.figures.saving import image_paths, save
@@ -35,6 +44,7 @@ from netcog_analysis.present.report.page import (
 _PLOTS = {
     plots.EVERY_REPLICATE: plots.every_replicate,
     plots.OVER_TIME: plots.over_time,
+    plots.EVERY_COMPARISON: plots.every_comparison,
     curves.STEM: curves.arms_over_time,
 }
 _MOST_UNFOLDED_REPLICATES = 16
@@ -44,10 +54,15 @@ def write_report(path: Path, study: Study, additions: what_if.Additions | None) 
     directory = path.parent / "figures"
     pictures, figures = _draw(directory, study)
     answer: list[Block] = [
-        Findings("", [findings.answer(study), *caveats.gaps(study)]),
+        Findings("", [caveats.headline(study), *caveats.gaps(study)]),
         *pictures[plots.EVERY_REPLICATE],
         *sections.primary(study),
     ]
+    compared: list[Block] = [*pictures[plots.EVERY_COMPARISON], *comparisons.headline_table(study)]
+    if not study.design.contrasts:
+        answer, compared = [*answer, *compared], []
+    elif compared:
+        compared.insert(0, Findings("", [comparisons.answer(study)]))
     if more := [*findings.revision(study), *findings.exploratory(study)]:
         answer.append(Findings("", more))
     doubts = [*caveats.cautions(study), *caveats.standing_limits(study)]
@@ -62,6 +77,12 @@ def write_report(path: Path, study: Study, additions: what_if.Additions | None) 
     quotes, log = what_if.quoted(study, additions) if additions else ([], [])
     if study.is_what_if:
         title, outcome = "how do the scenarios compare?", findings.with_unit(study.outcome)
+    if not study.design.contrasts:
+        factors = " and ".join(map(short_name, study.design.factors))
+        title = (
+            f"what difference {'do' if len(study.design.factors) > 1 else 'does'} {factors} make?"
+        )
+    if study.has_scenarios:
         notice = f"{findings.NOT_A_FORECAST} {notice}".strip()
         arms = [*what_if.treatments(study), *what_if.levels(study)]
     if description := study.design.record.get("protocol", {}).get("description"):
@@ -81,6 +102,7 @@ def write_report(path: Path, study: Study, additions: what_if.Additions | None) 
             Section("Over time", over_time),
             Section("In their words", quotes),
             Section("Conditions", list(sections.conditions(study))),
+            Section("Comparisons", [*compared, *comparisons.other_tables(study)]),
             Section("The tests", list(sections.tests_in_full(study))),
             Section("Manipulation check", list(sections.manipulation(study))),
             Section("Secondary outcomes", list(sections.secondary(study))),

@@ -183,8 +183,8 @@ def conditions(study: Study) -> Iterator[Block]:
     caption = f"{with_unit(study.outcome)}: the effect and its 95% interval"
     yield Grid(("Condition", *header), rows, caption, 1 + len(header))
     yield (
-        "Conditions are not tested against each other. An effect that is shown in one and not in "
-        "another does not show that they differ."
+        "An effect that is shown in one condition and not in another does not show that they "
+        "differ. The comparisons below test that."
     )
 
 

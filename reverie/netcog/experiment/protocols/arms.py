@@ -4,20 +4,22 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from netcog.core import registry
 from netcog.engine.acts import POLICY_LABEL, Announce, Gather, Isolate, Tell, story_text
 from netcog.experiment.execution.jobs import Job
 from netcog.experiment.execution.scripts import Script, Survey, Task, TimedAct
 from netcog.experiment.protocols.dry_run import DryRun
-from netcog.experiment.protocols.layout import Origin, request_for
+from netcog.experiment.protocols.layout import Origin, Surveyed, factory_for, request_for
 from netcog.experiment.protocols.outcomes import (
     ON_PERCEIVED_TIES,
     check_comparable,
     instrument_for,
     measure_names,
     needs_target,
+    own_outcome_names,
     possible_outcomes,
 )
-from netcog.experiment.protocols.schema import Replicated
+from netcog.experiment.protocols.schema import CONTROL, Replicated
 from netcog.experiment.protocols.timeline import Timeline, groups_of
 from netcog.minds.settings import MindSettings
 from netcog.scenario.schema import Scenario
@@ -28,14 +30,14 @@ from netcog.survey.plan import WaveRequest, questions_for
 from netcog.survey.statements import typed_statements
 from netcog_analysis.base.errors import NetcogError, did_you_mean
 from netcog_analysis.base.vocabulary import ALL_TIE_QUESTIONS, NEWS
-from netcog_analysis.experiment.design import Panel
+from netcog_analysis.experiment.design import Contrast, Panel
 
 _Stories = Mapping[str, Tell | Gather | Announce]
 
 
 def replicate_job(
     stem: str,
-    protocol: Replicated,
+    surveyed: Sequence[Surveyed],
     origin: Origin,
     past: Sequence[TimedAct],
     panels: Sequence[Panel],
@@ -43,9 +45,10 @@ def replicate_job(
     *,
     is_first: bool,
 ) -> Job:
-    town, start, arms = origin.town, origin.step or 0, protocol.chosen_arms
+    protocol, town, start = surveyed[0].condition.protocol, origin.town, origin.step or 0
+    arms = protocol.chosen_arms if protocol.waves_after else {}
     parting = start + protocol.burn_in_steps
-    end = parting + protocol.waves_after[-1]
+    end = parting + max(protocol.waves_after, default=0)
 
     timeline = Timeline(town, origin.config.seed, range(start, end), parting, scenario_in)
     timeline.reserve_labels(
@@ -84,17 +87,25 @@ def replicate_job(
             )
         )
 
-    _check_primary(protocol, origin, stories, told)
-    lived = origin.config.mind
-    minds = [replace(lived, name=name) for name in protocol.survey_minds] or [lived]
-    request = _request(protocol, origin, minds, stories, parting)
-    # At 10 MB a wave, one replicate's retrieval scores are enough to draw them.
-    is_drawn = is_first and not protocol.is_what_if
-    request = replace(request, switches={"retrieval_log": is_drawn} | request.switches)
+    asked: list[tuple[Panel, str, MindSettings, WaveRequest]] = []
+    for one in surveyed:
+        condition = one.condition.protocol
+        _check_primary(condition, origin, stories, told)
+        mind = factory_for(condition).settings_over(origin.config.mind)
+        minds = [replace(mind, name=name) for name in condition.survey_minds] or [mind]
+        request = _request(condition, origin, minds, stories, parting)
+        # At 10 MB a wave, one replicate's retrieval scores are enough to draw them.
+        is_drawn = is_first and not condition.is_what_if
+        request = replace(request, switches={"retrieval_log": is_drawn} | request.switches)
+        asked += [
+            (panel, one.wave_ending, mind, request)
+            for panel, mind in zip(panels, minds, strict=True)
+        ]
 
     def waves(step: int, after: int | None) -> Iterator[Survey]:
-        for panel, mind in zip(panels, minds, strict=True):
-            yield Survey(step, panel.pre if after is None else panel.post[after], mind, request)
+        for panel, ending, mind, request in asked:
+            name = panel.pre if after is None else panel.post[after]
+            yield Survey(step, check_name(name + ending, "wave"), mind, request)
 
     later = [wave for after in protocol.waves_after for wave in waves(parting + after, after)]
     root = check_name(f"{stem}-burn-in", "run")
@@ -121,11 +132,14 @@ def _check_primary(
     known = possible_outcomes(stories, groups_of(origin.town), has_moods=bool(with_moods))
     for arm in protocol.chosen_arms.values():
         known += measure_names(settings_over(origin.config.settings, arm.town_settings))
-    known = list(dict.fromkeys(known))
+    own = own_outcome_names(request_for(protocol, origin, protocol.instruments).own_instruments)
+    known = list(dict.fromkeys([*known, *own]))
     if primary not in known:
+        particular = [name for name in known if not registry.lookup("outcome", name)]
         raise NetcogError(
             f"unknown primary_outcome '{primary}'.{did_you_mean(primary, known)} With this "
-            f"protocol's town and events, choose from {', '.join(known)}."
+            f"protocol's town and events, choose from {', '.join(particular)}, or an outcome "
+            "that 'netcog plugins' lists."
         )
     if needs_target(primary):
         for name in (one.arm for one in protocol.chosen_contrasts):
@@ -134,7 +148,8 @@ def _check_primary(
                     f"the primary outcome {primary} is about a target, and the arm '{name}' has "
                     'none. Give it one, as in target = "hub", perhaps with isolate = false.'
                 )
-    check_comparable(primary, protocol.chosen_contrasts, with_policy, with_moods)
+    contrasts = protocol.chosen_contrasts or [Contrast(CONTROL, CONTROL)]
+    check_comparable(primary, contrasts, with_policy, with_moods)
 
 
 def _request(
@@ -144,7 +159,8 @@ def _request(
     request = request_for(protocol, origin, protocol.instruments)
     for mind in minds:
         asked, _ = questions_for(request, mind)
-    names, needed = {instrument.name for instrument in asked}, instrument_for(primary)
+    names = {instrument.name for instrument in asked}
+    needed = instrument_for(primary) or own_outcome_names(request.own_instruments).get(primary)
     if needed and names.isdisjoint(ALL_TIE_QUESTIONS if primary in ON_PERCEIVED_TIES else [needed]):
         raise NetcogError(
             f"the primary outcome {primary} needs the instrument {needed}. Add it "

@@ -1,6 +1,6 @@
 """A protocol's jobs, and where each starts. Laying them out checks all, and writes nothing."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from hashlib import sha256
 from pathlib import Path
@@ -12,6 +12,7 @@ from netcog.engine.config import Config
 from netcog.engine.journal import ACTS
 from netcog.experiment.execution.jobs import Job
 from netcog.experiment.execution.scripts import Survey, Task, TimedAct
+from netcog.experiment.protocols.reading import Condition
 from netcog.experiment.protocols.schema import Protocol
 from netcog.minds.factory import MindFactory
 from netcog.minds.settings import LOCAL_EMBEDDER, Choices, MindSettings
@@ -60,18 +61,26 @@ class Origin:
 
 
 @dataclass(frozen=True)
+class Surveyed:
+    """One condition, as a job surveys it. Several may share the job's runs."""
+
+    condition: Condition
+    wave_ending: str
+
+
+@dataclass(frozen=True)
 class Slot:
     job: Job
     origin: Origin
     number: int = 1
-    condition: str = ""
-    window: int = 0
+    surveyed: Sequence[Surveyed] = ()
 
 
 @dataclass
 class Layout:
     slots: list[Slot] = field(default_factory=list)
     panels: list[Panel] = field(default_factory=list)
+    factors: dict[str, tuple[str, ...]] = field(default_factory=dict)
 
     @property
     def runs(self) -> list[str]:

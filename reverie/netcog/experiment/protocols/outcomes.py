@@ -7,9 +7,11 @@ from netcog.core.system import build
 from netcog.engine.acts import POLICY_LABEL, Act, Gather
 from netcog.engine.config import Settings
 from netcog.engine.systems import measures_of
+from netcog.survey.instruments import Instrument
 from netcog_analysis.base.errors import NetcogError
 from netcog_analysis.base.vocabulary import ACQUAINTANCE, INTERACTION_TIE, NEWS, SELF_POSITION
 from netcog_analysis.experiment.design import Contrast
+from netcog_analysis.experiment.outcome_names import OWN_ENDINGS, TIE_QUESTIONS, endings_of_own
 
 _ON_PERCEIVED_STANCES = ("assortativity_perceived", "assortativity_perceived_third_party")
 _ON_PERCEIVED_LEANINGS = (
@@ -50,8 +52,27 @@ def needs_target(outcome: str) -> bool:
     return bool(registered and registered.options["needs_target"])
 
 
-def least_to_ask(outcome: str) -> str:
+def accuracy_among(instruments: Sequence[str]) -> str:
+    """The primary outcome of a comparison that names none: how well its first ties are known."""
+    prefixes = {question: prefix for prefix, question in TIE_QUESTIONS.items()}
+    asked = (prefixes[one] for one in instruments if one in prefixes)
+    return f"{next(asked, 'talk')}_pooled_mcc"
+
+
+def own_outcome_names(instruments: Iterable[Instrument]) -> dict[str, str]:
+    """The outcomes of the user's own instruments, each with its instrument."""
+    return {
+        f"{one.name}_{ending}": one.name
+        for one in instruments
+        for ending in endings_of_own(one.form, one.truth)
+    }
+
+
+def least_to_ask(outcome: str, *, has_own: bool = False) -> str:
     """The fewest instruments for an outcome. A wave must ask something, even if it needs none."""
+    if has_own and not instrument_for(outcome):
+        for ending in (one for one in OWN_ENDINGS if outcome.endswith(f"_{one}")):
+            return outcome.removesuffix(f"_{ending}")
     is_of_spread = outcome.startswith(
         tuple(f"{kind}_" for kind in (*_OF_STORIES, *_OF_GATHERINGS, "stance"))
     )

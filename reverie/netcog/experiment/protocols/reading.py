@@ -23,6 +23,7 @@ from netcog.minds.settings import PRICE_KEYS, Choices
 from netcog.store.config_changes import flat_changes
 from netcog.town.sources.toml_files import mistakes_in, read_toml, validated
 from netcog_analysis.base.errors import NetcogError, did_you_mean
+from netcog_analysis.experiment.design import short_name
 
 BUNDLED = Path(__file__).parent / "bundled"
 PATH_KEYS = ("model.prompts", "wave.instrument_file", "scenario")
@@ -30,7 +31,7 @@ _MOST_CONDITIONS = 32
 _ANNOUNCE_LINE = re.compile(
     r'\s*announce\s+(?:["\u201c]([^"\u201d]+)["\u201d]|([^\s"]+))', re.IGNORECASE
 )
-_SWEPT_KEYS = ("town", "mind", "burn_in", "window")
+_SWEPT_KEYS = ("town", "mind", "seed", "burn_in", "window")
 _SWEPT_TABLES = ("generate", "model", "town_settings", "wave", "targets")
 
 Document = dict[str, Any]
@@ -154,26 +155,38 @@ def with_prices(
     return type(protocol).model_validate(document)
 
 
-def conditions_of(protocol: Replicated, path: Path) -> dict[str, Replicated]:
-    """The protocol under each combination of swept values, by a label such as "gossip=false"."""
+@dataclass(frozen=True)
+class Condition:
+    protocol: Replicated
+    levels: Mapping[str, str]
+    """The value of each swept key, in words."""
+
+    @property
+    def label(self) -> str:
+        return ", ".join(f"{short_name(key)}={value}" for key, value in self.levels.items())
+
+
+def conditions_of(protocol: Replicated, path: Path) -> list[Condition]:
+    """The protocol under each combination of swept values."""
     sweep = flattened(protocol.sweep)
     if problems := list(_sweep_problems(sweep)):
         raise mistakes_in(path, problems)
-    conditions = {}
+    conditions: list[Condition] = []
     for values in product(*sweep.values()):
         document: Document = protocol.model_dump(mode="json") | {"sweep": {}}
         for key, value in zip(sweep, values, strict=True):
             _put(document, key, value)
-        label = ", ".join(map(_label, sweep, values))
-        if label in conditions:
-            raise mistakes_in(path, [f"sweep: {label} is there twice. Remove one"])
-        conditions[label] = validated(path, document, Replicated)
+        levels = dict(zip(sweep, map(_in_words, sweep, values), strict=True))
+        condition = Condition(validated(path, document, Replicated), levels)
+        if any(one.label == condition.label for one in conditions):
+            raise mistakes_in(path, [f"sweep: {condition.label} is there twice. Remove one"])
+        conditions.append(condition)
     return conditions
 
 
-def _label(key: str, value: object) -> str:
+def _in_words(key: str, value: object) -> str:
     shown = str(value).lower() if isinstance(value, bool) else str(value)
-    return f"{key.rpartition('.')[2]}={Path(shown).name if key in PATH_KEYS else shown}"
+    return Path(shown).name if key in PATH_KEYS else shown
 
 
 def _sweep_problems(sweep: Document) -> Iterator[str]:

@@ -76,8 +76,9 @@ def spelt_out(protocol: Protocol) -> dict[str, Any]:
             "burn_in": protocol.burn_in_steps,
             "post_waves": protocol.waves_after,
             "contrasts": [contrast.name for contrast in protocol.chosen_contrasts],
-            "window": protocol.window_steps,
         }
+        # Without post-waves, the window follows the burn-in, which may be swept.
+        document |= {"window": protocol.window_steps} if protocol.waves_after else {}
     return document
 
 

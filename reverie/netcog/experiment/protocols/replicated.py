@@ -1,6 +1,7 @@
 """Laying out a protocol of replicates: its conditions, its seeds and where each starts."""
 
 import re
+from collections import defaultdict
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
@@ -9,9 +10,17 @@ from netcog.core.chance import Key
 from netcog.engine.config import Config
 from netcog.engine.journal import EventKind
 from netcog.experiment.protocols.arms import replicate_job
-from netcog.experiment.protocols.layout import Layout, Origin, Slot, factory_for, origin_of, past_of
-from netcog.experiment.protocols.reading import conditions_of
-from netcog.experiment.protocols.schema import Replicated
+from netcog.experiment.protocols.layout import (
+    Layout,
+    Origin,
+    Slot,
+    Surveyed,
+    factory_for,
+    origin_of,
+    past_of,
+)
+from netcog.experiment.protocols.reading import Condition, conditions_of
+from netcog.experiment.protocols.schema import NOTHING_TO_COMPARE, Replicated
 from netcog.scenario.schema import USUAL_AGENTS, read_scenario
 from netcog.store import eventlog
 from netcog.store.config_changes import chosen_config
@@ -21,35 +30,65 @@ from netcog.town.sources.generated.folder import generated_town
 from netcog.town.sources.generated.recipe import Recipe
 from netcog.town.sources.toml_files import validated
 from netcog_analysis.base.errors import NetcogError
-from netcog_analysis.experiment.design import Panel
+from netcog_analysis.base.vocabulary import has_language_model
+from netcog_analysis.experiment.design import SURVEY_MIND, Panel
 
 DEFAULT_TOWN = "base_the_ville_n15"
 _GENERATED = "generated"
 _MOST_RUNS = 10_000
 
 
-def replicated_layout(storage: Storage, name: str, protocol: Replicated, path: Path) -> Layout:
+def replicated_layout(
+    storage: Storage, name: str, protocol: Replicated, path: Path, *, shares_towns: bool = True
+) -> Layout:
+    """Conditions that differ only in how they are surveyed share their runs, if `shares_towns`."""
     conditions = conditions_of(protocol, path)
-    n_runs = len(conditions) * protocol.n_replicates * (1 + len(protocol.chosen_arms))
+    layout = Layout(panels=_panels(protocol), factors=_factors(protocol, conditions))
+    if protocol.is_single_arm and not layout.factors:
+        raise NetcogError(f"{NOTHING_TO_COMPARE}.")
+    groups: dict[str, dict[int, Condition]] = defaultdict(dict)
+    for place, condition in enumerate(conditions, start=1):
+        groups[_as_lived(condition.protocol) if shares_towns else str(place)][place] = condition
+    n_runs = len(groups) * protocol.n_replicates * (1 + len(protocol.chosen_arms))
     if n_runs > _MOST_RUNS:
         raise NetcogError(
             f"that makes {n_runs:,} runs, and the limit is {_MOST_RUNS:,}. Split the experiment."
         )
-    if len({tuple(one.waves_after) for one in conditions.values()}) > 1:
+    if len({tuple(one.protocol.waves_after) for one in conditions}) > 1:
         raise NetcogError("post_waves follows burn_in unless it is given. To sweep that, give it.")
-    layout = Layout(panels=_panels(protocol))
     scenario_in = cache(read_scenario)
-    for place, (label, condition) in enumerate(conditions.items(), start=1):
-        prefix = f"{name}-c{place}" if label else name
+    for group in groups.values():
+        first = min(group)
+        surveyed = [Surveyed(one, f"-c{place}" * (place != first)) for place, one in group.items()]
+        is_numbered = len(groups) > 1 or (protocol.sweep and len(conditions) == 1)
+        prefix = f"{name}-c{first}" if is_numbered else name
         stems = [f"{prefix}-r{number:02}" for number in range(1, protocol.n_replicates + 1)]
-        origins = _origins(storage, condition, [f"{stem}-burn-in" for stem in stems])
+        origins = _origins(storage, group[first].protocol, [f"{stem}-burn-in" for stem in stems])
         for number, (stem, origin) in enumerate(zip(stems, origins, strict=True), start=1):
             past = past_of(storage, origin, f"{stem}-burn-in")
             job = replicate_job(
-                stem, condition, origin, past, layout.panels, scenario_in, is_first=number == 1
+                stem, surveyed, origin, past, layout.panels, scenario_in, is_first=number == 1
             )
-            layout.slots.append(Slot(job, origin, number, label, condition.window_steps))
+            layout.slots.append(Slot(job, origin, number, surveyed))
     return layout
+
+
+def _factors(protocol: Replicated, conditions: list[Condition]) -> dict[str, tuple[str, ...]]:
+    factors = {
+        key: tuple(dict.fromkeys(one.levels[key] for one in conditions))
+        for key in conditions[0].levels
+    }
+    factors[SURVEY_MIND] = tuple(protocol.survey_minds)
+    return {key: levels for key, levels in factors.items() if len(levels) > 1}
+
+
+def _as_lived(condition: Replicated) -> str:
+    """The condition without the keys that only its surveys read."""
+    lived = condition.model_dump(mode="json", exclude={"wave", "window"})
+    # Without `mind`, the runs that it starts from keep theirs, which may be a language model.
+    if not has_language_model(condition.mind) and (condition.mind or not condition.from_runs):
+        lived["model"] = lived["model"].get("embedder")
+    return repr(lived)
 
 
 def _panels(protocol: Replicated) -> list[Panel]:

@@ -19,7 +19,7 @@ from netcog.acts.value_types import (
 )
 from netcog.engine.config import Settings
 from netcog.experiment.protocols.events import Events
-from netcog.experiment.protocols.outcomes import least_to_ask
+from netcog.experiment.protocols.outcomes import accuracy_among, least_to_ask
 from netcog.minds.factory import checked_mind_name
 from netcog.minds.settings import SAVED_CHOICES, Choices
 from netcog.store.config_changes import LARGEST_SEED, flat_changes, setting_in, settings_over
@@ -42,6 +42,10 @@ BUDGET_KEYS = (
 )
 CONTROL, PLACEBO, HUB, BROKER = "control", "placebo", "hub", "broker"
 MOST_REPLICATES = 1000
+NOTHING_TO_COMPARE = (
+    "there is nothing to compare. Have a control and another arm, or name the contrasts, or give "
+    "a sweep or several survey_minds"
+)
 
 
 def _choices(keys: tuple[str, ...]) -> AfterValidator:
@@ -155,6 +159,11 @@ class TargetRule(TomlTable):
     no_target: Literal["skip", "fail"] = "skip"
 
 
+def _words(given: object) -> list[str]:
+    """A list of words as it was typed, before it is checked."""
+    return [str(one).strip().casefold() for one in (given if isinstance(given, list) else [given])]
+
+
 class Replicated(Protocol):
     town: str | None = None
     generate: Recipe | None = None
@@ -184,11 +193,16 @@ class Replicated(Protocol):
     @classmethod
     def _with_defaults_that_fit(cls, table: object) -> object:
         """Cheaper defaults for a whole-town outcome, which needs no isolation or tie question."""
-        if not isinstance(table, dict) or not isinstance(table.get("primary_outcome"), str):
+        if not isinstance(table, dict):
+            return table
+        if _words(table.get("arms")) == [CONTROL] and not table.get("arm"):
+            table = {"primary_outcome": accuracy_among(_words(table.get("instruments")))} | table
+        if not isinstance(table.get("primary_outcome"), str):
             return table
         if (outcome := table["primary_outcome"].strip().casefold()) in PERCEIVED_OUTCOMES:
             return table
-        return {"arms": [CONTROL], "instruments": [least_to_ask(outcome)]} | table
+        has_own = isinstance(table.get("wave"), dict) and "instrument_file" in table["wave"]
+        return {"arms": [CONTROL], "instruments": [least_to_ask(outcome, has_own=has_own)]} | table
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
@@ -209,7 +223,7 @@ class Replicated(Protocol):
             )
         if self.post_waves != sorted(set(self.post_waves)):
             raise SourceError("post_waves must rise, as in [600, 1200, 1800]")
-        if self.window_steps > self.waves_after[-1]:
+        if self.waves_after and self.window_steps > self.waves_after[-1]:
             raise SourceError(
                 f"the window of {self.window} steps would reach back before the shock even at the "
                 f"last wave. Make it {self.waves_after[-1]} or less, or add a later post-wave"
@@ -230,11 +244,10 @@ class Replicated(Protocol):
             )
         for name in self.contrasts:
             check_known(name, self._possible_contrasts(), "contrast")
+        if self.is_single_arm:
+            return self
         if not self.chosen_contrasts:
-            raise SourceError(
-                "there is nothing to compare. Have a control and another arm, or name the "
-                f"contrasts{self._about_targets()}"
-            )
+            raise SourceError(f"{NOTHING_TO_COMPARE}{self._about_targets()}")
         compared = {arm for one in self.chosen_contrasts for arm in (one.arm, one.against)}
         if idle := [arm for arm in self.chosen_arms if arm not in compared]:
             raise SourceError(
@@ -255,6 +268,11 @@ class Replicated(Protocol):
         return self.primary_outcome not in PERCEIVED_OUTCOMES
 
     @property
+    def is_single_arm(self) -> bool:
+        """Such a protocol compares conditions or survey minds, and no arms."""
+        return self.is_what_if and list(self.chosen_arms) == [CONTROL]
+
+    @property
     def n_replicates(self) -> int:
         return self.replicates or len(self.from_runs) or 10
 
@@ -264,11 +282,14 @@ class Replicated(Protocol):
 
     @property
     def waves_after(self) -> list[int]:
+        """None, if a single arm's wave at the end of the burn-in is all that is compared."""
+        if self.is_single_arm and not self.event and (self.burn_in_steps or self.from_runs):
+            return self.post_waves
         return self.post_waves or [self.burn_in_steps or 1800]
 
     @property
     def window_steps(self) -> int:
-        return self.window or self.waves_after[0]
+        return self.window or next(iter(self.waves_after), self.burn_in_steps or 1800)
 
     @property
     def chosen_arms(self) -> Mapping[str, Arm]:
