@@ -164,10 +164,9 @@ class Snapshot:
                 return None
             ties = layer.ties if layer else None
             return TieScores(self.wave, question, ties, is_directed=bool(own.get("is_directed")))
-        truth = self.truth(question)
-        return truth and TieScores(
-            self.wave, question, truth.counts, knowing=lambda: self._knowing(question)
-        )
+        if (truth := self.truth(question)) is None:
+            return None
+        return TieScores(self.wave, question, truth.counts, knowing=lambda: self._knowing(question))
 
     @cached_property
     def own_instruments(self) -> Mapping[str, Mapping[str, Any]]:

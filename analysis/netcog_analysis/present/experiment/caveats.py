@@ -78,7 +78,7 @@ def cautions(study: Study) -> Iterator[Finding]:
         yield Finding("Not all of the input was read as it stands.", " ".join(notes))
     tests = [test for test in study.primary_tests if test["n_replicates"]]
     if not study.design.contrasts:
-        yield from (*comparisons.cautions(study), *added_replicates(study))
+        yield from (*comparisons.cautions(study), *late_changes(study))
     if not tests:
         return
     yield from unconfirmed(study)

@@ -90,13 +90,12 @@ def cautions(study: Study) -> Iterator[Finding]:
             "Respondents who name no tie of others are left out of this outcome.",
             "That flatters a condition in which many name none. The pooled MCC counts everyone.",
         )
-    if all(test["n_replicates"] and test["sd"] == test["estimate"] == 0 for test in study.compared):
-        if study.compared:
-            yield Finding(
-                "Every difference was exactly 0.",
-                "The factor may have no way to reach this outcome. The rules mind, for one, does "
-                "not read prompts.",
-            )
+    if {(test["sd"], test["estimate"]) for test in study.compared} == {(0, 0)}:
+        yield Finding(
+            "Every difference was exactly 0.",
+            "The factor may have no way to reach this outcome. The rules mind, for one, does "
+            "not read prompts.",
+        )
 
 
 def headline_table(study: Study) -> Iterator[Block]:
@@ -116,8 +115,8 @@ def other_tables(study: Study) -> Iterator[Block]:
     found = [test for test in others if is_significant(test, "p_holm")]
     if others:
         yield (
-            f"Of {counted(len(others), 'other comparison')}, {len(found)} are significant. They are "
-            "exploratory, and are not corrected across outcomes. comparisons.csv has them all."
+            f"Of {counted(len(others), 'other comparison')}, {len(found)} are significant. They "
+            "are exploratory, and are not corrected across outcomes. comparisons.csv has them all."
         )
     if found:
         yield _grid(study, found, "The significant ones", with_outcome=True)
