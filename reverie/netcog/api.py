@@ -105,6 +105,7 @@ class Run:
         cover: Sequence[str] = (),
         statements: Mapping[str, str] | None = None,
         tie_form: str | None = None,
+        retriever: str | Callable[..., Any] | None = None,
         **switches: bool,
     ) -> Path:
         """Take a wave, now or of the earlier step `at`. Returns its CSV file.
@@ -129,6 +130,7 @@ class Run:
             retry_failed=retry_failed,
             window=window,
             max_memories=max_memories,
+            retriever=_named("retriever", retriever),
             statements=statements or {},
             sample=SampleRequest(sample, sample_respondents, sample_people, _several(cover)),
         )

@@ -19,7 +19,7 @@ from netcog.core.system import Setting, System, register_system
 from netcog.engine.acts import Act, People, Person, Place, act
 from netcog.engine.context import Context
 from netcog.memory.records import Memory
-from netcog.memory.retrievers import Search
+from netcog.memory.search import Search, Words
 from netcog_analysis.base.errors import NetcogError
 from netcog_analysis.base.vocabulary import KNOWN_ANSWER_MINDS
 
@@ -39,6 +39,7 @@ __all__ = [
     "Setting",
     "System",
     "Wave",
+    "Words",
     "act",
     "mind",
     "model",
@@ -60,10 +61,20 @@ def mind(function: _Function) -> _Function:
     return function
 
 
-def retriever(function: _Function) -> _Function:
-    """Register `function(search)`. It returns some of `search.memories`, best first."""
+@overload
+def retriever(function: _Function, /) -> _Function: ...
+@overload
+def retriever(*, unlimited: bool = False) -> Callable[[_Function], _Function]: ...
+def retriever(function: Any = None, /, *, unlimited: bool = False) -> Any:
+    """Register `function(search)`. It returns some of the agent's memories, best first.
+
+    Its keyword-only parameters are its settings. Unless it is `unlimited`, only the first
+    `search.limit` memories are kept.
+    """
+    if function is None:
+        return lambda function: retriever(function, unlimited=unlimited)  # type: ignore[call-overload]
     _check_takes(function, "search")
-    registry.register("retriever", function)
+    registry.register("retriever", function, unlimited=unlimited)
     return function
 
 

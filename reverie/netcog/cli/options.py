@@ -164,6 +164,10 @@ def wave_flags(
     max_memories: Annotated[
         int | None, _in("Wave", "Retrieve this many for each question.", "N")
     ] = None,
+    retriever: Annotated[
+        str | None,
+        _in("Wave", "How memories are found, such as graph. Default: the run's.", "NAME"),
+    ] = None,
     all_relevant: Annotated[
         bool | None, _in("Wave", "Supply every memory of the ties asked about.")
     ] = None,
@@ -202,6 +206,7 @@ def wave_flags(
         retry_failed=retry_failed,
         window=window,
         max_memories=max_memories,
+        retriever=retriever,
         sample=SampleRequest(sample, sample_respondents, sample_people, listed(cover)),
         statements=typed_statements(statement or ()),
     )

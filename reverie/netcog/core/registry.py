@@ -24,11 +24,11 @@ NAME = re.compile(r"[a-z][a-z0-9_]{0,59}")
 ENTRY_POINTS = "netcog.plugins"
 
 _OUR_PACKAGES = ("netcog", "netcog_analysis")
-_BUILT_IN_MODULES: dict[Kind, str] = {
-    "mind": "netcog.minds.rules.mind",
-    "retriever": "netcog.memory.retrievers",
-    "act": "netcog.engine.acts",
-    "outcome": "netcog.experiment.outcomes",
+_BUILT_IN_MODULES: dict[Kind, tuple[str, ...]] = {
+    "mind": ("minds.rules.mind",),
+    "retriever": ("memory.retrievers", "contrib.forgetting", "contrib.memory_graph"),
+    "act": ("engine.acts",),
+    "outcome": ("experiment.outcomes",),
 }
 """Imported when their kind is first needed, so that a command loads only what it uses."""
 
@@ -183,8 +183,8 @@ def _is_plumbing(module: str) -> bool:
 
 
 def _import_built_in(kind: Kind) -> None:
-    if kind in _BUILT_IN_MODULES:
-        import_module(_BUILT_IN_MODULES[kind])
+    for module in _BUILT_IN_MODULES.get(kind, ()):
+        import_module(f"netcog.{module}")
 
 
 @cache

@@ -8,7 +8,7 @@ from pydantic import Field
 from netcog.core.added_fields import Added
 from netcog.core.registry import Kind, Stamp
 from netcog.core.system import Fields
-from netcog.memory.retrievers import STANDARD
+from netcog.memory.retrievers import STANDARD, name_in
 from netcog.minds.settings import LOCAL_EMBEDDER, MindSettings
 
 ENGINE_VERSION = 3
@@ -52,6 +52,7 @@ class Settings:
     protest_anger: Annotated[float, Field(gt=0, le=2)] = 0.6
     """How far below zero a mood must be for a protest. Above 1, there is none."""
     retriever: str = STANDARD
+    """A name, perhaps with settings, as in "forgetting:capacity=50"."""
     systems: Added[dict[str, Fields]] = field(default_factory=dict)
     """The systems that run, each with those of its settings that were given."""
 
@@ -71,6 +72,6 @@ class Config:
         """The extensions that stepping the run needs. A model counts as a system."""
         return [
             *(("mind", name) for name in self.mind.plugins),
-            ("retriever", self.settings.retriever),
+            ("retriever", name_in(self.settings.retriever)),
             *(("system", name) for name in self.settings.systems),
         ]

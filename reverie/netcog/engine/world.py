@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime
-from functools import partial
 from hashlib import blake2b, sha256
 from itertools import zip_longest
 from typing import TypedDict
@@ -20,8 +19,9 @@ from netcog.engine.sight import Sightlines
 from netcog.engine.state import Agent, Happening, OpenQuestion, State
 from netcog.memory.embedding import Vectors
 from netcog.memory.records import Memory, Origin
-from netcog.memory.retrieval import retrieve, retrieve_each
+from netcog.memory.retrieval import retrieve_each
 from netcog.memory.retrievers import STANDARD, retrieved_by
+from netcog.memory.search import Search
 from netcog.memory.stream import MemoryStream
 from netcog.minds.town_questions import AnyTownQuestion, View
 from netcog.town.map.tiles import Place
@@ -160,10 +160,9 @@ class World:
                 stream, queries, step=step, faculties=faculties, limit=each, up_to=up_to
             )
         else:
-            ranked = partial(retrieve, stream, step=step, faculties=faculties, up_to=up_to)
-            chance = self.key(agent, "recall")
+            about = (self.key(agent, "recall"), faculties, self.roster)
             recalls = [
-                retrieved_by(retriever, stream, partial(ranked, query), each, chance).memories
+                retrieved_by(retriever, Search(stream, query, each, *about, up_to=up_to))
                 for query in queries
             ]
         # Each query's best come first, so a prompt that must be cut loses the least.

@@ -45,12 +45,10 @@ def retrieve(
     faculties: Faculties,
     include_chats: bool = True,
     among: Sequence[int] | None = None,
-    up_to: int | None = None,
 ) -> Recall:
     """Score every memory, or those whose ids are `among`, and return the best `limit`.
 
-    With `up_to`, only that many of the oldest can be returned. It writes nothing, not even access
-    times.
+    It writes nothing, not even access times.
 
     Each part is min-max scaled over the candidates (0.5 if constant). Recency decays with the
     simulated hours since last access. Equal scores go to the higher memory id.
@@ -58,18 +56,34 @@ def retrieve(
     candidates = np.arange(len(stream)) if among is None else np.array(among, np.intp) - 1
     if not include_chats:
         candidates = candidates[~stream.columns["is_chat"][candidates]]
-    if not len(candidates) or up_to == 0:
+    if not len(candidates):
         return Recall(query, 0)
     recency, relevance, importance, final = _scores(stream, [query], step, faculties, candidates)
-    (best,) = _best_first(final[:, :up_to], limit)
-    relevance = relevance[0, stream.columns["text_row"][candidates]]
-    parts = (part[best].tolist() for part in (recency, relevance, importance, final[0]))
+    (best,) = _best_first(final, limit)
+    parts = (part[best].tolist() for part in (recency, relevance[0], importance, final[0]))
     return Recall(
         query,
         len(candidates),
         tuple(stream.memories[index] for index in candidates[best].tolist()),
         tuple(zip(*parts, strict=True)),
     )
+
+
+def best_among(
+    stream: MemoryStream,
+    query: str,
+    limit: int,
+    step: int,
+    faculties: Faculties,
+    places: NDArray[np.intp],
+    n_wanted: int,
+) -> list[Memory]:
+    """Score the memories at these places, and return the best of the first `n_wanted`."""
+    if not (n_wanted and limit):
+        return []
+    *_, final = _scores(stream, [query], step, faculties, places)
+    (best,) = _best_first(final[:, :n_wanted], limit)
+    return [stream.memories[place] for place in places[best].tolist()]
 
 
 def retrieve_each(
@@ -101,17 +115,18 @@ def _scores(
 ) -> tuple[_Scores, _Scores, _Scores, _Scores]:
     """Return recency, relevance, importance and their weighted sum.
 
-    Relevance and the sum have a row for each query. Relevance is computed for each distinct text,
-    since an old agent has far fewer of those than memories.
+    Relevance and the sum have a row for each query. Over a whole stream, relevance is computed for
+    each distinct text, since an old agent has far fewer of those than memories.
     """
-    columns = stream.columns[candidates]
+    whole = stream.columns
+    columns = {key: whole[key][candidates] for key in ("last_access", "importance", "text_row")}
     decay_per_step = log(faculties.recency_decay) / STEPS_PER_HOUR
     recency = _scaled(np.exp(decay_per_step * (step - columns["last_access"])))
     importance = _scaled(columns["importance"].astype(np.float64))
-    texts = candidates if isinstance(candidates, slice) else columns["text_row"]
-    relevance = _scaled(stream.similarities(queries), among=texts)
+    is_whole, texts = isinstance(candidates, slice), columns["text_row"]
+    relevance = _scaled(stream.similarities(queries, None if is_whole else texts))
     weighted = RELEVANCE_WEIGHT * faculties.relevance_weight * relevance
-    final = weighted.take(columns["text_row"], axis=1)
+    final = weighted.take(texts, axis=1) if is_whole else weighted
     final += (
         RECENCY_WEIGHT * faculties.recency_weight * recency
         + IMPORTANCE_WEIGHT * faculties.importance_weight * importance
@@ -120,10 +135,10 @@ def _scores(
     return recency, relevance, importance, final.round(9, out=final)
 
 
-def _scaled(values: _Scores, among: _Chosen = _ALL) -> _Scores:
-    """Min-max scale each row in place, by the range of the chosen columns."""
-    values -= values[..., among].min(axis=-1, keepdims=True)
-    spread = values[..., among].max(axis=-1, keepdims=True)
+def _scaled(values: _Scores) -> _Scores:
+    """Min-max scale each row in place."""
+    values -= values.min(axis=-1, keepdims=True)
+    spread = values.max(axis=-1, keepdims=True)
     if not spread.all():
         is_constant = spread == 0
         values += 0.5 * is_constant

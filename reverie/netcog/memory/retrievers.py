@@ -1,75 +1,98 @@
-"""What a retriever is given, and how its choice is checked."""
+"""Choosing a retriever with its settings, and running it."""
 
-from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from collections.abc import Iterable, Mapping
+from functools import cache
+from inspect import signature
+from typing import Annotated, Any
+
+from pydantic import ConfigDict, Field, TypeAdapter, ValidationError
 
 from netcog.core import registry
-from netcog.core.chance import Key
-from netcog.core.clock import STEPS_PER_HOUR
+from netcog.core.registry import Extension
 from netcog.memory.records import Memory
-from netcog.memory.retrieval import Recall
-from netcog.memory.stream import MemoryStream
+from netcog.memory.retrieval import IMPORTANCE_WEIGHT, RECENCY_WEIGHT, RELEVANCE_WEIGHT
+from netcog.memory.search import Search
+from netcog_analysis.base.errors import NetcogError, did_you_mean
 
 STANDARD = "standard"
 
-
-class Search:
-    """One search of one agent's memory."""
-
-    query: str
-    limit: int
-    """How many memories are wanted. Any more are dropped."""
-    chance: Key
-    """The key for random draws. It also gives the `agent` and the `step`."""
-
-    def __init__(self, stream: MemoryStream, ranked: Recall, limit: int, chance: Key) -> None:
-        self.query, self.limit, self.chance = ranked.query, limit, chance
-        self._stream, self._ranked = stream, ranked
-
-    @cached_property
-    def memories(self) -> Sequence[Memory]:
-        """The memories that may be returned, oldest first."""
-        return sorted(self._ranked.memories, key=lambda memory: memory.id)
-
-    def best(self, memories: Iterable[Memory]) -> list[Memory]:
-        """The best `limit` of these by recency, relevance and importance, as netcog ranks them."""
-        ids = {memory.id for memory in memories}
-        return [memory for memory in self._ranked.memories if memory.id in ids][: self.limit]
-
-    def importance(self, memory: Memory) -> int:
-        """Return a memory's importance, from 1 to 10."""
-        return int(self._stream.columns["importance"][memory.id - 1])
-
-    def hours_unused(self, memory: Memory) -> float:
-        """Return the simulated hours since a memory was made or last retrieved in the town."""
-        last_access = int(self._stream.columns["last_access"][memory.id - 1])
-        return (self.chance.step - last_access) / STEPS_PER_HOUR
+_Weight = Annotated[float, Field(ge=0, le=1000)]
 
 
-def standard(search: Search) -> list[Memory]:
+def standard(
+    search: Search,
+    *,
+    recency: _Weight = RECENCY_WEIGHT,
+    relevance: _Weight = RELEVANCE_WEIGHT,
+    importance: _Weight = IMPORTANCE_WEIGHT,
+    decay: Annotated[float, Field(gt=0, le=1)] | None = None,
+) -> list[Memory]:
     """By recency, relevance and importance (Park et al. 2023)."""
-    return search.best(search.memories)
+    return search.best(recency=recency, relevance=relevance, importance=importance, decay=decay)
 
 
 registry.register("retriever", standard)
 
 
-def retrieved_by(
-    name: str, stream: MemoryStream, rank: Callable[[int], Recall], limit: int, chance: Key
-) -> Recall:
-    """Run the named retriever. `rank(n)` gives the best n candidates by the standard ranking."""
-    if name == STANDARD:
-        return rank(limit)  # The same result, without sorting every memory.
-    retriever, ranked = registry.find("retriever", name), rank(len(stream))
-    place_of = {memory.id: place for place, memory in enumerate(ranked.memories)}
+def name_in(choice: str) -> str:
+    """A choice is a name, perhaps with settings, as in "forgetting:capacity=50,decay=0.3"."""
+    return choice.partition(":")[0]
+
+
+def checked_choice(typed: str) -> str:
+    """Check a choice of retriever, and write it in one way, so that equal choices are equal."""
+    name, _, given = typed.partition(":")
+    retriever = registry.find("retriever", name.strip().casefold())
+    settings = _settings_of(retriever.target, retriever.name, given)
+    listed = ",".join(f"{key}={settings[key]}" for key in sorted(settings))
+    return f"{retriever.name}:{listed}" if listed else retriever.name
+
+
+def is_unlimited(choice: str) -> bool:
+    return bool(_retriever(choice).options.get("unlimited"))
+
+
+def retrieved_by(choice: str, search: Search) -> list[Memory]:
+    retriever = _retriever(choice)
+    settings = _settings_of(retriever.target, retriever.name, choice.partition(":")[2])
+    limit = None if is_unlimited(choice) else search.limit
+    kept: dict[int, Memory] = {}
     with retriever.running():
-        chosen = retriever.target(Search(stream, ranked, limit, chance))
+        chosen = retriever.target(search, **settings)
         if not isinstance(chosen, Iterable) or isinstance(chosen, set | frozenset):
             raise TypeError(f"It must return a list of memories, best first, not {chosen!r:.60}.")
-        places = []
         for memory in chosen:
-            place = place_of.get(getattr(memory, "id", 0))
-            if place is None or ranked.memories[place] != memory:
-                raise ValueError(f"It returned {memory!r:.80}, which is not in search.memories.")
-            places.append(place)
-    return ranked.only([*dict.fromkeys(places)][:limit])
+            if len(kept) == limit:
+                break
+            if search._may_show(memory):
+                kept[memory.id] = memory
+    return list(kept.values())
+
+
+def _retriever(choice: str) -> Extension:
+    return registry.find("retriever", name_in(choice))
+
+
+@cache
+def _settings_of(function: Any, name: str, given: str) -> Mapping[str, object]:
+    """A retriever's settings are its keyword-only parameters."""
+    parameters = signature(function, eval_str=True).parameters.values()
+    known = {one.name: one for one in parameters if one.kind == one.KEYWORD_ONLY}
+    settings = {}
+    for part in filter(str.strip, given.split(",")):
+        typed, _, value = part.partition("=")
+        if (key := typed.strip().casefold()) not in known or key in settings or not value.strip():
+            listed = f"Its settings are {', '.join(known)}" if known else "It has no settings"
+            hint = "" if key in known else did_you_mean(key, known)
+            raise NetcogError(
+                f"The retriever {name} cannot take '{part.strip()}'.{hint} {listed}. Give each "
+                "once, as in forgetting:capacity=50,decay=0.3."
+            )
+        one = known[key]
+        kind = type(one.default) if one.annotation is one.empty else one.annotation
+        try:
+            adapter: TypeAdapter[object] = TypeAdapter(kind, config=ConfigDict(allow_inf_nan=False))
+            settings[key] = adapter.validate_python(value.strip())
+        except ValidationError as error:
+            raise NetcogError(f"{name}'s setting {key}: {error.errors()[0]['msg']}.") from None
+    return settings

@@ -12,6 +12,8 @@ from netcog.memory.records import Memory
 _COLUMNS = np.dtype(
     [("importance", "<i1"), ("last_access", "<i8"), ("text_row", "<i4"), ("is_chat", "?")]
 )
+# Kept apart from the columns, because the state hash covers those.
+_EXTRAS = np.dtype([("step", "<i8"), ("uses", "<i4"), ("is_history", "?")], align=True)
 
 
 class MemoryStream:
@@ -19,7 +21,10 @@ class MemoryStream:
         self.memories: list[Memory] = []
         self.ratings: dict[str, int] = {}
         """The importance that the mind gave to each text, so that none is rated twice."""
+        self.indexes: dict[type, tuple[Any, int]] = {}
+        """Retrievers' indexes, each with the number of memories that it has seen."""
         self._vectors = vectors
+        self._extras = np.zeros(0, dtype=_EXTRAS)
         self._columns = np.zeros(0, dtype=_COLUMNS)
         # Days repeat, so the matrix has a row for each distinct text rather than each memory.
         self._text_rows: dict[str, int] = {}
@@ -38,6 +43,11 @@ class MemoryStream:
         """One record for each memory: importance, last_access, text_row and is_chat."""
         return self._columns[: len(self.memories)]
 
+    @property
+    def extras(self) -> NDArray[np.void]:
+        """One record for each memory: step, uses and is_history."""
+        return self._extras[: len(self.memories)]
+
     def add(self, memory: Memory, importance: int) -> None:
         if memory.text not in self._text_rows:
             self._text_rows[memory.text] = len(self._text_rows)
@@ -50,6 +60,8 @@ class MemoryStream:
             self._text_rows[memory.text],
             memory.kind == "chat",
         )
+        self._extras = _with_room_for(self._extras, len(self.memories) + 1)
+        self._extras[len(self.memories)] = (memory.step, 1, memory.origin == "history")
         self.memories.append(memory)
 
     def embedded_by(self, vectors: Vectors) -> "MemoryStream":
@@ -58,6 +70,7 @@ class MemoryStream:
         for memory in self.memories:
             copy.add(memory, 0)
         copy.ratings, copy._columns = dict(self.ratings), self.columns.copy()
+        copy._extras = self.extras.copy()
         return copy
 
     def rate(self, ratings: Sequence[tuple[int, int]]) -> None:
@@ -67,18 +80,25 @@ class MemoryStream:
             self.ratings[self[memory_id].text] = importance
 
     def touch(self, memory_ids: Sequence[int], step: int) -> None:
-        self._columns["last_access"][np.array(memory_ids, dtype=np.intp) - 1] = step
+        places = np.array(memory_ids, dtype=np.intp) - 1
+        self._columns["last_access"][places] = step
+        self._extras["uses"][places] += 1
 
-    def similarities(self, queries: Sequence[str]) -> NDArray[np.float64]:
-        """For each query, its cosine with each distinct text, as `text_row` numbers them."""
+    def similarities(
+        self, queries: Sequence[str], rows: NDArray[np.int32] | None = None
+    ) -> NDArray[np.float64]:
+        """For each query, its cosine with each distinct text, or with those of some `text_row`s."""
         vectors = np.array(self._vectors.of([*self._unembedded, *queries]))
         lengths, n_fresh, count = _lengths_of(vectors), len(self._unembedded), len(self._text_rows)
         if n_fresh:
             self._append_rows(vectors[:n_fresh], lengths[:n_fresh])
             self._unembedded.clear()
-        cosines = products(vectors[n_fresh:], self._matrix[:count])
-        cosines /= self._lengths[:count] * lengths[n_fresh:, None]
-        return cosines
+        # Copying rows out costs about as much as multiplying them.
+        is_few = rows is not None and len(rows) < count // 2
+        chosen = rows if is_few else slice(count)
+        cosines = products(vectors[n_fresh:], self._matrix[chosen])
+        cosines /= self._lengths[chosen] * lengths[n_fresh:, None]
+        return cosines if rows is None or is_few else cosines.take(rows, axis=1)
 
     def _append_rows(self, rows: NDArray[np.int8], lengths: NDArray[np.float64]) -> None:
         count = len(self._text_rows)

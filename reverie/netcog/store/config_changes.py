@@ -11,6 +11,7 @@ from netcog.core.codec import codec_of
 from netcog.core.registry import Extension, Kind, Stamp
 from netcog.core.system import checked_settings
 from netcog.engine.config import Config, Settings
+from netcog.memory.retrievers import checked_choice
 from netcog.minds.factory import MindFactory
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage
@@ -107,7 +108,7 @@ def settings_over(saved: Settings, changes: Mapping[str, Any]) -> Settings:
         else:
             systems.pop(name, None)
     if values["retriever"] != saved.retriever:
-        registry.find("retriever", str(values["retriever"]))
+        values["retriever"] = checked_choice(str(values["retriever"]))
     try:
         values["systems"] = systems
         return codec_of(Settings).validate_python(values) if changes else saved

@@ -48,10 +48,13 @@ class Mentions:
         alone = [id_ for id_ in distinct if len(self._people[id_]) == 1][-_MOST_ALONE:]
         shared = (id_ for id_ in (naming if repeats else distinct) if len(self._people[id_]) > 1)
         among = sorted([*alone, *shared])
-        found = self._snapshot.recall(self._resident, query, len(among), chats=chats, among=among)
+        most = max(len(among), limit)
+        found = self._snapshot.recall(self._resident, query, most, chats=chats, among=among)
         places_by_other: dict[str, list[int]] = defaultdict(list)
         for place, memory in enumerate(found.memories):
-            for other in sorted(self._people[memory.id] - {person}):
+            # A retriever may add memories that do not name the person. Those come last.
+            people = self._people[memory.id]
+            for other in sorted(people - {person}) if person in people else ():
                 places_by_other[other].append(place)
         rounds = zip_longest(*places_by_other.values())
         in_company = [place for places in rounds for place in places if place is not None]

@@ -11,7 +11,7 @@ from netcog.core.clock import STEPS_PER_HOUR
 from netcog.core.codec import decode, encode
 from netcog.core.registry import Kind, Stamp
 from netcog.engine.journal import EventKind
-from netcog.memory.retrievers import STANDARD
+from netcog.memory.retrievers import STANDARD, checked_choice, name_in
 from netcog.minds.factory import MindFactory
 from netcog.minds.settings import MindSettings
 from netcog.store import eventlog, schema, spread
@@ -74,7 +74,8 @@ class WavePlan:
     """The code that answered it."""
 
     def extensions_needed(self) -> list[tuple[Kind, str]]:
-        return [*(("mind", name) for name in self.mind.plugins), ("retriever", self.retriever)]
+        retriever = name_in(self.retriever)
+        return [*(("mind", name) for name in self.mind.plugins), ("retriever", retriever)]
 
     @property
     def asks_ties(self) -> bool:
@@ -95,6 +96,7 @@ class WaveRequest:
     retry_failed: bool = False
     window: int | None = None
     max_memories: int | None = None
+    retriever: str | None = None
     own_instruments: tuple[Instrument, ...] = ()
     """Replaces `instrument_file` in a process that cannot read that file."""
     sample: SampleRequest = field(default_factory=SampleRequest)
@@ -221,6 +223,7 @@ def _as_requested(
         statements=statements,
         instruments=instruments,
         options=options,
+        retriever=checked_choice(request.retriever) if request.retriever else plan.retriever,
         window=_chosen_window(plan, request, RECENT_TALK in instruments, file),
     )
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from netcog.core.chance import Key
 from netcog.memory.retrieval import Recall
-from netcog.memory.retrievers import STANDARD
+from netcog.memory.retrievers import STANDARD, is_unlimited
 from netcog.minds import survey_questions as asked
 from netcog.minds.llm.prompting import SHARES, survey_task, too_long
 from netcog.survey import acquaintance
@@ -167,6 +167,8 @@ class QuestionWriter:
             options.memories_per_person,
             options.memories_per_pair,
         )[len(about)]
+        if is_unlimited(self.plan.retriever):
+            limit = len(snapshot.streams[name])
         chats, is_recall = options.conversations, len(about) == 1 and self._form == "recall"
         # Repeated meetings matter for the question on social circles, and may for a user's own.
         repeats = instrument.name == GROUP_TIE or bool(instrument.question)

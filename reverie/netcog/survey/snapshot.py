@@ -8,7 +8,8 @@ from netcog.core.chance import Key
 from netcog.core.clock import Clock
 from netcog.memory.embedding import Vectors
 from netcog.memory.retrieval import Recall, retrieve
-from netcog.memory.retrievers import retrieved_by
+from netcog.memory.retrievers import STANDARD, retrieved_by
+from netcog.memory.search import Search
 from netcog.memory.stream import MemoryStream
 from netcog.minds.factory import MindFactory
 from netcog.store.runfile import RunFile
@@ -54,18 +55,24 @@ class Snapshot:
         retriever: str = "",
     ) -> Recall:
         """Retrieve memories with the wave's retriever, unless another is named."""
-        name, plan = resident.persona.name, self._plan
+        name, plan, faculties = resident.persona.name, self._plan, resident.faculties
+        stream, choice = self.streams[name], retriever or plan.retriever
         ranked = partial(
-            retrieve,
-            self.streams[name],
-            query,
-            step=self.step,
-            faculties=resident.faculties,
-            include_chats=chats,
-            among=among,
+            retrieve, stream, query, step=self.step, faculties=faculties, include_chats=chats
         )
-        chance = Key(plan.seed, plan.stream, name, "recall", self.step)
-        return retrieved_by(retriever or plan.retriever, self.streams[name], ranked, limit, chance)
+        if choice == STANDARD:
+            return ranked(limit, among=among)
+        about = (
+            Key(plan.seed, plan.stream, name, "recall", self.step),
+            faculties,
+            self.town.roster,
+        )
+        search = Search(stream, query, limit, *about, include_chats=chats, among=among)
+        ids = [memory.id for memory in retrieved_by(choice, search)]
+        # The retrieval log has the standard scores, whichever retriever chose.
+        scored = ranked(len(stream), among=None if among is None else sorted({*among, *ids}))
+        place_of = {memory.id: place for place, memory in enumerate(scored.memories)}
+        return scored.only([place_of[id_] for id_ in ids])
 
     def facts_held_by(self, name: str) -> dict[int, list[Fact]]:
         """By id, the memories that say something of a tie."""

@@ -104,6 +104,7 @@ def _provenance(
         "seed": plan.seed,
         "state_hash": _state_hash(file, plan),
         "embedder": plan.embedder,
+        "retriever": plan.retriever,
         "sampling": sampling if plan.mind.model else None,
         "respondents": plan.respondents,
         "instruments": [asdict(instrument) for instrument in plan.instruments],

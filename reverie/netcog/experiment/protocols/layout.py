@@ -181,6 +181,7 @@ def request_for(protocol: Protocol, origin: Origin, instruments: list[str]) -> W
         switches=wave.switches,
         tie_form=wave.tie_form,
         max_memories=wave.max_memories,
+        retriever=wave.retriever,
         own_instruments=read_instruments(Path(wave.instrument_file))
         if wave.instrument_file
         else (),

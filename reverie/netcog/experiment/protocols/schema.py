@@ -20,6 +20,7 @@ from netcog.acts.value_types import (
 from netcog.engine.config import Settings
 from netcog.experiment.protocols.events import Events
 from netcog.experiment.protocols.outcomes import accuracy_among, least_to_ask
+from netcog.memory.retrievers import checked_choice
 from netcog.minds.factory import checked_mind_name
 from netcog.minds.settings import SAVED_CHOICES, Choices
 from netcog.store.config_changes import LARGEST_SEED, flat_changes, setting_in, settings_over
@@ -84,6 +85,7 @@ class Wave(TomlTable):
     respondents: Texts = Field(default=[])
     instrument_file: str | None = None
     max_memories: Whole | None = None
+    retriever: Annotated[str, as_mistake(checked_choice)] | None = None
     sample: bool | None = None
     sample_respondents: Whole | None = None
     sample_people: Whole | None = None

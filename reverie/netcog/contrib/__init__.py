@@ -1,0 +1,1 @@
+"""Built-in extensions that import only `netcog.ext`, as a plug-in would."""
