@@ -167,7 +167,7 @@ def counts(file: RunFile, variant: Variant, factory: MindFactory) -> Iterator[li
         plan.options, tie_form="recall" if variant.is_filtered else "checklist"
     )
     writer._recall = QuestionWriter(snapshot, replace(plan, options=memories_as_in))._recall
-    true = {talk.pair for talk in snapshot.past.talks}
+    true = {talk.pairs[0] for talk in snapshot.past.talks}
     with closing(factory.mind(plan.mind, file.book)) as mind:
         asked = {}
         for me in plan.respondents:

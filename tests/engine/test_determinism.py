@@ -61,7 +61,9 @@ def test_a_fork_with_another_seed_shares_the_past_and_not_the_future(morning):
     with netcog.start_run("reseeded", "morning@900", seed=9) as run:
         run.step(900)
     mine, parents = talks_of(morning, "reseeded"), talks_of(morning, "morning")
-    assert [t.pair for t in mine if t.step <= 900] == [t.pair for t in parents if t.step <= 900]
+    assert [t.pairs[0] for t in mine if t.step <= 900] == [
+        t.pairs[0] for t in parents if t.step <= 900
+    ]
     assert mine != parents
 
     # Steps from before the change of seed are replayed with the seed that they were lived with.

@@ -13,7 +13,7 @@ def test_over_ten_seeds_the_network_is_sparse_modular_and_different(storage):
     for seed in range(10):
         with netcog.start_run(f"seed{seed}", N15, seed=seed) as run:
             run.step(1800)
-        pairs = sorted({talk.pair for talk in talks_of(storage, f"seed{seed}")})
+        pairs = sorted({talk.pairs[0] for talk in talks_of(storage, f"seed{seed}")})
         assert 0.15 <= len(pairs) / 105 <= 0.45
         edge_sets.add(tuple(pairs))
         rewired = [nx.double_edge_swap(nx.Graph(pairs), 200, 20_000, seed=i) for i in range(10)]

@@ -55,7 +55,7 @@ def assert_every_knower_has_a_chain(file, story):
     for line, talk in sorted(lines, key=lambda pair: pair[0].id):
         if claim in {told["claim"]["id"] for told in line.data["claims"]}:
             assert line.agent in reached
-            reached.setdefault(talk.partner_of(line.agent), line.agent)
+            reached.setdefault(talk.others_than(line.agent)[0], line.agent)
     assert holders == reached.keys()
     assert {name: one.source for name, one in story.hearings.items()} == reached
 

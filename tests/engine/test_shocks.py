@@ -115,7 +115,7 @@ def test_the_log_records_the_scores_and_every_tied_candidate(morning, monkeypatc
 
 
 def test_the_hub_is_the_one_in_the_conversations_so_far(morning):
-    ties = {talk.pair for talk in talks_of(morning, "morning")}
+    ties = {talk.pairs[0] for talk in talks_of(morning, "morning")}
     with netcog.open_run("morning") as run:
         record = run.shock("isolate-hub")
     degree = {name: sum(name in pair for pair in ties) for name in record["all_betweenness"]}
@@ -136,6 +136,6 @@ def test_someone_can_be_isolated_from_the_start_by_force(storage):
             run.shock("isolate", "Maria Lopez")
         run.shock("isolate", "Maria Lopez", force=True)
         run.step(DAY)
-    assert {talk.pair for talk in talks_of(storage, "run")} == {
+    assert {talk.pairs[0] for talk in talks_of(storage, "run")} == {
         ("Isabella Rodriguez", "Klaus Mueller")
     }

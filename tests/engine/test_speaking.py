@@ -20,7 +20,7 @@ def test_a_conversations_own_lines_take_no_memory_slots(two_days):
     run, _ = two_days
     talks = defaultdict(list)
     for talk in eventlog.conversations(run.file, run.world.state.step):
-        talks[talk.pair].append(talk)
+        talks[talk.pairs[0]].append(talk)
     later_turns = [question for question in turns(two_days) if question.lines]
     assert len(later_turns) > 500
     for question in later_turns:

@@ -68,7 +68,7 @@ class TestSmall:
 
         def degree(arm, until):
             talks = talks_of(storage, f"small-r01-{arm}")
-            recent = {talk.pair for talk in talks if until - 400 < talk.step <= until}
+            recent = {talk.pairs[0] for talk in talks if until - 400 < talk.step <= until}
             return sum(shock["target_agent"] in pair for pair in recent)
 
         rows = read_rows(storage.root / "small" / "replicates.csv")

@@ -81,27 +81,29 @@ def test_the_act_is_a_command_a_prompt_line_and_a_method(morning, cli, monkeypat
     for name in ("command", "python"):
         cli("run", name, "--from", "morning@360", "--steps", 0)
     done = cli(
-        "act", "command", "quarrel", *map(str.lower, first.pair), "--hours", 2, *example("act")
+        "act", "command", "quarrel", *map(str.lower, first.pairs[0]), "--hours", 2, *example("act")
     )
-    says = "{} and {} fall out for 2 hours".format(*first.pair)
+    says = "{} and {} fall out for 2 hours".format(*first.pairs[0])
     assert done.out == f"At step 360: {says}.\n"
     cli("run", "command", "--steps", 700)
-    assert first.pair not in {talk.pair for talk in talks_of(morning, "command") if talk.step > 360}
+    assert first.pairs[0] not in {
+        talk.pairs[0] for talk in talks_of(morning, "command") if talk.step > 360
+    }
 
     lines = [
         "morning@360",
         "prompt",
-        'act quarrel "{}" "{}" --hours=2'.format(*first.pair),
+        'act quarrel "{}" "{}" --hours=2'.format(*first.pairs[0]),
         "run 700",
     ]
     monkeypatch.setattr("sys.stdin", io.StringIO("\n".join(lines)))
     assert cli("reverie").code == 0
     with netcog.open_run("python") as run:
-        assert run.act("quarrel", one=first.pair[0], other=first.pair[1], hours=2) == says
+        assert run.act("quarrel", one=first.pairs[0][0], other=first.pairs[0][1], hours=2) == says
         run.step(700)
         assert [(one["step"], one["kind"]) for one in run.acts()] == [(360, "quarrel")]
         with pytest.raises(netcog.NetcogError, match="takes two"):
-            run.act("quarrel", one=first.pair[0], other=first.pair[0])
+            run.act("quarrel", one=first.pairs[0][0], other=first.pairs[0][0])
     assert len({hash_of(morning, name) for name in ("command", "prompt", "python")}) == 1
     assert cli("replay", "command").code == 0
 

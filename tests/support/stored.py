@@ -88,7 +88,7 @@ def contents_of_run(storage, name):
                 agent: [stream[number + 1].text for number in range(len(stream))]
                 for agent, stream in streams.items()
             },
-            "talks": [[*talk.pair, talk.step] for talk in eventlog.conversations(file, step)],
+            "talks": [[*talk.pairs[0], talk.step] for talk in eventlog.conversations(file, step)],
             "stories": {
                 label: {who: heard.source for who, heard in story.hearings.items()}
                 for label, story in spread.stories(file, step).items()

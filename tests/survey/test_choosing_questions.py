@@ -60,7 +60,7 @@ def test_a_wave_can_be_limited_and_is_still_analysed(morning, endpoint, cli):
 
 
 def test_pair_by_pair_keeps_probabilities_and_the_analysis_gives_auc(morning, endpoint, cli):
-    ties = {frozenset(talk.pair) for talk in talks_of(morning, "morning")}
+    ties = {frozenset(talk.pairs[0]) for talk in talks_of(morning, "morning")}
 
     def knows_own_ties_but_says_no(call):
         asked = call.prompt.rpartition("Has ")[2].partition(" since")[0]

@@ -27,7 +27,7 @@ def test_speakers_and_witnesses_are_those_of_the_log(morning_storage):
     talks = talks_of(morning_storage, "morning")
     for route, people in (("took_part", "speakers"), ("saw", "witnesses")):
         expected = [
-            (name, *talk.pair, "talk", str(talk.step))
+            (name, *talk.pairs[0], "talk", str(talk.step))
             for talk in talks
             for name in getattr(talk, people)
         ]
@@ -46,7 +46,7 @@ def test_whoever_was_told_heard_a_line_that_names_the_absent(morning_storage):
     assert {row["fact"] for row in told} == {"talk", "bond"}
     for row in told:
         talk, line = lines[row["event"]]
-        assert row["respondent"] == talk.partner_of(line.agent)
+        assert row["respondent"] == talk.others_than(line.agent)[0]
         assert all(row[end] in (line.agent + line.data["text"]) for end in ("node_a", "node_b"))
 
 
@@ -84,7 +84,7 @@ def test_a_models_words_decide_what_was_told_whatever_it_cites(storage, endpoint
         run.survey("pre", mind="rules", instruments="micro_tie_social")
     told = [row for row in exposure_in(run.survey_dir, "pre") if row["route"] == "told"]
     heard_klaus = {
-        talk.partner_of(KLAUS)
+        talk.others_than(KLAUS)[0]
         for talk in talks_of(storage, "town")
         if any(line.agent == KLAUS for line in talk.utterances)
     }

@@ -96,7 +96,7 @@ def test_the_meta_file_and_the_diagnostics(folder, morning_file):
 
 
 def test_the_truth_counts_each_conversation_once(folder, morning_storage, morning_file):
-    talked = Counter(talk.pair for talk in talks_of(morning_storage, "morning"))
+    talked = Counter(talk.pairs[0] for talk in talks_of(morning_storage, "morning"))
     chats = read_rows(folder / "ground_truth/ground_truth_chats_1800.csv")
     edges = read_rows(folder / "ground_truth/ground_truth_edges_1800.csv")
     background = read_rows(folder / "ground_truth/background_social_edges.csv")

@@ -105,7 +105,7 @@ def test_a_conversation_under_way_is_logged_once_and_remembered(cli, storage, sa
     for name, other in ((CY, DI), (DI, CY)):
         change(memory_file(saved, name, "scratch.json"), chatting_with=other, chat=said)
     cli("run", "run", "--from", "dell-1", "--steps", 12)
-    assert [len(t.utterances) for t in talks_of(storage, "run") if t.pair == (CY, DI)] == [2]
+    assert [len(t.utterances) for t in talks_of(storage, "run") if t.pairs[0] == (CY, DI)] == [2]
     chats = [m for m in world_of(storage, "run").streams[DI].memories if m.kind == "chat"]
     assert [m.triple[2] for m in chats] == [CY]
 

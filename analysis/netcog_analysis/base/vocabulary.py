@@ -73,7 +73,8 @@ def instrument_label(instrument: str, scope: str) -> str:
 # What can be known of a pair, and the ways of coming to know it.
 TALK, BOND = "talk", "bond"
 TOOK_PART, SAW, TOLD, BIOGRAPHY = "took_part", "saw", "told", "biography"
-ROUTES = (TOOK_PART, SAW, TOLD, BIOGRAPHY)
+OVERHEARD, IN_GROUP = "overheard", "in_group"
+ROUTES = (TOOK_PART, SAW, TOLD, BIOGRAPHY, OVERHEARD, IN_GROUP)
 
 RULES = "rules"
 KNOWN_ANSWER_MINDS = {

@@ -7,6 +7,7 @@ from functools import partial
 from operator import methodcaller
 
 from netcog_analysis.base import vocabulary as words
+from netcog_analysis.base.pairs import Pair, pair_of
 from netcog_analysis.experiment.outcome_names import (
     ACCURACY_OUTCOMES,
     BIASES,
@@ -42,6 +43,8 @@ class Outcome:
     instrument: str | None = None
     """The instrument that the outcome needs. None if it comes from the event log."""
     needs_target: bool = True
+    needs_pair: bool = False
+    """Whether it is about two people. `read` then gets their names, with ";" between them."""
     beside: str | None = None
     """The true outcome to show beside a perceived one."""
     absent: float | None = None
@@ -112,6 +115,34 @@ def _perceived_degrees(degree: str, about: str, true: str) -> Iterator[Outcome]:
         beside=true,
         confirmed_by=seen_by_others,
         relative=relative,
+    )
+
+
+def _of_a_pair(prefix: str, about: str, question: str) -> Iterator[Outcome]:
+    def outcome(kind: str, label: str, read: Callable[[Snapshot, Pair], Reading]) -> Outcome:
+        return Outcome(
+            f"{kind}_{prefix}_tie",
+            f"{label} ({about})",
+            SHARE,
+            lambda seen, names: read(seen, pair_of(*names.split(";"))),
+            question,
+            needs_target=False,
+            needs_pair=True,
+        )
+
+    def perceived(seen: Snapshot, pair: Pair) -> Reading:
+        beliefs = seen.wave.whole_beliefs(question).items()
+        return {who: float(answers[pair]) for who, answers in beliefs if pair in answers}
+
+    def true(seen: Snapshot, pair: Pair) -> Reading:
+        return None if (truth := seen.truth(question)) is None else float(pair in truth.counts)
+
+    yield outcome("perceived", "Others who say that the pair is tied", perceived)
+    yield outcome("true", "Whether the pair is truly tied", true)
+    yield outcome(
+        "exposed",
+        "Others who saw or heard that the pair is tied",
+        lambda seen, pair: seen.has_grounds(question, pair),
     )
 
 
@@ -259,6 +290,11 @@ _DECLARED = (
         for outcome in _of_tie_question(
             prefix, _ABOUT[prefix], question, _ENDINGS, has_exposure=True
         )
+    ),
+    *(
+        outcome
+        for prefix, question in TIE_QUESTIONS.items()
+        for outcome in _of_a_pair(prefix, _ABOUT[prefix], question)
     ),
     _whole_town_accuracy("centrality_tau", "Tau-b of centrality rankings", words.CENTRALITY),
     _whole_town_accuracy("bridge_tau", "Tau-b of bridge rankings", words.BRIDGE),

@@ -14,13 +14,15 @@ CHECK, STATUS = "manipulation_check", "replicate_status"
 _KEYS = ("contrast", "condition", "steps_after")
 _EACH_COLUMNS = {
     **pick(COLUMNS, "replicate", *_KEYS, "target"),
-    "degree_arm": "The target's true degree in the window, in the first arm",
+    "degree_arm": "The target's true degree in the window, in the first arm. Of several targets, "
+    "their mean. Of a pair, the number of their conversations",
     "degree_against": "The same in the arm compared against",
     "new_conversations": "The target's conversations that began after the arms parted. Empty "
     "unless the target was isolated",
     "n_respondents": "Those who were surveyed in both arms and are the target of neither",
     "n_could_notice": "Those of them who, in the arm compared against, took part in, saw or were "
-    "told of a talk of the target within the window. Empty without an exposure file",
+    "told of a talk of the target within the window. For a pair, those who could learn "
+    "something of it in one arm and not in the other. Empty without an exposure file",
 }
 _CHECK_COLUMNS = {
     **pick(COLUMNS, *_KEYS),

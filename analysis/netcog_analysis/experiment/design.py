@@ -43,7 +43,12 @@ class Arm:
     target: str | None
     """The arm's target agent. None in a control arm."""
     is_isolated: bool
-    """Whether the target is isolated from the fork onwards."""
+    """Whether the target, the group or the pair is kept from talking from the fork onwards."""
+    group: tuple[str, ...] = ()
+    """Whom the arm's own act is about, unless that is a pair. They stand in for a target."""
+    pair: tuple[str, str] | None = None
+    involved: tuple[str, ...] = ()
+    """Everyone whom that act names. Their answers do not count."""
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from itertools import product
 
+from netcog_analysis.base.pairs import Pair
 from netcog_analysis.data.folder import SurveyFolder
 from netcog_analysis.data.provenance import Provenance
 from netcog_analysis.experiment.catalogue import (
@@ -22,6 +23,7 @@ from netcog_analysis.experiment.tie_scores import Reading
 from netcog_analysis.measures.instrument_checks import InstrumentCheck
 from netcog_analysis.measures.spread.named import courses
 from netcog_analysis.measures.standing import over_respondents
+from netcog_analysis.stats.uncertainty import mean
 
 Course = Sequence[tuple[int, float | None]]
 """Values in order of step. Each holds until the next."""
@@ -46,12 +48,23 @@ class Levels:
 class Check:
     """Whether the shock changed the true network, and who could have known."""
 
-    degree_arm: int | None
-    degree_against: int | None
+    degree_arm: float | None
+    degree_against: float | None
     new_conversations: int | None
     """None unless the target was isolated."""
     n_respondents: int
     n_could_notice: int | None
+
+
+@dataclass(frozen=True)
+class Ring:
+    """The effect on the respondents at one distance from the target."""
+
+    distance: str
+    outcome: str
+    perceived: Levels
+    exposed: Levels
+    true: Levels
 
 
 @dataclass(frozen=True)
@@ -67,6 +80,7 @@ class Effect:
     """By outcome, for those that were asked."""
     check: Check | None
     """None without a target."""
+    rings: Sequence[Ring] = ()
 
 
 @dataclass(frozen=True)
@@ -134,9 +148,8 @@ def measure(design: Design, replicate: Replicate) -> Measurements:
             for contrast in contrasts:
                 waves = _Waves(replicate, contrast, pre, posts)
                 both = dict(waves.levels(of_arms, design.primary_outcome))
-                effects.append(
-                    Effect(contrast, place, steps_after, waves.target, both, waves.check())
-                )
+                found = (both, waves.check(), list(waves.rings(design.primary_outcome)))
+                effects.append(Effect(contrast, place, steps_after, waves.target, *found))
             if design.is_what_if:
                 levels += _arm_levels(place, steps_after, posts, outcomes)
         if design.is_what_if:
@@ -180,7 +193,7 @@ def _arm_levels(
     panel: int, steps_after: int, waves: Mapping[str, Snapshot], outcomes: Sequence[Outcome]
 ) -> Iterator[ArmLevel]:
     for (arm, seen), outcome in product(waves.items(), outcomes):
-        if not outcome.needs_target:
+        if not (outcome.needs_target or outcome.needs_pair):
             reading = outcome.read(seen, "")
             level = (
                 over_respondents(seen.wave, reading) if isinstance(reading, Mapping) else reading
@@ -195,51 +208,119 @@ class _Waves:
         self, replicate: Replicate, contrast: Contrast, pre: Snapshot, posts: Mapping[str, Snapshot]
     ) -> None:
         first, second = replicate.arms[contrast.arm], replicate.arms[contrast.against]
-        self.target = first.target
-        self._is_isolated = first.is_isolated
+        self._targets = (first.target,) if first.target else first.group
+        self._pair, self._is_isolated = first.pair, first.is_isolated
+        self.target = "; ".join(self._targets or self._pair or ()) or None
         self._pre, self._arm, self._against = pre, posts[contrast.arm], posts[contrast.against]
         in_both = self._arm.respondents & self._against.respondents
-        self._respondents = sorted(in_both - {first.target, second.target})
+        involved = {first.target, second.target, *first.involved, *second.involved}
+        self._respondents = sorted(in_both - involved)
+        self._readings: dict[str, list[Reading]] = {}
 
     def levels(self, outcomes: Sequence[Outcome], primary: str) -> Iterator[tuple[str, Levels]]:
         for outcome in outcomes:
-            if self.target or outcome.name == primary or not outcome.needs_target:
-                yield outcome.name, self._levels(outcome)
+            if self._subjects(outcome):
+                yield outcome.name, self._levels(outcome, self._respondents)
+            elif outcome.name == primary:
+                yield outcome.name, Levels(None, None, None)
 
-    def _levels(self, outcome: Outcome) -> Levels:
-        if outcome.needs_target and self.target is None:
-            return Levels(None, None, None)
+    def _subjects(self, outcome: Outcome) -> Sequence[str]:
+        """Whom the outcome is read for. Over several targets, it is their mean."""
+        if outcome.needs_pair:
+            return [";".join(self._pair)] if self._pair else []
+        return self._targets if outcome.needs_target else [""]
+
+    def _levels(self, outcome: Outcome, respondents: Sequence[str]) -> Levels:
         waves = (self._pre, self._arm, self._against)
         if outcome.name in (REVISION, RELATIVE_REVISION):
-            revision = Revision(*waves, self._respondents)
+            revision = Revision(*waves, respondents)
             kept = revision.kept if outcome.name == REVISION else revision.kept_beyond_lasting
             y_pre, y_arm, y_against = map(kept, waves)
             return Levels(y_pre, y_arm, y_against, len({who for who, _ in revision.lapsed}))
-        readings = [outcome.read(wave, self.target or "") for wave in waves]
-        _, arm, against = readings
+        if outcome.name not in self._readings:
+            self._readings[outcome.name] = [
+                _mean_of([outcome.read(wave, one) for one in self._subjects(outcome)])
+                for wave in waves
+            ]
+        _, arm, against = readings = self._readings[outcome.name]
         if not (isinstance(arm, Mapping) and isinstance(against, Mapping)):
             y_pre, y_arm, y_against = (self._mean_over([], reading) for reading in readings)
             return Levels(y_pre, y_arm, y_against)
-        paired = [who for who in self._respondents if None not in (arm.get(who), against.get(who))]
+        paired = [who for who in respondents if None not in (arm.get(who), against.get(who))]
         y_pre, y_arm, y_against = (self._mean_over(paired, reading) for reading in readings)
         return Levels(y_pre, y_arm, y_against, len(paired))
 
+    def rings(self, primary: str) -> Iterator[Ring]:
+        """Only a perceived degree has them. It is taken without the respondents' own ties."""
+        outcome = OUTCOMES.get(primary)
+        outcome = outcome and OUTCOMES.get(outcome.confirmed_by or primary)
+        talks = self._pre.talks(recent=False)
+        if not (outcome and outcome.is_third_party and self._targets and talks is not None):
+            return
+        first = _neighbours(talks, self._targets)
+        second = _neighbours(talks, first) - first
+        each = [OUTCOMES[str(name)] for name in (outcome.name, outcome.stand_in, outcome.beside)]
+        further = set(self._respondents) - first - second
+        for distance, people in (("1", first), ("2", second), ("3+", further)):
+            respondents = [who for who in self._respondents if who in people]
+            perceived, exposed, true = (self._levels(one, respondents) for one in each)
+            if perceived.d is not None:
+                yield Ring(distance, outcome.name, perceived, exposed, true)
+
     def check(self) -> Check | None:
-        target = self.target
-        if target is None:
-            return None
+        if not self._targets:
+            return self._check_of(self._pair) if self._pair else None
+        targets = set(self._targets)
+
+        def degree(wave: Snapshot) -> float | None:
+            each = [wave.true_degree(target, recent=True) for target in self._targets]
+            return each[0] if len(each) == 1 else mean([one for one in each if one is not None])
+
         new = self._arm.talks_since(self._pre.wave.step) if self._is_isolated else None
-        exposed = self._against.exposed_to_recent_talk
-        aware = {who for who, pair in exposed or () if target in pair}
+        # A newcomer has no talk to notice in the arm compared against.
+        has_come = not self._against.respondents >= targets & self._arm.respondents
+        exposed = (self._arm if has_come else self._against).exposed_to_recent_talk
+        aware = {who for who, pair in exposed or () if targets.intersection(pair)}
         return Check(
-            self._arm.true_degree(target, recent=True),
-            self._against.true_degree(target, recent=True),
-            None if new is None else sum(n for pair, n in new.items() if target in pair),
+            degree(self._arm),
+            degree(self._against),
+            None if new is None else sum(n for pair, n in new.items() if targets & set(pair)),
             len(self._respondents),
             None if exposed is None else len(aware.intersection(self._respondents)),
+        )
+
+    def _check_of(self, pair: Pair) -> Check:
+        def count(talks: Mapping[Pair, int] | None) -> int | None:
+            return None if talks is None else talks.get(pair, 0)
+
+        arm, against = (wave.facts_met(pair) for wave in (self._arm, self._against))
+        return Check(
+            count(self._arm.talks(recent=True)),
+            count(self._against.talks(recent=True)),
+            count(self._arm.talks_since(self._pre.wave.step)) if self._is_isolated else None,
+            len(self._respondents),
+            None
+            if arm is None or against is None
+            else sum(arm.get(who) != against.get(who) for who in self._respondents),
         )
 
     def _mean_over(self, respondents: Sequence[str], reading: Reading) -> float | None:
         if not isinstance(reading, Mapping):
             return reading
         return over_respondents(self._arm.wave, {who: reading.get(who) for who in respondents})
+
+
+def _neighbours(talks: Collection[Pair], people: Collection[str]) -> set[str]:
+    return {name for pair in talks for name, other in (pair, pair[::-1]) if other in people}
+
+
+def _mean_of(readings: Sequence[Reading]) -> Reading:
+    if len(readings) == 1:
+        return readings[0]
+    by_respondent = [one for one in readings if isinstance(one, Mapping)]
+    if not by_respondent:
+        return mean([one for one in readings if isinstance(one, int | float)])
+    return {
+        who: mean([found for one in by_respondent if (found := one.get(who)) is not None])
+        for who in dict.fromkeys(who for one in by_respondent for who in one)
+    }

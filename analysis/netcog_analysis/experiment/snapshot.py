@@ -15,7 +15,7 @@ from netcog_analysis.base.vocabulary import (
     WINDOWED,
     has_language_model,
 )
-from netcog_analysis.data.evidence import About, Exposure, read_exposures
+from netcog_analysis.data.evidence import About, Exposure, Fact, read_exposures
 from netcog_analysis.data.folder import SurveyFolder
 from netcog_analysis.data.provenance import read_provenance
 from netcog_analysis.experiment.outcome_names import OWN_REPORTS
@@ -150,6 +150,21 @@ class Snapshot:
             for who, ranks in usable_answers(self.wave, question).items()
             if who != target
         }
+
+    def facts_met(self, pair: Pair) -> dict[str, frozenset[Fact]] | None:
+        """What each respondent had an occasion to learn of the pair. None without the files."""
+        if self._exposures is None:
+            return None
+        found = ((who, self._exposures.get((who, pair), ())) for who in self.respondents)
+        return {who: frozenset(one.fact for one in its) for who, its in found}
+
+    def has_grounds(self, question: str, pair: Pair) -> Reading:
+        """Whether each respondent saw or heard what would make it a tie, be that true or not."""
+        truth, met = self.truth(question), self.facts_met(pair)
+        if truth is None or met is None:
+            return {}
+        asked = Asked(question, self.wave.step, truth)
+        return {who: float(any(map(asked.is_supported_by, facts))) for who, facts in met.items()}
 
     def tie_scores(self, question: str) -> TieScores | None:
         """None if the wave lacks the question, or the truth that it is scored against."""

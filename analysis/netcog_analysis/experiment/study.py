@@ -17,6 +17,7 @@ from netcog_analysis.experiment.effects import (
     outcomes_of,
     replicates_table,
 )
+from netcog_analysis.experiment.horizon import horizon_table
 from netcog_analysis.experiment.levels import level_tables
 from netcog_analysis.experiment.outcomes import Measurements
 
@@ -47,6 +48,9 @@ class Study:
             means, each = level_tables(design, measured)
             self.tables += [means, each]
             self.levels = means.rows
+        horizon = horizon_table(measured)
+        self.horizon = horizon.rows
+        self.tables += [horizon] * bool(horizon.rows)
         self.comparisons: Sequence[Row] = []
         self._compared_ds: Mapping[tuple[Cell, ...], list[Row]] = {}
         if design.factors:

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from netcog_analysis.base.table import Cell, Row, Table
-from netcog_analysis.base.vocabulary import BIOGRAPHY, SAW, TOLD, TOOK_PART
+from netcog_analysis.base.vocabulary import BIOGRAPHY, IN_GROUP, OVERHEARD, SAW, TOLD, TOOK_PART
 from netcog_analysis.data.css import Floats, css_of_wave
 from netcog_analysis.measures.exposure import (
     ANY_ROUTE,
@@ -33,6 +33,8 @@ _ROUTES = {
     SAW: "by seeing it",
     TOLD: "by being told",
     BIOGRAPHY: "in the biography",
+    OVERHEARD: "by overhearing it, or a line about it",
+    IN_GROUP: "by being in a group's conversation with both",
     BIOGRAPHY_ONLY: "in the biography and in no other way",
     WORDS_ONLY: "only by speech that a text matcher read, which can be wrong",
 }

@@ -9,13 +9,12 @@ from netcog.acts import isolation
 from netcog.engine import acts
 from netcog.engine.acts import Act, Announce, Close, Gather, Isolate, Release, Remove, Reopen, Tell
 from netcog.engine.state import Story
+from netcog.engine.stories import check_room_for
 from netcog.engine.world import World
 from netcog.store.config_changes import check_loaded, with_stamps
 from netcog.store.live import LiveRun
 from netcog.town.map.tiles import building_of
 from netcog_analysis.base.errors import NetcogError
-
-MOST_STORIES = 50
 
 
 class Done(NamedTuple):
@@ -71,7 +70,8 @@ def _fitted(world: World, act: Act) -> Act:
         case Reopen() if set(act.rooms).isdisjoint(state.closed):
             raise NetcogError(f"{building_of(act.rooms[0])} is not closed.")
         case _ if people := acts.people_in(act):
-            _present(world, people)
+            if not any(state.agents[name].is_dormant for name in people):
+                _present(world, people)
     return act
 
 
@@ -82,15 +82,7 @@ def _is_retold(story: Story, act: Tell) -> bool:
 
 
 def _new_label(stories: Mapping[str, Story], wanted: str, stem: str) -> str:
-    if wanted in stories:
-        raise NetcogError(
-            f"The label '{wanted}' is taken. Choose another. "
-            f"It stands for: {stories[wanted].claim.detail}"
-        )
-    if sum(story.kind != "protest" for story in stories.values()) >= MOST_STORIES:
-        raise NetcogError(
-            f"A run can follow {MOST_STORIES} stories. Fork an earlier step for more."
-        )
+    check_room_for(stories, wanted)
     numbered = (f"{stem}{number if number > 1 else ''}" for number in count(1))
     return wanted or next(label for label in numbered if label not in stories)
 
@@ -99,4 +91,6 @@ def _present(world: World, names: Iterable[str]) -> tuple[str, ...]:
     names = list(names)
     if present := tuple(name for name in names if not world.state.agents[name].is_gone):
         return present
-    raise NetcogError(f"{', '.join(names)} has been removed from the town. Choose someone else.")
+    is_to_come = all(world.state.agents[name].is_dormant for name in names)
+    how = "not yet arrived in" if is_to_come else "been removed from"
+    raise NetcogError(f"{', '.join(names)} has {how} the town. Choose someone else.")

@@ -4,7 +4,6 @@ The arguments are the act's fields. A few built-in acts store other things than 
 have a function here whose parameters are the arguments.
 """
 
-import re
 import shlex
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -20,6 +19,7 @@ from netcog.acts.value_types import Texts, Whole
 from netcog.core import clock, registry
 from netcog.engine import acts
 from netcog.engine.acts import Act, People, Person, Place
+from netcog.engine.stories import check_label
 from netcog.scenario.schema import Scenario, read_scenario
 from netcog.town.map.addresses import rooms_named
 from netcog.town.map.tiles import building_of
@@ -35,7 +35,6 @@ LONGEST_NEWS = 400
 USUAL_MINUTES = 120
 _LONGEST_OCCASION = 80
 _MOST_MINUTES = 12 * 60
-_LABEL = re.compile(r"[a-z][a-z0-9_]{0,29}")
 
 
 def as_typed(value: object) -> object:
@@ -283,10 +282,6 @@ def _checked_text(text: str, what: str, longest: int) -> str:
 
 def _checked_label(label: str) -> str:
     label = label.strip().casefold()
-    if label and not _LABEL.fullmatch(label):
-        raise NetcogError(
-            f"'{label}' cannot be a label. Use up to 30 of a to z, 0 to 9 and '_', a letter first."
-        )
-    if re.fullmatch(rf"{acts.POLICY_LABEL}|protest\d*|acquaintance", label):
-        raise NetcogError(f"The label '{label}' is one of netcog's own. Choose another.")
+    if label:
+        check_label(label)
     return label

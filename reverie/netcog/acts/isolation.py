@@ -41,7 +41,10 @@ def chosen(run: LiveRun, act: Isolate, *, force: bool) -> tuple[Isolate, dict[st
             "conversations. Run more steps, or isolate the hub or a named agent."
         )
     if world.state.agents[target].is_gone:
-        raise NetcogError(f"{target} has been removed from the town. Name someone else to isolate.")
+        raise NetcogError(
+            f"{target} has been removed from the town, or has not arrived. Name someone else to "
+            "isolate."
+        )
     if world.state.isolation == Isolation(target, initiate_only):
         raise NetcogError(f"{target} is already isolated. Release them, or choose someone else.")
 

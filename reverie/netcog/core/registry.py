@@ -27,7 +27,7 @@ _OUR_PACKAGES = ("netcog", "netcog_analysis")
 _BUILT_IN_MODULES: dict[Kind, tuple[str, ...]] = {
     "mind": ("minds.rules.mind",),
     "retriever": ("memory.retrievers", "contrib.forgetting", "contrib.memory_graph"),
-    "act": ("engine.acts",),
+    "act": ("engine.acts", "contrib.finer_shocks"),
     "outcome": ("experiment.outcomes",),
 }
 """Imported when their kind is first needed, so that a command loads only what it uses."""

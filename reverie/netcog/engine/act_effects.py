@@ -1,4 +1,6 @@
-"""What acts do to a town: isolating, keeping apart, removing and closing."""
+"""What acts do to a town: isolating, keeping apart, removing, bringing in and closing."""
+
+from itertools import combinations
 
 from netcog.engine.journal import EventKind
 from netcog.engine.state import Agent, Conversation, Isolation
@@ -7,8 +9,8 @@ from netcog.engine.world import World
 
 
 def may_talk(world: World, initiator: str, partner: str) -> bool:
-    isolation, apart = world.state.isolation, world.state.apart
-    if apart and apart.get(_pair_key(initiator, partner), 0) > world.state.step:
+    isolation, pairs = world.state.isolation, ((initiator, partner), (initiator, ""), (partner, ""))
+    if world.state.apart and any(are_apart(world, *pair) for pair in pairs):
         return False
     if isolation is None:
         return True
@@ -21,9 +23,13 @@ def isolate(world: World, name: str, *, initiate_only: bool) -> None:
     _call_off_forbidden_talks(world)
 
 
-def keep_apart(world: World, one: Agent, other: Agent, until: int) -> None:
-    world.state.apart[_pair_key(one.name, other.name)] = until
+def keep_apart(world: World, one: str, other: str, until: int) -> None:
+    world.state.apart[_pair_key(one, other)] = until
     _call_off_forbidden_talks(world)
+
+
+def are_apart(world: World, one: str, other: str) -> bool:
+    return world.state.apart.get(_pair_key(one, other), 0) > world.state.step
 
 
 def _pair_key(one: str, other: str) -> str:
@@ -33,7 +39,8 @@ def _pair_key(one: str, other: str) -> str:
 def _call_off_forbidden_talks(world: World) -> None:
     """Cancel forbidden conversations in which nobody has spoken. One under way goes on."""
     for talk in list(world.state.talks.values()):
-        if talk.id is None and not may_talk(world, *talk.speakers):
+        pairs = combinations(talk.speakers, 2)
+        if talk.id is None and not all(may_talk(world, *pair) for pair in pairs):
             break_off(world, talk)
 
 
@@ -60,9 +67,17 @@ def remove(world: World, name: str) -> None:
             world.withdraw_question(name, question.key.purpose)
     world.sightlines.remove(agent)
     agent.is_gone = True
+    state.meetings = [pair for pair in state.meetings if name not in pair]
     state.stirred = [other for other in state.stirred if other != name]
     state.remembered = [other for other in state.remembered if other != name]
     state.to_consider = [(other, label) for other, label in state.to_consider if other != name]
+
+
+def bring_in(world: World, agent: Agent) -> None:
+    agent.is_gone = agent.is_dormant = False
+    world.log(EventKind.ARRIVE, agent)
+    world.sightlines.add(agent)
+    world.wake(agent, world.state.step + 1)
 
 
 def set_closed(world: World, rooms: tuple[str, ...], *, is_closed: bool) -> None:

@@ -34,7 +34,7 @@ from netcog.town.map.tiles import building_of, where
 from netcog.town.policy import Policy
 from netcog_analysis.base.errors import NetcogError
 
-POLICY_LABEL = "policy"
+POLICY_LABEL = stories.POLICY_LABEL
 _NAMES_LISTED = 5
 
 Person = Annotated[str, "person"]
@@ -290,6 +290,17 @@ def people_in(act: Act) -> tuple[str, ...]:
     values = (getattr(act, name) for name in _fields_of_people(type(act)))  # type: ignore[arg-type]
     names = (name for value in values for name in ([value] if isinstance(value, str) else value))
     return tuple(filter(None, names))
+
+
+def subjects_of(act: Act) -> tuple[str, ...]:
+    """Whom an act is about: its `Person` fields, or if it has none, its `People`."""
+    values = (getattr(act, name) for name in _fields_of_people(type(act)))  # type: ignore[arg-type]
+    return tuple(value for value in values if value and isinstance(value, str)) or people_in(act)
+
+
+def is_about_a_pair(act: Act) -> bool:
+    hints = get_type_hints(type(act), include_extras=True)
+    return list(hints.values()).count(Person) == 2
 
 
 def with_names(act: AnAct, name_of: Callable[[str], str]) -> AnAct:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Annotated, Literal
 
-from pydantic import Field
+from pydantic import BeforeValidator, Field
 
 from netcog.core.added_fields import Added
 from netcog.core.registry import Kind, Stamp
@@ -15,6 +15,11 @@ ENGINE_VERSION = 3
 """Raise it when the same town, config and replies would give a different run."""
 
 _Minutes = Annotated[int, Field(ge=0, le=10**6)]
+
+
+def _as_names(value: object) -> object:
+    """One text may hold several names, with ";" between them."""
+    return [*filter(None, map(str.strip, value.split(";")))] if isinstance(value, str) else value
 
 
 @dataclass(frozen=True)
@@ -51,6 +56,12 @@ class Settings:
     dt: Annotated[float, Field(gt=0, le=1)] = 0.1
     protest_anger: Annotated[float, Field(gt=0, le=2)] = 0.6
     """How far below zero a mood must be for a protest. Above 1, there is none."""
+    earshot: Annotated[int, Field(ge=0, le=20)] = 0
+    """Within how many tiles of a speaker others overhear. With 0, nobody does."""
+    group_size: Annotated[int, Field(ge=2, le=5)] = 2
+    """The most people in one conversation."""
+    dormant: Annotated[tuple[str, ...], BeforeValidator(_as_names)] = ()
+    """Those of the cast who are not in town until an act brings them in."""
     retriever: str = STANDARD
     """A name, perhaps with settings, as in "forgetting:capacity=50"."""
     systems: Added[dict[str, Fields]] = field(default_factory=dict)

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
+from math import inf
 from typing import Any, TypeVar
 
 from pydantic_core import to_jsonable_python
@@ -10,12 +11,12 @@ from pydantic_core import to_jsonable_python
 from netcog.core import registry
 from netcog.core.chance import Key
 from netcog.core.clock import STEPS_PER_MINUTE
-from netcog.engine import act_effects, delivering, founding
+from netcog.engine import act_effects, delivering, founding, stories
 from netcog.engine.journal import EventKind
 from netcog.engine.perception import is_free
 from netcog.engine.state import Agent
 from netcog.engine.world import World
-from netcog.memory.records import Memory
+from netcog.memory.records import Claim, Memory
 from netcog.minds.system_questions import SystemQuestion
 from netcog.town.text.names import resolve_name
 from netcog.town.town import Persona
@@ -24,6 +25,7 @@ from netcog_analysis.base.errors import NetcogError
 T = TypeVar("T")
 
 _LONGEST_TEXT = 2000
+_NEVER = 10**12
 
 
 class Context:
@@ -44,8 +46,13 @@ class Context:
 
     @property
     def people(self) -> list[str]:
-        """Everyone who has not been removed, by name."""
+        """Everyone who is in town, by name."""
         return [agent.name for agent in self._world.present]
+
+    @property
+    def dormant(self) -> list[str]:
+        """Those who have yet to arrive."""
+        return [name for name, agent in self._world.state.agents.items() if agent.is_dormant]
 
     def persona(self, name: str) -> Persona:
         return self._world.residents[self._agent(name).name].persona
@@ -57,6 +64,15 @@ class Context:
     def is_free(self, name: str) -> bool:
         """Awake, and in no conversation."""
         return is_free(self._agent(name))
+
+    def are_apart(self, one: str, other: str | None = None) -> bool:
+        """Whether `keep_apart` with these names is in force."""
+        return act_effects.are_apart(self._world, *self._pair(one, other))
+
+    def check_label(self, label: str) -> None:
+        """Raise `NetcogError` unless a new story can have this label."""
+        stories.check_label(label)
+        stories.check_room_for(self._world.state.stories, label)
 
     def chance(self, name: str = "") -> Key:
         """Random draws for this step, and perhaps this agent. Equal labels give equal draws."""
@@ -83,10 +99,40 @@ class Context:
         """Plant a memory. Write it to the agent as "you"."""
         founding.plant_words(self._world, self._agent(name), _checked(text))
 
-    def keep_apart(self, one: str, other: str, *, minutes: float) -> None:
-        """The two start no conversation for that long. With 0, they may again."""
-        until = self.step + round(minutes * STEPS_PER_MINUTE)
-        act_effects.keep_apart(self._world, self._agent(one), self._agent(other), until)
+    def tell(
+        self, to: Iterable[str], text: str, *, label: str, friends: tuple[str, str] | None = None
+    ) -> None:
+        """Plant news, and follow it as a story. `friends` are two whom the text says are that."""
+        self.check_label(label)
+        world, text = self._world, _checked(text)
+        story = stories.begin(world, label, "news", text, gist=text)
+        people = self._pair(*friends) if friends else ()
+        ties = [Claim(f"{story.claim.id}.0", "bond", people, "friend", self.step)] if people else []
+        for agent in map(self._agent, sorted({self._agent(name).name for name in to})):
+            if not agent.is_gone:
+                event = world.log(EventKind.NEWS, agent, text=text)
+                stories.plant(world, story, [agent.name], event, also=ties)
+
+    def keep_apart(self, one: str, other: str | None = None, *, minutes: float = inf) -> None:
+        """The two start no conversation for that long. With 0, they may again.
+
+        Without `other`, the one is kept from everyone.
+        """
+        until = round(min(self.step + minutes * STEPS_PER_MINUTE, _NEVER))
+        act_effects.keep_apart(self._world, *self._pair(one, other), until)
+
+    def bring_together(self, one: str, other: str) -> None:
+        """As soon as both are free and may talk, the one walks over to the other and speaks."""
+        if (pair := self._pair(one, other))[0] == pair[1]:
+            raise ValueError(f"{one} cannot meet {other}, who is the same person.")
+        if pair not in self._world.state.meetings:
+            self._world.state.meetings.append(pair)
+
+    def bring_in(self, name: str) -> None:
+        """Have someone who is dormant arrive, at their home."""
+        if not (agent := self._agent(name)).is_dormant:
+            raise ValueError(f"{agent.name} is not dormant.")
+        act_effects.bring_in(self._world, agent)
 
     # For systems alone
 
@@ -142,6 +188,9 @@ class Context:
     def _agent(self, name: str) -> Agent:
         agents = self._world.state.agents
         return agents.get(name) or agents[resolve_name(name, self._world.roster)]
+
+    def _pair(self, one: str, other: str | None) -> tuple[str, str]:
+        return self._agent(one).name, "" if other is None else self._agent(other).name
 
     def _check_is_a_system(self, method: str) -> None:
         if self._is_between_steps:

@@ -1,7 +1,11 @@
 """A conversation from the approach to the memory of it, spoken one turn at a time."""
 
+from collections.abc import Sequence
+from functools import partial
+from itertools import combinations
+
 from netcog.core.clock import STEPS_PER_MINUTE
-from netcog.engine import delivering, opinions
+from netcog.engine import delivering, opinions, overhearing
 from netcog.engine.act_effects import may_talk
 from netcog.engine.journal import EventKind
 from netcog.engine.perception import is_free
@@ -14,9 +18,10 @@ from netcog.memory.records import Claim
 from netcog.minds.town_questions import Debrief, Line, Reaction, Speak, Speech, Takeaway
 from netcog.town.map.routes import find_route
 from netcog.town.map.tiles import room_of, where
-from netcog.town.text.names import identified_in
+from netcog.town.text.names import identified_in, listed
 
 _MEMORIES_OF_PARTNER = 6
+_TILES_TO_JOIN = 4
 
 
 def act_on_reaction(world: World, agent: Agent, reaction: Reaction) -> None:
@@ -35,6 +40,14 @@ def act_on_reaction(world: World, agent: Agent, reaction: Reaction) -> None:
         _approach(world, agent, other)
 
 
+def keep_meetings(world: World) -> None:
+    for pair in list(world.state.meetings):
+        one, other = (world.state.agents[name] for name in pair)
+        if is_free(one) and is_free(other) and may_talk(world, *pair):
+            world.state.meetings.remove(pair)
+            _approach(world, one, other)
+
+
 def _approach(world: World, agent: Agent, other: Agent) -> None:
     route = find_route(world.town.map, agent.tile, other.tile) or []
     beside = route[-2] if len(route) > 1 else agent.tile
@@ -50,49 +63,66 @@ def _approach(world: World, agent: Agent, other: Agent) -> None:
 
 
 def ask_for_line(world: World, speaker: Agent) -> None:
-    world.ask(next_turn(world, _talk_of(world, speaker), speaker))
+    talk = _talk_of(world, speaker)
+    if talk.id is None and world.config.settings.group_size > 2:
+        _draw_in_bystanders(world, talk)
+    world.ask(next_turn(world, talk, speaker))
+
+
+def _draw_in_bystanders(world: World, talk: Conversation) -> None:
+    """Those who stand free beside the one approached take part, nearest first."""
+    for one in world.sightlines.near(world.state.agents[talk.speakers[1]], _TILES_TO_JOIN):
+        has_room = len(talk.speakers) < world.config.settings.group_size
+        is_welcome = all(may_talk(world, name, one.name) for name in talk.speakers)
+        if has_room and is_welcome and is_free(one) and not one.route:
+            talk.speakers += (one.name,)
+            one.talk = talk.speakers[0]
 
 
 def say(world: World, speaker: Agent, question: Speak, speech: Speech) -> None:
     talk = _talk_of(world, speaker)
-    listener = world.state.agents[question.partner]
     if speech.text:
         if talk.id is None:
-            _begin(world, talk, speaker, listener)
-        _speak(world, talk, speaker, listener, speech)
-    if speech.ends or question.turns_left == 1:
+            _begin(world, talk)
+        _speak(world, talk, speaker, speech)
+    n_spoken, size = len(talk.lines), len(talk.speakers)
+    # In a group, one goodbye does not end the talk before everyone has had a turn.
+    is_too_soon = bool(speech.text) and size > 2 and n_spoken < size
+    if (speech.ends and not is_too_soon) or question.turns_left == 1:
         _end(world, talk)
     else:
-        ask_for_line(world, listener)
+        ask_for_line(world, world.state.agents[talk.speakers[n_spoken % size]])
 
 
-def _begin(world: World, talk: Conversation, initiator: Agent, partner: Agent) -> None:
-    state, place = world.state, where(initiator.room)
+def _begin(world: World, talk: Conversation) -> None:
+    state, (first, second, *others) = world.state, talk.speakers
+    initiator = state.agents[first]
     state.n_conversations += 1
     talk.id = state.n_conversations
     event = world.log(
         EventKind.TALK_START,
         initiator,
         conversation=talk.id,
-        partner=partner.name,
+        partner=second,
         address=initiator.room,
+        **({"others": others} if others else {}),
     )
-    talk.sight = Happening(
-        event,
-        f"{initiator.name} is talking with {partner.name} {place}",
-        (initiator.name, "chat with", partner.name),
-        (Claim(str(event), "talked", talk.speakers, place, state.step),),
+    place = where(initiator.room)
+    who = f"{listed(talk.speakers)} are talking" if others else f"{first} is talking with {second}"
+    claims = (
+        Claim(f"{event}.{number}" if others else str(event), "talked", pair, place, state.step)
+        for number, pair in enumerate(combinations(talk.speakers, 2))
     )
-    for agent in (initiator, partner):
-        world.remember(agent, "did", talk.sight)
-        state.stirred.append(agent.name)
+    talk.sight = Happening(event, f"{who} {place}", (first, "chat with", second), tuple(claims))
+    for name in talk.speakers:
+        world.remember(state.agents[name], "did", talk.sight)
+        state.stirred.append(name)
 
 
-def _speak(
-    world: World, talk: Conversation, speaker: Agent, listener: Agent, speech: Speech
-) -> None:
+def _speak(world: World, talk: Conversation, speaker: Agent, speech: Speech) -> None:
     identified = {*talk.speakers, *identified_in(speech.text, world.roster)}
     passed_on = delivering.claims_in(world, speaker, speech.text, speech.cites, identified)
+    nearby = overhearing.within_earshot(world, speaker)
     event = world.log(
         EventKind.UTTERANCE,
         speaker,
@@ -100,17 +130,25 @@ def _speak(
         text=speech.text,
         claims=delivering.for_the_log(passed_on),
         proposal=speech.proposal,
+        **({"overheard_by": [one.name for one in nearby]} if nearby else {}),
     )
     claim_ids = tuple(claim.id for claim in passed_on)
     talk.lines.append(Line(speaker.name, speech.text, claim_ids, speech.proposal))
-    if speech.proposal and (room := room_of(speech.proposal.place)) not in listener.known_rooms:
-        listener.known_rooms.append(room)
+    company = talk.others_than(speaker.name)
+    listeners = [world.state.agents[name] for name in company]
+    for listener in listeners:
+        if speech.proposal and (room := room_of(speech.proposal.place)) not in listener.known_rooms:
+            listener.known_rooms.append(room)
+    for one in nearby:
+        overhearing.notice_talk(world, talk, one)
     # Small talk is left to the summary of the conversation.
     if passed_on or speech.proposal or identified.difference(talk.speakers):
-        words = f'{speaker.name} told {listener.name}: "{speech.text}"'
-        delivering.hear(
-            world, speaker, listener, words, passed_on, event=event, conversation=talk.id
-        )
+        words = f'{speaker.name} told {listed(company)}: "{speech.text}"'
+        hear = partial(delivering.hear, world, speaker, event=event, conversation=talk.id)
+        for listener in listeners:
+            hear(listener, words, passed_on)
+        for one in nearby:
+            hear(one, f"{delivering.OVERHEARD}{words}", passed_on, addressee=company[0])
 
 
 def _end(world: World, talk: Conversation) -> None:
@@ -119,33 +157,35 @@ def _end(world: World, talk: Conversation) -> None:
     del state.talks[talk.speakers[0]]
     if talk.id is not None:
         world.log(EventKind.TALK_END, speakers[0], conversation=talk.id)
-        opinions.exchange(world, speakers[0], speakers[1], talk.lines)
+        for one, other in combinations(speakers, 2):
+            opinions.exchange(world, one, other, talk.lines)
     cooldown = world.config.settings.talk_cooldown_minutes * STEPS_PER_MINUTE
     for agent in speakers:
-        partner = talk.partner_of(agent.name)
+        company = talk.others_than(agent.name)
         agent.talk = None
         state.stirred.append(agent.name)
         follow_agenda(world, agent)
         if talk.id is not None:
-            agent.leave_alone_until[partner] = state.step + cooldown
+            agent.leave_alone_until |= dict.fromkeys(company, state.step + cooldown)
             question = Debrief(
                 **world.asking(agent, "debrief"),
-                memories=world.recall(agent, partner, each=_MEMORIES_OF_PARTNER),
+                memories=world.recall(agent, *company, each=_MEMORIES_OF_PARTNER),
                 places=world.known_places(agent),
                 agenda=coming_up(world, agent),
-                partner=partner,
+                partner=company[0],
+                others=company[1:],
                 lines=tuple(talk.lines),
             )
             world.ask(question, about=talk.sight)
 
 
 def keep_takeaway(
-    world: World, agent: Agent, partner: str, talk: Happening, takeaway: Takeaway
+    world: World, agent: Agent, company: Sequence[str], talk: Happening, takeaway: Takeaway
 ) -> None:
-    text = f"{agent.name} talked with {partner} {talk.claims[0].detail}"
+    text = f"{agent.name} talked with {listed(company)} {talk.claims[0].detail}"
     if takeaway.summary:
         text = f"{text}: {takeaway.summary}"
-    triple = (agent.name, "chat with", partner)
+    triple = (agent.name, "chat with", company[0])
     world.remember(agent, "talk", Happening(talk.event, text, triple, talk.claims))
     if takeaway.change is not None:
         change_plan(world, agent, takeaway.change)

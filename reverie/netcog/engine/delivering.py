@@ -15,6 +15,7 @@ from netcog.town.text.stated_ties import ties_told
 
 PassedOn = dict[Claim, Memory]
 """Each claim, with the speaker's memory that it comes from."""
+OVERHEARD = "Overheard: "
 
 
 def deliver(
@@ -47,9 +48,10 @@ def hear(
     *,
     event: int,
     conversation: int | None,
+    addressee: str = "",
 ) -> None:
     """Store the words in the listener's memory. The speaker's own memory is never copied."""
-    triple = (speaker.name, "told", listener.name)
+    triple = (speaker.name, "told", addressee or listener.name)
     world.remember(listener, "told", Happening(event, words, triple, tuple(passed_on)))
     stories.hear(world, speaker, listener, passed_on, conversation=conversation, utterance=event)
 

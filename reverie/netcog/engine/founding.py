@@ -1,6 +1,6 @@
 """A town's first state, and the memories that its people start with."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 
 from netcog.core.clock import end_of_day, minutes
 from netcog.engine.config import Config
@@ -11,26 +11,46 @@ from netcog.memory.embedding import Vectors
 from netcog.memory.records import Claim
 from netcog.memory.stream import MemoryStream
 from netcog.town.agenda import Block
+from netcog.town.text.names import resolve_name
 from netcog.town.text.relations import bonds_in, denied_pairs, others_in
 from netcog.town.text.tie_cues import cues
 from netcog.town.town import Resident, Statement, Town
+from netcog_analysis.base.errors import NetcogError
 
 
 def found_world(town: Town, config: Config, vectors: Vectors) -> World:
-    agents = {resident.persona.name: _newcomer(town, resident) for resident in town.residents}
+    agents = {resident.persona.name: _at_the_start(town, resident) for resident in town.residents}
+    dormant = dormant_in(town, config)
+    for name in dormant:
+        agents[name].is_gone = agents[name].is_dormant = True
     streams = {name: MemoryStream(vectors) for name in agents}
     world = World(town, config, State(agents, planned_until=town.start), streams, vectors)
+    for name in dormant:
+        world.log(EventKind.DORMANT, agents[name])
     for name, resident in world.residents.items():
         if news := resident.persona.currently.strip():
             event = world.log(EventKind.NEWS, agents[name], text=news)
             claim = Claim(str(event), "news", (name,), news, 0, private=_is_secret(news))
             thought = Happening(event, news, (name, "has news", news), (claim,))
             world.remember(agents[name], "history", thought)
-    plant_history(world, town.history)
+    plant_history(world, (one for one in town.history if not _links_to(dormant, one, town)))
     return world
 
 
-def _newcomer(town: Town, resident: Resident) -> Agent:
+def dormant_in(town: Town, config: Config) -> list[str]:
+    dormant = sorted({resolve_name(name, town.roster) for name in config.settings.dormant})
+    if len(dormant) == len(town.roster):
+        raise NetcogError("Everyone is dormant. Leave someone in the town.")
+    return dormant
+
+
+def _links_to(dormant: Collection[str], statement: Statement, town: Town) -> bool:
+    """A newcomer knows nobody, and nobody knows them."""
+    others = others_in(statement, town.roster) if dormant else ()
+    return bool(others) and not {statement.owner, *others}.isdisjoint(dormant)
+
+
+def _at_the_start(town: Town, resident: Resident) -> Agent:
     tile, home = resident.start_tile, resident.persona.home
     room = town.map.room_at(tile)
     # Stands until the first plan arrives, a minute in.

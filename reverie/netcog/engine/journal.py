@@ -40,6 +40,8 @@ class EventKind(StrEnum):
     DELIVERY = "delivery"
     MEASURE = "measure"
     LOGGED = "logged"
+    DORMANT = "dormant"
+    ARRIVE = "arrive"
 
 
 PLANTINGS = (EventKind.TELL, EventKind.GATHER, EventKind.ANNOUNCE)

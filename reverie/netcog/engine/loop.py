@@ -50,6 +50,7 @@ _TOWN_PHASES = (
     (opinions.begin, planning.ask_for_day_plans, _walk),
     (
         _start_next_actions,
+        conversation.keep_meetings,
         consider_stories,
         gatherings.take_attendance,
         perception.perceive,
@@ -139,7 +140,7 @@ class Loop:
                 conversation.say(world, agent, question, reply)
             case asked.Debrief():
                 assert item.about is not None
-                conversation.keep_takeaway(world, agent, question.partner, item.about, reply)
+                conversation.keep_takeaway(world, agent, question.company, item.about, reply)
             case asked.Rate():
                 reflection.adopt_ratings(world, agent, question, reply)
             case asked.Focus():

@@ -31,7 +31,7 @@ def begin(world: World) -> None:
     if world.state.has_opinions or model_of(world) is None:
         return
     world.state.has_opinions = True
-    for agent in world.present:
+    for agent in world.present_or_to_come:
         leaning = world.residents[agent.name].persona.leaning
         if leaning is None:
             # With no step or stream in the key, so that it is the same in every arm.

@@ -35,7 +35,7 @@ def ask_for_day_plans(world: World) -> None:
     if not has_planning:
         _drift(world, start, end)
         return
-    for agent in world.present:
+    for agent in world.present_or_to_come:
         queries = (f"{agent.name}'s plans and promises", f"what {agent.name} is working on")
         question = PlanDay(
             **world.asking(agent, "plan"),
@@ -49,7 +49,7 @@ def ask_for_day_plans(world: World) -> None:
 
 
 def _drift(world: World, start: datetime, end: datetime) -> None:
-    for agent in world.present:
+    for agent in world.present_or_to_come:
         # Just before 04:00 that spans two days.
         turn = min(end_of_day(start), end)
         blocks = (*aimless_day(world, agent, start, turn), *aimless_day(world, agent, turn, end))

@@ -20,11 +20,14 @@ class Sightlines:
         self._grid = max(1, *self._radius.values())
         self._cells: dict[_Cell, dict[str, Agent]] = defaultdict(dict)
         for agent in agents:
-            self._cells[self._cell_of(agent)][agent.name] = agent
+            self.add(agent)
 
     def move(self, agent: Agent, tile: Tile, room: str) -> None:
         del self._cells[self._cell_of(agent)][agent.name]
         agent.tile, agent.room = tile, room
+        self._cells[self._cell_of(agent)][agent.name] = agent
+
+    def add(self, agent: Agent) -> None:
         self._cells[self._cell_of(agent)][agent.name] = agent
 
     def remove(self, agent: Agent) -> None:
@@ -51,6 +54,12 @@ class Sightlines:
             if -radius <= across <= radius and -radius <= down <= radius:
                 found.append((across * across + down * down, other.name, other))
         return [other for _, _, other in sorted(found)]
+
+    def near(self, agent: Agent, tiles: int) -> list[Agent]:
+        """Those whom the agent sees within so many tiles, nearest first."""
+        x, y = agent.tile
+        seen = self.seen_by(agent)
+        return [one for one in seen if max(abs(one.tile[0] - x), abs(one.tile[1] - y)) <= tiles]
 
     def viewers_of(self, agent: Agent) -> set[str]:
         return {other.name for other in self._around(agent) if self.sees(other, agent)}

@@ -18,8 +18,8 @@ _RECENT_MEMORIES = 100
 
 def next_turn(world: World, talk: Conversation, speaker: Agent) -> Speak:
     """A speaker's next question. It has the transcript, so those lines are not retrieved."""
-    partner, stream = talk.partner_of(speaker.name), world.streams[speaker.name]
-    fresh = stories.on_mind(world, speaker, partner)
+    company, stream = talk.others_than(speaker.name), world.streams[speaker.name]
+    fresh = stories.on_mind(world, speaker, company)
     if speaker.name not in talk.in_mind:
         talk.in_mind[speaker.name] = _bring_to_mind(world, talk, speaker, fresh)
     in_mind = talk.in_mind[speaker.name]
@@ -37,7 +37,8 @@ def next_turn(world: World, talk: Conversation, speaker: Agent) -> Speak:
         view=world.view_of(speaker),
         places=world.known_places(speaker),
         agenda=in_mind.agenda,
-        partner=partner,
+        partner=company[0],
+        others=company[1:],
         address=speaker.room,
         lines=tuple(talk.lines),
         turns_left=world.config.settings.max_turns - len(talk.lines),
@@ -49,7 +50,7 @@ def _bring_to_mind(
 ) -> InMind:
     n_earlier = _count_before(talk, world.streams[speaker.name].memories)
     queries = (
-        talk.partner_of(speaker.name),
+        *talk.others_than(speaker.name),
         f"news that {speaker.name} has, and who has been talking with whom",
     )
     found = world.recall(speaker, *queries, each=_MEMORIES_PER_QUERY, up_to=n_earlier)

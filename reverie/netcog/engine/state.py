@@ -88,6 +88,8 @@ class Agent:
     """The gatherings that they mean to go to, which go on top of each day's plan."""
     opinion: Opinion | None = None
     is_gone: bool = False
+    is_dormant: Added[bool] = False
+    """Whether they are gone only because they have not arrived yet."""
 
     @property
     def is_asleep(self) -> bool:
@@ -106,19 +108,20 @@ class InMind:
 
 @dataclass(slots=True)
 class Conversation:
-    """Two people who are getting together, or, from the first line on, talking."""
+    """People who are getting together, or, from the first line on, talking."""
 
-    speakers: tuple[str, str]
-    """The initiator first."""
+    speakers: tuple[str, ...]
+    """In the order in which they take turns, the initiator first."""
     id: int | None = None
     sight: Happening | None = None
     lines: list[Line] = field(default_factory=list)
     witnesses: list[str] = field(default_factory=list)
     in_mind: dict[str, InMind] = field(default_factory=dict)
     """By speaker, from their first turn on."""
+    overhearers: Added[list[str]] = field(default_factory=list)
 
-    def partner_of(self, name: str) -> str:
-        return self.speakers[1] if name == self.speakers[0] else self.speakers[0]
+    def others_than(self, name: str) -> tuple[str, ...]:
+        return tuple(one for one in self.speakers if one != name)
 
 
 @dataclass(frozen=True, slots=True)
@@ -163,7 +166,12 @@ class State:
     is_adrift: bool = False
     """Whether the agendas are those of a town without planning."""
     apart: Added[dict[str, int]] = field(default_factory=dict)
-    """For two names with ";" between them, the step until which they start no conversation."""
+    """For two names with ";" between them, the step until which they start no conversation.
+
+    An empty name stands for everyone.
+    """
+    meetings: Added[list[tuple[str, str]]] = field(default_factory=list)
+    """Pairs who are to talk as soon as both are free."""
     systems: Added[dict[str, Fields]] = field(default_factory=dict)
     """Each system's state, as of the last save."""
     measures: Added[dict[str, dict[str, float | None]]] = field(default_factory=dict)

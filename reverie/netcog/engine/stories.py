@@ -5,18 +5,43 @@ it on. Both go through `_learn`, so the log has every knower's source.
 """
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 
 from netcog.engine.journal import EventKind
 from netcog.engine.state import Agent, Happening, Heard, Story, StoryKind
 from netcog.engine.world import World
 from netcog.memory.records import Claim, Memory, Origin
 from netcog.town.agenda import Block
+from netcog_analysis.base.errors import NetcogError
 from netcog_analysis.base.spelling import UNSPACED
 
+POLICY_LABEL = "policy"
+MOST_STORIES = 50
+_LABEL = re.compile(r"[a-z][a-z0-9_]{0,29}")
 _MOST_ON_MIND = 3
 _STEM_LENGTH = 5
 _SHARE_IF_CITED, _SHARE_IF_NOT = 0.5, 0.75
+
+
+def check_label(label: str) -> None:
+    if not _LABEL.fullmatch(label):
+        raise NetcogError(
+            f"'{label}' cannot be a label. Use up to 30 of a to z, 0 to 9 and '_', a letter first."
+        )
+    if re.fullmatch(rf"{POLICY_LABEL}|protest\d*|acquaintance", label):
+        raise NetcogError(f"The label '{label}' is one of netcog's own. Choose another.")
+
+
+def check_room_for(stories: Mapping[str, Story], label: str) -> None:
+    if label in stories:
+        raise NetcogError(
+            f"The label '{label}' is taken. Choose another. "
+            f"It stands for: {stories[label].claim.detail}"
+        )
+    if sum(story.kind != "protest" for story in stories.values()) >= MOST_STORIES:
+        raise NetcogError(
+            f"A run can follow {MOST_STORIES} stories. Fork an earlier step for more."
+        )
 
 
 def begin(
@@ -33,15 +58,19 @@ def begin(
 
 
 def plant(
-    world: World, story: Story, names: Iterable[str], event: int, origin: Origin = "history"
+    world: World,
+    story: Story,
+    names: Iterable[str],
+    event: int,
+    origin: Origin = "history",
+    also: Iterable[Claim] = (),
 ) -> None:
-    """Make these agents sources of the story, unless they know it already."""
+    """Make these agents sources of the story, unless they know it. It may `also` claim a tie."""
+    claims = (story.claim, *also)
     for agent in (world.state.agents[name] for name in names):
         if story.label not in agent.heard:
             triple = (agent.name, "has news", story.label)
-            world.remember(
-                agent, origin, Happening(event, story.claim.detail, triple, (story.claim,))
-            )
+            world.remember(agent, origin, Happening(event, story.claim.detail, triple, claims))
             _learn(world, agent, story, source=None)
 
 
@@ -68,12 +97,12 @@ def _learn(world: World, agent: Agent, story: Story, source: str | None, **where
         world.state.to_consider.append((agent.name, story.label))
 
 
-def on_mind(world: World, speaker: Agent, partner: str) -> tuple[Memory, ...]:
+def on_mind(world: World, speaker: Agent, listeners: Iterable[str]) -> tuple[Memory, ...]:
     """The speaker's newest stories, for the prompt. Small talk would push them out of retrieval."""
     fresh = [
         world.streams[speaker.name][heard.memory]
         for story, heard in _known(world, speaker)
-        if partner not in heard.shared_with and not story.is_over(world.now)
+        if not set(listeners).issubset(heard.shared_with) and not story.is_over(world.now)
     ]
     return tuple({memory.id: memory for memory in fresh[::-1][:_MOST_ON_MIND]}.values())
 

@@ -69,8 +69,13 @@ class World:
 
     @property
     def present(self) -> list[Agent]:
-        """Everyone who has not been removed."""
+        """Everyone who is in town."""
         return [agent for agent in self.state.agents.values() if not agent.is_gone]
+
+    @property
+    def present_or_to_come(self) -> list[Agent]:
+        """A dormant agent has plans and an opinion, so that they can arrive at any step."""
+        return [one for one in self.state.agents.values() if one.is_dormant or not one.is_gone]
 
     def view_of(self, agent: Agent) -> View | None:
         """Where an agent stands on the policy, if they have made up their mind."""

@@ -18,6 +18,7 @@ for _one in OUTCOMES.values():
             about=_one.label,
             needs=_one.instrument,
             needs_target=_one.needs_target,
+            needs_pair=_one.needs_pair,
         )
 
 

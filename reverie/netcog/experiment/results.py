@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 import netcog_analysis
 from netcog.core.clock import STEPS_PER_HOUR
+from netcog.engine.acts import Act, is_about_a_pair, people_in, subjects_of, with_names
 from netcog.engine.journal import EventKind
 from netcog.experiment.execution.gateway import spending_in
 from netcog.experiment.execution.messages import JobResult
@@ -14,6 +15,7 @@ from netcog.experiment.preparing import Experiment
 from netcog.experiment.protocols.describing import treatments_of
 from netcog.experiment.protocols.layout import Slot
 from netcog.experiment.protocols.schema import CONTROL, Replicated, Scripted
+from netcog.experiment.targets import Targets
 from netcog.store import eventlog
 from netcog.store.ledger import total_cost
 from netcog.store.runfile import RunFile
@@ -144,6 +146,7 @@ class _OfReplicates(Results):
                 storage.survey_dir(script.run),
                 script.target and targets.resolve(script.target),
                 script.isolates_its_target,
+                **_people_of(script.focus, targets),
             )
             for script in scripts
             if not targets.unfilled(script.people())
@@ -230,6 +233,14 @@ class _OfReplicates(Results):
                 for one in eventlog.events(file, EventKind.UTTERANCE, since=since, until=until)
                 if one.data["conversation"] == quote.conversation
             ]
+
+
+def _people_of(focus: Act | None, targets: Targets) -> dict[str, Any]:
+    if focus is None:
+        return {}
+    act = with_names(focus, lambda role: str(targets.resolve(role)))
+    subjects = tuple(sorted(subjects_of(act)))
+    return {"pair" if is_about_a_pair(act) else "group": subjects, "involved": people_in(act)}
 
 
 def _replicates(slot: Slot, outcome: JobResult, **found: Any) -> list[design.Replicate]:

@@ -1,6 +1,7 @@
 """Whom each arm is about, by the protocol's rule, from the burn-in's conversations."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence, Set
 from dataclasses import dataclass, field
 from statistics import median
 
@@ -8,8 +9,11 @@ from netcog.core.chance import Key
 from netcog.experiment.protocols.schema import BROKER, HUB, PLACEBO, TargetRule
 from netcog.store import eventlog, spread
 from netcog.store.runfile import RunFile
+from netcog.town.text.relations import stated_ties
+from netcog_analysis.base.pairs import Pair, pair_of
 
-ROLES = (HUB, BROKER, PLACEBO)
+PARTNER, STRANGER = "partner", "stranger"
+ROLES = (HUB, BROKER, PLACEBO, PARTNER, STRANGER)
 
 
 @dataclass
@@ -44,12 +48,34 @@ def targets_at(
         for scores in (network.degrees(graph), network.betweenness(graph))
     )
     targets = choose_targets(degrees, betweenness, rule, key)
+    if {PARTNER, STRANGER} & (used := set(used)):
+        history = eventlog.statements(file, step, file.checkpoint(step).last_event)
+        bonds = (tie for tie in stated_ties(file.town.roster, history) if tie.tie_background)
+        bonded = {(tie.node_a, tie.node_b) for tie in bonds}
+        _choose_beside_the_hub(targets, sorted(degrees), eventlog.count_by_pair(talks), bonded, key)
     busy = {*gone, *(targets.by_role.get(role) for role in used)}
     for phrase, candidates in lots.items():
         targets.by_role[phrase] = next((name for name in candidates if name not in busy), None)
         if targets.by_role[phrase] is None:
             targets.notes[phrase] = f"Nobody is left to be '{phrase}'."
     return targets
+
+
+def _choose_beside_the_hub(
+    targets: Targets, people: Sequence[str], talks: Counter[Pair], bonded: Set[Pair], key: Key
+) -> None:
+    """The partner has talked with the hub most often. The stranger has no tie with it at all."""
+    hub = targets.by_role[HUB]
+    pairs = {name: pair_of(hub, name) for name in people if hub and name != hub}
+    most = max((talks[pair] for pair in pairs.values()), default=0)
+    eligible = {
+        PARTNER: [name for name, pair in pairs.items() if talks[pair] == most > 0],
+        STRANGER: [name for name, pair in pairs.items() if not talks[pair] and pair not in bonded],
+    }
+    for role, names in eligible.items():
+        targets.by_role[role] = key.choose(names, role) if names else None
+        if not names:
+            targets.notes[role] = f"Nobody can be the hub's {role}."
 
 
 def choose_targets(

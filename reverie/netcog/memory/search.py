@@ -184,6 +184,6 @@ def _words_of(
     if len(people) < 2:
         return Words(people, ())
     ties = ties_told(text, roster, speaker=speaker, listener=listener or owner)
-    if speaker and listener and {speaker, listener} <= set(people):
-        ties.append(("talk", (min(speaker, listener), max(speaker, listener))))
-    return Words(people, tuple(ties))
+    if speaker:  # Who spoke to whom stands before the quotation.
+        ties += ties_told(text.partition('"')[0], roster)
+    return Words(people, tuple(dict.fromkeys(ties)))

@@ -9,6 +9,7 @@ from datetime import datetime
 from itertools import pairwise
 from typing import ClassVar, Literal
 
+from netcog.core.added_fields import Added
 from netcog.core.clock import STEPS_PER_MINUTE, minutes, planned_date
 from netcog.minds.interface import Reply, TownQuestion
 from netcog.minds.system_questions import SystemQuestion
@@ -157,6 +158,8 @@ class Speak(PlacedQuestion[Speech]):
     kind: Literal["speak"] = "speak"
     agenda: tuple[Block, ...]
     partner: str
+    others: Added[tuple[str, ...]] = ()
+    """In a group, who else is there beside `partner`."""
     address: str
     lines: tuple[Line, ...]
     turns_left: int
@@ -165,6 +168,10 @@ class Speak(PlacedQuestion[Speech]):
     view: View | None = None
     prompted: tuple[int, ...] = ()
     """Those of `memories` that came to mind at this turn. The rest are the same at every turn."""
+
+    @property
+    def company(self) -> tuple[str, ...]:
+        return (self.partner, *self.others)
 
     def fault_in(self, reply: Speech) -> str | None:
         if not reply.text.strip():
@@ -188,7 +195,12 @@ class Debrief(PlacedQuestion[Takeaway]):
     kind: Literal["debrief"] = "debrief"
     agenda: tuple[Block, ...]
     partner: str
+    others: Added[tuple[str, ...]] = ()
     lines: tuple[Line, ...]
+
+    @property
+    def company(self) -> tuple[str, ...]:
+        return (self.partner, *self.others)
 
     def fault_in(self, reply: Takeaway) -> str | None:
         return self.fault_in_block(reply.change)

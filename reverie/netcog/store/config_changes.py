@@ -40,6 +40,21 @@ def chosen_config(config: Config, factory: MindFactory, seed: int | None = None)
     return with_stamps(chosen, chosen.extensions_needed())
 
 
+def changed_config(config: Config, factory: MindFactory, seed: int | None = None) -> Config:
+    """The chosen config, for a run that has begun."""
+    chosen = chosen_config(config, factory, seed)
+    check_changeable(config.settings, chosen.settings)
+    return chosen
+
+
+def check_changeable(old: Settings, new: Settings) -> None:
+    if old.dormant != new.dormant:
+        raise NetcogError(
+            "Who is dormant is settled when a run is made from a town, and cannot change later or "
+            "differ between arms. Bring them in with the act newcomer."
+        )
+
+
 def with_stamps(config: Config, used: Iterable[tuple[Kind, str]]) -> Config:
     """Record the current code of the plug-ins in `used`. One that is not loaded keeps its stamp."""
     stamps = {(one.kind, one.name): one for one in (*config.plugins, *stamps_of(used))}

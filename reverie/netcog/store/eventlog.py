@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from itertools import combinations
 from typing import Any
 
 from netcog.core.codec import decode
@@ -33,7 +34,7 @@ class Talk:
     event: int
     """The event of its start, which memories of it point to."""
     step: int
-    speakers: tuple[str, str]
+    speakers: tuple[str, ...]
     """The initiator first."""
     address: str
     utterances: list[Event] = field(default_factory=list)
@@ -43,12 +44,26 @@ class Talk:
     def witnesses(self) -> list[str]:
         return [sighting.agent for sighting in self.sightings]
 
-    def partner_of(self, name: str) -> str:
-        return self.speakers[1] if name == self.speakers[0] else self.speakers[0]
+    @property
+    def overhearers(self) -> dict[str, Event]:
+        """Each with the first line that they overheard."""
+        first: dict[str, Event] = {}
+        for line in self.utterances:
+            for name in line.data.get("overheard_by", ()):
+                first.setdefault(name, line)
+        return first
+
+    def others_than(self, name: str) -> tuple[str, ...]:
+        return tuple(one for one in self.speakers if one != name)
 
     @property
-    def pair(self) -> tuple[str, str]:
-        return min(self.speakers), max(self.speakers)
+    def pairs(self) -> list[tuple[str, str]]:
+        """A group's talk counts as one conversation of each two of its members."""
+        return list(combinations(sorted(self.speakers), 2))
+
+
+def speakers_in(start: Event) -> tuple[str, ...]:
+    return (start.agent, start.data["partner"], *start.data.get("others", ()))
 
 
 def check_reached(file: RunFile, step: int) -> None:
@@ -96,7 +111,7 @@ def conversations(file: RunFile, until: int) -> list[Talk]:
     for event in events(file, *kinds, until=until):
         number = event.data["conversation"]
         if event.kind == EventKind.TALK_START:
-            speakers = (event.agent, event.data["partner"])
+            speakers = speakers_in(event)
             talks[number] = Talk(number, event.id, event.step, speakers, event.data["address"])
         elif event.kind == EventKind.UTTERANCE:
             talks[number].utterances.append(event)
@@ -106,7 +121,7 @@ def conversations(file: RunFile, until: int) -> list[Talk]:
 
 
 def count_by_pair(talks: Iterable[Talk]) -> Counter[tuple[str, str]]:
-    return Counter(talk.pair for talk in talks)
+    return Counter(pair for talk in talks for pair in talk.pairs)
 
 
 def statements(file: RunFile, until: int, last_event: int) -> list[Statement]:

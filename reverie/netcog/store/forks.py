@@ -10,7 +10,7 @@ from netcog.engine.loop import Loop
 from netcog.engine.world import World
 from netcog.minds.factory import MindFactory
 from netcog.store import eventlog
-from netcog.store.config_changes import check_loaded, chosen_config, edited
+from netcog.store.config_changes import changed_config, check_loaded, edited
 from netcog.store.imported import import_of
 from netcog.store.new_runs import check_mind
 from netcog.store.runfile import Checkpoint, RunFile
@@ -72,7 +72,7 @@ def fork_run(
     """Fork a run. With a `stream`, the fork's random draws differ from its parent's."""
     with RunFile.open(storage.folder_of(parent_name)) as parent:
         world, checkpoint = world_at(parent, step, after_shocks=after_shocks)
-        world.config = chosen_config(world.config, factory, seed)
+        world.config = changed_config(world.config, factory, seed)
         if stream:
             world.config = replace(world.config, stream=f"{world.config.stream}/{stream}")
         lineage = replace(

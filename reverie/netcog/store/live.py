@@ -16,7 +16,7 @@ from netcog.engine.world import World
 from netcog.minds.factory import MindFactory
 from netcog.minds.replies import FaultWatch, describe_failures
 from netcog.store.activity import announcing
-from netcog.store.config_changes import changes_between, check_loaded, chosen_config
+from netcog.store.config_changes import changed_config, changes_between, check_loaded
 from netcog.store.interrupts import deferred_interrupt
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage
@@ -77,7 +77,7 @@ class LiveRun:
     def adopt_choices(self) -> None:
         """Make the user's choices the run's own from this step on. A checkpoint records that."""
         world = self.world
-        config = chosen_config(world.config, self.factory)
+        config = changed_config(world.config, self.factory)
         if config == world.config:
             return
         check_loaded(self.file, config.extensions_needed())

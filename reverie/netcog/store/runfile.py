@@ -277,6 +277,8 @@ def _summary_of(world: World, encoded_state: bytes) -> Summary:
         conversations=state.n_conversations,
         fallbacks=state.n_fallbacks,
         isolated=(state.isolation.name,) if state.isolation else (),
-        removed=tuple(name for name, agent in state.agents.items() if agent.is_gone),
+        removed=tuple(
+            name for name, agent in state.agents.items() if agent.is_gone and not agent.is_dormant
+        ),
         closed=tuple(state.closed),
     )

@@ -129,5 +129,16 @@ def opinions_at(file: RunFile, step: int) -> dict[str, Opinion]:
 
 
 def removed(file: RunFile, until: int) -> dict[str, int]:
-    """Each removed agent's last step in town. A wave of that step still includes them."""
-    return {event.agent: event.step for event in events(file, EventKind.REMOVE, until=until - 1)}
+    """Who is not in town: each removed agent's last step there, and 0 for one who is dormant.
+
+    A wave of an act's step is as if before the act.
+    """
+    to_come = (name for name, step in arrivals(file, until).items() if step in (None, until))
+    removals = events(file, EventKind.REMOVE, until=until - 1)
+    return dict.fromkeys(to_come, 0) | {event.agent: event.step for event in removals}
+
+
+def arrivals(file: RunFile, until: int) -> dict[str, int | None]:
+    """For each agent who began dormant, the step of their arrival if they have arrived."""
+    found = events(file, EventKind.DORMANT, EventKind.ARRIVE, until=until)
+    return {one.agent: one.step if one.kind == EventKind.ARRIVE else None for one in found}

@@ -3,17 +3,16 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple
-from itertools import pairwise
+from itertools import combinations, pairwise
 
 from netcog.engine.acts import POLICY_LABEL
 from netcog.engine.journal import SPREAD_ACTS, EventKind
 from netcog.store import spread
-from netcog.store.eventlog import Event, events, system_measures
+from netcog.store.eventlog import Event, events, speakers_in, system_measures
 from netcog.store.runfile import Checkpoint, RunFile
 from netcog.store.survey_folder import survey_dir_of
 from netcog_analysis.base import formats
 from netcog_analysis.base.output import write_csv, write_json
-from netcog_analysis.base.pairs import pair_of
 from netcog_analysis.data import spread_rows
 
 # Most lines carry no news, and reading them all would take most of the time.
@@ -106,7 +105,11 @@ def _opinion(event: Event, group: str) -> spread_rows.Opinion:
 
 
 def _ties(talks: Sequence[Event]) -> list[spread_rows.Tie]:
-    firsts = {pair_of(talk.agent, talk.data["partner"]): talk for talk in reversed(talks)}
+    firsts = {
+        pair: talk
+        for talk in reversed(talks)
+        for pair in combinations(sorted(speakers_in(talk)), 2)
+    }
     return sorted(spread_rows.Tie(talk.step, talk.id, *pair) for pair, talk in firsts.items())
 
 
@@ -117,10 +120,10 @@ def _quotes(
     groups: Mapping[str, str],
 ) -> Iterator[spread_rows.Quote]:
     labels = {str(story.event): label for label, story in stories.items()}
-    speakers = {talk.data["conversation"]: {talk.agent, talk.data["partner"]} for talk in talks}
+    speakers = {talk.data["conversation"]: speakers_in(talk) for talk in talks}
     for step, event, speaker, data in lines:
         line = json.loads(data)
-        (listener,) = speakers[line["conversation"]] - {speaker}
+        listener = next(name for name in speakers[line["conversation"]] if name != speaker)
         said = (line["conversation"], speaker, groups[speaker], listener, line["text"])
         for cited in line["claims"]:
             if label := labels.get(cited["claim"]["id"]):

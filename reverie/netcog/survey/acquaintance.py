@@ -14,7 +14,7 @@ from netcog.town.text.names import identified_in
 from netcog.town.town import Resident
 from netcog_analysis.base import formats
 from netcog_analysis.base.output import write_csv
-from netcog_analysis.base.vocabulary import BIOGRAPHY, SAW, TOLD, TOOK_PART
+from netcog_analysis.base.vocabulary import BIOGRAPHY, OVERHEARD, SAW, TOLD, TOOK_PART
 
 _LONGEST_LIST = 12
 _MEMORIES_PER_NAME = 3
@@ -74,6 +74,9 @@ def _occasions(snapshot: Snapshot, me: str) -> Iterator[tuple[Sequence[str], Occ
             yield talk.speakers, Occasion(TOOK_PART, talk.step, talk.event)
             for line in (one for one in talk.utterances if one.agent != me):
                 yield identified_in(line.data["text"], roster), Occasion(TOLD, line.step, line.id)
+        for line in (one for one in talk.utterances if me in one.data.get("overheard_by", ())):
+            named = [*talk.speakers, *identified_in(line.data["text"], roster)]
+            yield named, Occasion(OVERHEARD, line.step, line.id)
         for sighting in (one for one in talk.sightings if one.agent == me):
             yield talk.speakers, Occasion(SAW, sighting.step, sighting.id)
     for said in (one for one in snapshot.past.deliveries if me in one.data["to"]):

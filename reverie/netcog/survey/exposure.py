@@ -3,9 +3,18 @@
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
+from netcog.store.eventlog import Talk
 from netcog.survey.logged_facts import Fact, Past
 from netcog.survey.plan import WavePlan
-from netcog_analysis.base.vocabulary import BIOGRAPHY, SAW, TALK, TOLD, TOOK_PART
+from netcog_analysis.base.vocabulary import (
+    BIOGRAPHY,
+    IN_GROUP,
+    OVERHEARD,
+    SAW,
+    TALK,
+    TOLD,
+    TOOK_PART,
+)
 
 
 class Exposure(NamedTuple):
@@ -28,19 +37,31 @@ def exposures(past: Past, respondents: Collection[str]) -> Iterator[Exposure]:
         for fact in facts:
             yield Exposure(event.agent, fact, BIOGRAPHY, event.step, event.id, method)
     for talk in past.talks:
-        talked = Fact(*talk.pair, TALK, talk.step)
-        for name in (name for name in talk.speakers if name in theirs):
-            yield Exposure(name, talked, TOOK_PART, talk.step, talk.event, "log")
-        for sighting in (one for one in talk.sightings if one.agent in theirs):
-            yield Exposure(sighting.agent, talked, SAW, sighting.step, sighting.id, "log")
-        for line in (one for one in talk.utterances if talk.partner_of(one.agent) in theirs):
-            facts, method = past.saying(line.id)
-            for fact in facts:
-                yield Exposure(talk.partner_of(line.agent), fact, TOLD, line.step, line.id, method)
+        yield from (one for one in _to_a_talk(talk) if one.person in theirs)
+        for line in talk.utterances:
+            routes = dict.fromkeys(talk.others_than(line.agent), TOLD)
+            routes |= dict.fromkeys(line.data.get("overheard_by", ()), OVERHEARD)
+            for name in (name for name in routes if name in theirs):
+                facts, method = past.saying(line.id)
+                for fact in facts:
+                    yield Exposure(name, fact, routes[name], line.step, line.id, method)
     for said in past.deliveries:
         for name in (name for name in said.data["to"] if name in theirs):
             facts, method = past.saying(said.id)
             yield from (Exposure(name, fact, TOLD, said.step, said.id, method) for fact in facts)
+
+
+def _to_a_talk(talk: Talk) -> Iterator[Exposure]:
+    """Everyone's occasions to know that the talk itself took place."""
+    for pair in talk.pairs:
+        talked = Fact(*pair, TALK, talk.step)
+        for name in talk.speakers:
+            route = TOOK_PART if name in pair else IN_GROUP
+            yield Exposure(name, talked, route, talk.step, talk.event, "log")
+        for sighting in talk.sightings:
+            yield Exposure(sighting.agent, talked, SAW, sighting.step, sighting.id, "log")
+        for name, line in talk.overhearers.items():
+            yield Exposure(name, talked, OVERHEARD, line.step, line.id, "log")
 
 
 def exposure_rows(past: Past, plan: WavePlan) -> list[tuple[object, ...]]:

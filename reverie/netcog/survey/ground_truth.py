@@ -56,8 +56,9 @@ def ground_truth_of(file: RunFile, plan: WavePlan, past: Past) -> GroundTruth:
 
     talks = past.talks
     chats = (
-        (run, step, now, clock.time_at(t.step), *t.pair, len(t.utterances), _description(t))
+        (run, step, now, clock.time_at(t.step), *pair, len(t.utterances), _description(t))
         for t in talks
+        for pair in t.pairs
     )
     ever = eventlog.count_by_pair(talks)
     lately = eventlog.count_by_pair(talk for talk in talks if talk.step >= step - _RECENT_STEPS)
@@ -86,7 +87,8 @@ def ground_truth_of(file: RunFile, plan: WavePlan, past: Past) -> GroundTruth:
 
 
 def _description(talk: eventlog.Talk) -> str:
-    return f"conversation {talk.id}, {where(talk.address)}, started by {talk.speakers[0]}"
+    size = f", among {len(talk.speakers)} people" * (len(talk.speakers) > 2)
+    return f"conversation {talk.id}, {where(talk.address)}, started by {talk.speakers[0]}{size}"
 
 
 def _affiliations(file: RunFile, step: int) -> Iterator[tuple[str, str, str | None]]:

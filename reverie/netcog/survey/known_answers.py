@@ -109,7 +109,7 @@ class KnownAnswers:
     def _truth(self) -> list[Fact]:
         bonds = (tie for tie in self._past.background if tie.tie_background)
         return [
-            *(Fact(*talk.pair, words.TALK, talk.step) for talk in self._past.talks),
+            *(Fact(*pair, words.TALK, one.step) for one in self._past.talks for pair in one.pairs),
             *(Fact(tie.node_a, tie.node_b, words.BOND) for tie in bonds),
         ]
 

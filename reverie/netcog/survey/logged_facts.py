@@ -125,10 +125,10 @@ class Past:
         claimed = _facts_of(claims)
         if not self._is_by_a_model(line.step) and all(one.kind != "news" for one in claims):
             return Saying(claimed, "claim")
-        speaker, listener = line.agent, talk.partner_of(line.agent)
+        speaker, listener = line.agent, talk.others_than(line.agent)[0]
         text = line.data["text"]
         worded = self._in_words(text, line.step, claimed, speaker=speaker, listener=listener)
-        return Saying([fact for fact in worded if fact.pair != talk.pair], "words")
+        return Saying([fact for fact in worded if fact.pair not in talk.pairs], "words")
 
     def _in_words(
         self, text: str, step: int, claimed: Iterable[Fact] = (), **voices: str
@@ -147,7 +147,8 @@ class Past:
     def _talk_steps(self) -> dict[Pair, list[int]]:
         steps = defaultdict(list)
         for talk in self.talks:
-            steps[talk.pair].append(talk.step)
+            for pair in talk.pairs:
+                steps[pair].append(talk.step)
         return steps
 
     def _is_by_a_model(self, step: int) -> bool:

@@ -132,6 +132,10 @@ def _still_there(names: Sequence[str], file: RunFile, step: int) -> tuple[str, .
     gone = spread.removed(file, step)
     if there := tuple(name for name in names if name not in gone):
         return there
+    if not any(gone[name] for name in names):
+        raise NetcogError(
+            f"{', '.join(names)} is not in the town at step {step}. Ask someone else."
+        )
     raise NetcogError(
         f"{', '.join(names)} has been removed from the town, and cannot be asked. Ask someone "
         f"else, or go back with --at {min(gone[name] for name in names)}."

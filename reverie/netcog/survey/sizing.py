@@ -133,7 +133,7 @@ def _fits(design: SampleDesign, request: SampleRequest, named: Sequence[str]) ->
 
 def network_of(past: Past) -> Network:
     bonds = ((tie.node_a, tie.node_b) for tie in past.background if tie.tie_background)
-    return Network(past.roster, [*(talk.pair for talk in past.talks), *bonds])
+    return Network(past.roster, [*(pair for talk in past.talks for pair in talk.pairs), *bonds])
 
 
 def hub_and_broker(past: Past) -> list[str]:

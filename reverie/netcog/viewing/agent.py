@@ -13,6 +13,7 @@ from netcog.store.imported import import_of
 from netcog.store.runfile import RunFile
 from netcog.town.agenda import clip
 from netcog.town.map.tiles import where
+from netcog.town.text.names import listed
 from netcog.town.text.relations import fold
 from netcog.viewing import catalog, interviews, spreading
 from netcog.viewing.query import Json, NotFoundError, Query
@@ -50,6 +51,7 @@ def agent_page(run: str, query: Query, question: str | None = None) -> Json:
             "removed": {
                 one.agent: one.step for one in eventlog.events(file, EventKind.REMOVE, until=step)
             },
+            "is_dormant": spread.arrivals(file, step).get(name, 0) is None,
             **_conversations(query, name, talks, clock),
             **stream.page_for(query),
         }
@@ -95,7 +97,7 @@ def _doing(file: RunFile, name: str, step: int, own: list[eventlog.Talk]) -> str
     if own:
         ended = eventlog.latest(file, EventKind.TALK_END, own[-1].speakers[0], step)
         if not ended or ended.id < own[-1].event:
-            return f"talking with {own[-1].partner_of(name)}"
+            return f"talking with {listed(own[-1].others_than(name))}"
     action, walk = (
         eventlog.latest(file, kind, name, step) for kind in (EventKind.ACTION, EventKind.WALK)
     )
@@ -143,7 +145,7 @@ def _conversations(
     rows = [
         {
             "talk": talk,
-            "partner": talk.partner_of(name),
+            "partner": listed(talk.others_than(name)),
             "time": clock.time_at(talk.step),
             "place": where(talk.address),
         }

@@ -21,6 +21,8 @@ _TITLES = {
     EventKind.RSVP: "Reply to an invitation",
     EventKind.ISOLATE: "Isolation",
     EventKind.REMOVE: "Removal",
+    EventKind.DORMANT: "Not yet in town",
+    EventKind.ARRIVE: "Arrival in town",
     EventKind.CLOSE: "Closure",
     EventKind.REOPEN: "Reopening",
     EventKind.TELL: "News is told",
@@ -105,7 +107,7 @@ def _conversation(file: RunFile, number: int, marked: int, clock: Clock) -> dict
     ]
     personas = {one.persona.name: one.persona for one in file.town.residents}
     return {
-        "speakers": [personas[start.agent], personas[start.data["partner"]]],
+        "speakers": [personas[name] for name in eventlog.speakers_in(start)],
         "place": where(start.data["address"]),
         "lines": lines,
         "witnesses": [event.agent for event in later if event.kind == EventKind.WITNESS],

@@ -5,7 +5,7 @@ from typing import Any
 
 from netcog.core.clock import STEP, STEPS_PER_MINUTE
 from netcog.engine.journal import SPREAD_ACTS, EventKind
-from netcog.store import eventlog
+from netcog.store import eventlog, spread
 from netcog.store.runfile import RunFile
 from netcog.town.policy import Opinion, mood_in_words, stance_in_words
 from netcog.town.town import Town
@@ -31,6 +31,7 @@ def outline(file: RunFile, until: int) -> dict[str, Any]:
     any_opinion = "SELECT 1 FROM events WHERE kind = ? LIMIT 1"
     return {
         "acts": list(map(_act, eventlog.events(file, *SPREAD_ACTS, until=until))),
+        "arrivals": spread.arrivals(file, until),
         "stories": [{"id": one.id, "step": one.step, **one.data} for one in stories],
         "has_opinions": bool(file.query(any_opinion, EventKind.OPINION)),
         "buzz": _buzz(file),

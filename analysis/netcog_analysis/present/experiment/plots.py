@@ -57,7 +57,9 @@ def every_replicate(study: Study) -> style.Plate | None:
             test = study.beside(primary, outcome.name)
             each = [row for row in study.replicates_of(test) if row["d"] is not None]
             _swarm(axes, defined_values(each, "d"), at, colour, marker)
-            style.draw_estimate(axes, at + 0.18, _mean(test), "black", sideways=True, marker="D")
+            style.draw_estimate(
+                axes, at + 0.18, estimate_of(test), "black", sideways=True, marker="D"
+            )
             rows += [{**test, **row} for row in each]
     labels = [
         style.wrap(
@@ -89,7 +91,9 @@ def every_comparison(study: Study) -> style.Plate | None:
     for band, test in enumerate(tests):
         each = [row for row in study.replicates_compared(test) if row["d"] is not None]
         _swarm(axes, defined_values(each, "d"), band - 0.12, COLOURS[0], MARKERS[0])
-        style.draw_estimate(axes, band + 0.16, _mean(test), "black", sideways=True, marker="D")
+        style.draw_estimate(
+            axes, band + 0.16, estimate_of(test), "black", sideways=True, marker="D"
+        )
         rows += [{**test, **row} for row in each]
     _label_bands(axes, [style.wrap(comparisons.label(test), 2.2) for test in tests])
     axes.set_xlabel(style.wrap(f"{comparisons.subject(study)}: the first less the second", 4.4))
@@ -189,11 +193,11 @@ def _course(
     axes.plot([0, *steps], [0, *heights], "-" if marker else "--", color=colour)
     if marker:
         for at, test in zip(steps, known, strict=True):
-            style.draw_estimate(axes, at, _mean(test), colour, marker=marker)
+            style.draw_estimate(axes, at, estimate_of(test), colour, marker=marker)
     return known
 
 
-def _mean(test: Row) -> Estimate:
+def estimate_of(test: Row) -> Estimate:
     return Estimate(value(test, "estimate"), value(test, "ci_low"), value(test, "ci_high"))
 
 

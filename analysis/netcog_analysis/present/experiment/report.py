@@ -20,6 +20,7 @@ from netcog_analysis.present.experiment import (
     comparisons,
     curves,
     findings,
+    horizon,
     plots,
     sections,
     what_if,
@@ -45,6 +46,7 @@ _PLOTS = {
     plots.EVERY_REPLICATE: plots.every_replicate,
     plots.OVER_TIME: plots.over_time,
     plots.EVERY_COMPARISON: plots.every_comparison,
+    horizon.STEM: horizon.figure,
     curves.STEM: curves.arms_over_time,
 }
 _MOST_UNFOLDED_REPLICATES = 16
@@ -100,6 +102,7 @@ def write_report(path: Path, study: Study, additions: what_if.Additions | None) 
             Section("Summary", list(what_if.summary(additions.narrative if additions else None))),
             Section("Arms", arms),
             Section("Over time", over_time),
+            Section("The horizon", [*pictures[horizon.STEM], *horizon.table(study)]),
             Section("In their words", quotes),
             Section("Conditions", list(sections.conditions(study))),
             Section("Comparisons", [*compared, *comparisons.other_tables(study)]),

@@ -199,6 +199,7 @@ def manipulation(study: Study) -> Iterator[Block]:
             study.contrast_label(row) + (f" ({row['condition']})" if study.is_swept else ""),
             number(row, "steps_after", 0),
             share(row, "n_fell", "n_replicates"),
+            number(row, "n_rose", 0),
             f"{number(row, 'mean_degree_arm', 1)} against {number(row, 'mean_degree_against', 1)}",
             share(row, "n_isolated_who_talked", "n_isolated"),
             share(row, "mean_could_notice", "mean_respondents", 1),
@@ -213,6 +214,7 @@ def manipulation(study: Study) -> Iterator[Block]:
         "Contrast",
         "Steps after",
         "Replicates in which degree fell",
+        "Rose",
         "Mean degree",
         "Isolated targets who talked",
         "Respondents who could notice",
@@ -224,6 +226,11 @@ def manipulation(study: Study) -> Iterator[Block]:
         "or were told of a talk of the target within the window. That is known only of waves "
         "taken with diagnostics. No replicate is dropped on the basis of this check."
     )
+    if any(arm.pair and not arm.target for one in study.done for arm in one.arms.values()):
+        yield (
+            "Where an arm is about a pair, the degree is the number of their conversations, and a "
+            "respondent could notice if what they saw or heard of it differs between the arms."
+        )
 
 
 def secondary(study: Study) -> Iterator[Block]:

@@ -72,8 +72,8 @@ def experiment(
         str | None,
         Argument(
             metavar="[PROTOCOL]",
-            help="A TOML file, or 'paper', 'crossing', 'reference' or 'smollm3'. Default: the "
-            "experiment's own, or else the demo's.",
+            help="A TOML file, or one of paper, memory, horizon, crossing, reference and smollm3. "
+            "Default: the experiment's own, or else the demo's.",
         ),
     ] = None,
     name: Annotated[str | None, Option(help="Default: the protocol file's name.")] = None,

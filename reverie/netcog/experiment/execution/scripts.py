@@ -40,12 +40,18 @@ class Script:
     arm: str = ""
     target: str | None = None
     """Whom the arm is about: a role or a name."""
+    focus: Act | None = None
+    """The first of the arm's own acts that names anyone. Outcomes can be about its people."""
     stream: str = ""
     town_settings: Mapping[str, Any] = field(default_factory=dict)
 
     @property
     def isolates_its_target(self) -> bool:
-        """Whether the target is isolated from the script's start to its end."""
+        """Whether its target, or its focus, is kept from talking from its start to its end."""
+        if self.focus and not self.target:
+            undone = any(one.act.kind in ("restore", "release_group") for one in self.acts)
+            is_at_start = TimedAct(self.start, self.focus) in self.acts
+            return self.focus.kind in ("cut", "isolate_group") and is_at_start and not undone
         changes = [
             (one.step, one.act.name) for one in self.acts if isinstance(one.act, Isolate | Release)
         ]

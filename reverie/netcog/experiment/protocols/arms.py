@@ -5,7 +5,17 @@ from dataclasses import replace
 from pathlib import Path
 
 from netcog.core import registry
-from netcog.engine.acts import POLICY_LABEL, Announce, Gather, Isolate, Tell, story_text
+from netcog.engine.acts import (
+    POLICY_LABEL,
+    Announce,
+    EventAct,
+    Gather,
+    Isolate,
+    Tell,
+    is_about_a_pair,
+    people_in,
+    story_text,
+)
 from netcog.experiment.execution.jobs import Job
 from netcog.experiment.execution.scripts import Script, Survey, Task, TimedAct
 from netcog.experiment.protocols.dry_run import DryRun
@@ -15,6 +25,7 @@ from netcog.experiment.protocols.outcomes import (
     check_comparable,
     instrument_for,
     measure_names,
+    needs_pair,
     needs_target,
     own_outcome_names,
     possible_outcomes,
@@ -23,7 +34,7 @@ from netcog.experiment.protocols.schema import CONTROL, Replicated
 from netcog.experiment.protocols.timeline import Timeline, groups_of
 from netcog.minds.settings import MindSettings
 from netcog.scenario.schema import Scenario
-from netcog.store.config_changes import settings_over
+from netcog.store.config_changes import check_changeable, settings_over
 from netcog.store.storage import check_name
 from netcog.survey.instruments import RECENT_TALK
 from netcog.survey.plan import WaveRequest, questions_for
@@ -61,13 +72,18 @@ def replicate_job(
     stories = DryRun(len(town.roster)).through([*past, *common]).stories
     told: dict[str, _Stories] = {}
     for name, arm in arms.items():
+        check_changeable(
+            origin.config.settings, settings_over(origin.config.settings, arm.town_settings)
+        )
         target = arm.target and timeline.person(arm.target, parting)
         own = (
             [TimedAct(parting, Isolate(target, arm.initiate_only))]
             if target and arm.isolate
             else []
         )
-        done = _in_order(*common[len(early) :], *own, *timeline.placed(arm.event, name))
+        events = timeline.placed(arm.event, name)
+        done = _in_order(*common[len(early) :], *own, *events)
+        naming = (one.act for one in events if people_in(one.act))
         try:
             told[name] = DryRun(len(town.roster)).through([*past, *early, *done]).stories
         except NetcogError as error:
@@ -82,6 +98,7 @@ def replicate_job(
                 parent=f"{stem}-burn-in",
                 arm=name,
                 target=target,
+                focus=next((act for act in naming if not isinstance(act, EventAct)), None),
                 stream=name if arm.new_stream else "",
                 town_settings=arm.town_settings,
             )
@@ -91,6 +108,7 @@ def replicate_job(
     for one in surveyed:
         condition = one.condition.protocol
         _check_primary(condition, origin, stories, told)
+        _check_subjects(condition, {one.arm: one for one in scripts})
         mind = factory_for(condition).settings_over(origin.config.mind)
         minds = [replace(mind, name=name) for name in condition.survey_minds] or [mind]
         request = _request(condition, origin, minds, stories, parting)
@@ -141,15 +159,29 @@ def _check_primary(
             f"protocol's town and events, choose from {', '.join(particular)}, or an outcome "
             "that 'netcog plugins' lists."
         )
-    if needs_target(primary):
-        for name in (one.arm for one in protocol.chosen_contrasts):
-            if not protocol.chosen_arms[name].target:
-                raise NetcogError(
-                    f"the primary outcome {primary} is about a target, and the arm '{name}' has "
-                    'none. Give it one, as in target = "hub", perhaps with isolate = false.'
-                )
     contrasts = protocol.chosen_contrasts or [Contrast(CONTROL, CONTROL)]
     check_comparable(primary, contrasts, with_policy, with_moods)
+
+
+def _check_subjects(protocol: Replicated, scripts: Mapping[str, Script]) -> None:
+    primary = protocol.primary_outcome
+    if protocol.is_single_arm and (needs_target(primary) or needs_pair(primary)):
+        raise NetcogError(
+            f"the primary outcome {primary} is about the people of a shock. Add an arm with one."
+        )
+    for script in (scripts[one.arm] for one in protocol.chosen_contrasts):
+        has_pair = bool(script.focus and is_about_a_pair(script.focus))
+        if needs_pair(primary) and not has_pair:
+            raise NetcogError(
+                f"the primary outcome {primary} is about a pair, and the arm '{script.arm}' has "
+                "none. Give it an event such as cut, introduce or rumour."
+            )
+        if needs_target(primary) and not (script.target or (script.focus and not has_pair)):
+            other = ' Or, for its pair, give primary_outcome = "perceived_recent_tie".' * has_pair
+            raise NetcogError(
+                f"the primary outcome {primary} is about a target, and the arm '{script.arm}' has "
+                f'none. Give it one, as in target = "hub", perhaps with isolate = false.{other}'
+            )
 
 
 def _request(

@@ -4,7 +4,6 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Self
 
-from netcog.acts.applying import MOST_STORIES
 from netcog.engine.acts import (
     POLICY_LABEL,
     Act,
@@ -18,6 +17,7 @@ from netcog.engine.acts import (
     Tell,
     people_in,
 )
+from netcog.engine.stories import MOST_STORIES
 from netcog.experiment.execution.scripts import Task, TimedAct
 from netcog.town.map.tiles import building_of
 from netcog_analysis.base.errors import NetcogError

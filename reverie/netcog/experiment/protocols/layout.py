@@ -17,7 +17,12 @@ from netcog.experiment.protocols.schema import Protocol
 from netcog.minds.factory import MindFactory
 from netcog.minds.settings import LOCAL_EMBEDDER, Choices, MindSettings
 from netcog.store import eventlog
-from netcog.store.config_changes import chosen_config, settings_over, stamps_of
+from netcog.store.config_changes import (
+    changed_config,
+    chosen_config,
+    settings_over,
+    stamps_of,
+)
 from netcog.store.creation import base_of, check_source
 from netcog.store.forks import fork_run
 from netcog.store.new_runs import found_run
@@ -169,7 +174,7 @@ def origin_of(storage: Storage, source: str, protocol: Protocol, made_as: str) -
         return Origin(town, config, factory, parent)
     with RunFile.open(storage.folder_of(parent)) as file:
         step = file.checkpoint().step if step is None else step
-        config = chosen_config(file.checkpoint(step).config, factory)
+        config = changed_config(file.checkpoint(step).config, factory)
         return Origin(file.town, config, factory, parent, step)
 
 

@@ -52,6 +52,11 @@ def needs_target(outcome: str) -> bool:
     return bool(registered and registered.options["needs_target"])
 
 
+def needs_pair(outcome: str) -> bool:
+    registered = registry.lookup("outcome", outcome)
+    return bool(registered and registered.options.get("needs_pair"))
+
+
 def accuracy_among(instruments: Sequence[str]) -> str:
     """The primary outcome of a comparison that names none: how well its first ties are known."""
     prefixes = {question: prefix for prefix, question in TIE_QUESTIONS.items()}

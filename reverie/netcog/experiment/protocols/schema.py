@@ -309,6 +309,6 @@ class Replicated(Protocol):
 
     def _possible_contrasts(self) -> dict[str, Contrast]:
         arms = self.chosen_arms
-        firsts = [name for name, arm in arms.items() if arm.target or self.is_what_if]
+        firsts = [name for name, arm in arms.items() if arm.target or arm.event or self.is_what_if]
         pairs = (Contrast(a, b) for a in firsts for b in arms if a != b)
         return {contrast.name: contrast for contrast in pairs}

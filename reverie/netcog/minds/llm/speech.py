@@ -32,7 +32,7 @@ def ties_told_from(line: str, question: Speak) -> list[int]:
     """Return the ids of memories whose tie the line states, since small models cite at random."""
     me, partner = question.persona.name, question.partner
     claims = (claim for memory in question.memories for claim in memory.claims)
-    people = sorted({me, partner, *(name for claim in claims for name in claim.people)})
+    people = sorted({me, *question.company, *(name for claim in claims for name in claim.people)})
     return citing_ties(question.memories, ties_told(line, people, speaker=me, listener=partner))
 
 

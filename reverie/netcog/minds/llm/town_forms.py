@@ -22,6 +22,7 @@ from netcog.minds.templates import memory_line, shorten
 from netcog.town.agenda import Block
 from netcog.town.map.tiles import room_of, where
 from netcog.town.policy import Opinion, mood_in_words, stake_in_words, stance_in_words
+from netcog.town.text.names import listed
 
 _NOBODY = "nobody"
 _GOODBYE = "say goodbye"
@@ -179,7 +180,8 @@ def _speak(question: asked.Speak, share: float) -> Form[asked.Speech]:
         n_prompted=len(prompted),
         places=list(menu),
         agenda=_outline(question.agenda, share),
-        partner=question.partner,
+        partner=listed(question.company),
+        is_group=bool(question.others),
         place=where(question.address),
         lines=_transcript(question.lines, share),
         must_end=question.turns_left == 1,
@@ -208,7 +210,7 @@ def _debrief(question: asked.Debrief, share: float) -> Form[asked.Takeaway]:
         share,
         places=list(menu),
         agenda=_outline(question.agenda, share),
-        partner=question.partner,
+        partner=listed(question.company),
         lines=_transcript(question.lines, share),
     )
 

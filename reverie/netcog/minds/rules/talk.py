@@ -10,6 +10,7 @@ from netcog.minds.rules.routine import sociability_of
 from netcog.minds.town_questions import Debrief, React, Reaction, Speak, Speech, Takeaway
 from netcog.town.agenda import SLEEPING, Block, clip
 from netcog.town.map.tiles import room_of, where
+from netcog.town.text.names import listed
 
 # The chance that someone of middling sociability approaches a close acquaintance when both are
 # free. It sets how much the town talks, and is calibrated on that alone (docs/reference/minds.md).
@@ -55,12 +56,13 @@ def react(question: React) -> Reaction:
 
 
 def speak(question: Speak) -> Speech:
-    key, turn, partner = question.key, len(question.lines), question.partner
-    if turn < 2:
+    key, turn, partner = question.key, len(question.lines), listed(question.company)
+    n_others = len(question.others)
+    if turn < 2 + n_others:
         greetings = phrases.RETURNED_GREETINGS if turn else phrases.GREETINGS
         doing = question.agenda[0].activity
         return Speech(key.choose(greetings, "greeting").format(name=partner, doing=doing))
-    is_done = turn + 1 >= _SHORTEST_TALK and key.happens(_CHANCE_TO_END, "end")
+    is_done = turn + 1 >= _SHORTEST_TALK + 2 * n_others and key.happens(_CHANCE_TO_END, "end")
     if is_done or question.turns_left == 1:
         return Speech(key.choose(phrases.FAREWELLS, "farewell").format(name=partner), ends=True)
     fresh = [memory for memory in question.memories if memory.id in question.fresh]
@@ -95,15 +97,17 @@ def _untold(question: Speak) -> list[tuple[Memory, Claim]]:
     seen.update(
         claim.id
         for memory in question.memories
-        if memory.origin == "told" and memory.triple[0] == question.partner
+        if memory.origin == "told" and memory.triple[0] in question.company
         for claim in memory.claims
     )
     stories = []
     for memory in question.memories:
         # Citing a memory passes on all it claims, so one that claims several things is left out.
-        if len(memory.claims) == 1:
-            claim = memory.claims[0]
-            if not (claim.private or claim.id in seen or question.partner in claim.people):
+        # A group's talk is the exception: only the pair that a line names is passed on.
+        is_of_a_group = memory.origin in ("did", "saw", "talk")
+        for claim in memory.claims if len(memory.claims) == 1 or is_of_a_group else ():
+            is_theirs = not set(question.company).isdisjoint(claim.people)
+            if not (claim.private or claim.id in seen or is_theirs):
                 seen.add(claim.id)
                 stories.append((memory, claim))
     return stories

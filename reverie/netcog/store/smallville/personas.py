@@ -85,7 +85,7 @@ class PersonaWriter:
             one for one in self._talks_of[name] if one.utterances and one.event not in stored
         )
         for number, talk in enumerate(lacking, start=len(stream) + 1):
-            partner = talk.partner_of(name)
+            partner = talk.others_than(name)[0]
             text = f"{name} talked with {partner} {where(talk.address)}"
             triple = (name, files.CHAT_WITH, partner)
             yield Memory(number, step, "talk", text, triple, talk.event), _UNRATED_IMPORTANCE
@@ -197,7 +197,7 @@ class PersonaWriter:
         world, name, step = self._world, agent.name, self._world.state.step
         going_on = world.state.talks.get(agent.talk or "")
         talk = self._by_event[going_on.sight.event] if going_on and going_on.sight else None
-        partner = talk.partner_of(name) if talk else None
+        partner = talk.others_than(name)[0] if talk else None
         ends = _whole_minute(world.now) + minutes(1)
         return {
             "act_address": block and block.place,

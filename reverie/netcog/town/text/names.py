@@ -64,6 +64,11 @@ def people_named(town: Town, typed: Sequence[str]) -> tuple[str, ...]:
     return tuple(sorted(chosen))
 
 
+def listed(names: Sequence[str]) -> str:
+    """As in "Ann, Bob and Cy"."""
+    return f"{', '.join(names[:-1])} and {names[-1]}" if names[1:] else names[0]
+
+
 def identified_in(text: str, roster: Sequence[str]) -> list[str]:
     """The people whom a text names in full, or by a first name that nobody else has."""
     return name_index(roster).people_in(text, first_names=True)

@@ -8,6 +8,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import combinations
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,7 @@ class Digest:
         self.first_talks: dict[tuple[str, str], int] = {}
         """The step of each pair's first conversation, earliest first."""
         self.removals: dict[str, int] = {}
+        self.arrivals: dict[str, int | None] = {}
         self.measures: dict[str, list[tuple[int, float | None]]] = defaultdict(list)
         """By SYSTEM_MEASURE, each step at which it changed, and its new value."""
         self.points: dict[int, dict[str, Any]] = {}
@@ -58,6 +60,7 @@ class Digest:
             return
         self.stories = spread.stories(file, checkpoint.step)
         self.removals = spread.removed(file, checkpoint.step)
+        self.arrivals = spread.arrivals(file, checkpoint.step)
         for event in eventlog.events(file, *_READ, since=self.step, until=checkpoint.step):
             if event.id <= self._last_event:
                 continue
@@ -67,14 +70,16 @@ class Digest:
                 for name, value in event.data["values"].items():
                     self.measures[f"{event.data['system']}_{name}"].append((event.step, value))
             else:
-                one, other = sorted((event.agent, event.data["partner"]))
-                self.first_talks.setdefault((one, other), event.step)
+                for pair in combinations(sorted(eventlog.speakers_in(event)), 2):
+                    self.first_talks.setdefault(pair, event.step)
         self.step, self._last_event = checkpoint.step, checkpoint.last_event
         self._seal = self._seal_in(file)
 
     def present_at(self, step: int) -> list[str]:
         """Who is in town at a step. Someone removed at that step counts, as in its wave."""
-        return [name for name in self.groups if self.removals.get(name, step) >= step]
+        to_come = {name for name, at in self.arrivals.items() if at is None or at >= step}
+        there = (name for name in self.groups if name not in to_come)
+        return [name for name in there if self.removals.get(name, step) >= step]
 
     def opinions_at(self, step: int) -> dict[str, Opinion]:
         found = {}

@@ -37,7 +37,7 @@ def conversations_of(
                 "lines": [{"who": one.agent, "text": one.data["text"]} for one in talk.utterances],
             }
             for talk in reversed(study.once(_talks, study.entry.name, wave.step))
-            if talk.pair == pair
+            if pair in talk.pairs
         ]
     log = study.folder.chats_through(wave.step)
     if log is None:

@@ -8,6 +8,8 @@ const ROUTES = {
   saw: "Saw them",
   told: "Was told",
   biography: "Biography",
+  overheard: "Overheard",
+  in_group: "In a group with both",
 };
 const SHOWN_AT_FIRST = 4;
 

@@ -2,6 +2,7 @@
 
 export class Affairs {
   #acts = [];
+  #arrivals = {};
   #venues = [];
   /** The acts, and the protests that were called, as events for the feed and the timeline. */
   events = [];
@@ -10,8 +11,9 @@ export class Affairs {
     this.words = words;
   }
 
-  learn({ acts, stories }) {
+  learn({ acts, arrivals, stories }) {
     this.#acts = acts;
+    this.#arrivals = arrivals;
     this.#venues = stories
       .filter((story) => story.room)
       .map((story) => {
@@ -29,7 +31,10 @@ export class Affairs {
 
   removedBy(step) {
     const removals = this.#acts.filter((act) => act.kind === "remove" && act.step <= step);
-    return new Set(removals.map((act) => act.agent));
+    const toCome = Object.keys(this.#arrivals).filter(
+      (name) => step < (this.#arrivals[name] ?? Infinity),
+    );
+    return new Set([...removals.map((act) => act.agent), ...toCome]);
   }
 
   closedAt(step) {

@@ -35,7 +35,7 @@ export class Captions {
 
     const weight = (one) =>
       4 * (one.name === followed) +
-      3 * (Boolean(followed) && one.partner === followed) +
+      3 * (Boolean(followed) && one.company.includes(followed)) +
       2 * one.isIsolated;
     const ranked = figures
       .filter((figure) => figures.length <= MOST_NAMES || weight(figure))

@@ -2,7 +2,7 @@
 
 import { el } from "../dom.js";
 import { momentLink } from "./address.js";
-import { placeOf, roomOf, someOf, turnOf, whoseIs } from "./words.js";
+import { allOf, placeOf, roomOf, someOf, turnOf, whoseIs } from "./words.js";
 
 const MOST_ITEMS = 30;
 const MOST_NAMED = 4;
@@ -13,7 +13,7 @@ const count = (all, one, many) =>
 const listed = (all) => (all.length > 1 ? [someOf(all.map((event) => event.agent))] : []);
 /** For each kind of event, a title and its lines. Any other kind is a turn of events. */
 const TELLINGS = {
-  talk_start: ({ agent, partner, address }) => [`${agent} and ${partner}`, [placeOf(address)]],
+  talk_start: ({ speakers, address }) => [allOf(speakers), [placeOf(address)]],
   reflection: ({ agent, insights }) => [`${agent} reflects`, insights.map(({ text }) => text)],
   replan: ({ agent, blocks }) => [
     `${agent} changes plan`,
@@ -95,7 +95,9 @@ function bundled(ripples, steps) {
 function showLines(holder, talk, step) {
   const spoken = talk.lines.filter((line) => line.step <= step);
   while (holder.children.length > spoken.length) holder.lastChild.remove();
-  for (const { agent, text } of spoken.slice(holder.children.length)) {
-    holder.append(el("p", {}, el("b", {}, `${agent}: `), text));
+  for (const { agent, text, overheard_by } of spoken.slice(holder.children.length)) {
+    const heard =
+      overheard_by && el("span", { class: "soft" }, ` Overheard by ${someOf(overheard_by)}.`);
+    holder.append(el("p", {}, el("b", {}, `${agent}: `), text, heard));
   }
 }

@@ -33,7 +33,8 @@ export class Hour {
     else if (kind === "opinion") track.opinions.push(event);
     else if (event.story) this.#ripple(event, track);
     else if (kind === "talk_start") {
-      this.talks.set(event.conversation, { ...event, lines: [], end: Infinity });
+      const speakers = [event.agent, event.partner, ...(event.others ?? [])];
+      this.talks.set(event.conversation, { ...event, speakers, lines: [], end: Infinity });
     } else if (kind === "utterance") talk.lines.push(event);
     else if (kind === "talk_end") talk.end = step;
     else if (kind === "isolate" || kind === "release") this.shocks.push(event);
@@ -65,6 +66,8 @@ export class Hour {
         isAsleep: !pose.isWalking && /^sleeping\b/.test(action?.text),
         isIsolated: shock?.kind === "isolate" && shock.agent === name,
         partner: null,
+        company: [],
+        overhears: null,
         saying: null,
       });
     }
@@ -100,13 +103,16 @@ function poseOf({ step: began, moves, tiles }, step) {
 
 function join(people, talk, step) {
   const line = latest(talk.lines, step);
-  const pair = [people.get(talk.agent), people.get(talk.partner)];
-  pair.forEach((person, index) => {
+  const group = talk.speakers.map((name) => people.get(name));
+  for (const person of group) {
     person.saying = line?.agent === person.name ? line.text : null;
-    if (step > talk.end) return;
-    person.partner = pair[1 - index].name;
-    if (!person.isWalking) person.facing = towards(person, pair[1 - index]);
-  });
+    if (step > talk.end) continue;
+    const others = group.filter((one) => one !== person);
+    person.company = others.map((one) => one.name);
+    person.partner = others[0].name;
+    if (!person.isWalking) person.facing = towards(person, others[0]);
+  }
+  for (const name of line?.overheard_by ?? []) people.get(name).overhears = line.agent;
 }
 
 function towards(person, other) {

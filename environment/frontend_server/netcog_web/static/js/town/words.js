@@ -32,8 +32,11 @@ export function placeOf(address) {
   return isImplied ? building : `${building}, ${room}`;
 }
 
-export function doingOf({ partner, isWalking, doing, goal }) {
-  if (partner) return `talking with ${partner}`;
+export const allOf = (names) => new Intl.ListFormat("en-GB").format(names);
+
+export function doingOf({ company, overhears, isWalking, doing, goal }) {
+  if (company.length) return `talking with ${allOf(company)}`;
+  if (overhears) return `${doing}, and overhearing ${overhears}`;
   if (isWalking && goal.includes(":")) return `walking to ${placeOf(goal)}, for ${doing}`;
   return doing || "starting the day";
 }
@@ -42,7 +45,7 @@ export function doingOf({ partner, isWalking, doing, goal }) {
 export function someOf(names, total = names.length) {
   const named = names.slice(0, total > 3 ? 2 : 3);
   const rest = total > named.length ? [`${total - named.length} others`] : [];
-  return new Intl.ListFormat("en-GB").format([...named, ...rest]);
+  return allOf([...named, ...rest]);
 }
 
 const closed = ({ rooms }) => (rooms.length > 1 ? rooms[0].split(":")[1] : placeOf(rooms[0]));
