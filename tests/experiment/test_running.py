@@ -229,6 +229,7 @@ def test_a_small_calibration_finds_the_shock_and_counts_each_case(cli):
         ("oracle", "hub-control", 1),
         ("ego", "hub-control", 0),
         ("rules", "hub-control", 0),
+        ("rules", "seed", 0),
     ]
     assert "Give 6 or more" in cli("calibrate", "--replicates", 5).err
 

@@ -135,7 +135,8 @@ def _of_a_pair(prefix: str, about: str, question: str) -> Iterator[Outcome]:
         return {who: float(answers[pair]) for who, answers in beliefs if pair in answers}
 
     def true(seen: Snapshot, pair: Pair) -> Reading:
-        return None if (truth := seen.truth(question)) is None else float(pair in truth.counts)
+        truth = seen.truth_of_pairs(question)
+        return None if truth is None else float(pair in truth.counts)
 
     yield outcome("perceived", "Others who say that the pair is tied", perceived)
     yield outcome("true", "Whether the pair is truly tied", true)

@@ -9,7 +9,9 @@ from netcog_analysis.base import formats, network
 from netcog_analysis.base.pairs import Pair, pair_of
 from netcog_analysis.base.vocabulary import (
     ALL_TIE_QUESTIONS,
+    BACKGROUND,
     CUMULATIVE,
+    NATURAL_LAYER,
     RECENT_TIE,
     TALK,
     WINDOWED,
@@ -158,9 +160,14 @@ class Snapshot:
         found = ((who, self._exposures.get((who, pair), ())) for who in self.respondents)
         return {who: frozenset(one.fact for one in its) for who, its in found}
 
+    def truth_of_pairs(self, question: str) -> Truth | None:
+        """A town with no history has no layer of bonds, and so no pair has a bond."""
+        is_of_bonds = NATURAL_LAYER.get(question) == BACKGROUND
+        return self.truth(question) or (Truth(BACKGROUND, {}) if is_of_bonds else None)
+
     def has_grounds(self, question: str, pair: Pair) -> Reading:
         """Whether each respondent saw or heard what would make it a tie, be that true or not."""
-        truth, met = self.truth(question), self.facts_met(pair)
+        truth, met = self.truth_of_pairs(question), self.facts_met(pair)
         if truth is None or met is None:
             return {}
         asked = Asked(question, self.wave.step, truth)

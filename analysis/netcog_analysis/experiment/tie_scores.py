@@ -13,7 +13,14 @@ from netcog_analysis.measures.biases import biases
 from netcog_analysis.measures.sampled.ties import TieAnswers
 from netcog_analysis.measures.small_world import small_world_bias
 from netcog_analysis.measures.wave_ties import by_perceiver
-from netcog_analysis.stats.confusion import ALL, THIRD_PARTY, confusion, defined, mean_defined
+from netcog_analysis.stats.confusion import (
+    ALL,
+    THIRD_PARTY,
+    Confusion,
+    confusion,
+    defined,
+    mean_defined,
+)
 
 Reading = Mapping[str, float | None] | float | None
 """A value for each respondent, or one for the whole wave."""
@@ -69,7 +76,7 @@ class TieScores:
         if not self._wave.sample:
             counts = confusion(self._css, self._truth, THIRD_PARTY)
             each = {name: by_perceiver(self._css, one) for name, one in counts.scores().items()}
-            return {**each, "pooled_mcc": defined(counts.pooled().mcc)}
+            return {**each, "pooled_mcc": _pooled_mcc(counts.pooled())}
         if self._ties is None or self._is_directed:
             return {}
         weighted = TieAnswers(self._wave, self._question, self._ties).scores(THIRD_PARTY)
@@ -90,3 +97,9 @@ class TieScores:
 
     def _biases_of(self, css: Css) -> Mapping[str, Floats]:
         return {**biases(css, self._truth), "small_world_bias": small_world_bias(css, self._truth)}
+
+
+def _pooled_mcc(counts: Confusion) -> float | None:
+    """It is 0 if all answers are alike. Leaving that undefined would drop the worst replicates."""
+    has_both_kinds = defined(counts.hit_rate + counts.false_alarm_rate) is not None
+    return (defined(counts.mcc) or 0.0) if has_both_kinds else None

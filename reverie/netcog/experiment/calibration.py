@@ -5,6 +5,7 @@ from collections.abc import Callable
 from concurrent.futures import as_completed
 from dataclasses import dataclass
 from tempfile import TemporaryDirectory
+from typing import Literal
 
 from netcog.experiment.coordinator import run_experiment
 from netcog.experiment.execution.local import process_pool
@@ -18,11 +19,9 @@ from netcog_analysis.experiment.design import smallest_p
 ALPHA = 0.05
 _MOST_FALSE, _LEAST_FOUND = 0.08, 0.90
 _NAME = "calibration"
-_WITHOUT_ONLOOKERS = {
-    "town_settings": {"gossip": False, "witnessing": False},
-    "survey_minds": ["rules"],
-    "arms": ["control", "hub"],
-}
+_SEED = "seed"
+
+Design = Literal["usual", "no onlookers", "twins"]
 
 
 @dataclass(frozen=True)
@@ -31,8 +30,7 @@ class Case:
     mind: str
     contrast: str
     has_effect: bool
-    has_onlookers: bool = True
-    """Whether anyone in its town can see or hear of another pair's talk."""
+    design: Design = "usual"
 
 
 CASES = (
@@ -45,7 +43,14 @@ CASES = (
         "rules",
         "hub-control",
         has_effect=False,
-        has_onlookers=False,
+        design="no onlookers",
+    ),
+    Case(
+        "two conditions that differ only in their seeds",
+        "rules",
+        _SEED,
+        has_effect=False,
+        design="twins",
     ),
 )
 
@@ -93,13 +98,27 @@ def check_can_reject(replicates: int | None) -> None:
 
 def _one_experiment(source: Source, seed: int, replicates: int | None) -> list[bool]:
     """Whether each case rejects."""
-    unseen = Source(source.path, source.document | _WITHOUT_ONLOOKERS)
-    p = {True: _p_values(source, seed, replicates), False: _p_values(unseen, seed, replicates)}
-    return [p[case.has_onlookers][case.mind, case.contrast] <= ALPHA for case in CASES]
+    designs = dict.fromkeys(case.design for case in CASES)
+    p = {design: _p_values(source, design, seed, replicates) for design in designs}
+    return [p[case.design][case.mind, case.contrast] <= ALPHA for case in CASES]
 
 
-def _p_values(source: Source, seed: int, replicates: int | None) -> dict[tuple[str, str], float]:
-    """The primary tests' p by mind and contrast, read from the table that a user would read."""
+def _changes_for(design: Design, seed: int) -> dict[str, object]:
+    if design == "no onlookers":
+        settings = {"gossip": False, "witnessing": False}
+        return {"town_settings": settings, "survey_minds": ["rules"], "arms": ["control", "hub"]}
+    if design == "twins":
+        sweep = {_SEED: [2 * seed, 2 * seed + 1]}
+        return {"sweep": sweep, "survey_minds": ["rules"], "arms": ["control"], "post_waves": []}
+    return {}
+
+
+def _p_values(
+    source: Source, design: Design, seed: int, replicates: int | None
+) -> dict[tuple[str, str], float]:
+    """The primary tests' p by mind and contrast or factor, from the table that a user reads."""
+    source = Source(source.path, source.document | _changes_for(design, seed))
+    table = "comparisons.csv" if design == "twins" else "contrasts.csv"
     with TemporaryDirectory() as folder:
         experiment = prepare(
             Storage.at(folder), _NAME, source, Choices(), seed=seed, replicates=replicates
@@ -107,9 +126,12 @@ def _p_values(source: Source, seed: int, replicates: int | None) -> dict[tuple[s
         summary = run_experiment(experiment, with_report=False)
         if problems := summary.failed | summary.unfinished:
             raise NetcogError(f"The experiment with seed {seed} failed: {min(problems.values())}")
-        with (summary.folder / "contrasts.csv").open(encoding="utf-8", newline="") as file:
+        with (summary.folder / table).open(encoding="utf-8", newline="") as file:
             rows = [row for row in csv.DictReader(file) if row["is_primary"] == "1"]
-    return {(row["mind"], row["contrast"]): float(row["p"] or 1) for row in rows}
+    return {
+        (row.get("mind", "rules"), row["contrast"] or row["factor"]): float(row["p"] or 1)
+        for row in rows
+    }
 
 
 def judged(case: Case, rejected: int, experiments: int) -> Check:
