@@ -10,9 +10,12 @@ from numpy.typing import NDArray
 
 from harness import Result, command_seconds, in_fresh_process, median_of, report
 from netcog.api import open_run, start_run
+from netcog.core.chance import Key
 from netcog.memory.embedding import Vectors
 from netcog.memory.records import Memory
 from netcog.memory.retrieval import retrieve
+from netcog.memory.retrievers import retrieved_by
+from netcog.memory.search import Search
 from netcog.memory.stream import MemoryStream
 from netcog.town.town import Faculties
 
@@ -51,6 +54,26 @@ def retrieval_milliseconds() -> float:
     return median_of(once, repeats=201)
 
 
+def graph_milliseconds() -> float:
+    """The same for `graph`, with memories of 100 people. A third of them are of a talk."""
+    stream, draws = MemoryStream(Vectors(RandomEmbedder())), np.random.default_rng(0)
+    roster = tuple(f"{a}{b}n {b.upper()}{a.lower()}son" for a in "BCDFGHJKLM" for b in "aeiouyrlwh")
+    for number in range(1, 10_001):
+        one, other = draws.choice(roster, 2, replace=False)
+        doing = f"mending net {number}" if number % 3 else f"talking with {other}"
+        text = f"{one} is {doing} at pier {number}"
+        stream.add(Memory(number, number, "saw", text, ("", "", ""), 1), 1 + number % 10)
+
+    def once(repeat: int) -> float:
+        query = f"who has been talking with {roster[repeat % 100]} at pier {repeat}"
+        began = time.perf_counter()
+        chance = Key(0, "", roster[0], "recall", 10_000)
+        retrieved_by("graph", Search(stream, query, 50, chance, Faculties(), roster))
+        return 1000 * (time.perf_counter() - began)
+
+    return median_of(once, repeats=201)
+
+
 def fork_seconds(storage: Path, name: str, source: str) -> float:
     began = time.perf_counter()
     start_run(name, source, storage=storage)
@@ -75,6 +98,7 @@ def main(storage: Path) -> None:
         [
             Result("CPU per step, 25 agents, 08:00 to 13:00", step, "ms", 1.4, "69 ms"),
             Result("Retrieval, 10,000 x 1,536", retrieval_milliseconds(), "ms", 4, "1,590 ms"),
+            Result("The same from a graph", graph_milliseconds(), "ms", 5),
             Result("Fork at step 2,160", fork, "s", 0.3, "3.1 s"),
             Result("Size of that fork", megabytes, "MB", 15, "184 MB"),
             Result("The same fork as a whole command", fork_command, "s"),

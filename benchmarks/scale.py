@@ -50,6 +50,8 @@ def main(folder: Path) -> None:
 
     start_run("small", "hundred").close()
     days, ten_days_megabytes = in_fresh_process(cpu_of_days, "small", 10)
+    start_run("forgetful", "hundred", settings={"town": {"retriever": "forgetting"}}).close()
+    fading, _ = in_fresh_process(cpu_of_days, "forgetful", 10)
     start_up = command("run", "start", "--from", "hundred", "--steps", 1)
     small_day = command("run", "day", "--from", "hundred", "--steps", DAY)
     day = command("run", "large", "--from", "thousand", "--steps", DAY)
@@ -71,6 +73,7 @@ def main(folder: Path) -> None:
             Result("CPU per agent-step, 1,000 agents", large, "µs"),
             Result("1,000 against 100", large / small, "times", 2),
             Result("Day ten against day one, 100 agents", days[-1] / days[0], "times", 2),
+            Result("The same with forgetting", fading[-1] / fading[0], "times", 1.2),
             Result("Peak memory of those ten days", ten_days_megabytes, "MB"),
         ]
     )
