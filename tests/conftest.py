@@ -43,7 +43,9 @@ def pytest_collection_modifyitems(items):
         *(
             "site",
             "test_kills",
+            "test_claims",
             "test_real_server",
+            "test_guide",
             "test_scale_out",
             "test_running",
             "test_known_answers",

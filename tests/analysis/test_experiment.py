@@ -32,7 +32,7 @@ def replicate(folders):
 
 
 def compared(replicate, design=DESIGN):
-    [comparison] = measure(design, replicate).comparisons
+    [comparison] = measure(design, replicate).effects
     return comparison
 
 
@@ -238,7 +238,7 @@ def test_the_report_leads_with_the_answer_and_names_stay_text(tmp_path, folders,
     for said in ("fewer of the target's ties with third parties", "100% of the true one", "1 of 7"):
         assert said in top
     assert top.index("Finding") < text.index("<table") < text.index("from 4 to 6")
-    assert text.count("<img") == 2
+    assert text.count("<img") == 3
     assert all(path.exists() for path in results.files)
     drawn = read_rows(tmp_path / "out/figures/experiment_replicates.csv")
     assert [(row["condition"], float(row["d"])) for row in drawn] == [(f"'{odd}", -1)] * 12

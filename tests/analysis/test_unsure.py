@@ -65,7 +65,7 @@ def headline_scores(folder, control):
     design = Design(
         "t", DEFAULT_PRIMARY, [Contrast("hub", "control")], [Panel("pre", {60: "post"})], {}
     )
-    [comparison] = measure(design, Replicate(1, "", 7, 60, "done", arms=arms)).comparisons
+    [comparison] = measure(design, Replicate(1, "", 7, 60, "done", arms=arms)).effects
     return tables, comparison.levels
 
 

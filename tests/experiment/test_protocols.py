@@ -45,7 +45,7 @@ from support.mock_endpoint import MIND
         ({"window": 300}, "would reach back before the shock"),
         ({"burn_in": 100}, "longer than the 100 before the shock"),
         ({"from_runs": ["nowhere"]}, "town or from_runs, not both"),
-        ({"sweep.seed": [1, 2]}, "'seed' cannot be swept"),
+        ({"sweep.replicates": [1, 2]}, "'replicates' cannot be swept"),
         ({"sweep.window": 100}, "give a list of values"),
         ({"sweep.window": [100, 100]}, "window=100 is there twice"),
         ({"sweep.model.temprature": [0, 1]}, "Did you mean 'temperature'?"),
@@ -92,10 +92,10 @@ def test_the_bundled_default_says_just_what_an_empty_protocol_means(storage):
 def test_a_sweep_crosses_its_settings_on_the_same_seeds(storage, protocol):
     path = protocol({"sweep.town_settings.gossip": [True, False], "sweep.window": [100, 200]})
     slots = prepare(storage, "x", read_source(str(path)), Choices()).layout.slots
-    assert [slot.condition for slot in slots[::2]] == [
+    assert [one.condition.label for slot in slots[::2] for one in slot.surveyed] == [
         f"gossip={gossip}, window={window}" for gossip in ("true", "false") for window in (100, 200)
     ]
-    assert [slot.origin.config.settings.gossip for slot in slots] == [True] * 4 + [False] * 4
+    assert [slot.origin.config.settings.gossip for slot in slots] == [True] * 2 + [False] * 2
     assert len({(slot.number, slot.origin.config.seed) for slot in slots}) == 2
 
 

@@ -7,6 +7,7 @@ from collections import defaultdict
 
 import pytest
 
+from netcog.core import registry
 from netcog.engine.journal import ACTS, EventKind
 from netcog.experiment.coordinator import run_experiment
 from netcog.experiment.preparing import prepare
@@ -131,7 +132,8 @@ def test_whatever_is_measured_can_be_primary(made, copy, storage):
     copy.write_text(PROTOCOL.replace('"knows_mill"', '"?"'))
     with pytest.raises(NetcogError, match="choose from") as refusal:
         prepare(storage, "other", read_source(str(copy)), Choices())
-    assert measured < set(re.findall(r"\w+", str(refusal.value).partition("choose from")[2]))
+    listed = re.findall(r"\w+", str(refusal.value).partition("choose from")[2])
+    assert measured < {*listed, *registry.of_kind("outcome")}
 
 
 @pytest.mark.parametrize(

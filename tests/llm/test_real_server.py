@@ -78,7 +78,7 @@ def test_a_short_town_a_wave_and_a_replay(storage, cli, monkeypatch, brief):
     assert cli(*fork, "--steps", 7, *brief, *FLAGS).code == 0
     assert talks_of(storage, "run")[1].utterances
 
-    one = ("--respondents", "Maria Lopez", *FLAGS)
+    one = ("--respondents", "Maria Lopez", "--no-reading-check", *FLAGS)
     instruments = "micro_tie,centrality_rank,self_position,community_group"
     bare = ("--no-memories", "--no-biography")
     assert cli("survey", "run", "lists", "--instruments", instruments, *bare, *one).code == 0

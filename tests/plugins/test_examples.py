@@ -29,7 +29,7 @@ def events_of(storage, name, kind):
 
 
 @pytest.mark.parametrize("kind", MOST_LINES)
-def test_an_example_is_short_is_in_the_docs_and_passes_the_check(kind, cli):
+def test_an_example_is_short_and_is_in_the_docs(kind):
     text = (EXAMPLES / f"{kind}.py").read_text(encoding="utf-8")
     assert len([line for line in text.splitlines() if line.strip()]) <= MOST_LINES[kind]
     imports = [n for n in ast.walk(ast.parse(text)) if isinstance(n, ast.Import | ast.ImportFrom)]
@@ -37,7 +37,11 @@ def test_an_example_is_short_is_in_the_docs_and_passes_the_check(kind, cli):
         "from netcog import ext"
     ]
     assert text in (ROOT / "docs" / "extending.md").read_text(encoding="utf-8")
-    found = cli("plugins", "check", EXAMPLES / f"{kind}.py", "--json").json
+
+
+def test_a_sound_plugin_passes_the_check(cli):
+    """.ci/check_wheel.py checks all five examples."""
+    found = cli("plugins", "check", EXAMPLES / "system.py", "--json").json
     assert [(one["passed"], one["advice"]) for one in found["checks"]] == [(True, "")] * 7
 
 
