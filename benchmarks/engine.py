@@ -55,7 +55,10 @@ def retrieval_milliseconds() -> float:
 
 
 def graph_milliseconds() -> float:
-    """The same for `graph`, with memories of 100 people. A third of them are of a talk."""
+    """The same for `graph`, with memories of 100 people. A third of them are of a talk.
+
+    The query names nobody, which is the slowest kind: it searches by words, meaning and name.
+    """
     stream, draws = MemoryStream(Vectors(RandomEmbedder())), np.random.default_rng(0)
     roster = tuple(f"{a}{b}n {b.upper()}{a.lower()}son" for a in "BCDFGHJKLM" for b in "aeiouyrlwh")
     for number in range(1, 10_001):
@@ -65,7 +68,7 @@ def graph_milliseconds() -> float:
         stream.add(Memory(number, number, "saw", text, ("", "", ""), 1), 1 + number % 10)
 
     def once(repeat: int) -> float:
-        query = f"who has been talking with {roster[repeat % 100]} at pier {repeat}"
+        query = f"who has been talking at pier {repeat}"
         began = time.perf_counter()
         chance = Key(0, "", roster[0], "recall", 10_000)
         retrieved_by("graph", Search(stream, query, 50, chance, Faculties(), roster))

@@ -37,7 +37,7 @@ def test_a_sweep_of_the_survey_shares_its_towns_and_gives_one_test(storage, cli,
     ds = [-float(row["y_against"]) for row in each]
     assert float(test["estimate"]) == pytest.approx(mean(ds))
     assert float(test["p"]) == infer(ds).p == 2 / 2**6
-    sentence = "is lower with retriever=forgetting:capacity=0 against standard"
+    sentence = "is lower with retriever=forgetting:capacity=0 (0.00) than with standard"
     assert sentence in " ".join(done.out.split())
     assert sentence in (storage.root / "small/report.html").read_text()
     assert (storage.root / "small/figures/experiment_comparisons.png").exists()

@@ -222,7 +222,7 @@ def test_the_reference_protocol_lays_out_the_studys_runs(storage):
 
 
 def test_a_small_calibration_finds_the_shock_and_counts_each_case(cli):
-    checks = cli("calibrate", "--experiments", 1, "--replicates", 7, "--json").json["checks"]
+    checks = cli("calibrate", "--experiments", 1, "--json").json["checks"]
     assert [(one["mind"], one["contrast"], one["rejected"]) for one in checks] == [
         ("rules", "sham-control", 0),
         ("random", "hub-control", 0),

@@ -2,7 +2,7 @@
 
 import netcog
 from support.plugins import EXAMPLES
-from support.runs import N8
+from support.runs import N8, N15, talks_of
 
 
 def test_an_act_is_on_the_timeline_and_a_system_has_panels(page, site_storage):
@@ -13,7 +13,8 @@ def test_an_act_is_on_the_timeline_and_a_system_has_panels(page, site_storage):
         run.step(200)
     page.goto("/runs/plugged/")
     page.get_by_text(says).first.wait_for()
-    assert page.get_by_text("quarrel", exact=True).is_visible()
+    mark = page.locator("#marks li", has_text="quarrel")
+    assert mark.evaluate("mark => getComputedStyle(mark).backgroundColor") != "rgba(0, 0, 0, 0)"
     page.goto("/runs/plugged/dashboard/?step=200")
     page.wait_for_selector('#dashboard[data-step="200"]')
     assert page.locator("#systems h2").all_inner_texts() == [
@@ -21,6 +22,26 @@ def test_an_act_is_on_the_timeline_and_a_system_has_panels(page, site_storage):
         "Newsletter readers",
     ]
     assert page.locator("#systems b").first.inner_text() == "1"
+
+
+def test_groups_overhearing_and_a_newcomer_show(page, site_storage):
+    town = {"earshot": 6, "group_size": 4, "dormant": "Klaus Mueller"}
+    with netcog.start_run("lively", N15, storage=site_storage.root, settings={"town": town}) as run:
+        run.step(900)
+        run.act("newcomer", name="Klaus Mueller")
+        run.step(900)
+    talks = talks_of(site_storage, "lively")
+    group = next(talk for talk in talks if len(talk.speakers) > 2 and talk.overhearers)
+    (name, line), *_ = group.overhearers.items()
+    page.goto(f"/runs/lively/?step={line.step}&follow={name}")
+    page.get_by_role("link", name=", ".join(group.speakers[:2])).first.wait_for()
+    page.get_by_text("Overheard by").first.wait_for()
+    page.get_by_text(f"and overhearing {line.agent}").first.wait_for()
+    for step, is_absent in ((899, True), (910, False)):
+        page.goto(f"/runs/lively/?step={step}")
+        page.get_by_text("Klaus Mueller").last.wait_for(state="attached")
+        page.get_by_text(f"step {step} of").wait_for()
+        page.get_by_text("Not in the town").wait_for(state="visible" if is_absent else "hidden")
 
 
 def test_a_model_opens_on_its_dashboard(client, site_storage):

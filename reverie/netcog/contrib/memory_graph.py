@@ -8,7 +8,7 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import chain, combinations, islice, zip_longest
+from itertools import combinations, islice, repeat, zip_longest
 from math import log
 from typing import Annotated, TypeVar
 
@@ -123,43 +123,46 @@ def graph(
 ) -> Iterator[ext.Memory]:
     """Searches a graph of who did what with whom: by name, by words and by meaning."""
     known = search.index(Graph)
-    by_meaning = search.best(known.newest_ids(), recency=0, importance=0)
-    by_words = search.best(known.ids_by_words(search.query, search.limit))
-    hits = list(_in_turn([by_words, by_meaning]))
     if people := search.people:
-        found = _around(known, people, hits, links)
+        found = _around(known, people, _matches(known, search), links)
     else:
-        # A query that names nobody starts from the people in its best hits.
-        seeds = [*dict.fromkeys(name for one in hits for name in known.named[one.text])][:_SEEDS]
-        found = _in_turn([hits, _around(known, seeds, [], links)])
+        # A query that names nobody starts from the people in its best matches.
+        matches = list(_matches(known, search))
+        seeds = [*dict.fromkeys(name for one in matches for name in known.named[one.text])][:_SEEDS]
+        found = _in_turn([matches, _around(known, seeds, [], links)])
     return (memory for memory in found if memory.id not in known.outdated)
 
 
+def _matches(known: Graph, search: ext.Search) -> Iterator[ext.Memory]:
+    by_words = search.best(known.ids_by_words(search.query, search.limit))
+    by_meaning = search.best(known.newest_ids(), recency=0, importance=0)
+    yield from _in_turn([by_words, by_meaning])
+
+
 def _around(
-    known: Graph, people: Sequence[str], hits: Sequence[ext.Memory], links: int
+    known: Graph, people: Sequence[str], matches: Iterable[ext.Memory], links: int
 ) -> Iterator[ext.Memory]:
-    """The newest fact of each of these people's links, and then the rest in turn."""
-    between = list(combinations(people, 2))
-    first = [*_in_turn([(name, other) for other in known.neighbours(name)] for name in people)]
-    chains: list[tuple[str, str]] = []
-    second: Iterable[tuple[str, str]] = ()
-    if links > 1:
-        chains = [
-            (end, middle)
-            for one, other in between
-            for middle in known.neighbours(one)
-            if middle in known.links.get(other, {})
-            for end in (one, other)
-        ]
-        second = _in_turn([(mid, far) for far in known.neighbours(mid)] for _, mid in first)
+    """The newest fact of each of these people's links, and then the rest in turn.
+
+    It is lazy, because most searches reach their limit long before the end.
+    """
 
     def newest(pairs: Iterable[tuple[str, str]]) -> Iterator[ext.Memory]:
         return (memory for pair in pairs for memory in islice(known.facts_between(*pair), 1))
 
-    doings = (known.activity[name].memory for name in people if name in known.activity)
-    older = _in_turn(islice(known.facts_between(*pair), 1, None) for pair in first)
-    rest = _in_turn([older, hits, newest(second)])
-    return chain(newest([*between, *chains, *first]), doings, rest)
+    def links_of(names: Iterable[str]) -> Iterator[tuple[str, str]]:
+        return _in_turn(zip(repeat(name), known.neighbours(name)) for name in names)
+
+    between = list(combinations(people, 2))
+    yield from newest(between)
+    for one, other in between if links > 1 else ():
+        middles = (name for name in known.neighbours(one) if name in known.links.get(other, {}))
+        yield from newest((end, middle) for middle in middles for end in (one, other))
+    yield from newest(links_of(people))
+    yield from (known.activity[name].memory for name in people if name in known.activity)
+    older = _in_turn(islice(known.facts_between(*pair), 1, None) for pair in links_of(people))
+    second = links_of(middle for _, middle in links_of(people) if links > 1)
+    yield from _in_turn([older, matches, newest(second)])
 
 
 def _about(memory: ext.Memory, words: ext.Words) -> set[str]:

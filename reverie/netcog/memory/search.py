@@ -159,9 +159,9 @@ class Search:
 
     def _may_show(self, memory: object) -> bool:
         """Whether a retriever's choice may be shown. Another agent's memory is an error."""
-        stream = self._stream
-        is_own = isinstance(memory, Memory) and 0 < memory.id <= len(stream)
-        if not (isinstance(memory, Memory) and is_own and stream[memory.id] == memory):
+        memories = self._stream.memories
+        own = memories[memory.id - 1 : memory.id] if isinstance(memory, Memory) else []
+        if not isinstance(memory, Memory) or memory not in own:
             raise ValueError(f"It returned {memory!r:.80}, which is not in search.memories.")
         return memory.id <= self._up_to and (self._include_chats or memory.kind != "chat")
 

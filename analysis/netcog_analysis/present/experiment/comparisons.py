@@ -21,10 +21,23 @@ from netcog_analysis.stats.sign_flip import FEWEST_TO_REJECT
 
 
 def label(test: Row) -> str:
-    """As in "max_memories=50 against 5 (gossip=false)"."""
+    """As in "max_memories=50 against 5, for gossip=false"."""
+    return f"{_first(test)} against {test['against']}{_where(test)}"
+
+
+def _first(test: Row) -> str:
+    return f"{short_name(str(test['factor']))}={test['level']}"
+
+
+def _where(test: Row) -> str:
     where = ", ".join(str(test[key]) for key in ("contrast", "arm", "within") if test[key])
-    pair = f"{short_name(str(test['factor']))}={test['level']} against {test['against']}"
-    return f"{pair} ({where})" if where else pair
+    return f", for {where}" if where else ""
+
+
+def _levels(test: Row) -> list[str]:
+    """The two means, with enough decimals to show a small difference."""
+    places = 3 if 0 < abs(value(test, "estimate") or 0) < 0.01 else 2
+    return [number(test, f"mean_{side}", places) for side in ("level", "against")]
 
 
 def verdict(test: Row) -> str:
@@ -60,20 +73,22 @@ def answer(study: Study) -> Finding:
             "A large p does not show that they are alike: the intervals say which differences "
             f"remain possible.{status}",
         )
-    differences = [
-        f"{verdict(test)} with {label(test)}: {number(test, 'mean_level')} against "
-        f"{number(test, 'mean_against')}"
-        for test in found
-    ]
-    share = f"That is {len(found)} of {n_tests} comparisons." * (n_tests > 1)
-    return Finding(f"{subject(study)} is {some(differences, '; ')}.", f"{share}{status}".strip())
+    # Of equally large differences, the first is kept.
+    largest = max(found, key=lambda test: abs(value(test, "estimate") or 0))
+    first, second = _levels(largest)
+    share = f"Of {n_tests} comparisons, a difference is shown in {len(found)}. This is the largest."
+    return Finding(
+        f"{subject(study)} is {verdict(largest)} with {_first(largest)} ({first}) than with "
+        f"{largest['against']} ({second}){_where(largest)}.",
+        f"{share * (n_tests > 1)}{status}".strip(),
+    )
 
 
 def of_test(test: Row) -> Finding:
     lead = f"{label(test)}: {verdict(test)}."
     if not test["n_replicates"]:
         return Finding(lead)
-    levels = f"{number(test, 'mean_level')} against {number(test, 'mean_against')}"
+    levels = " against ".join(_levels(test))
     return Finding(
         lead, f"{levels}, a difference of {signed(test, 'estimate')} ({evidence_of(test)})."
     )
@@ -128,7 +143,7 @@ def _grid(study: Study, tests: Sequence[Row], caption: str, *, with_outcome: boo
         [
             *[study.outcomes[str(test["outcome"])].label] * with_outcome,
             label(test),
-            *(number(test, f"mean_{side}") for side in ("level", "against")),
+            *_levels(test),
             signed(test, "estimate"),
             interval(test),
             p_value(test, "p_holm"),

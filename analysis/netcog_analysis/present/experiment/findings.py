@@ -45,7 +45,7 @@ def signed(row: Row, column: str) -> str:
     if found is None:
         return UNDEFINED
     # A small effect must not read as none at all.
-    return "0" if found == 0 else f"{found:+.2f}" if abs(found) >= 0.005 else f"{found:+.1g}"
+    return "0" if found == 0 else f"{found:+.2f}" if abs(found) >= 0.0095 else f"{found:+.1g}"
 
 
 def interval(test: Row) -> str:

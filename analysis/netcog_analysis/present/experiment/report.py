@@ -80,7 +80,7 @@ def write_report(path: Path, study: Study, additions: what_if.Additions | None) 
     if study.is_what_if:
         title, outcome = "how do the scenarios compare?", findings.with_unit(study.outcome)
     if not study.design.contrasts:
-        factors = " and ".join(map(short_name, study.design.factors))
+        factors = " and ".join(f"'{short_name(one)}'" for one in study.design.factors)
         title = (
             f"what difference {'do' if len(study.design.factors) > 1 else 'does'} {factors} make?"
         )
@@ -92,8 +92,7 @@ def write_report(path: Path, study: Study, additions: what_if.Additions | None) 
     over_time = [*pictures[curves.STEM], *pictures[plots.OVER_TIME], *sections.over_time(study)]
     page = render(
         f"{study.design.name}: {title}",
-        f"{len(study.done)} of {counted(len(study.replicates), 'replicate')} done. Primary "
-        f"outcome: {outcome}.",
+        f"{_progress(study)} Primary outcome: {outcome}.",
         notice,
         [
             Section("Finding", answer),
@@ -118,6 +117,15 @@ def write_report(path: Path, study: Study, additions: what_if.Additions | None) 
     )
     write_text(path, page)
     return combine([figures, Outputs((path,))])
+
+
+def _progress(study: Study) -> str:
+    n_conditions = len({one.condition for one in study.replicates})
+    each = counted(len(study.replicates) // max(n_conditions, 1), "replicate")
+    if n_conditions > 1 and len(study.done) == len(study.replicates):
+        return f"{each} done in each of {n_conditions} conditions."
+    over = f", over {n_conditions} conditions" * (n_conditions > 1)
+    return f"{len(study.done)} of {counted(len(study.replicates), 'replicate')} done{over}."
 
 
 def _draw(directory: Path, study: Study) -> tuple[dict[str, list[Picture]], Outputs]:

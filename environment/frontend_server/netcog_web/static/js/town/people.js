@@ -4,7 +4,7 @@ import { el } from "../dom.js";
 import { linkTo } from "./address.js";
 import { doingOf, say, someOf } from "./words.js";
 
-const REMOVED = "Removed from the town";
+const ABSENT = "Not in the town";
 
 const part = (id) => document.getElementById(id);
 
@@ -34,7 +34,7 @@ export class People {
   show(people, followed, { step }, lens) {
     for (const [name, { item, button, doing }] of this.#rows) {
       const person = people.get(name);
-      say(doing, person ? this.#summary(person, lens) : REMOVED);
+      say(doing, person ? this.#summary(person, lens) : ABSENT);
       item.classList.toggle("isolated", Boolean(person?.isIsolated));
       item.classList.toggle("removed", !person);
       item.dataset.tile = person?.tile ?? "";
@@ -66,7 +66,7 @@ export class People {
   #describe(person) {
     const { mood, stance, know = [], isIsolated } = person ?? {};
     const thoughts = [mood, stance && `${stance} the policy`, know[0] && `knows ${someOf(know)}`];
-    say(part("card-doing"), person ? doingOf(person) : REMOVED);
+    say(part("card-doing"), person ? doingOf(person) : ABSENT);
     say(part("card-place"), person ? this.words.whereIs(person) : "");
     say(part("card-thoughts"), thoughts.filter(Boolean).join(" · "));
     part("card-isolated").hidden = !isIsolated;
