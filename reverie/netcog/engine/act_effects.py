@@ -9,8 +9,12 @@ from netcog.engine.world import World
 
 
 def may_talk(world: World, initiator: str, partner: str) -> bool:
-    isolation, pairs = world.state.isolation, ((initiator, partner), (initiator, ""), (partner, ""))
-    if world.state.apart and any(are_apart(world, *pair) for pair in pairs):
+    isolation = world.state.isolation
+    if world.state.apart and (
+        are_apart(world, initiator, partner)
+        or are_apart(world, initiator, "")
+        or are_apart(world, partner, "")
+    ):
         return False
     if isolation is None:
         return True

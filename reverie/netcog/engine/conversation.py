@@ -148,7 +148,7 @@ def _speak(world: World, talk: Conversation, speaker: Agent, speech: Speech) -> 
         for listener in listeners:
             hear(listener, words, passed_on)
         for one in nearby:
-            hear(one, f"{delivering.OVERHEARD}{words}", passed_on, addressee=company[0])
+            hear(one, f"{overhearing.PREFIX}{words}", passed_on, addressee=company[0])
 
 
 def _end(world: World, talk: Conversation) -> None:

@@ -15,7 +15,6 @@ from netcog.town.text.stated_ties import ties_told
 
 PassedOn = dict[Claim, Memory]
 """Each claim, with the speaker's memory that it comes from."""
-OVERHEARD = "Overheard: "
 
 
 def deliver(

@@ -2,10 +2,11 @@
 
 from dataclasses import replace
 
-from netcog.engine import delivering
 from netcog.engine.perception import is_free
 from netcog.engine.state import Agent, Conversation
 from netcog.engine.world import World
+
+PREFIX = "Overheard: "
 
 
 def within_earshot(world: World, speaker: Agent) -> list[Agent]:
@@ -20,5 +21,5 @@ def notice_talk(world: World, talk: Conversation, agent: Agent) -> None:
     assert talk.sight is not None
     if agent.name not in talk.overhearers:
         talk.overhearers.append(agent.name)
-        text = f"{delivering.OVERHEARD}{talk.sight.text}"
+        text = f"{PREFIX}{talk.sight.text}"
         world.remember(agent, "saw", replace(talk.sight, text=text))

@@ -58,8 +58,12 @@ class Talk:
 
     @property
     def pairs(self) -> list[tuple[str, str]]:
-        """A group's talk counts as one conversation of each two of its members."""
-        return list(combinations(sorted(self.speakers), 2))
+        return pairs_among(self.speakers)
+
+
+def pairs_among(speakers: Iterable[str]) -> list[tuple[str, str]]:
+    """A group's talk counts as one conversation of each two of its members."""
+    return list(combinations(sorted(speakers), 2))
 
 
 def speakers_in(start: Event) -> tuple[str, ...]:

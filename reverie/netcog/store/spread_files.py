@@ -3,12 +3,12 @@
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple
-from itertools import combinations, pairwise
+from itertools import pairwise
 
 from netcog.engine.acts import POLICY_LABEL
 from netcog.engine.journal import SPREAD_ACTS, EventKind
 from netcog.store import spread
-from netcog.store.eventlog import Event, events, speakers_in, system_measures
+from netcog.store.eventlog import Event, events, pairs_among, speakers_in, system_measures
 from netcog.store.runfile import Checkpoint, RunFile
 from netcog.store.survey_folder import survey_dir_of
 from netcog_analysis.base import formats
@@ -105,11 +105,7 @@ def _opinion(event: Event, group: str) -> spread_rows.Opinion:
 
 
 def _ties(talks: Sequence[Event]) -> list[spread_rows.Tie]:
-    firsts = {
-        pair: talk
-        for talk in reversed(talks)
-        for pair in combinations(sorted(speakers_in(talk)), 2)
-    }
+    firsts = {pair: talk for talk in reversed(talks) for pair in pairs_among(speakers_in(talk))}
     return sorted(spread_rows.Tie(talk.step, talk.id, *pair) for pair, talk in firsts.items())
 
 

@@ -37,7 +37,7 @@ def exposures(past: Past, respondents: Collection[str]) -> Iterator[Exposure]:
         for fact in facts:
             yield Exposure(event.agent, fact, BIOGRAPHY, event.step, event.id, method)
     for talk in past.talks:
-        yield from (one for one in _to_a_talk(talk) if one.person in theirs)
+        yield from _to_a_talk(talk, theirs)
         for line in talk.utterances:
             routes = dict.fromkeys(talk.others_than(line.agent), TOLD)
             routes |= dict.fromkeys(line.data.get("overheard_by", ()), OVERHEARD)
@@ -51,17 +51,18 @@ def exposures(past: Past, respondents: Collection[str]) -> Iterator[Exposure]:
             yield from (Exposure(name, fact, TOLD, said.step, said.id, method) for fact in facts)
 
 
-def _to_a_talk(talk: Talk) -> Iterator[Exposure]:
-    """Everyone's occasions to know that the talk itself took place."""
+def _to_a_talk(talk: Talk, theirs: Collection[str]) -> Iterator[Exposure]:
+    """These people's occasions to know that the talk itself took place."""
     for pair in talk.pairs:
         talked = Fact(*pair, TALK, talk.step)
-        for name in talk.speakers:
+        for name in (name for name in talk.speakers if name in theirs):
             route = TOOK_PART if name in pair else IN_GROUP
             yield Exposure(name, talked, route, talk.step, talk.event, "log")
-        for sighting in talk.sightings:
+        for sighting in (one for one in talk.sightings if one.agent in theirs):
             yield Exposure(sighting.agent, talked, SAW, sighting.step, sighting.id, "log")
         for name, line in talk.overhearers.items():
-            yield Exposure(name, talked, OVERHEARD, line.step, line.id, "log")
+            if name in theirs:
+                yield Exposure(name, talked, OVERHEARD, line.step, line.id, "log")
 
 
 def exposure_rows(past: Past, plan: WavePlan) -> list[tuple[object, ...]]:

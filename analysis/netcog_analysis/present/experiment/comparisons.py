@@ -8,16 +8,15 @@ from netcog_analysis.experiment.comparisons import KEYS
 from netcog_analysis.experiment.design import fewest_to_reject, short_name
 from netcog_analysis.experiment.study import Study
 from netcog_analysis.present.experiment.findings import (
-    UNCORRECTED,
     counted,
     evidence_of,
     interval,
+    plain_verdict,
     signed,
     some,
     with_unit,
 )
 from netcog_analysis.present.report.page import Block, Finding, Grid
-from netcog_analysis.stats.sign_flip import FEWEST_TO_REJECT
 
 
 def label(test: Row) -> str:
@@ -38,14 +37,6 @@ def _levels(test: Row) -> list[str]:
     """The two means, with enough decimals to show a small difference."""
     places = 3 if 0 < abs(value(test, "estimate") or 0) < 0.01 else 2
     return [number(test, f"mean_{side}", places) for side in ("level", "against")]
-
-
-def verdict(test: Row) -> str:
-    if (n := count(test, "n_replicates")) < FEWEST_TO_REJECT:
-        return "too few replicates to test" if n else "no data"
-    if is_significant(test, "p_holm"):
-        return "higher" if (value(test, "estimate") or 0) > 0 else "lower"
-    return UNCORRECTED if is_significant(test, "p") else "no difference shown"
 
 
 def subject(study: Study) -> str:
@@ -78,14 +69,14 @@ def answer(study: Study) -> Finding:
     first, second = _levels(largest)
     share = f"Of {n_tests} comparisons, a difference is shown in {len(found)}. This is the largest."
     return Finding(
-        f"{subject(study)} is {verdict(largest)} with {_first(largest)} ({first}) than with "
+        f"{subject(study)} is {plain_verdict(largest)} with {_first(largest)} ({first}) than with "
         f"{largest['against']} ({second}){_where(largest)}.",
         f"{share * (n_tests > 1)}{status}".strip(),
     )
 
 
 def of_test(test: Row) -> Finding:
-    lead = f"{label(test)}: {verdict(test)}."
+    lead = f"{label(test)}: {plain_verdict(test)}."
     if not test["n_replicates"]:
         return Finding(lead)
     levels = " against ".join(_levels(test))

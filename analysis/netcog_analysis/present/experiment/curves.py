@@ -22,7 +22,7 @@ from netcog_analysis.stats.uncertainty import Estimate
 
 STEM = "experiment_arms"
 _MOST_PLOTS, _ACROSS = 12, 3
-_STEPS_PER_HOUR = 3600 / SECONDS_PER_STEP
+STEPS_PER_HOUR = 3600 / SECONDS_PER_STEP
 _OF_STANCE = ("stance_", "mean_stance")  # these plots share a scale, to compare groups
 _DASHES = ("-", "--", "-.", ":")
 _LEFT_TO_THE_TABLES = (
@@ -58,7 +58,7 @@ def arms_over_time(study: Study) -> style.Plate | None:
     across = -(-len(plots) // down)
     figure = style.new_figure(WIDTH, 1.7 * down + 0.3, legend)
     grid = list(figure.subplots(down, across, sharey=study.is_swept, squeeze=False).flat)
-    hours = max(study.design.panels[0].post) / _STEPS_PER_HOUR
+    hours = max(study.design.panels[0].post) / STEPS_PER_HOUR
     alike = [row for _, one, rows in plots if one.name.startswith(_OF_STANCE) for row in rows]
     stances = [end for key in ("mean", "ci_low", "ci_high") for end in defined_values(alike, key)]
     for place, (axes, (title, outcome, rows)) in enumerate(zip(grid, plots, strict=False)):
@@ -109,7 +109,7 @@ def _plots(study: Study) -> Iterator[_Plot]:
 def _draw(
     axes: Axes, rows: Sequence[Row], shift: float, colour: str, marker: str, dashes: str
 ) -> None:
-    hours = [steps / _STEPS_PER_HOUR for steps in defined_values(rows, "steps_after")]
+    hours = [steps / STEPS_PER_HOUR for steps in defined_values(rows, "steps_after")]
     means = defined_values(rows, "mean")
     if "wave" in rows[0]:
         hours = [at + shift for at in hours]

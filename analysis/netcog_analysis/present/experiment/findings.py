@@ -227,24 +227,26 @@ def _bears_out(stricter: Row, test: Row) -> bool:
     return is_significant(stricter, "p_holm") and _has_same_sign(test, stricter)
 
 
-def verdict(study: Study, test: Row) -> str:
-    n = count(test, "n_replicates")
-    if n == 0:
-        return "no data"
-    if n < FEWEST_TO_REJECT:
-        return "too few replicates to test"
+def plain_verdict(test: Row, otherwise: str = "no difference shown") -> str:
+    """What a test shows by itself, with no claim about perception."""
+    if (n := count(test, "n_replicates")) < FEWEST_TO_REJECT:
+        return "too few replicates to test" if n else "no data"
     if is_significant(test, "p_holm"):
-        if study.is_what_if:
-            return "higher" if (value(test, "estimate") or 0) > 0 else "lower"
-        true = study.true_beside(test)
-        if not (is_clear_change(true) and _has_same_sign(test, true)):
-            return AGAINST_TRUTH
-        if not _bears_out(study.confirming(test), test):
-            return BY_OWN_TIES
-        return FOLLOWED if _bears_out(study.relative(test), test) else NOT_PARTICULAR
-    if is_significant(test, "p"):
-        return UNCORRECTED
-    return "no difference shown" if study.is_what_if else "no change shown"
+        return "higher" if (value(test, "estimate") or 0) > 0 else "lower"
+    return UNCORRECTED if is_significant(test, "p") else otherwise
+
+
+def verdict(study: Study, test: Row) -> str:
+    if study.is_what_if:
+        return plain_verdict(test)
+    if count(test, "n_replicates") < FEWEST_TO_REJECT or not is_significant(test, "p_holm"):
+        return plain_verdict(test, otherwise="no change shown")
+    true = study.true_beside(test)
+    if not (is_clear_change(true) and _has_same_sign(test, true)):
+        return AGAINST_TRUTH
+    if not _bears_out(study.confirming(test), test):
+        return BY_OWN_TIES
+    return FOLLOWED if _bears_out(study.relative(test), test) else NOT_PARTICULAR
 
 
 def of_test(study: Study, test: Row) -> Finding:

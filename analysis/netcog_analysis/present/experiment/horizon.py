@@ -11,6 +11,7 @@ from netcog_analysis.data.prose import duration
 from netcog_analysis.experiment.effects import defined_values, grouped
 from netcog_analysis.experiment.horizon import HORIZON_COLUMNS, SERIES
 from netcog_analysis.experiment.study import Study
+from netcog_analysis.present.experiment.curves import STEPS_PER_HOUR
 from netcog_analysis.present.experiment.findings import in_sentence, interval, signed
 from netcog_analysis.present.experiment.plots import WIDTH, estimate_of, intervals
 from netcog_analysis.present.figures import style
@@ -19,7 +20,6 @@ from netcog_analysis.present.report.page import Block, Grid
 
 STEM = "experiment_horizon"
 _MOST_DRAWN, _MOST_UNFOLDED = 4, 12
-_STEPS_AN_HOUR = 360
 _TITLES = {"1": "1 step from the target", "2": "2 steps", "3+": "3 steps or more"}
 _BESIDE = {
     "exposed_estimate": ("Seen or heard of (exposed)", COLOURS[1], "s", "--"),
@@ -69,7 +69,7 @@ def _draw(axes: Axes, rows: Sequence[Row]) -> None:
 
 
 def _hours(row: Row) -> float:
-    return count(row, "steps_after") / _STEPS_AN_HOUR
+    return count(row, "steps_after") / STEPS_PER_HOUR
 
 
 def _label(study: Study, row: Row) -> str:

@@ -8,7 +8,6 @@ from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import combinations
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -70,7 +69,7 @@ class Digest:
                 for name, value in event.data["values"].items():
                     self.measures[f"{event.data['system']}_{name}"].append((event.step, value))
             else:
-                for pair in combinations(sorted(eventlog.speakers_in(event)), 2):
+                for pair in eventlog.pairs_among(eventlog.speakers_in(event)):
                     self.first_talks.setdefault(pair, event.step)
         self.step, self._last_event = checkpoint.step, checkpoint.last_event
         self._seal = self._seal_in(file)
