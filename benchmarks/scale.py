@@ -31,16 +31,18 @@ def command(*arguments: object) -> Usage:
     return Usage(time.perf_counter() - began, used.ru_utime + used.ru_stime, used.ru_maxrss / 1e3)
 
 
-def cpu_of_days(run_name: str, days: int) -> tuple[list[float], float]:
-    """The CPU seconds of each day in one process, saves included, and its peak megabytes."""
-    used = []
+def growth_over_ten_days(run_name: str) -> tuple[float, float, float]:
+    """Day ten over day one, in CPU time with saves and in conversations; and the peak megabytes."""
+    used, talks = [], [0]
     with open_run(run_name) as run:
         run.step(1)  # Loading the town and the embedder is no part of a step.
-        for _ in range(days):
+        for _ in range(10):
             began = time.process_time()
             run.step(DAY)
             used.append(time.process_time() - began)
-    return used, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+            talks.append(run.status()["conversations"])
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e3
+    return used[-1] / used[0], (talks[-1] - talks[-2]) / talks[1], peak
 
 
 def main(folder: Path) -> None:
@@ -49,9 +51,9 @@ def main(folder: Path) -> None:
     command("town", "new", "hundred", "--agents", 100)
 
     start_run("small", "hundred").close()
-    days, ten_days_megabytes = in_fresh_process(cpu_of_days, "small", 10)
+    growth, _, ten_days_megabytes = in_fresh_process(growth_over_ten_days, "small")
     start_run("forgetful", "hundred", settings={"town": {"retriever": "forgetting"}}).close()
-    fading, _ = in_fresh_process(cpu_of_days, "forgetful", 10)
+    fading, more_talks, _ = in_fresh_process(growth_over_ten_days, "forgetful")
     start_up = command("run", "start", "--from", "hundred", "--steps", 1)
     small_day = command("run", "day", "--from", "hundred", "--steps", DAY)
     day = command("run", "large", "--from", "thousand", "--steps", DAY)
@@ -72,8 +74,9 @@ def main(folder: Path) -> None:
             Result("CPU per agent-step, 100 agents", small, "µs"),
             Result("CPU per agent-step, 1,000 agents", large, "µs"),
             Result("1,000 against 100", large / small, "times", 2),
-            Result("Day ten against day one, 100 agents", days[-1] / days[0], "times", 2),
-            Result("The same with forgetting", fading[-1] / fading[0], "times", 1.2),
+            Result("Day ten against day one, 100 agents", growth, "times", 2),
+            Result("The same with forgetting", fading, "times", 1.2),
+            Result("Its conversations, day ten against day one", more_talks, "times"),
             Result("Peak memory of those ten days", ten_days_megabytes, "MB"),
         ]
     )

@@ -1,10 +1,12 @@
 """Conditions, minds and finer shocks, tested against each other."""
 
+from functools import partial
 from statistics import mean
 
 import pytest
 
 import netcog
+from netcog.experiment import preparing
 from netcog_analysis.base import formats
 from netcog_analysis.stats.sign_flip import infer
 from support.runs import N15, read_rows
@@ -41,6 +43,19 @@ def test_a_sweep_of_the_survey_shares_its_towns_and_gives_one_test(storage, cli,
     assert sentence in " ".join(done.out.split())
     assert sentence in (storage.root / "small/report.html").read_text()
     assert (storage.root / "small/figures/experiment_comparisons.png").exists()
+
+
+@pytest.mark.usefixtures("tables_only")
+def test_a_sweep_from_before_towns_were_shared_keeps_its_runs(storage, cli, protocol, monkeypatch):
+    path = protocol({"replicates": 1, "post_waves": [20]}, "[sweep]\nwave.max_memories = [5, 50]\n")
+    with monkeypatch.context() as earlier:
+        apart = partial(preparing.replicated_layout, shares_towns=False)
+        earlier.setattr(preparing, "replicated_layout", apart)
+        assert cli("experiment", path, "--jobs", 1).code == 0
+    runs, rows = storage.run_names(), table(storage, "replicates")
+    assert "small-c2-r01-hub" in runs
+    assert cli("experiment", path, "--jobs", 1).code == 0
+    assert (storage.run_names(), table(storage, "replicates")) == (runs, rows)
 
 
 @pytest.mark.usefixtures("tables_only")

@@ -8,16 +8,15 @@ from array import array
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import combinations, islice, repeat, zip_longest
+from itertools import combinations, islice, repeat
 from math import log
-from typing import Annotated, TypeVar
+from typing import Annotated
 
 import numpy as np
+from more_itertools import roundrobin
 from pydantic import Field
 
 from netcog import ext
-
-T = TypeVar("T")
 
 TALK, BOND, BREAK, MENTION, DOING = "talk", "bond", "break", "mention", "doing"
 _BREAK = re.compile(
@@ -99,7 +98,7 @@ class Graph:
             self.links.get(one, {}).get(other, {}).values(),
             key=lambda facts: (facts[-1].kind == MENTION, facts[-1].until is not None),
         )
-        return (fact.memory for fact in _in_turn(map(reversed, kinds)))
+        return (fact.memory for fact in roundrobin(*map(reversed, kinds)))
 
     def neighbours(self, name: str) -> list[str]:
         return list(reversed(self.links.get(name, {})))
@@ -129,14 +128,14 @@ def graph(
         # A query that names nobody starts from the people in its best matches.
         matches = list(_matches(known, search))
         seeds = [*dict.fromkeys(name for one in matches for name in known.named[one.text])][:_SEEDS]
-        found = _in_turn([matches, _around(known, seeds, [], links)])
+        found = roundrobin(matches, _around(known, seeds, [], links))
     return (memory for memory in found if memory.id not in known.outdated)
 
 
 def _matches(known: Graph, search: ext.Search) -> Iterator[ext.Memory]:
     by_words = search.best(known.ids_by_words(search.query, search.limit))
     by_meaning = search.best(known.newest_ids(), recency=0, importance=0)
-    yield from _in_turn([by_words, by_meaning])
+    yield from roundrobin(by_words, by_meaning)
 
 
 def _around(
@@ -151,7 +150,7 @@ def _around(
         return (memory for pair in pairs for memory in islice(known.facts_between(*pair), 1))
 
     def links_of(names: Iterable[str]) -> Iterator[tuple[str, str]]:
-        return _in_turn(zip(repeat(name), known.neighbours(name)) for name in names)
+        return roundrobin(*(zip(repeat(name), known.neighbours(name)) for name in names))
 
     between = list(combinations(people, 2))
     yield from newest(between)
@@ -160,9 +159,9 @@ def _around(
         yield from newest((end, middle) for middle in middles for end in (one, other))
     yield from newest(links_of(people))
     yield from (known.activity[name].memory for name in people if name in known.activity)
-    older = _in_turn(islice(known.facts_between(*pair), 1, None) for pair in links_of(people))
+    older = roundrobin(*(islice(known.facts_between(*pair), 1, None) for pair in links_of(people)))
     second = links_of(middle for _, middle in links_of(people) if links > 1)
-    yield from _in_turn([older, matches, newest(second)])
+    yield from roundrobin(older, matches, newest(second))
 
 
 def _about(memory: ext.Memory, words: ext.Words) -> set[str]:
@@ -173,9 +172,3 @@ def _about(memory: ext.Memory, words: ext.Words) -> set[str]:
 
 def _end(fact: Fact, newer: ext.Memory) -> None:
     fact.until = newer.step if fact.until is None else fact.until
-
-
-def _in_turn(sources: Iterable[Iterable[T]]) -> Iterator[T]:
-    """The first of each source, then the second of each, and so on."""
-    for items in zip_longest(*sources):
-        yield from (item for item in items if item is not None)

@@ -4,9 +4,9 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from datetime import datetime
 from hashlib import blake2b, sha256
-from itertools import zip_longest
 from typing import TypedDict
 
+from more_itertools import roundrobin
 from pydantic_core import to_json
 
 from netcog.core.chance import Key
@@ -171,7 +171,7 @@ class World:
                 for query in queries
             ]
         # Each query's best come first, so a prompt that must be cut loses the least.
-        found = {memory.id: memory for rank in zip_longest(*recalls) for memory in rank if memory}
+        found = {memory.id: memory for memory in roundrobin(*recalls)}
         self.mark_accessed(agent, list(found))
         return tuple(found.values())
 

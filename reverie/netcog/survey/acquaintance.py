@@ -1,9 +1,11 @@
 """The instrument `acquaintance`: whom it asks about, with which memories, and what is true."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice, zip_longest
+from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
+
+from more_itertools import roundrobin
 
 from netcog.memory.retrieval import Recall
 from netcog.survey.instruments import ACQUAINTANCE
@@ -51,7 +53,7 @@ def recall_of(
         naming = (one for one in scored if name in identified_in(one[0].text, snapshot.town.roster))
         found.append(list(islice(naming, _MEMORIES_PER_NAME)))
         n_candidates = recall.n_candidates
-    kept = dict(one for ones in zip_longest(*found) for one in ones if one)
+    kept = dict(roundrobin(*found))
     return Recall(query, n_candidates, tuple(kept), tuple(kept.values()))
 
 

@@ -5,7 +5,8 @@ that would be answering for the respondent.
 """
 
 from collections import defaultdict
-from itertools import zip_longest
+
+from more_itertools import roundrobin
 
 from netcog.memory.records import Memory
 from netcog.memory.retrieval import Recall
@@ -56,6 +57,5 @@ class Mentions:
             people = self._people[memory.id]
             for other in sorted(people - {person}) if person in people else ():
                 places_by_other[other].append(place)
-        rounds = zip_longest(*places_by_other.values())
-        in_company = [place for places in rounds for place in places if place is not None]
+        in_company = roundrobin(*places_by_other.values())
         return found.only([*dict.fromkeys([*in_company, *range(len(found.memories))])][:limit])

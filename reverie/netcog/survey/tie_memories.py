@@ -2,8 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import zip_longest
 from typing import Any
+
+from more_itertools import roundrobin
 
 from netcog.memory.retrieval import Recall
 from netcog.minds.survey_questions import SurveyQuestion
@@ -54,8 +55,7 @@ def relevant_first(
     for place, memory in enumerate(everything.memories):
         for fact in _bearing_on(about, held.get(memory.id, ())):
             by_tie[*fact.pair, fact.kind].append((-(fact.talk_step or 0), place))
-    rounds = zip_longest(*map(sorted, by_tie.values()))
-    relevant = dict.fromkeys(entry[1] for entries in rounds for entry in entries if entry)
+    relevant = dict.fromkeys(place for _, place in roundrobin(*map(sorted, by_tie.values())))
     place_of = {memory.id: place for place, memory in enumerate(everything.memories)}
     places = [*(relevant | dict.fromkeys(place_of[memory.id] for memory in usual.memories))]
     return everything.only(places[: max(limit, len(relevant))])
