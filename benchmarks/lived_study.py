@@ -24,10 +24,10 @@ from tempfile import TemporaryDirectory
 import netcog_analysis
 from netcog.core.clock import STEPS_PER_HOUR
 from netcog.engine.journal import EventKind
-from netcog.experiment.execution.gateway import CALLS_FILE, open_calls
 from netcog.experiment.protocols.record import read_record
 from netcog.experiment.recorded import ARCHIVE, NAME, unpack_recorded
 from netcog.store import eventlog
+from netcog.store.ledger import CALLS_FILE, open_calls
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage
 from netcog.town.text.names import identified_in

@@ -11,10 +11,10 @@ from collections import Counter
 import pytest
 
 from netcog.core.loading import Shipment
-from netcog.experiment.execution.gateway import open_calls
 from netcog.experiment.execution.local import in_this_process
 from netcog.experiment.execution.messages import JobResult, Notice
 from netcog.experiment.execution.worker import work, work_elsewhere
+from netcog.store.ledger import open_calls
 from netcog.store.storage import Storage
 from netcog.store.transfer import pack, recover, unpack
 from support.experiments import tables_of

@@ -1,6 +1,7 @@
 """Reading the rows of computed tables, and writing their numbers as text."""
 
 from collections.abc import Mapping, Sequence
+from typing import Protocol
 
 from netcog_analysis.base.table import Row, Table
 
@@ -57,6 +58,26 @@ def with_interval(row: Row, column: str, places: int = 2) -> str:
         return number(row, column, places)
     low, high = (number(row, f"{column}_ci_{end}", places) for end in ("low", "high"))
     return f"{number(row, column, places)} ({low} to {high})"
+
+
+class _Estimated(Protocol):
+    @property
+    def value(self) -> float | None: ...
+    @property
+    def low(self) -> float | None: ...
+    @property
+    def high(self) -> float | None: ...
+
+
+def interval_text(row: Row, column: str = "value") -> str:
+    """For a row whose interval is in ci_low and ci_high."""
+    ends = {f"{column}_{end}": row.get(end) for end in ("ci_low", "ci_high")}
+    return with_interval({**row, **ends}, column)
+
+
+def estimate_text(one: _Estimated, places: int = 2) -> str:
+    """As in "0.42 (0.35 to 0.49)"."""
+    return with_interval({"x": one.value, "x_ci_low": one.low, "x_ci_high": one.high}, "x", places)
 
 
 def p_value(row: Row, column: str) -> str:

@@ -36,6 +36,14 @@ COMMUNITY_COUNT = "community_group_n_groups"  # derived from COMMUNITY, so not a
 NEWS = "news"
 NEWS_PREFIX = f"{NEWS}:"  # with a statement's label, the question type of its rows
 ACQUAINTANCE = "acquaintance"
+TRAITS = ("extraverted", "open", "conscientious", "agreeable", "anxious")
+TRAIT_INVENTORY = "traits"
+TRAIT_ITEMS = {
+    f"{TRAIT_INVENTORY}:{trait}{ending}": (trait, sign)
+    for trait in TRAITS
+    for ending, sign in (("", 1), ("_reversed", -1))
+}
+"""The inventory's question types, each with its trait and whether agreeing shows it."""
 
 CONSTRUCTS = (INTERACTION_TIE, SOCIAL_TIE, GROUP_TIE)
 TIE_QUESTIONS = (ANY_TIE, *CONSTRUCTS)

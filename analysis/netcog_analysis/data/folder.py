@@ -21,6 +21,7 @@ from netcog_analysis.base.vocabulary import (
     OBSERVED_RECENT,
     RECENT,
     SCOPES,
+    TRAIT_ITEMS,
     UNION,
     Scope,
 )
@@ -92,6 +93,11 @@ class SurveyFolder:
 
     @cached_property
     def waves(self) -> list[Wave]:
+        """The waves about the town. One of the trait inventory alone is no pre or post."""
+        return [one for one in self.all_waves if not TRAIT_ITEMS.keys() >= {*one.question_types}]
+
+    @cached_property
+    def all_waves(self) -> list[Wave]:
         """The waves that have rows, by step and then by file name."""
         waves = (read_wave(self.path, wave_id, self.edges_at) for wave_id in self.wave_ids)
         return sorted(filter(None, waves), key=lambda wave: wave.step)
@@ -285,7 +291,7 @@ class SurveyFolder:
 
     def gaps(self) -> tuple[str, ...]:
         """Notes on the inputs that the waves lack, and on the scores that are therefore missing."""
-        read = {wave.id for wave in self.waves}
+        read = {wave.id for wave in self.all_waves}
         notes = [
             f"Wave {name} is empty and is skipped." for name in self.wave_ids if name not in read
         ]

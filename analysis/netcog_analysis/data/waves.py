@@ -23,6 +23,7 @@ from netcog_analysis.base.vocabulary import (
     COMMUNITY_COUNT,
     NEWS_PREFIX,
     SELF_POSITION,
+    TRAIT_ITEMS,
 )
 from netcog_analysis.data.designs import read_design
 from netcog_analysis.data.sample_design import SampleDesign
@@ -152,7 +153,7 @@ def read_wave(
         f"the question type {question} is not one that is scored"
         for question in sorted({answer.question_type for answer in answers})
         if question not in ALL_INSTRUMENT_LABELS
-        and question != COMMUNITY_COUNT
+        and question not in (COMMUNITY_COUNT, *TRAIT_ITEMS)
         and not is_yes_or_no(question)
     ]
     distinct = _without_repeats(sheet, answers)

@@ -228,6 +228,14 @@ def _whole_town_accuracy(name: str, label: str, question: str) -> Outcome:
     return Outcome(name, label, "", read, question, needs_target=False, is_detail=True)
 
 
+def _of_personas(
+    name: str, label: str, read: Callable[[Snapshot], Reading], unit: str = ""
+) -> Outcome:
+    return Outcome(
+        name, label, unit, lambda seen, _: read(seen), words.TRAIT_INVENTORY, needs_target=False
+    )
+
+
 _ABOUT = {
     "recent": "recent talk",
     "talk": "all talk",
@@ -301,6 +309,24 @@ _DECLARED = (
     _whole_town_accuracy("bridge_tau", "Tau-b of bridge rankings", words.BRIDGE),
     _whole_town_accuracy("self_position_tau", "Tau-b of self-ratings", words.SELF_POSITION),
     _whole_town_accuracy("groups_ari", "Adjusted Rand index of groups", words.COMMUNITY),
+    _of_personas(
+        "persona_agreement",
+        "Agreement with the persona as written",
+        lambda seen: seen.inventory.agreement().value(),
+    ),
+    _of_personas(
+        "persona_change", "Change in an answer about traits", Snapshot.trait_changes, "points"
+    ),
+    _of_personas(
+        "persona_distinctness",
+        "Difference between agents' traits",
+        lambda seen: seen.inventory.distinctness().value(),
+    ),
+    _of_personas(
+        "speech_distinctness",
+        "Difference between agents' speech",
+        lambda seen: seen.inventory.speech_distinctness().value(),
+    ),
 )
 OUTCOMES = {outcome.name: outcome for outcome in _DECLARED}
 """In the order of the tables."""

@@ -19,12 +19,13 @@ from netcog_analysis.base.vocabulary import (
 )
 from netcog_analysis.data.evidence import About, Exposure, Fact, read_exposures
 from netcog_analysis.data.folder import SurveyFolder
-from netcog_analysis.data.provenance import read_provenance
+from netcog_analysis.data.provenance import Provenance, read_provenance
 from netcog_analysis.experiment.outcome_names import OWN_REPORTS
 from netcog_analysis.experiment.tie_scores import Reading, TieScores
 from netcog_analysis.measures.attribution import Asked
 from netcog_analysis.measures.instrument_checks import InstrumentCheck, check_instrument
 from netcog_analysis.measures.own_ties import ego_rank, ties_to
+from netcog_analysis.measures.personas import Inventory, changes
 from netcog_analysis.measures.ranks import shared_ranks, true_scores
 from netcog_analysis.measures.scorer import usable_answers
 from netcog_analysis.measures.spread.named import Measure, measures_of
@@ -44,7 +45,27 @@ class Snapshot:
         self._tie_scores: dict[str, TieScores | None] = {}
 
     def asked(self, instrument: str) -> bool:
-        return bool(self.wave.answers_to(instrument))
+        return any(instrument in (one, one.partition(":")[0]) for one in self.wave.question_types)
+
+    @cached_property
+    def inventory(self) -> Inventory:
+        return Inventory(self.wave, self.provenance)
+
+    def trait_changes(self) -> Reading:
+        """Each agent's change since the run's first inventory that was asked in the same way."""
+
+        def way(one: Provenance) -> tuple[object, ...]:
+            return one.mind, one.options, *map(one.record.get, ("sampling", "retriever"))
+
+        steps = {
+            wave: one.record["step"]
+            for wave, one in self.folder.provenance.items()
+            if "personas" in one.record and way(one) == way(self.provenance)
+        }
+        if (first := min(steps, key=steps.__getitem__, default=None)) is None:
+            return None
+        earlier = Inventory(self.folder.wave(first), self.folder.provenance[first])
+        return dict(changes([earlier], [self.inventory]))
 
     def talks_since(self, step: int) -> Counter[Pair] | None:
         log = self.folder.chats_through(self.wave.step)

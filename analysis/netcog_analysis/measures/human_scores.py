@@ -31,7 +31,7 @@ MANAGERS = HumanStudy(
         ALL: {"mcc": 0.36, "accuracy": 0.876, "all_no_accuracy": 0.879},
         THIRD_PARTY: {"mcc": 0.32, "hit_rate": 0.30, "false_alarm_rate": 0.044, "d_prime": 1.29},
     },
-    biases={"own_degree_rank": 3.4, "degree_rank_by_others": 11.4},
+    biases={"own_degree_rank": 3.4, "degree_rank_by_others": 11.4, "closure_bias": 0.06},
 )
 SILICON_SYSTEMS = HumanStudy(
     label="33 staff",
@@ -42,6 +42,6 @@ SILICON_SYSTEMS = HumanStudy(
         ALL: {"mcc": 0.37, "accuracy": 0.899, "all_no_accuracy": 0.906},
         THIRD_PARTY: {"mcc": 0.34, "hit_rate": 0.33, "false_alarm_rate": 0.043, "d_prime": 1.42},
     },
-    biases={"own_degree_rank": 6.8, "degree_rank_by_others": 17.3},
+    biases={"own_degree_rank": 6.8, "degree_rank_by_others": 17.3, "closure_bias": 0.05},
 )
 HUMAN_STUDIES = (MANAGERS, SILICON_SYSTEMS)

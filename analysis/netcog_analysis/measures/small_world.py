@@ -29,11 +29,12 @@ def small_world_quotient(ties: Floats) -> float:
 
 def small_world_bias(css: Css, truth: Floats) -> Floats:
     """Each perceiver's quotient, less that of the truth in the pairs that they answered."""
+    truths = np.broadcast_to(truth, css.answers.shape)  # A consensus is one for each perceiver.
     return np.array(
         [
-            small_world_quotient(np.where(np.isnan(truth), 0, seen))
-            - small_world_quotient(np.where(np.isnan(seen), 0, truth))
-            for seen in css.answers
+            small_world_quotient(np.where(np.isnan(true), 0, seen))
+            - small_world_quotient(np.where(np.isnan(seen), 0, true))
+            for seen, true in zip(css.answers, truths, strict=True)
         ]
     )
 

@@ -84,7 +84,8 @@ def _refusal(request: HttpRequest) -> HttpResponseBase | None:
         # Whatever server was put in front, and whatever address it was given.
         is_local = is_loopback(request.META.get("REMOTE_ADDR", ""))
         return None if is_local else HttpResponse(_NEEDS_TOKEN, "text/plain", status=403)
-    is_open = request.path == reverse("sign_in") or request.path.startswith("/static/")
+    # A sheet's address is its own secret. The token would also show a rater the conditions.
+    is_open = request.path == reverse("sign_in") or request.path.startswith(("/static/", "/rate/"))
     if is_open or constant_time_compare(request.COOKIES.get(_COOKIE, ""), _pass()):
         return None
     if request.path.startswith("/api/"):

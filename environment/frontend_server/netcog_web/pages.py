@@ -8,6 +8,7 @@ from typing import Any
 
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_safe
 
 from netcog import viewing
@@ -51,6 +52,15 @@ def results(request: HttpRequest, run: str) -> HttpResponse:
         viewing.analyse(run)
         return redirect("results", run)
     return render(request, "results.html", viewing.results_page(run))
+
+
+@_takes_a_form
+def rating(request: HttpRequest, run: str, study: str, code: str) -> HttpResponse:
+    form = request.POST if request.method == "POST" else None
+    data = viewing.rating_page(run, study, code, request.GET, form)
+    if data["is_stored"]:
+        return redirect(reverse("rating", args=[run, study, code], query={"rater": data["rater"]}))
+    return render(request, "rating.html", data, status=422 if data["problem"] else 200)
 
 
 @cache

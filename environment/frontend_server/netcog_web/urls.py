@@ -29,6 +29,7 @@ urlpatterns = [
         showing(viewing.experiment_page, "experiment.html"),
         name="experiment",
     ),
+    path("rate/<run>/<study>/<code>/", pages.rating, name="rating"),
     path("files/<name>/<path:relative>", downloads.one, name="file"),
     path("archives/<name>.zip", downloads.archive, name="archive"),
     path("api/runs/<run>/town/", showing(viewing.town_layout), name="town_layout"),

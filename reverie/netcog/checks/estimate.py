@@ -165,6 +165,24 @@ def estimate_waves(
     )
 
 
+def estimate_questions(
+    questions: Iterable[Question[Any]],
+    settings: MindSettings,
+    factory: MindFactory,
+    file: RunFile | None,
+) -> Estimate:
+    """Estimate questions that belong to no wave. Those with a reply in `file` cost nothing."""
+    rehearsal = Rehearsal(settings)
+    if file and settings.model:
+        with closing(MindFactory(is_offline=True).mind(settings, file.book)) as recorded:
+            outcomes = ((one, recorded.ask(one).exception()) for one in questions)
+            questions = [one for one, error in outcomes if isinstance(error, NotRecordedError)]
+    for question in questions:
+        rehearsal.measure(question)
+    pricing = Pricing.of(settings.name, factory, file, 1)
+    return pricing.estimate(rehearsal.sizes, rehearsal.sizes, LOCAL_EMBEDDER, [])
+
+
 @dataclass(frozen=True)
 class Pricing:
     mind: str

@@ -1,6 +1,6 @@
 """Living a run again from its recorded replies, to show that it is what it claims to be."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import closing
 from dataclasses import dataclass
 from itertools import pairwise
@@ -43,9 +43,13 @@ class Replayed:
 
 
 def replay_run(
-    storage: Storage, name: str, on_progress: Callable[[int, int], None] = lambda done, total: None
+    storage: Storage,
+    name: str,
+    on_progress: Callable[[int, int], None] = lambda done, total: None,
+    *,
+    skipped: Collection[str] = (),
 ) -> Replayed:
-    """Raises at the first checkpoint or wave that does not come out the same."""
+    """Raises at the first checkpoint, or wave that is not `skipped`, that comes out otherwise."""
     factory = MindFactory(is_offline=True)
     with RunFile.open(storage.folder_of(name)) as file:
         # What happened in Smallville cannot be lived again, so that is taken as it was imported.
@@ -64,7 +68,7 @@ def replay_run(
             waves = {
                 wave: _ask_again(file, plan, digest, factory)
                 for wave, (plan, digest) in plans.items()
-                if digest is not None
+                if digest is not None and wave not in skipped
             }
         except MindStoppedError as error:
             raise NetcogError(

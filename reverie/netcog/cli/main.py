@@ -11,9 +11,13 @@ from typer import Option
 
 from netcog.cli.commands import (
     acts,
+    believability,
+    bench,
+    drift,
     experiments,
     models,
     plugins,
+    publishing,
     results,
     runs,
     scenario,
@@ -79,13 +83,15 @@ def _common(
 _COMMANDS: tuple[Command, ...] = (
     *(experiments.demo, experiments.experiment, experiments.calibrate, scenario.scenario),
     *(study.reverie, study.run, study.survey, study.controls),
-    *(study.shock, study.ask, acts.tell, acts.gather, acts.announce, acts.news),
+    *(study.shock, study.ask, drift.drift, acts.tell, acts.gather, acts.announce, acts.news),
     *(results.analyze, results.figures, results.serve, results.css),
+    *(publishing.publish, publishing.verify),
     *(runs.status, runs.runs, runs.delete, runs.import_, runs.export),
-    *(models.doctor, models.cost, models.replay),
+    *(bench.bench, models.doctor, models.cost, models.replay),
 )
 for _command in _COMMANDS:
     app.command(_command.__name__.removesuffix("_"))(_command)
 app.command(context_settings={"ignore_unknown_options": True})(acts.act)
 app.add_typer(towns.app, name="town")
+app.add_typer(believability.app, name="believability")
 app.add_typer(plugins.app, name="plugins")

@@ -1,7 +1,9 @@
 """Ledgers and estimates as tables."""
 
+from dataclasses import asdict
+
 from netcog.checks.estimate import Estimate
-from netcog.cli.terminal import dollars, say, say_table
+from netcog.cli.terminal import dollars, say, say_json, say_table
 from netcog.minds.llm.budget import Budget
 from netcog.store.ledger import Spending, total_cost
 
@@ -25,6 +27,13 @@ def report_spending(spending: list[Spending]) -> None:
     say_table([header, *rows, ("total", "", *totals, dollars(total_cost(spending)))])
     if estimated := sum(line.estimated_calls for line in spending):
         say(f"The tokens of {estimated:,} calls are estimates: the server did not count them.")
+
+
+def show_estimate(estimate: Estimate, *, as_json: bool) -> None:
+    if as_json:
+        say_json(asdict(estimate))
+    else:
+        report_estimate(estimate)
 
 
 def report_estimate(estimate: Estimate) -> None:

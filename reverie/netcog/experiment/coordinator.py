@@ -5,6 +5,7 @@ from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass, field
 from functools import partial
 
+from netcog.experiment.as_designed import NOT_RUN
 from netcog.experiment.execution import local, messages
 from netcog.experiment.execution.gateway import Gateway
 from netcog.experiment.execution.messages import JobResult, Order
@@ -74,7 +75,7 @@ def analyse_experiment(storage: Storage, name: str) -> Summary:
     with records.holding(storage, name):
         results = results_for(experiment, with_report=True)
         for slot in experiment.pending():
-            results.take(slot, JobResult("unfinished", "It has not been run to its end."))
+            results.take(slot, JobResult("unfinished", NOT_RUN))
         return results.write()
 
 

@@ -11,7 +11,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from netcog.checks.estimate import Estimate, Pricing, Rehearsal, Sizes
-from netcog.experiment.execution.gateway import spending_in
 from netcog.experiment.execution.jobs import SettledMinds, perform
 from netcog.experiment.preparing import Experiment
 from netcog.experiment.protocols.layout import Slot
@@ -22,7 +21,7 @@ from netcog.minds.llm.calls import ReplyBook, estimate_tokens
 from netcog.minds.llm.mind import TRIES
 from netcog.minds.rules.mind import RulesMind
 from netcog.minds.settings import LOCAL_EMBEDDER, MindSettings
-from netcog.store.ledger import total_cost
+from netcog.store.ledger import spending_in, total_cost
 from netcog.store.storage import Storage
 from netcog.store.transfer import pack, unpack
 from netcog_analysis.experiment.design import fewest_to_reject, smallest_p

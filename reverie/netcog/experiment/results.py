@@ -3,21 +3,24 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 import netcog_analysis
 from netcog.core.clock import STEPS_PER_HOUR
-from netcog.engine.acts import Act, is_about_a_pair, people_in, subjects_of, with_names
 from netcog.engine.journal import EventKind
-from netcog.experiment.execution.gateway import spending_in
+from netcog.experiment.as_designed import (
+    design_of,
+    finished_replicates,
+    money_of,
+    place_of,
+    record_of,
+    replicates_of,
+)
 from netcog.experiment.execution.messages import JobResult
 from netcog.experiment.preparing import Experiment
-from netcog.experiment.protocols.describing import treatments_of
 from netcog.experiment.protocols.layout import Slot
-from netcog.experiment.protocols.schema import CONTROL, Replicated, Scripted
-from netcog.experiment.targets import Targets
+from netcog.experiment.protocols.schema import Replicated, Scripted
 from netcog.store import eventlog
-from netcog.store.ledger import total_cost
 from netcog.store.runfile import RunFile
 from netcog_analysis.base.errors import NetcogError
 from netcog_analysis.experiment import design
@@ -82,12 +85,8 @@ class Results(ABC):
             unfinished=problems("unfinished"),
             findings=findings,
             read=read,
-            **self._money(),
+            **money_of(experiment),
         )
-
-    def _money(self) -> dict[str, Any]:
-        spending = spending_in(self.experiment.folder)
-        return {"model_calls": sum(one.calls for one in spending), "cost_usd": total_cost(spending)}
 
     @abstractmethod
     def _analyse(self, slot: Slot) -> None: ...
@@ -118,54 +117,18 @@ class _OfReplicates(Results):
         self._done: dict[str, list[tuple[design.Replicate, Measurements]]] = {}
         self._example: list[Path] = []
 
-    def _design(self, record: dict[str, Any]) -> design.Design:
-        from netcog.experiment.outcomes import own_outcomes
-
-        experiment, protocol = self.experiment, self._protocol
-        contrasts, panels = protocol.chosen_contrasts, experiment.layout.panels
-        outcome, treatments = protocol.primary_outcome, treatments_of(protocol)
-        return design.Design(
-            experiment.name,
-            outcome,
-            contrasts,
-            panels,
-            record,
-            treatments,
-            own_outcomes(),
-            experiment.layout.factors,
-        )
-
     def _analyse(self, slot: Slot) -> None:
         from netcog_analysis.experiment.outcomes import measure
 
-        storage, scripts = self.experiment.storage, slot.job.scripts[1:] or slot.job.scripts
-        targets = slot.job.targets(storage)
-        arms = {
-            script.arm or CONTROL: design.Arm(
-                script.run,
-                storage.survey_dir(script.run),
-                script.target and targets.resolve(script.target),
-                script.isolates_its_target,
-                **_people_of(script.focus, targets),
-            )
-            for script in scripts
-            if not targets.unfilled(script.people())
-        }
-        people, targeted = slot.job.people, {script.target for script in scripts}
-        notes = [note for role, note in targets.notes.items() if role in people]
-        notes += (
-            f"'{role}' was {name}."
-            for role, name in targets.by_role.items()
-            if name and role in people - targeted
-        )
-        replicates = _replicates(slot, JobResult("done"), arms=arms, notes=notes)
+        replicates = finished_replicates(self.experiment, slot)
         self._done[slot.job.root.run] = [
-            (one, measure(self._design({}), one)) for one in replicates
+            (one, measure(design_of(self.experiment, self._protocol, {}), one))
+            for one in replicates
         ]
         # Those figures are of perception and isolation, and are slow to draw for a large town.
         is_drawn = self.with_report and not self._protocol.is_what_if
         if is_drawn and slot is self.experiment.layout.slots[0]:
-            self._draw_example(list(arms.values())[:_MOST_ARMS_DRAWN])
+            self._draw_example(list(replicates[0].arms.values())[:_MOST_ARMS_DRAWN])
 
     def _draw_example(self, arms: list[design.Arm]) -> None:
         """One replicate in full, to show what any run gives."""
@@ -183,25 +146,16 @@ class _OfReplicates(Results):
             if (outcome := self.outcomes[slot.job.root.run]).status == "done":
                 found += self._done[slot.job.root.run]
             else:
-                found += [(one, None) for one in _replicates(slot, outcome)]
-        # By condition, in the protocol's order, however they were grouped into jobs.
-        levels = experiment.layout.factors.items()
-        found.sort(
-            key=lambda one: [
-                its.index(one[0].levels[key]) for key, its in levels if key in one[0].levels
-            ]
-        )
+                found += [(one, None) for one in replicates_of(slot, outcome)]
+        found.sort(key=lambda one: place_of(experiment, one[0]))
         replicates = [replicate for replicate, _ in found]
         measurements = [measured for _, measured in found if measured]
         additions = None
         if self.with_report and self._protocol.is_what_if and self._protocol.chosen_contrasts:
             additions = Additions(self._conversation, self._narrative(replicates, measurements))
-        record = experiment.record.model_dump(
-            include={"protocol", "amendments", "versions", "plugins"}
-        )
         written = write_results(
             experiment.folder,
-            self._design(record | self._money()),
+            design_of(experiment, self._protocol, record_of(experiment)),
             replicates,
             measurements,
             with_report=self.with_report,
@@ -220,7 +174,7 @@ class _OfReplicates(Results):
         from netcog.experiment.narration import narrate
         from netcog_analysis.experiment.study import Study
 
-        study = Study(self._design({}), replicates, measurements)
+        study = Study(design_of(self.experiment, self._protocol, {}), replicates, measurements)
         return narrate(study, mind, self.experiment.gateway)
 
     def _conversation(self, run: str, quote: "Quote") -> list["Line"]:
@@ -233,32 +187,6 @@ class _OfReplicates(Results):
                 for one in eventlog.events(file, EventKind.UTTERANCE, since=since, until=until)
                 if one.data["conversation"] == quote.conversation
             ]
-
-
-def _people_of(focus: Act | None, targets: Targets) -> dict[str, Any]:
-    if focus is None:
-        return {}
-    act = with_names(focus, lambda role: str(targets.resolve(role)))
-    subjects = tuple(sorted(subjects_of(act)))
-    return {"pair" if is_about_a_pair(act) else "group": subjects, "involved": people_in(act)}
-
-
-def _replicates(slot: Slot, outcome: JobResult, **found: Any) -> list[design.Replicate]:
-    """One for each condition that the job surveys."""
-    return [
-        design.Replicate(
-            slot.number,
-            one.condition.label,
-            slot.origin.config.seed,
-            one.condition.protocol.window_steps,
-            outcome.status,
-            outcome.problem,
-            levels=one.condition.levels,
-            wave_ending=one.wave_ending,
-            **found,
-        )
-        for one in slot.surveyed
-    ]
 
 
 class _OfScripts(Results):

@@ -102,7 +102,10 @@ class GroupQuestion(SurveyQuestion[tuple[tuple[str, ...], ...]]):
 
 @dataclass(frozen=True, kw_only=True)
 class PairQuestion(SurveyQuestion[float]):
-    """The probability that the two `names` are tied."""
+    """The probability of yes. A wave asks whether the two `names` are tied.
+
+    The benchmark also asks whether they share a group, and whether the first ranks higher.
+    """
 
     kind = "pair"
 

@@ -129,6 +129,13 @@ class Storage:
     def survey_dir(self, name: str) -> Path:
         return self.folder_of(name) / "survey"
 
+    def folder_for_output(self, given: Path | None, usual_name: str) -> Path:
+        """The folder that the user chose, or else one in storage. It must be no run's own."""
+        folder = given.expanduser() if given else self.root / usual_name
+        if folder.is_file() or any((folder / one).exists() for one in (RUN_FILE, EXPERIMENT_FILE)):
+            raise NetcogError(f"{folder} is a file, a run or an experiment. Give another --out.")
+        return folder
+
     def lock(self, name: str) -> BaseFileLock:
         return take_lock(
             self.folder_of(name) / ".writer.lock",

@@ -124,7 +124,7 @@ def row_counts(rows: Sequence[AnswerRow], instruments: Sequence[Instrument]) -> 
     """Return the meta file's row counts, including the standard types that were not asked."""
     by_type = Counter(row.question_type.partition(":")[0] for row in rows)
     types = [
-        instrument.name + suffix
+        instrument.name.partition(":")[0] + suffix
         for instrument in (*INSTRUMENTS, *instruments)
         for suffix in (("", _GROUP_COUNT_SUFFIX) if instrument.form == "group" else ("",))
         if instrument.form != "open"

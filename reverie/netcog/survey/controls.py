@@ -53,7 +53,7 @@ def plan_controls(
         )
     planned: dict[str, WavePlan | None] = {}
     for control in CONTROLS if not wanted or "all" in wanted else dict.fromkeys(wanted):
-        plan = _under(control, base)
+        plan = control_of(base, control)
         if not plan.instruments:
             _log.warning("Your own instruments have no paraphrase, so that control is left out.")
             continue
@@ -68,7 +68,7 @@ def plan_controls(
     return planned
 
 
-def _under(control: str, base: WavePlan) -> WavePlan:
+def control_of(base: WavePlan, control: str) -> WavePlan:
     return replace(
         base,
         wave=check_name(f"{base.wave}-{control}", "wave"),

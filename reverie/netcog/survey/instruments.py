@@ -68,4 +68,27 @@ ACQUAINTANCE = Instrument(
     "acquaintance_pair_v1.txt",
 )
 """Asked only when named, so that it adds nothing to the cost of "all"."""
+TRAIT_STATEMENTS = dict(
+    zip(
+        vocabulary.TRAIT_ITEMS,
+        (
+            "I seek out company, and talk readily with anyone.",
+            "I keep to myself, and say little.",
+            "I am drawn to new ideas and unfamiliar things.",
+            "I prefer what is familiar and practical.",
+            "I am orderly, and do things on time.",
+            "I act on impulse, and let things slide.",
+            "I am warm toward people, and think the best of them.",
+            "I am blunt, and often at odds with people.",
+            "I worry a lot, and am easily unsettled.",
+            "I stay calm, whatever happens.",
+        ),
+        strict=True,
+    )
+)
+TRAIT_INVENTORY = tuple(
+    Instrument(name, "scale", "traits_v1.txt", "what I have been doing, saying and thinking")
+    for name in TRAIT_STATEMENTS
+)
+"""Asked only when named, as "traits". Its items share one retrieval."""
 BUILT_IN = (*INSTRUMENTS, RECENT_TALK, NEWS, ACQUAINTANCE)

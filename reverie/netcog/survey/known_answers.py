@@ -13,6 +13,7 @@ from typing import TYPE_CHECKING, Any
 from netcog.core.chance import Key
 from netcog.minds import survey_questions as asked
 from netcog.minds.interface import Question, Reply
+from netcog.minds.rules.answers import as_written
 from netcog.survey.acquaintance import ways_to_know
 from netcog.survey.exposure import exposures
 from netcog.survey.logged_facts import Fact
@@ -44,7 +45,7 @@ class KnownAnswers:
         if isinstance(question, asked.OpenQuestion):
             future.set_result(_NO_VIEW)
         elif self.name == "random":
-            future.set_result(_by_chance(question, self._plan.arm))
+            future.set_result(by_chance(question, self._plan.arm))
         elif self.name == "echo":
             future.set_result(_by_order(question, question.names))
         else:
@@ -59,6 +60,8 @@ class KnownAnswers:
 
     def _from_the_truth(self, question: Asked) -> Any:
         me = question.persona.name
+        if question.instrument in words.TRAIT_ITEMS:
+            return as_written(question)
         if isinstance(question, asked.NewsQuestion):
             story = next(one.story for one in self._plan.statements if one.label == question.label)
             return bool(story) and me in self._past.stories[story].hearings
@@ -145,7 +148,7 @@ def _from_a_network(question: Asked, roster: tuple[str, ...], talks: Talks) -> A
     return tuple(sorted(question.names, key=lambda name: -round(scores[name], 9)))
 
 
-def _by_chance(question: Asked, arm: str) -> Any:
+def by_chance(question: Asked, arm: str) -> Any:
     """Answer at random. A pair gets one coin toss, whichever member the question is about."""
     key = replace(question.key, purpose=f"{question.instrument}/{arm}")
     if isinstance(question, asked.TieQuestion):

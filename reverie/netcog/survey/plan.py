@@ -25,6 +25,7 @@ from netcog.survey.instruments import (
     INSTRUMENTS,
     NEWS,
     RECENT_TALK,
+    TRAIT_INVENTORY,
     Instrument,
 )
 from netcog.survey.logged_facts import Past
@@ -33,7 +34,7 @@ from netcog.survey.sizing import SampleRequest, check_size, design_for
 from netcog.survey.statements import Statement, statements_for
 from netcog.survey.tie_forms import TieForm, usual_form
 from netcog.town.text.names import resolve_names
-from netcog_analysis.base import formats
+from netcog_analysis.base import formats, vocabulary
 from netcog_analysis.base.errors import NetcogError, did_you_mean
 from netcog_analysis.base.json_files import read_object
 from netcog_analysis.data.sample_design import SampleDesign
@@ -339,7 +340,9 @@ def _chosen_instruments(
     own = read_instruments(file) if file else request.own_instruments
     if not request.instruments:
         return (*own, *[NEWS] * bool(request.statements)) if own else otherwise
-    known = {instrument.name: instrument for instrument in (*BUILT_IN, *otherwise, *own)}
+    known = {one.name: [one] for one in (*BUILT_IN, *otherwise, *own) if one not in TRAIT_INVENTORY}
+    in_all = known.keys() - {ACQUAINTANCE.name}
+    known.setdefault(vocabulary.TRAIT_INVENTORY, [*TRAIT_INVENTORY])
     wanted = [name.strip().casefold() for name in request.instruments]
     for name in wanted:
         if name not in known and name != "all":
@@ -349,8 +352,9 @@ def _chosen_instruments(
             )
     return tuple(
         one
-        for name, one in known.items()
-        if name in wanted or ("all" in wanted and one != ACQUAINTANCE)
+        for name, items in known.items()
+        if name in wanted or ("all" in wanted and name in in_all)
+        for one in items
     )
 
 

@@ -12,7 +12,7 @@ from netcog.memory.retrievers import STANDARD, is_unlimited
 from netcog.minds import survey_questions as asked
 from netcog.minds.llm.prompting import SHARES, survey_task, too_long
 from netcog.survey import acquaintance
-from netcog.survey.instruments import ACQUAINTANCE, NEWS, RECENT_TALK, Instrument
+from netcog.survey.instruments import ACQUAINTANCE, NEWS, RECENT_TALK, TRAIT_STATEMENTS, Instrument
 from netcog.survey.mentions import Mentions
 from netcog.survey.options import WaveOptions
 from netcog.survey.plan import WavePlan
@@ -221,7 +221,7 @@ class QuestionWriter:
             slots: dict[str, object] = {
                 "names": names,
                 "roster": [roster_line(snapshot.resident(n).persona) for n in shown if has_roster],
-                "question": wording,
+                "question": TRAIT_STATEMENTS.get(instrument.name, wording),
                 "points": instrument.points,
                 "town_size": town_size,
                 **people,

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 from netcog.core.chance import Key
 from netcog.core.clock import STEPS_PER_HOUR, STEPS_PER_MINUTE, Clock
 from netcog.core.errors import NoAnswerError
-from netcog.memory.records import Memory, Origin
+from netcog.memory.records import Claim, Memory, Origin
 from netcog.minds import survey_questions as asked
 from netcog.minds.interface import Mind
 from netcog.minds.replies import checked_reply
@@ -64,6 +64,14 @@ class _Morning(NamedTuple):
     memories: list[Memory]
     talked: set[Pair]
 
+    def balanced_pairs(self) -> list[Pair]:
+        """Five pairs of other people who talked, and five who did not."""
+        pairs = [pair_of(*pair) for pair in combinations(self.people[1:], 2)]
+        pairs.sort(key=lambda pair: _key("", "pairs").unit(str(pair)))
+        tied = [pair for pair in pairs if pair in self.talked]
+        untied = [pair for pair in pairs if pair not in self.talked]
+        return [*tied[: _N_PEOPLE // 2], *untied[: _N_PEOPLE // 2]]
+
 
 class ReadingCheck:
     def __init__(self, plan: WavePlan) -> None:
@@ -71,8 +79,7 @@ class ReadingCheck:
         self._wording = Wording(
             replace(plan, options=replace(plan.options, memories=True)), _START, _STEP
         )
-        names = (" ".join(parts) for parts in invented_names(0))
-        self._mornings = [_morning(list(islice(names, _N_PEOPLE))) for _ in range(_N_RESPONDENTS)]
+        self._mornings = planted_mornings()
 
     def questions(self) -> list[Question]:
         """Return the questions. Their keys omit the wave, so a run pays for them only once."""
@@ -107,14 +114,9 @@ class ReadingCheck:
         return ReadingResult(self._form, len(replies), n_right, n_failed, _mcc(pairs), auc)
 
     def _subjects(self, morning: _Morning) -> list[tuple[str, ...]]:
-        others = morning.people[1:]
-        if self._form != "pairwise":
-            return [(name,) for name in others]
-        pairs = [pair_of(*pair) for pair in combinations(others, 2)]
-        pairs.sort(key=lambda pair: _key("", "pairs").unit(str(pair)))
-        tied = [pair for pair in pairs if pair in morning.talked]
-        untied = [pair for pair in pairs if pair not in morning.talked]
-        return [*tied[: len(others) // 2], *untied[: len(others) // 2]]
+        if self._form == "pairwise":
+            return [*morning.balanced_pairs()]
+        return [(name,) for name in morning.people[1:]]
 
     def _question(self, morning: _Morning, about: tuple[str, ...]) -> Question:
         """Build a question. As in a wave, recall shows only memories that name the person."""
@@ -162,12 +164,18 @@ def _key(respondent: str, purpose: str) -> Key:
     return Key(0, PURPOSE, respondent, purpose, 0)
 
 
+def planted_mornings() -> list[_Morning]:
+    names = (" ".join(parts) for parts in invented_names(0))
+    return [_morning(list(islice(names, _N_PEOPLE))) for _ in range(_N_RESPONDENTS)]
+
+
 def _morning(people: list[str]) -> _Morning:
-    memories = [
-        Memory(number, number * _STEPS_APART, origin, text.format(*people), ("", "", ""), 0)
-        for number, (origin, text, _) in enumerate(_MORNING, start=1)
-    ]
-    talked = {pair_of(people[a], people[b]) for *_, pairs in _MORNING for a, b in pairs}
+    memories, talked = [], set[Pair]()
+    for number, (origin, text, places) in enumerate(_MORNING, start=1):
+        step, pairs = number * _STEPS_APART, [pair_of(people[a], people[b]) for a, b in places]
+        claims = tuple(Claim(f"{number}{pair}", "talked", pair, "", step) for pair in pairs)
+        memories.append(Memory(number, step, origin, text.format(*people), ("", "", ""), 0, claims))
+        talked.update(pairs)
     return _Morning(people, memories, talked)
 
 

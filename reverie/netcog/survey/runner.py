@@ -1,10 +1,7 @@
 """One wave: putting the questions, gathering the replies, and writing the files."""
 
 import logging
-import threading
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future
 from contextlib import closing
 from dataclasses import dataclass, replace
 from functools import cache
@@ -13,10 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from netcog.core.chance import Key
-from netcog.core.errors import MindStoppedError, NoAnswerError
 from netcog.minds.factory import MindFactory
 from netcog.minds.interface import Mind
-from netcog.minds.replies import FaultWatch, checked_reply, describe_failures
+from netcog.minds.polling import Poll
+from netcog.minds.replies import describe_failures
 from netcog.store.config_changes import check_loaded, edited, stamps_of
 from netcog.store.interrupts import deferred_interrupt
 from netcog.store.runfile import RunFile
@@ -41,8 +38,6 @@ from netcog_analysis.data.reading_check import ReadingResult
 
 Progress = Callable[[int, int], None]
 
-_FAILED_SHARE = 0.5
-_FAILURES_TO_BEGIN_WITH = 8
 _log = logging.getLogger(__name__)
 
 
@@ -202,49 +197,19 @@ def _gather(
     planted = check.questions() if check else []
     planted_replies: dict[Key, Any] = {}
     share = 1 if factory.is_offline else factory.choices.max_fallback_share
-    watch = FaultWatch(_FAILED_SHARE if share is None else share, _FAILURES_TO_BEGIN_WITH)
+    poll = Poll(mind, factory.choices.concurrency, share, "The wave")
+    settled = {one.key for one in planted if is_check_settled}
     answers = Answers()
-    waiting: deque[tuple[Question, Future[Any]]] = deque()
-    keys: list[Key] = []
-    unanswered = threading.Semaphore(2 * factory.choices.concurrency)
-
-    def take_next() -> None:
-        question, future = waiting.popleft()
-        try:
-            reply, fault = checked_reply(question, future), None
-        except NoAnswerError as error:
-            reply, fault = None, str(error) or "no answer"
+    for question, reply in poll.replies_to(chain(planted, questions), settled):
         if check and len(planted_replies) < len(planted):
             planted_replies[question.key] = reply
             if len(planted_replies) == len(planted):
                 answers.reading = check.result(planted_replies)
                 _warn_of(answers.reading, mind.name)
-            if is_check_settled:
-                keys.remove(question.key)
-                return
         else:
             answers.add(question, reply)
             on_done(answers.n_questions)
-        if complaint := watch.complaint_after([(question.instrument, fault)]):
-            mind.forget_failures(keys)
-            raise MindStoppedError(f"The wave was stopped, and nothing filled in: {complaint}")
-
-    for question in chain(planted, questions):
-        keys.append(question.key)
-        # Preparing questions in a burst would starve the threads that are reading replies.
-        unanswered.acquire()
-        future = mind.ask(question)
-        future.add_done_callback(lambda _: unanswered.release())
-        waiting.append((question, future))
-        n_good = answers.n_questions - answers.n_failed
-        n_good += sum(reply is not None for reply in planted_replies.values())
-        # The queue grows with the good answers, so a model that gives none costs little.
-        ahead = factory.choices.concurrency + 2 * n_good
-        while waiting and (len(waiting) > ahead or waiting[0][1].done()):
-            take_next()
-    while waiting:
-        take_next()
-    answers.always_failed = {k: v for k, v in watch.always_failed.items() if k != PURPOSE}
+    answers.always_failed = {k: v for k, v in poll.watch.always_failed.items() if k != PURPOSE}
     return answers
 
 

@@ -7,6 +7,7 @@ from functools import cached_property, partial
 from netcog.core.chance import Key
 from netcog.core.clock import Clock
 from netcog.memory.embedding import Vectors
+from netcog.memory.records import Origin
 from netcog.memory.retrieval import Recall, retrieve
 from netcog.memory.retrievers import STANDARD, retrieved_by
 from netcog.memory.search import Search
@@ -25,6 +26,8 @@ class Snapshot:
         self.town, self.step = file.town, plan.step
         self.past = Past(file, plan.step, plan.last_planted)
         self._file, self._plan, self._factory = file, plan, factory
+        self.withheld: frozenset[Origin] = frozenset()
+        """The kinds of memory that `recall` never returns."""
         self._facts: dict[str, dict[int, list[Fact]]] = {}
 
     @cached_property
@@ -57,6 +60,9 @@ class Snapshot:
         """Retrieve memories with the wave's retriever, unless another is named."""
         name, plan, faculties = resident.persona.name, self._plan, resident.faculties
         stream, choice = self.streams[name], retriever or plan.retriever
+        if self.withheld:
+            open_to = range(1, len(stream) + 1) if among is None else among
+            among = [id_ for id_ in open_to if stream[id_].origin not in self.withheld]
         ranked = partial(
             retrieve, stream, query, step=self.step, faculties=faculties, include_chats=chats
         )
@@ -68,7 +74,7 @@ class Snapshot:
             self.town.roster,
         )
         search = Search(stream, query, limit, *about, include_chats=chats, among=among)
-        ids = [memory.id for memory in retrieved_by(choice, search)]
+        ids = [one.id for one in retrieved_by(choice, search) if one.origin not in self.withheld]
         # The retrieval log has the standard scores, whichever retriever chose.
         scored = ranked(len(stream), among=None if among is None else sorted({*among, *ids}))
         place_of = {memory.id: place for place, memory in enumerate(scored.memories)}

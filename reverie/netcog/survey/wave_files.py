@@ -17,6 +17,7 @@ from netcog.store.runfile import RunFile
 from netcog.store.spread_files import lived_by, minds_named
 from netcog.store.survey_folder import survey_dir_of
 from netcog.survey.answers import Answers, row_counts
+from netcog.survey.personas import persona_record
 from netcog.survey.plan import WavePlan
 from netcog.survey.questionnaire import QuestionWriter
 from netcog_analysis.base import formats
@@ -41,6 +42,7 @@ def write_wave(
     folder, plan, roster = survey_dir_of(file), writer.plan, file.town.roster
     wave, heading, rows = plan.wave, heading_of(writer), answers.rows
     provenance = heading | _provenance(file, writer, answers.reading) | lengths
+    provenance |= persona_record(writer.snapshot, plan)
     write_json(formats.provenance_path(folder, wave), provenance | {DIGEST_KEY: digest})
     meta = {
         "sim_code": file.path.parent.name,

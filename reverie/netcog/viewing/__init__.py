@@ -10,6 +10,7 @@ from netcog.viewing.home import home_page, liveliest_run
 from netcog.viewing.log import log_page
 from netcog.viewing.perception import perception_page, perception_pair, perception_view
 from netcog.viewing.query import NotFoundError
+from netcog.viewing.rating import rating_page
 from netcog.viewing.results import analyse, experiment_page, results_page
 from netcog.viewing.town import town_layout, town_page, town_span, town_status
 
@@ -28,6 +29,7 @@ __all__ = [
     "perception_page",
     "perception_pair",
     "perception_view",
+    "rating_page",
     "results_page",
     "town_layout",
     "town_page",

@@ -12,13 +12,12 @@ from pydantic import ValidationError
 
 import netcog_analysis
 from netcog.engine.journal import SPREAD_ACTS, EventKind
-from netcog.experiment.execution.gateway import spending_in
 from netcog.experiment.protocols.describing import treatments_of
 from netcog.experiment.protocols.reading import flattened
 from netcog.experiment.protocols.record import read_record
 from netcog.experiment.protocols.schema import Replicated
 from netcog.store import eventlog
-from netcog.store.ledger import spending_of, total_cost
+from netcog.store.ledger import spending_in, spending_of, total_cost
 from netcog.store.runfile import RunFile
 from netcog.store.spread_files import write_spread
 from netcog.store.storage import Storage

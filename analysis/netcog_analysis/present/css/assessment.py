@@ -24,7 +24,7 @@ if TYPE_CHECKING:
 MAX_PERMUTATIONS = 10_000
 
 # Columns with these words in their names need data that only a survey folder has.
-_FOLDER_ONLY = ("affiliation", "contacts", "failed", "sure_", "exposed_", "_excess")
+_FOLDER_ONLY = {"affiliation", "contacts", "failed", "sure", "exposed", "excess"}
 
 
 def assess(
@@ -71,7 +71,7 @@ def _plain_table(name: str, rows: list[Row]) -> Table:
     columns = {
         column: meaning
         for column, meaning in table.columns.items()
-        if not any(word in column for word in _FOLDER_ONLY)
+        if _FOLDER_ONLY.isdisjoint(column.split("_"))
     }
     return Table(
         name, table.about, columns, [{key: row.get(key) for key in columns} for row in rows]

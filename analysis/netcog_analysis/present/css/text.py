@@ -9,7 +9,7 @@ from netcog_analysis.stats.confusion import PAIR_SCOPES, THIRD_PARTY
 
 Summary = Mapping[str, Any]
 
-_TRUTHS = {
+TRUTHS = {
     LAS_INTERSECTION: "the LAS intersection (both people report the tie)",
     LAS_UNION: "the LAS union (either person reports the tie)",
     CONSENSUS: "the consensus (at least half of the other perceivers report the tie)",
@@ -41,7 +41,7 @@ def basis(summary: Summary) -> str:
     direction = "directed" if summary["directed"] else "undirected (each pair counts once)"
     return (
         f"{summary['data']}: {len(summary['perceivers'])} of {summary['roster_size']} people "
-        f"answered. Ties are {direction}. Truth: {_TRUTHS.get(truth['kind'], truth['data'])}, "
+        f"answered. Ties are {direction}. Truth: {TRUTHS.get(truth['kind'], truth['data'])}, "
         f"with {truth['edges']} ties in {summary['pairs_scored']} pairs."
     )
 

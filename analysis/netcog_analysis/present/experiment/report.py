@@ -54,7 +54,7 @@ _MOST_UNFOLDED_REPLICATES = 16
 
 def write_report(path: Path, study: Study, additions: what_if.Additions | None) -> Outputs:
     directory = path.parent / "figures"
-    pictures, figures = _draw(directory, study)
+    pictures, figures = draw_plots(directory, study)
     answer: list[Block] = [
         Findings("", [caveats.headline(study), *caveats.gaps(study)]),
         *pictures[plots.EVERY_REPLICATE],
@@ -128,7 +128,7 @@ def _progress(study: Study) -> str:
     return f"{len(study.done)} of {counted(len(study.replicates), 'replicate')} done{over}."
 
 
-def _draw(directory: Path, study: Study) -> tuple[dict[str, list[Picture]], Outputs]:
+def draw_plots(directory: Path, study: Study) -> tuple[dict[str, list[Picture]], Outputs]:
     pictures: dict[str, list[Picture]] = {stem: [] for stem in _PLOTS}
     parts = []
     # "default" sets aside the user's matplotlibrc, whose sizes would not fit these layouts.

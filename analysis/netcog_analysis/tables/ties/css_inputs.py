@@ -20,7 +20,7 @@ if TYPE_CHECKING:
     from netcog_analysis.data.css_sheets import Source
 
 GIVEN = "given"
-_OWN_TRUTHS = {
+OWN_TRUTHS = {
     "intersection": LAS_INTERSECTION,
     "union": LAS_UNION,
     **{name: name for name in (LAS_INTERSECTION, LAS_UNION, CONSENSUS)},
@@ -87,7 +87,7 @@ def read_study(source: Source, truth: Source, directed: bool | None, reading: Re
 def _truth_kind(truth: Source) -> str:
     if not isinstance(truth, str):
         return GIVEN
-    kind = _OWN_TRUTHS.get(truth.casefold().replace("-", "_"), GIVEN)
+    kind = OWN_TRUTHS.get(truth.casefold().replace("-", "_"), GIVEN)
     if kind == GIVEN and not Path(truth).expanduser().exists():
         raise NetcogError(
             f"There is no file {truth}. As the truth, give intersection, union, consensus, or the "

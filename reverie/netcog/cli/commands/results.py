@@ -117,12 +117,12 @@ class Unlisted(StrEnum):
 
 
 def css(
-    file: Annotated[
-        Path,
+    files: Annotated[
+        list[Path],
         Argument(
-            metavar="FILE",
-            help="A table of perceiver, sender, receiver, value; a wave's CSV; "
-            "or a matrix for each perceiver, in a folder, a workbook or one file.",
+            metavar="FILE...",
+            help="A table of perceiver, sender, receiver, value; a wave's CSV, or RUN/WAVE; or a "
+            "matrix for each perceiver, in a folder, a workbook or one file. Several are compared.",
         ),
     ],
     truth: Annotated[
@@ -159,24 +159,32 @@ def css(
 ) -> None:
     """Score who-knows-whom answers from any source, people's too."""
     import netcog_analysis
+    from netcog.cli import css_comparison
+    from netcog_analysis.data.css_layouts import Reading
 
+    paths = [css_comparison.found(default_storage(), file) for file in files]
+    names = None if columns is None else columns.split(",")
+    if len(paths) > 1:
+        reading = Reading(unlisted.value if unlisted else None, names, instrument)
+        css_comparison.show(paths, truth, directed, reading, output_dir, as_json=as_json)
+        return
     result = netcog_analysis.score_css(
-        file,
+        paths[0],
         truth=truth,
         directed=directed,
-        columns=None if columns is None else columns.split(","),
+        columns=names,
         instrument=instrument,
         unlisted=unlisted.value if unlisted else None,
         permutations=permutations,
         seed=seed,
     )
-    files = result.write(output_dir).files if output_dir else ()
+    written = result.write(output_dir).files if output_dir else ()
     if as_json:
         say_json(result.summary)
     else:
         say(str(result))
-    if files:
-        (warn if as_json else say)(f"Wrote {len(files)} files to {output_dir}")
+    if written:
+        (warn if as_json else say)(f"Wrote {len(written)} files to {output_dir}")
 
 
 def _analysed_experiment(given: Path, *, has_options: bool) -> "Summary | None":

@@ -24,7 +24,6 @@ from netcog.cli.options import (
 from netcog.cli.terminal import say, say_json
 
 if TYPE_CHECKING:
-    from netcog.checks.estimate import Estimate
     from netcog.minds.factory import MindFactory
     from netcog.survey.plan import WaveRequest
 
@@ -66,8 +65,9 @@ def run(
         check_same_seed(storage, name, seed)
     if estimate:
         from netcog.checks.estimate import estimate_run
+        from netcog.cli.money import show_estimate
 
-        _report_estimate(estimate_run(storage, source or name, steps, factory, seed), as_json)
+        show_estimate(estimate_run(storage, source or name, steps, factory, seed), as_json=as_json)
         return
     if source is not None:
         start_run(storage, name, source, seed=seed, factory=factory)
@@ -97,8 +97,10 @@ def survey(
 
     if estimate:
         from netcog.checks.estimate import estimate_wave
+        from netcog.cli.money import show_estimate
 
-        _report_estimate(estimate_wave(default_storage(), name, wave, request, factory), as_json)
+        found = estimate_wave(default_storage(), name, wave, request, factory)
+        show_estimate(found, as_json=as_json)
         return
     result = operations.survey(default_storage(), name, wave, request, factory)
     if as_json:
@@ -172,12 +174,3 @@ def ask(
 
     with interviewing(default_storage(), name, agent, factory, at=at) as interviewer:
         say(f"{interviewer.name} ({interviewer.mind.name}): {interviewer.ask(question).text}")
-
-
-def _report_estimate(estimate: "Estimate", as_json: bool) -> None:
-    from netcog.cli import money
-
-    if as_json:
-        say_json(asdict(estimate))
-    else:
-        money.report_estimate(estimate)

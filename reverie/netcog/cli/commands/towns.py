@@ -99,7 +99,8 @@ def _population(
 def _recipe(traits: list[str], **options: object) -> "Recipe":
     from pydantic import ValidationError
 
-    from netcog.town.sources.generated.recipe import TRAITS, Recipe
+    from netcog.town.sources.generated.recipe import Recipe
+    from netcog_analysis.base.vocabulary import TRAITS
 
     for typed in traits:
         trait, _, share = (part.strip() for part in typed.casefold().partition("="))

@@ -22,35 +22,11 @@ from netcog.minds.llm.budget import BudgetReachedError
 from netcog.minds.llm.calls import Completion, Price, Usage
 from netcog.minds.llm.chat import Completer
 from netcog.minds.settings import Choices, MindSettings
-from netcog.store import schema
-from netcog.store.ledger import Spending, spending_of
-from netcog.store.runfile import RunFile
+from netcog.store.ledger import open_calls, spending_of
 from netcog_analysis.base.errors import NetcogError
-from netcog_analysis.base.scratch import scratch_path
 
-CALLS_FILE = "calls.sqlite"
 INTERRUPTED = "It was interrupted."
 _log = logging.getLogger(__name__)
-
-
-def open_calls(folder: Path) -> RunFile:
-    """An experiment's ledger. It has a run file's tables, and uses those of replies and money."""
-    path = folder / CALLS_FILE
-    with schema.explained(path):
-        if not path.exists():
-            # In a folder of its own, since SQLite keeps other files beside an open one.
-            with scratch_path(folder) as draft:
-                draft.mkdir()
-                schema.create(draft / CALLS_FILE).close()
-                (draft / CALLS_FILE).rename(path)
-        return RunFile(path, schema.connect(path))
-
-
-def spending_in(folder: Path) -> list[Spending]:
-    if not (folder / CALLS_FILE).exists():
-        return []
-    with open_calls(folder) as calls:
-        return spending_of(calls)
 
 
 class Gateway:

@@ -191,7 +191,7 @@ def _request(
     request = request_for(protocol, origin, protocol.instruments)
     for mind in minds:
         asked, _ = questions_for(request, mind)
-    names = {instrument.name for instrument in asked}
+    names = {instrument.name.partition(":")[0] for instrument in asked}
     needed = instrument_for(primary) or own_outcome_names(request.own_instruments).get(primary)
     if needed and names.isdisjoint(ALL_TIE_QUESTIONS if primary in ON_PERCEIVED_TIES else [needed]):
         raise NetcogError(

@@ -62,10 +62,9 @@ class Prompter:
 
 
 def survey_task(question: SurveyQuestion[Any]) -> Task:
-    if isinstance(question, PairQuestion):
-        return Task(question.instrument, question.prompt, None, 1, _probability)
     if question.is_by_probability:
-        return Task(question.instrument, question.prompt, None, 1, partial(_yes_or_no, question))
+        read = _probability if isinstance(question, PairQuestion) else partial(_yes_or_no, question)
+        return Task(question.instrument, question.prompt, None, 1, read)
     return _json_task(question.instrument, question.prompt, survey_form(question))
 
 

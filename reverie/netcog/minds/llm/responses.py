@@ -123,8 +123,8 @@ def completion_in(body: dict[str, Any], *, yes_or_no: bool) -> tuple[Completion,
     if not (choice.logprobs and choice.logprobs.content):
         raise CallFailedError(
             Trouble.FATAL,
-            "This endpoint gives no log-probabilities for the model, and the pairwise form needs "
-            "them. Choose another --tie-form, or use an hf: mind.",
+            "This endpoint gives no log-probabilities for the model. For a wave, choose another "
+            "--tie-form than pairwise, and for the benchmark, give --words. Or use an hf: mind.",
             may_be_billed=True,
         )
     return Completion(text, p_yes=_yes_against_no(choice.logprobs.content[0])), False

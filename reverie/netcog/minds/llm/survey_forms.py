@@ -80,6 +80,11 @@ def survey_form(question: asked.SurveyQuestion[Any]) -> Form[Any]:
         case asked.NewsQuestion():
             limits = {"answer": one_of(list(_YES_NO))}
             return Form(Heard, lambda reply: _meaning(reply.answer, _YES_NO), 30, limits=limits)
+        case asked.PairQuestion():
+            limits = {"answer": one_of(list(_YES_NO))}
+            return Form(
+                Heard, lambda r: float(bool(_meaning(r.answer, _YES_NO))), 30, limits=limits
+            )
         case asked.RankQuestion():
             limits = {"ranking": {"items": a_name, **(exactly(len(menu)) if menu else {})}}
             return Form(Ranking, lambda r: _ranking(r, names), room_for_names, limits=limits)

@@ -18,8 +18,15 @@ from netcog.minds.survey_questions import (
     SurveyQuestion,
     TieQuestion,
 )
+from netcog.town.text.traits import written_traits
 from netcog_analysis.base.spelling import name_pattern
-from netcog_analysis.base.vocabulary import TALKS_IN_A_CIRCLE
+from netcog_analysis.base.vocabulary import (
+    BRIDGE,
+    CENTRALITY,
+    COMMUNITY,
+    TALKS_IN_A_CIRCLE,
+    TRAIT_ITEMS,
+)
 
 if TYPE_CHECKING:
     import networkx as nx
@@ -75,6 +82,15 @@ def ties(question: TieQuestion) -> dict[str, bool | None]:
 
 
 def pair(question: PairQuestion) -> float:
+    from netcog_analysis.base import network
+
+    one, other = question.names
+    if question.instrument == COMMUNITY:
+        found = network.communities(_pictured_network(question))
+        return float(any(one in group and other in group for group in found))
+    if question.instrument in (CENTRALITY, BRIDGE):
+        scores = _standings(question)
+        return float(scores[one] > scores[other])
     return float(_tie_test(question)(Pair(question.names)))
 
 
@@ -100,11 +116,15 @@ def _talked_since(memories: Sequence[Memory], since: int) -> set[Pair]:
 
 def ranking(question: RankQuestion) -> tuple[str, ...]:
     """Rank people by the remembered network. Equals keep the shuffled order shown."""
+    scores = _standings(question)
+    return tuple(sorted(question.names, key=lambda name: -scores[name]))
+
+
+def _standings(question: SurveyQuestion[Any]) -> dict[str, float]:
     from netcog_analysis.base import network
 
-    measure = network.betweenness if question.instrument == "bridge_rank" else network.degrees
-    scores = measure(_pictured_network(question))
-    return tuple(sorted(question.names, key=lambda name: -round(scores[name], 9)))
+    measure = network.betweenness if question.instrument == BRIDGE else network.degrees
+    return {name: round(score, 9) for name, score in measure(_pictured_network(question)).items()}
 
 
 def groups(question: GroupQuestion) -> tuple[tuple[str, ...], ...]:
@@ -117,7 +137,17 @@ def groups(question: GroupQuestion) -> tuple[tuple[str, ...], ...]:
     return tuple(question.among_names([*circles, rest]))
 
 
-def own_position(question: ScaleQuestion) -> int:
+def rating(question: ScaleQuestion) -> int:
+    return as_written(question) if question.instrument in TRAIT_ITEMS else _own_position(question)
+
+
+def as_written(question: SurveyQuestion[Any]) -> int:
+    """Answer an item of the trait inventory from the persona's own words."""
+    trait, sign = TRAIT_ITEMS[question.instrument]
+    return 3 + 2 * sign * written_traits(question.persona)[trait]
+
+
+def _own_position(question: ScaleQuestion) -> int:
     """Rate one's own position by the share of the town that one recalls being tied to.
 
     Comparing with others would put everyone on top, since agents mostly see their own ties.

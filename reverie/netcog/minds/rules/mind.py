@@ -28,7 +28,7 @@ _RULES: dict[type, Callable[[Any], Any]] = {
     survey.TieQuestion: answers.ties,
     survey.RankQuestion: answers.ranking,
     survey.GroupQuestion: answers.groups,
-    survey.ScaleQuestion: answers.own_position,
+    survey.ScaleQuestion: answers.rating,
     survey.PairQuestion: answers.pair,
     survey.NewsQuestion: answers.has_heard,
     survey.AcquaintanceQuestion: answers.knows_of,

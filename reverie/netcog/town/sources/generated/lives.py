@@ -7,7 +7,7 @@ from typing import Any
 from netcog.town.sources.generated.districts import Building, District
 from netcog.town.sources.generated.parts import parts
 from netcog.town.sources.generated.people import Person
-from netcog.town.sources.generated.recipe import TRAITS
+from netcog_analysis.base.vocabulary import TRAITS
 
 _HOUR = 60
 _MOST_HAUNTS = 3

@@ -9,9 +9,10 @@ from netcog.core.chance import Key
 from netcog.town.sources.generated.districts import Building, District, Household
 from netcog.town.sources.generated.groups import groups_of, leaning_in
 from netcog.town.sources.generated.parts import parts
-from netcog.town.sources.generated.recipe import TRAITS, Group, Recipe
+from netcog.town.sources.generated.recipe import Group, Recipe
 from netcog.town.sources.generated.streets import grid_place
 from netcog.town.text.invented_names import invented_names
+from netcog_analysis.base.vocabulary import TRAITS
 
 _NEAREST = 8
 """Commuters work in one of this many nearest districts, so commutes stay short in any town."""

@@ -11,7 +11,6 @@ from netcog.core.chance import Key
 from netcog.town.sources.problems import SourceError
 from netcog.town.sources.toml_files import MAX_PEOPLE, Name, TomlTable, refuse_repeats
 
-TRAITS = ("extraverted", "open", "conscientious", "agreeable", "anxious")
 USUAL_COMMUNITY_SIZE = 25
 MOST_GROUPS = 12
 MOST_BACKGROUND = 12

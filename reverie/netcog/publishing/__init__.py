@@ -1,0 +1,1 @@
+"""A package for a journal, and checking one. See docs/reference/publishing.md."""
