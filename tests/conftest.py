@@ -21,6 +21,7 @@ from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage, user_assets
 from netcog.survey.runner import survey_run
 from netcog.town.sources.bases import load_base
+from support.figures import skip_painting
 from support.minds import SpyMind, StandIn
 from support.mock_endpoint import KEY, MockEndpoint
 from support.runs import N15, Outcome
@@ -45,6 +46,7 @@ def pytest_collection_modifyitems(items):
             "test_kills",
             "test_claims",
             "test_real_server",
+            "test_publishing",
             "test_guide",
             "test_scale_out",
             "test_running",
@@ -186,6 +188,11 @@ def tables_only(monkeypatch):
     """Drawing takes far longer than these experiments do."""
     quick = partial(experimenting.run_experiment, with_report=False)
     monkeypatch.setattr(experimenting, "run_experiment", quick)
+
+
+@pytest.fixture
+def unpainted(monkeypatch):
+    skip_painting(monkeypatch)
 
 
 @pytest.fixture

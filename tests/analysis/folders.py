@@ -54,7 +54,11 @@ def contents(folder):
 
 
 def text_of(survey):
-    page = (survey / "report.html").read_text(encoding="utf-8")
+    return text_of_page(survey / "report.html")
+
+
+def text_of_page(path):
+    page = path.read_text(encoding="utf-8")
     return " ".join(
         html.unescape(re.sub(r"<style>.*</style>|<[^>]+>", " ", page, flags=re.S)).split()
     )

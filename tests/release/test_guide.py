@@ -93,17 +93,6 @@ def clone(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
 
 
-@pytest.fixture
-def unpainted(monkeypatch):
-    """Figures are laid out, but saved empty. Painting is slow, and test_figures.py covers it."""
-
-    def save(figure, file, **options):
-        if isinstance(file, Path):
-            file.touch()
-
-    monkeypatch.setattr("matplotlib.figure.Figure.savefig", save)
-
-
 def run_command(cli, command, shown):
     program, *arguments = shlex.split(f"{command} {SHRUNK.get(command, '')}")
     if program == "cp":

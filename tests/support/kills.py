@@ -43,10 +43,11 @@ _RUN_FILE_CONTENTS = (
 _PROTOCOL = f"""
 town = "{N3}"
 replicates = 1
-burn_in = 340
+burn_in = 10
 post_waves = [10]
 instruments = ["micro_tie_recent"]
-arms = ["control", "hub"]
+arms = ["control"]
+arm.hub.target = "Maria Lopez"
 wave.diagnostics = false
 """
 

@@ -106,7 +106,7 @@ def test_no_warning_is_earned_by_a_reader_the_rules_the_truth_or_a_coin(morning,
     for wave in ("pre", "w"):
         formats.wave_path(morning.survey_dir("morning"), wave).unlink()
     for mind in ("oracle", "random", "ego", "echo"):
-        cli("survey", "morning", mind, "--mind", mind)
+        cli("survey", "morning", mind, "--mind", mind, *TIES[:2])
     report_of(morning)
     overlaps = load_table(morning.survey_dir("morning"), "scores_list_overlap")
     assert set(overlaps.query("is_same_list == 1").wave_id) == {"echo"}
@@ -139,6 +139,7 @@ def test_a_wave_that_stops_leaves_an_earlier_waves_check_to_replay(storage, endp
     assert cli("replay", "run", "--json").json["waves"] == {"one": "verified"}
 
 
+@pytest.mark.usefixtures("tables_only")
 def test_an_experiment_says_it_before_its_answer(storage, endpoint, cli, tmp_path):
     endpoint.respond = answering(names_the_same_few)
     protocol = write_protocol(tmp_path, {"survey_minds": [MIND], "replicates": 1})

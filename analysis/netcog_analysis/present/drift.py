@@ -159,7 +159,9 @@ class Drift:
 
         about = f"The trait inventory at each step. {INTERVAL_CAVEAT} {self._minds}"
         table = Table("drift", about, _COLUMNS, self.rows())
-        write_dot_panels(directory, table, MEASURES, per_row=3)
+        write_dot_panels(
+            directory, table, MEASURES, per_row=3, same_scale=[["change", "retest_noise"]]
+        )
         blocks: list[page.Block] = [
             page.Findings("", [*self.findings()]),
             self.grid(),

@@ -47,7 +47,7 @@ class Layout:
 
 
 _EFFECT = {"n_replicates": "Replicates", "estimate": "Estimate (95% interval)", "p": "p"}
-_TESTED = "Tests are exact sign-flip tests over replicates, and the intervals invert them."
+_TESTED = "p is of a two-sided sign-flip test over replicates."
 _OF_ONE_TOWN = "Means over respondents. The 95% intervals describe this one town."
 _LAYOUTS = {
     "contrasts": Layout(
@@ -87,13 +87,13 @@ _LAYOUTS = {
         {"truth_layer": "observed_interaction"},
     ),
     "sampled_scores": Layout(
-        "Weighted estimates for third-party pairs from sampled waves, with 95% intervals that describe this one town.",
+        "Weighted estimates for third-party pairs. The 95% intervals describe this one town.",
         {"wave_id": "Wave", "question_type": "Question", "truth_layer": "Truth"},
         {"estimate": "MCC (95% interval)"},
         {"measure": "mcc", "pair_scope": "third_party"},
     ),
 }
-_MOST_ROWS = 40
+_MOST_ROWS, _CHARACTERS_A_PAGE = 40, 7000
 
 
 def escaped(text: str) -> str:
@@ -172,12 +172,14 @@ def _figure(package: Path, path: Path) -> str:
         for before, token in pairwise(tokens)
         if before.type == "paragraph_open"
     ]
+    caption = " ".join(paragraphs[:-1])
+    height = 0.9 - len(caption) / _CHARACTERS_A_PAGE
     return "\n".join(
         [
             r"\begin{figure}[p]\centering",
-            r"\includegraphics[width=\linewidth,height=0.75\textheight,keepaspectratio]"
+            rf"\includegraphics[width=\linewidth,height={height:.2f}\textheight,keepaspectratio]"
             f"{{{path.relative_to(package).as_posix()}}}",
-            rf"\caption{{{escaped(' '.join(paragraphs[:-1]))}}}",
+            rf"\caption{{\footnotesize {escaped(caption)}}}",
             "\\end{figure}\\clearpage\n",
         ]
     )

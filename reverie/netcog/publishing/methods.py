@@ -149,9 +149,8 @@ class Methods:
                 f"surveyed after {_listed(map(_length, last))}."
             )
         for arm, sentences in plan.treatments.items():
-            yield f"In {f'the arm {arm}' if arm else 'all arms'}: {' '.join(sentences)}" * bool(
-                sentences
-            )
+            where = f"the arm {arm}" if arm else "all arms"
+            yield from (f"In {where}: {one[0].lower()}{one[1:]}" for one in sentences)
         if any(arm.target for one in plan.replicates for arm in one.arms.values()):
             yield (
                 "Targets were chosen from the conversations before the fork. The hub has the "

@@ -18,7 +18,8 @@ from netcog_analysis.tables.ties.css_inputs import OWN_TRUTHS, CssInputs, read_s
 from netcog_analysis.tables.ties.rows import mean_cells
 
 MOST_SETS = 12
-_STEPS = {"1": "1 step away", "2": "2 steps away", "3+": "3 or more steps away"}
+_RATES = ("hit_rate", "false_alarm_rate")
+_STEPS = {"1": "1 step away", "2": "2 steps away", "3+": "3+ steps away"}
 MEASURES = {
     "mcc": "MCC",
     "hit_rate": "Hit rate",
@@ -60,7 +61,8 @@ class Comparison:
     def write(self, directory: Path) -> Outputs:
         from netcog_analysis.present.figures.dot_panels import write_dot_panels
 
-        return write_dot_panels(directory, self.table, MEASURES, per_row=3)
+        rates = [[f"{rate}_{steps}" for steps in _STEPS] for rate in _RATES]
+        return write_dot_panels(directory, self.table, MEASURES, per_row=3, same_scale=rates)
 
 
 def compare(
@@ -113,7 +115,7 @@ def _rows(label: str, study: CssInputs) -> Iterator[Row]:
         "mcc": counts.mcc,
         **{
             f"{rate}{ending}": getattr(its, rate)
-            for rate in ("hit_rate", "false_alarm_rate")
+            for rate in _RATES
             for ending, its in {"": counts, **{f"_{n}": by_distance[n] for n in _STEPS}}.items()
         },
         "ego_bias": bias["ego_bias"] / (len(css.roster) - 1),

@@ -1,7 +1,7 @@
 """A figure of estimates with intervals: a panel for each measure, and a row for each label."""
 
 import base64
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 import matplotlib.style
@@ -26,10 +26,12 @@ def write_dot_panels(
     per_row: int = 4,
     limits: tuple[float, float] | None = None,
     zero: float = 0,
+    same_scale: Sequence[Sequence[str]] = (),
 ) -> Outputs:
     """Write the figure and its table, whose rows have label, measure, value, ci_low and ci_high.
 
-    `titles` names the measures that are drawn. A grey line marks `zero`.
+    `titles` names the measures that are drawn. A grey line marks `zero`. The measures in each
+    group of `same_scale` share an axis.
     """
     labels = list(dict.fromkeys(str(row["label"]) for row in table.rows))
     n_columns, n_rows = min(per_row, len(titles)), -(-len(titles) // per_row)
@@ -38,8 +40,12 @@ def write_dot_panels(
         grid = figure.subplots(n_rows, n_columns, sharey=True, squeeze=False).flatten()
         for axes in grid[len(titles) :]:
             axes.set_axis_off()
-        for axes, (measure, title) in zip(grid, titles.items(), strict=False):
-            axes.set_title(style.wrap(title, (_WIDTH - _LABEL_WIDTH) / n_columns))
+        panels = dict(zip(titles, grid, strict=False))
+        for first, *others in same_scale:
+            for other in others:
+                panels[other].sharex(panels[first])
+        for measure, axes in panels.items():
+            axes.set_title(style.wrap(titles[measure], (_WIDTH - _LABEL_WIDTH) / n_columns))
             axes.axvline(zero, color="#bbbbbb", linewidth=0.6, zorder=1)
             axes.set_yticks(range(len(labels)), [style.wrap(x, _LABEL_WIDTH) for x in labels])
             axes.set_ylim(len(labels) - 0.5, -0.5)
