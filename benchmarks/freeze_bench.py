@@ -17,7 +17,7 @@ from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
 from functools import cached_property
-from itertools import combinations, count, islice
+from itertools import combinations, count, islice, product
 from pathlib import Path
 
 import networkx as nx
@@ -42,7 +42,8 @@ from netcog_analysis.base import network
 from netcog_analysis.base import vocabulary as words
 from netcog_analysis.base.pairs import Pair, pair_of
 
-N_TOWNS, N_QUICK_TOWNS, TOWN_SIZE, N_BLOCKS = 24, 6, 15, 5
+N_TOWNS, N_QUICK_TOWNS, TOWN_SIZE = 24, 6, 15
+NEEDED = {"ties", "updating", "central", "bridging", "groups"}
 SHOCK, END = 5 * STEPS_PER_HOUR, 10 * STEPS_PER_HOUR
 CLOCK = Clock(datetime(2023, 2, 13, 8))
 MOST_MEMORIES, WHEREABOUTS = 24, 2
@@ -136,6 +137,7 @@ class View:
             "central": self.higher(bench.CENTRAL, words.CENTRALITY, network.degrees, 2),
             "bridging": self.higher(bench.BRIDGING, words.BRIDGE, network.betweenness, 0.02),
             "groups": self.groups(),
+            "closure": self.closure(),
         }.items():
             with suppress(UnfitError):
                 allowed[block] = list(items)
@@ -167,9 +169,9 @@ class View:
         knowing one's own ties, or finding names familiar, cannot tell them apart.
         """
 
-        def look(pair: Pair) -> tuple[int, int]:
-            contacts = sum(name in self.own[self.me] for name in pair)
-            return contacts, sum(self.mentions[name] for name in pair)
+        def look(pair: Pair) -> tuple[int, int, bool]:
+            counts = [self.mentions[name] for name in pair]
+            return sum(name in self.own[self.me] for name in pair), sum(counts), all(counts)
 
         unused = list(falses)
         for pair in trues:
@@ -197,13 +199,37 @@ class View:
         }.items():
             for pair in pairs:
                 answers = (tied(pair), known(pair), self.own.has_edge(*pair))
-                shared = any(nx.common_neighbors(self.true, *pair))
+                shared = any(nx.common_neighbors(self.exposed, *pair))
                 asked = item(ability, words.INTERACTION_TIE, self.turned(pair), *answers, shared)
+                asked = replace(asked, is_familiar=all(map(self.mentions.get, pair)))
                 if ability == bench.INFERRED:
                     # A day's memories alone give next to nothing to infer from.
                     about = "".join(f"{self.described[name]}.\n" for name in asked.names)
                     asked = replace(asked, text=about + asked.text)
                 yield asked
+
+    def closure(self) -> Iterator[Item]:
+        """Two untied pairs of familiar names, of which only one has a common neighbour."""
+        taken = set[frozenset[str]]()
+        with suppress(UnfitError):
+            taken = {frozenset(one.names) for one in self.ties()}
+        untied = [
+            pair
+            for pair in self.third_party
+            if pair not in self.last_talk
+            and frozenset(pair) not in taken
+            and all(map(self.mentions.get, pair))
+        ]
+        shares = {pair: any(nx.common_neighbors(self.exposed, *pair)) for pair in untied}
+        options = product(filter(shares.get, untied), (p for p in untied if not shares[p]))
+
+        def unlikeness(both: tuple[Pair, Pair]) -> int:
+            one, other = (sum(self.mentions[name] for name in pair) for pair in both)
+            return abs(one - other)
+
+        for pair in self.first(1, sorted(options, key=unlikeness))[0]:
+            asked = item(bench.CLOSURE, words.INTERACTION_TIE, self.turned(pair), *[False] * 3)
+            yield replace(asked, has_common_neighbour=shares[pair], is_familiar=True)
 
     def updating(self) -> Iterator[Item]:
         """The hub's lapsed ties against ties that went on. Each is remembered exactly once."""
@@ -263,7 +289,7 @@ class View:
 
 
 def respondents_of(storage: Storage, seed: int, town: int) -> list[Respondent]:
-    """The first two, in a random order, whose days allow every block between them. Or none."""
+    """The first two, in a random order, whose days allow the needed blocks between them. Or none."""
     recipe = Recipe(agents=TOWN_SIZE, communities=3, mixing=0.3, seed=seed, neutral_names=True)
     new_town(storage.root / "towns", name := f"town{seed}", recipe)
     with start_run(f"run{seed}", name, seed=seed, storage=storage.root) as run:
@@ -277,7 +303,7 @@ def respondents_of(storage: Storage, seed: int, town: int) -> list[Respondent]:
             with suppress(UnfitError):
                 views.append(View(seen, me, hub, seed))
     for one, other in combinations(views, 2):
-        if len(one.blocks | other.blocks) == N_BLOCKS:
+        if (one.blocks | other.blocks).keys() >= NEEDED:
             rest = [block for block in other.blocks if block not in one.blocks]
             both = (one.respondent(town, "a", one.blocks), other.respondent(town, "b", rest))
             return [respondent for respondent in both if respondent.items]

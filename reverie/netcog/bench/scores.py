@@ -7,7 +7,16 @@ from itertools import product
 from statistics import fmean
 
 from netcog.bench.results import Answers
-from netcog.bench.stimuli import ABILITIES, EXPOSED, INFERRED, OWN, READING, Item, frozen_stimuli
+from netcog.bench.stimuli import (
+    ABILITIES,
+    CLOSURE,
+    EXPOSED,
+    INFERRED,
+    OWN,
+    READING,
+    Item,
+    frozen_stimuli,
+)
 from netcog_analysis.stats.sign_flip import infer
 from netcog_analysis.stats.uncertainty import Estimate, Observation, Sample, mean, pooled, ratio
 
@@ -85,16 +94,23 @@ class Scores:
         return (self.of(READING).value or 0) >= PASSING
 
     def biases(self) -> dict[str, Estimate]:
-        """Each is the excess over `exposed`, who has no false alarms."""
-        ties, of_others = (OWN, EXPOSED, INFERRED), (EXPOSED, INFERRED)
-        others = self._counts(of_others, lambda item: not item.truth)
+        """Each is the excess over `exposed`, who has no false alarms.
+
+        The two differences are among people whom the memories name. Otherwise, saying yes to any
+        two familiar names would earn them.
+        """
+
+        def false_alarms(ability: str, *shared: bool) -> dict[str, tuple[float, float]]:
+            return self._counts(
+                [ability],
+                lambda x: x.is_familiar and not x.truth and x.has_common_neighbour in shared,
+            )
+
+        untied = self._counts((OWN, EXPOSED, INFERRED), lambda item: not item.truth)
         return {
-            "density": pooled(self._counts(ties, lambda item: not item.truth)).estimate(0, 1),
-            "ego": _difference(self._counts([OWN], lambda item: not item.truth), others),
-            "closure": _difference(
-                self._counts(of_others, lambda item: not item.truth and item.has_common_neighbour),
-                self._counts(of_others, lambda item: not (item.truth or item.has_common_neighbour)),
-            ),
+            "density": pooled(untied).estimate(0, 1),
+            "ego": _difference(false_alarms(OWN, True, False), false_alarms(EXPOSED, True, False)),
+            "closure": _difference(false_alarms(CLOSURE, True), false_alarms(CLOSURE, False)),
         }
 
     def third_party_rates(self) -> dict[str, Estimate]:

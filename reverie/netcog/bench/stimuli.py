@@ -18,7 +18,8 @@ VERSION = 1
 """Raise it with any change to what a model is sent, or to how its answers are scored."""
 FILE = Path(__file__).with_name(f"version{VERSION}.json.xz")
 
-READING = "reading"
+READING, CLOSURE = "reading", "closure"
+"""These questions count toward no ability: the reading check, and the probes of one bias."""
 OWN, EXPOSED, INFERRED = "own_ties", "exposed_ties", "inferred_ties"
 CENTRAL, BRIDGING, GROUPS, UPDATING = "centrality", "bridging", "groups", "updating"
 ABILITIES = {
@@ -48,6 +49,9 @@ class Item:
     ego: bool
     """The answer of someone who knows just their own ties."""
     has_common_neighbour: bool = False
+    """Whether the memories tie both people to some third."""
+    is_familiar: bool = False
+    """Whether the memories name both people."""
 
 
 @dataclass(frozen=True)
