@@ -289,7 +289,7 @@ class View:
 
 
 def respondents_of(storage: Storage, seed: int, town: int) -> list[Respondent]:
-    """The first two, in a random order, whose days allow the needed blocks between them. Or none."""
+    """The first two, in a random order, who between them allow the needed blocks. Or none."""
     recipe = Recipe(agents=TOWN_SIZE, communities=3, mixing=0.3, seed=seed, neutral_names=True)
     new_town(storage.root / "towns", name := f"town{seed}", recipe)
     with start_run(f"run{seed}", name, seed=seed, storage=storage.root) as run:

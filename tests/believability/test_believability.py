@@ -16,7 +16,7 @@ from netcog_analysis.present.believability import Jury
 from netcog_analysis.stats import ratings
 from netcog_analysis.stats.ratings import Ranked
 from support.mock_endpoint import MIND, chat
-from support.runs import contents_of, hash_of, read_rows
+from support.runs import contents_of, hash_of
 
 AGENT = "Klaus Mueller"
 STUDY = ("morning", "first")
@@ -27,6 +27,11 @@ ORDER = list(WITHHELD)
 def study(morning, cli):
     assert cli("believability", "ask", *STUDY, "--agents", AGENT).code == 0
     return Study(morning, *STUDY)
+
+
+def read_rows(path):
+    with path.open(newline="", encoding="utf-8-sig") as file:
+        return list(csv.DictReader(file))
 
 
 def write_rows(path, rows, **dialect):
@@ -98,6 +103,22 @@ def test_sheets_are_blind_and_shuffled(study, cli, tmp_path):
     assert len({item.question for item in items}) == 25
     assert len({item.conditions.index("full") for item in items}) > 2
     assert "remember" in text_of_page(tmp_path / "out/sheet-001.html")
+
+
+def test_more_sheets_leave_filled_ones_alone_and_agents_take_turns(morning, cli, tmp_path):
+    for name in ("first", "second"):
+        cli("believability", "ask", "morning", name, "--agents", f"{AGENT},Mei Lin")
+    study = Study(morning, *STUDY)
+    one = [read_rows(study.folder / "blank.csv")[0] | {"answer": "I write."}]
+    cli("believability", "add", *STUDY, write_rows(tmp_path / "one.csv", one))
+    more = ("--count", 2, "--out", tmp_path)
+    cli("believability", "sheets", *STUDY, *more)
+    path = tmp_path / "sheet-001.csv"
+    before = write_rows(path, filled(study, path, "Ann", len)).read_bytes()
+    assert cli("believability", "sheets", *STUDY, *more).code == 0
+    assert "another study's sheet" in cli("believability", "sheets", "morning", "second", *more).err
+    assert path.read_bytes() == before
+    assert [sheet.agent for sheet in study.sheets()] == [AGENT, "Mei Lin"] * 2
 
 
 def test_filled_sheets_come_back_as_the_planted_order(study, cli, tmp_path):

@@ -40,15 +40,15 @@ def test_what_a_model_is_sent_is_frozen():
         ):
             task = survey_task(question)
             digest.update(f"{question.key}{task.text}{json.dumps(task.schema)}".encode())
-    assert (stimuli.VERSION, digest.hexdigest()[:16]) == (1, "f8cf7cfcf18752e4")
+    assert (stimuli.VERSION, digest.hexdigest()[:16]) == (1, "446b40b5fc0611d0")
 
 
 def test_it_fits_its_limits_and_every_town_is_balanced():
     quick, full = (stand_in_answers("oracle", is_quick=one) for one in (True, False))
-    assert len(quick) == 130 <= MOST_QUICK_CALLS
-    assert len(full) == 500 <= MOST_CALLS
+    assert len(quick) == 142 <= MOST_QUICK_CALLS
+    assert len(full) == 548 <= MOST_CALLS
     assert quick.keys() < full.keys()
-    assert sum(full.values()) == len(full) / 2
+    assert sum(full.values()) == (len(full) - 2 * 24) / 2  # The probes of closure are all false.
     assert len(Scores(full).by_town(OVERALL)) == 24
 
 
@@ -71,6 +71,10 @@ def test_a_stand_in_earns_just_its_abilities(mind, abilities):
 def test_shortcuts_do_not_earn_what_they_lack():
     familiar = values(answers_by(lambda one, item: sum(mentions(one, n) for n in item.names) / 99))
     assert (familiar["exposed_ties"], familiar["groups"]) == (0, 0)
+
+    both_named = answers_by(lambda one, item: all(mentions(one, name) for name in item.names))
+    assert (values(both_named)["exposed_ties"], values(both_named)["groups"]) == (0, 0)
+    assert [Scores(both_named).biases()[key].value for key in ("ego", "closure")] == [0, 0]
 
     def is_remembered(one, item):
         return any(all(name in memory.text for name in item.names) for memory in one.memories)
@@ -122,17 +126,17 @@ def test_separation_by_hand():
 
 def test_a_model_is_estimated_capped_and_resumed_without_paying_twice(cli, endpoint, storage):
     command = ("bench", "--mind", MIND, "--quick", *PRICES)
-    assert cli(*command, "--estimate", "--json").json["total"]["calls"] == 130
+    assert cli(*command, "--estimate", "--json").json["total"]["calls"] == 142
     assert (endpoint.calls, storage.root.exists()) == ([], False)
 
     stopped = cli(*command, "--max-cost", 0.02)
     assert (stopped.code, "The same command goes on" in stopped.err) == (1, True)
     n_paid = len(endpoint.calls)
     assert 0 < n_paid <= 0.02 / 550e-6
-    assert cli(*command, "--estimate", "--json").json["total"]["calls"] == 130 - n_paid
+    assert cli(*command, "--estimate", "--json").json["total"]["calls"] == 142 - n_paid
 
     found = cli(*command, "--json").json
-    assert found["model_calls"] == len(endpoint.calls) == 130
+    assert found["model_calls"] == len(endpoint.calls) == 142
     assert {call.body["temperature"] for call in endpoint.calls} == {0}
     card = text_of_page(storage.root / "bench-openai-mock/quick-card.html")
     assert all(one in card for one in ("Chance", "ego", "exposed", "rules", "21 managers"))
@@ -145,6 +149,13 @@ def test_unusable_replies_are_missing_and_cannot_pass_the_limit_of_calls(cli, en
     found = cli(*command, "--json").json
     assert found["n_failed"] == 12
     assert (found["scores"]["groups"]["value"], found["scores"][OVERALL]["value"]) == (None, None)
+
+
+def test_a_bare_word_is_an_answer(cli, endpoint):
+    endpoint.respond = lambda call: chat("Yes." if "same group" in call.prompt else "no")
+    found = cli("bench", "--mind", MIND, "--quick", "--json").json
+    assert (found["n_failed"], found["model_calls"]) == (0, 142)
+    assert "were used again" in cli("bench", "--mind", MIND, "--quick").err
 
 
 @pytest.mark.usefixtures("unpainted")
@@ -165,7 +176,7 @@ def test_unlike_results_are_put_on_one_footing(cli, endpoint, storage, tmp_path)
     for how in ("words", "probabilities"):
         cli("bench", "--mind", MIND, "--quick", f"--{how}", "--out", tmp_path / how)
     board = Leaderboard([tmp_path / name for name in ("full", "words", "probabilities")])
-    assert {one.n_questions for one in board.scores.values()} == {130}
+    assert {one.n_questions for one in board.scores.values()} == {142}
     assert "all answers count as yes or no" in " ".join(board.notes)
     assert {MIND, f"{MIND} (2)"} < board.scores.keys()
 

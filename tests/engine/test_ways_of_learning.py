@@ -100,3 +100,8 @@ def test_nobody_who_is_isolated_is_drawn_into_a_group(lively, storage):
         run.shock("isolate", name, force=True)
         run.step(600)
     assert not [t for t in talks_of(storage, "run") if name in t.speakers and t.id >= groups[0].id]
+
+
+def test_true_does_not_pass_for_an_earshot_of_one_tile(storage):
+    with pytest.raises(netcog.NetcogError, match="earshot takes a number"):
+        netcog.start_run("a", "base_the_ville_n8", settings={"town": {"earshot": True}})

@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import io
 import json
+import re
 import shutil
 import sqlite3
 import zipfile
@@ -186,14 +187,21 @@ def test_a_run_is_published_and_verified_but_not_with_a_key_in_it(
     cli, storage, tmp_path, monkeypatch
 ):
     cli("run", "a", "--from", N3, "--steps", 400)
-    assert "has no wave" in cli("publish", "a", "--out", tmp_path / "out").err
+    assert "has no wave and no story" in cli("publish", "a", "--out", tmp_path / "out").err
+    cli("run", "a", "--steps", 10, "--set", "group_size=3")
     cli("survey", "a", "pre", "--instruments", "micro_tie_interaction")
     cli("tell", "a", "Klaus Mueller", f"The password is {KEY}")
     cli("shock", "a", "isolate-hub", "--force")
     assert cli("publish", "a", "--out", tmp_path / "out").code == 0
-    assert "was isolated" in (tmp_path / "out/methods.md").read_text()
+    methods = (tmp_path / "out/methods.md").read_text()
+    for said in ("was isolated", "From step 400, the group_size is 3", "999 relabelled", "read: "):
+        assert said in methods
     assert "pre & micro" in (tmp_path / "out/tables.tex").read_text()
     assert "every number came back" in cli("verify", tmp_path / "out").out
+    (tmp_path / "out/data/respondents.csv").write_text("changed")
+    assert (
+        "respondents.csv beside the archive is not the same" in cli("verify", tmp_path / "out").out
+    )
     assert "not an empty folder" in cli("publish", "a", "--out", tmp_path / "out").err
 
     monkeypatch.setenv("OPENAI_API_KEY", KEY)
@@ -202,3 +210,38 @@ def test_a_run_is_published_and_verified_but_not_with_a_key_in_it(
     assert KEY not in refused.err
     assert sorted(path.name for path in tmp_path.iterdir()) == ["out", "storage"]
     assert "not a whole archive" in cli("verify", tmp_path / "out/methods.md").err
+
+
+def test_the_methods_of_a_sample_claim_no_test_that_was_not_run(morning, cli, tmp_path):
+    (morning.survey_dir("morning") / "perception_survey_pre.csv").unlink()
+    assert "netcog replay morning" in cli("publish", "morning", "--out", tmp_path / "out").err
+    shutil.rmtree(morning.survey_dir("morning"))
+    with closing(sqlite3.connect(morning.root / "morning/run.sqlite")) as file, file:
+        file.execute("DELETE FROM waves")
+    flags = ("--instruments", "micro_tie_interaction", "--retriever", "everything", "--no-times")
+    assert cli("survey", "morning", "w", "--sample", *flags).code == 0
+    assert cli("publish", "morning", "--out", tmp_path / "out").code == 0
+    methods = (tmp_path / "out/methods.md").read_text()
+    for said in ("In 1 wave, a stratified sample", "all the memories", "times = false"):
+        assert said in methods
+    assert "rewired" not in methods
+    assert re.search(r"\d \(-?\d\.\d\d to ", (tmp_path / "out/tables.tex").read_text())
+
+
+def test_a_models_path_is_published_only_if_asked(cli, storage, endpoint, tmp_path):
+    cli("run", "a", "--from", N3, "--steps", 0)
+    mind = ("--mind", "openai:/srv/models/a.gguf", "--instruments", "self_position")
+    cli("survey", "a", "w", *mind)
+    assert "give --keep-paths" in cli("publish", "a", "--out", tmp_path / "out").err
+    assert cli("publish", "a", "--out", tmp_path / "out", "--keep-paths").code == 0
+
+
+def test_an_archive_cannot_make_verify_write_elsewhere(home, tmp_path):
+    def with_another_instrument(content):
+        (path := tmp_path / "run.sqlite").write_bytes(content)
+        with closing(sqlite3.connect(path)) as file, file:
+            file.execute("""UPDATE waves SET plan = replace(plan, '"advice"', '"../../x"')""")
+        return path.read_bytes()
+
+    with pytest.raises(netcog.NetcogError, match="cannot be an instrument name"):
+        changed(home, tmp_path, "runs/small-r01-hub/run.sqlite", with_another_instrument)

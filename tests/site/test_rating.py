@@ -17,7 +17,9 @@ CONDITIONS = re.compile("no_reflection|no_memories|condition")
 def study(site_storage):
     study = Study(site_storage, "evil", "first")
     with RunFile.open(site_storage.folder_of("evil")) as file:
-        study.save(Interviewer(file, MindFactory(), None, [EVIL]).interviews(lambda *_: None))
+        study.save(
+            Interviewer(study, file, MindFactory(), None, [EVIL]).interviews(lambda *_: None)
+        )
     return study
 
 

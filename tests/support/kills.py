@@ -47,7 +47,7 @@ burn_in = 10
 post_waves = [10]
 instruments = ["micro_tie_recent"]
 arms = ["control"]
-arm.hub.target = "Maria Lopez"
+arm.alone.target = "Maria Lopez"
 wave.diagnostics = false
 """
 

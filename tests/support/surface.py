@@ -46,7 +46,9 @@ def _of_command(name, command):
     yield name, _EXISTS
     arguments = [one for one in command.params if one.param_type_name == "argument"]
     for place, argument in enumerate(arguments, start=1):
-        yield name, f"argument{place}{'...' if argument.nargs < 0 else ''}"
+        yield name, f"argument{place}"
+        if argument.nargs < 0:
+            yield name, f"argument{place}..."
     for option in command.params:
         if option not in arguments:
             yield from ((name, flag) for flag in (*option.opts, *option.secondary_opts))

@@ -86,6 +86,16 @@ def test_its_waves_are_taken_once_replay_and_stay_out_of_the_runs_report(morning
     assert not any("drift" in gap for gap in folder.gaps())
 
 
+def test_it_neither_takes_nor_leaves_a_default_of_other_waves(morning, cli):
+    cli("survey", "morning", "few", "--sample", "--instruments", "self_position", "--at", 600)
+    assert re.search("Agents who answered +15 +15", cli("drift", "morning", "--at", "0,900").out)
+    later = cli(
+        "survey", "morning", "later", "--instruments", "micro_tie_recent", "--at", 1000, "--json"
+    )
+    assert SurveyFolder(morning.survey_dir("morning")).provenance["later"].window_steps == 400
+    assert later.code == 0
+
+
 def test_the_words_of_a_generated_town_give_its_planted_traits(assets):
     new_town(assets, "town", Recipe(agents=30))
     planted = {row["name"]: row["traits"].split() for row in read_rows(assets / "town/planted.csv")}

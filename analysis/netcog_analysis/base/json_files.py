@@ -17,6 +17,16 @@ def read_object(path: Path) -> dict[str, Any]:
     return parse_object(read_text(path, max_megabytes=MAX_MEGABYTES), path, 1)
 
 
+def check_format(path: Path, newest: int) -> None:
+    """Refuse a file whose `format_version` is later than this netcog reads."""
+    version = read_object(path).get("format_version")
+    if isinstance(version, int) and version > newest:
+        raise NetcogError(
+            f"{path} has format version {version}, and this netcog reads up to version "
+            f"{newest}. Upgrade netcog to open it. The file was not changed."
+        )
+
+
 def read_record(path: Path, kind: type[T]) -> T:
     """Read a JSON file that netcog wrote from the dataclass `kind`."""
     from pydantic import TypeAdapter, ValidationError

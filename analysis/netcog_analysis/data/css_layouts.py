@@ -105,7 +105,10 @@ def _of_wave(sheet: Sheet, instrument: str | None, notes: list[str]) -> CssTable
     """Read a wave's file by the same rules as the run's own report."""
     survey_dir, wave = sheet.path.parent, sheet.path.stem.removeprefix("perception_survey_")
     if formats.sample_path(survey_dir, wave).exists():
-        raise NetcogError(f"{sheet.path} is a sampled wave, which needs weights: 'netcog analyze'.")
+        raise NetcogError(
+            f"{sheet.path} is a sampled wave, which needs weights: 'netcog analyze'. Or take a "
+            "wave with --full."
+        )
     sheet.check_length(formats.wave_meta_path(survey_dir, wave), "n_rows")
     kinds = sheet.column("question_type", str.casefold)
     about_pairs = zip(kinds, sheet.column("target_j", cells.optional_name), strict=True)

@@ -143,7 +143,11 @@ class Jury:
         ]
         header = ["Comparison", "Above, less below (95% interval)", "Holm's p", "Dunn's, with Holm"]
         return [
-            page.Grid(["Condition", "Rating", "SD", "Mean place (0 is best)"], rated, "Ratings"),
+            page.Grid(
+                ["Condition", "Rating", "SD", "Mean place (0 is first, 1 is last)"],
+                rated,
+                "Ratings",
+            ),
             page.Grid(header, tests, "Each two conditions"),
         ]
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from netcog_analysis.base.numbers import SIGNIFICANT, estimate_text
 from netcog_analysis.base.output import write_text
 from netcog_analysis.base.table import Row, Table
-from netcog_analysis.base.vocabulary import has_language_model
+from netcog_analysis.base.vocabulary import RULES, has_language_model
 from netcog_analysis.data.folder import SurveyFolder
 from netcog_analysis.data.prose import duration, minds_of
 from netcog_analysis.measures.personas import Inventory, changes
@@ -23,6 +23,7 @@ MEASURES = {
     "distinctness": "Difference between agents' traits",
     "speech_distinctness": "Difference between agents' speech",
 }
+_COPYING = (RULES, "oracle", "exposed", "ego")
 _COLUMNS = {
     "label": "The time since the run began",
     "step": "The same, in steps",
@@ -55,6 +56,7 @@ class Drift:
         ]
         records = [folder.provenance[wave] for wave, _ in waves]
         self._minds, self._is_a_model = minds_of(records), has_language_model(records[0].mind)
+        self._mind = records[0].mind
         self._estimates = {moment.step: self._at(moment) for moment in self._moments}
 
     def _beyond_noise(self, moment: _Moment) -> dict[str, float]:
@@ -99,6 +101,7 @@ class Drift:
             [title, *(estimate_text(one[key]) for one in self._estimates.values())]
             for key, title in MEASURES.items()
         ]
+        rows.append(["Agents who answered", *(str(len(x.take.answers)) for x in self._moments)])
         header = ["", *(duration(step) or "start" for step in self._estimates)]
         return page.Grid(header, rows, "With 95% intervals over agents")
 
@@ -133,8 +136,9 @@ class Drift:
                 )
         if not self._is_a_model:
             yield page.Finding(
-                "No language model answered.",
-                "The rules mind copies its traits from the persona, so it cannot drift.",
+                f"{self._mind} is not a language model.",
+                "It copies its traits from the persona, so it cannot drift."
+                * (self._mind in _COPYING),
             )
 
     def _drift_finding(self, last: dict[str, Estimate]) -> page.Finding:

@@ -24,8 +24,6 @@ from netcog_analysis.base.errors import NetcogError
 
 MOST_AGENTS = 50
 _MEMORIES = 15
-# No wave can have this name, so the study's draws and replies are its own.
-_OCCASION = "(believability)"
 
 Question = SurveyQuestion[Any]
 Progress = Callable[[int, int], None]
@@ -35,9 +33,15 @@ class _Asker:
     questions: list[Question]
 
     def __init__(
-        self, file: RunFile, factory: MindFactory, step: int | None, agents: Sequence[str]
+        self,
+        study: Study,
+        file: RunFile,
+        factory: MindFactory,
+        step: int | None,
+        agents: Sequence[str],
     ) -> None:
-        plan = plan_at(file, _OCCASION, step, factory, agents)
+        # No wave can have this name, so the study's draws and replies are its own.
+        plan = plan_at(file, f"(believability {study.name})", step, factory, agents)
         self.plan: WavePlan = replace(plan, options=WaveOptions(memories_for_overview=_MEMORIES))
         self._file, self._factory = file, factory
         self._snapshot = Snapshot(file, self.plan, factory)
@@ -67,9 +71,16 @@ class _Asker:
 
 class Interviewer(_Asker):
     def __init__(
-        self, file: RunFile, factory: MindFactory, step: int | None, agents: Sequence[str]
+        self,
+        study: Study,
+        file: RunFile,
+        factory: MindFactory,
+        step: int | None,
+        agents: Sequence[str],
     ) -> None:
-        super().__init__(file, factory, step, sorted({*resolve_names(agents, file.town.roster)}))
+        super().__init__(
+            study, file, factory, step, sorted({*resolve_names(agents, file.town.roster)})
+        )
         if len(self.plan.respondents) > MOST_AGENTS:
             raise NetcogError(f"A study has at most {MOST_AGENTS} agents. Name some with --agents.")
         self._interviews = [
@@ -82,7 +93,8 @@ class Interviewer(_Asker):
         ]
         self._asked, self.questions = [], []
         for interview in self._interviews:
-            for condition, self._snapshot.withheld in WITHHELD.items():
+            for condition, withheld in WITHHELD.items():
+                self._snapshot.withheld = withheld
                 about = (interview.agent, interview.question, "interview.txt")
                 self.questions.append(self._question(*about, str(interview.number), earlier=[]))
                 self._asked.append((interview, condition))
@@ -110,9 +122,9 @@ class Interviewer(_Asker):
 
 class Judge(_Asker):
     def __init__(
-        self, file: RunFile, factory: MindFactory, step: int, sheets: Sequence[Sheet]
+        self, study: Study, file: RunFile, factory: MindFactory, step: int, sheets: Sequence[Sheet]
     ) -> None:
-        super().__init__(file, factory, step, sorted({sheet.agent for sheet in sheets}))
+        super().__init__(study, file, factory, step, sorted({sheet.agent for sheet in sheets}))
         if not (factory.choices.mind and self.plan.mind.model):
             raise NetcogError("A judge is a language model. Name one: --mind openai:MODEL")
         self._places, self.questions = [], []

@@ -1,10 +1,12 @@
 """Undoing the blinding, and handing a study's rankings to the analysis."""
 
 from collections import defaultdict
-from itertools import combinations
+from collections.abc import Iterator
+from itertools import pairwise
 from pathlib import Path
 
-from netcog.believability.study import Study
+from netcog.believability.questions import WITHHELD
+from netcog.believability.study import Interviews, Study
 from netcog_analysis.base.errors import NetcogError
 from netcog_analysis.base.table import Row, Table
 from netcog_analysis.data.prose import minds_of
@@ -42,18 +44,24 @@ def score(study: Study) -> tuple[list[Jury], str, Path]:
             f"The study '{study.name}' has no rankings yet. Make sheets with 'netcog believability "
             "sheets', and have them ranked on the site or read them back with 'read'."
         )
-    pairs = [
-        pair for one in interviews.interviews for pair in combinations(one.answers.values(), 2)
-    ]
-    n_same = sum(one == other for one, other in pairs)
-    written = ", ".join(interviews.written_by_people)
-    about_answers = (
-        minds_of([Provenance(interviews.mind)])
-        + f" People wrote the answers of: {written}." * bool(written)
-        + f" Two conditions gave the same words in {n_same / len(pairs):.0%} of cases."
-        * bool(n_same)
+    ranked = {row["condition"] for row in rows}
+    written = ", ".join(one for one in interviews.written_by_people if one in ranked)
+    about_answers = " ".join(
+        [
+            minds_of([Provenance(interviews.mind)]),
+            *[f"People wrote the answers of: {written}."] * bool(written),
+            *_likenesses(interviews),
+        ]
     )
     juries = [Jury(judge, rankings) for judge, rankings in by_judge.items()]
     folder, title = study.folder / "report", f"Believability: {study.run}, {study.name}"
     Table("rankings", "Every ranking, with its conditions.", _COLUMNS, rows).write(folder)
     return juries, about_answers, write_report(folder, title, about_answers, juries)
+
+
+def _likenesses(interviews: Interviews) -> Iterator[str]:
+    """Withholding a kind of memory changes nothing where none of it would have been retrieved."""
+    for one, other in pairwise(WITHHELD):
+        both = [x.answers for x in interviews.interviews if {one, other} <= x.answers.keys()]
+        if n_same := sum(answers[one] == answers[other] for answers in both):
+            yield f"{one} and {other} gave the same words to {n_same} of {len(both)} questions."

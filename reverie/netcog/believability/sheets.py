@@ -14,8 +14,9 @@ from netcog.store.runfile import RunFile
 from netcog.town.text.names import resolve_name
 from netcog_analysis.base import cells
 from netcog_analysis.base.errors import NetcogError
-from netcog_analysis.base.output import write_csv, write_text
+from netcog_analysis.base.output import csv_text, write_text
 from netcog_analysis.base.sheet import read_sheet
+from netcog_analysis.base.text_files import read_text
 from netcog_analysis.present.report import page
 
 MOST_SHEETS, MOST_CONDITIONS = 2000, 8
@@ -24,11 +25,16 @@ INSTRUCTIONS = (
     "how believable they are from this person: 1 for the most believable. Answers that you cannot "
     "tell apart may share a rank."
 )
-_LONGEST_ANSWER, _MOST_MEMORIES_SHOWN = 2000, 3000
+_LONGEST_ANSWER, _MOST_MEMORIES_SHOWN, _SHEET_MEGABYTES = 2000, 3000, 10
+# Without this mark Excel garbles curly quotes, which would give away the answers that people wrote.
+_FOR_EXCEL = "\ufeff"
 
 
 def new_sheets(study: Study, count: int) -> list[Sheet]:
-    """Each sheet has one agent, and one question of each kind. The least used are taken first."""
+    """Each sheet has one agent, and one question of each kind. Agents take turns.
+
+    A question that has an answer under more conditions comes first, and then one less used.
+    """
     interviews, earlier = study.interviews(), study.sheets()
     if len(earlier) + count > MOST_SHEETS:
         raise NetcogError(f"A study has at most {MOST_SHEETS:,} sheets. Lower --count.")
@@ -44,7 +50,7 @@ def new_sheets(study: Study, count: int) -> list[Sheet]:
 
     made = []
     for number in range(len(earlier) + 1, len(earlier) + count + 1):
-        agent = min(usable, key=lambda one: (-len(one.answers), agents[one.agent])).agent
+        agent = min((one.agent for one in usable), key=agents.__getitem__)
         agents[agent] += 1
         items = []
         for kind in QUESTIONS:
@@ -68,9 +74,13 @@ def background_of(study: Study, agent: str) -> tuple[str, list[tuple[str, str]]]
     ]
 
 
-def export(study: Study, sheet: Sheet, folder: Path) -> Path:
+def export(study: Study, sheet: Sheet, folder: Path) -> None:
     """Write the sheet as a table to fill in, with a page of the agent's memories beside it."""
-    stem = f"sheet-{sheet.number:03}"
+    path = folder / f"{(stem := f'sheet-{sheet.number:03}')}.csv"
+    if path.exists():  # A rater may have filled it in.
+        if sheet.code not in read_text(path, max_megabytes=_SHEET_MEGABYTES):
+            raise NetcogError(f"{path} is another study's sheet. Give another folder as --out.")
+        return
     biography, memories = background_of(study, sheet.agent)
     how = f"{INSTRUCTIONS} Write your ranks in {stem}.csv, and your name in its column rater."
     sections = [
@@ -84,8 +94,7 @@ def export(study: Study, sheet: Sheet, folder: Path) -> Path:
         for letter, answer in item.lettered
     )
     columns = ("sheet", "rater", "item", "question", "letter", "answer", "rank")
-    write_csv(path := folder / f"{stem}.csv", columns, rows)
-    return path
+    write_text(path, _FOR_EXCEL + csv_text(columns, rows))
 
 
 def rankings_in(study: Study, path: Path, rater: str | None) -> Iterator[Ranking]:
@@ -131,13 +140,17 @@ def rankings_in(study: Study, path: Path, rater: str | None) -> Iterator[Ranking
 
 
 def _rank(text: str) -> int | None:
-    return None if cells.is_missing(text) else cells.count(text)
+    try:
+        return None if cells.is_missing(text) else cells.count(text)
+    except ValueError:
+        raise ValueError("must be a whole number, with 1 for the most believable") from None
 
 
 def write_blank(study: Study, interviews: Sequence[Interview]) -> Path:
     """The table in which people can write answers of their own."""
     rows = ((one.agent, one.number, one.question, "") for one in interviews)
-    write_csv(path := study.folder / "blank.csv", ("agent", "number", "question", "answer"), rows)
+    text = csv_text(("agent", "number", "question", "answer"), rows)
+    write_text(path := study.folder / "blank.csv", _FOR_EXCEL + text)
     return path
 
 

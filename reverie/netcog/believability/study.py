@@ -13,7 +13,7 @@ from string import ascii_uppercase
 
 from netcog.store.storage import Storage, check_name
 from netcog_analysis.base.errors import NetcogError, did_you_mean
-from netcog_analysis.base.json_files import read_object, read_record
+from netcog_analysis.base.json_files import check_format, read_record
 from netcog_analysis.base.output import write_json
 
 FORMAT_VERSION = 1
@@ -101,8 +101,7 @@ class Study:
                 f"netcog believability ask {self.run} {self.name}"
             )
         path = self.folder / "interviews.json"
-        if read_object(path).get("format_version") != FORMAT_VERSION:
-            raise NetcogError(f"{path} is of a later format. Upgrade netcog to open it.")
+        check_format(path, FORMAT_VERSION)
         return read_record(path, Interviews)
 
     def save(self, interviews: Interviews) -> None:

@@ -162,9 +162,11 @@ class Card:
             page.Section("Biases, and people", [self._beside_people(), people, LIMITS]),
         ]
         how = "probabilities of yes" if result.by_probability else "words"
+        given = (f"{k} {v}" for k, v in result.sampling.items() if v not in (None, {}))
+        how += "".join(f", with {one}" for one in given)
         subtitle = (
             f"Version {VERSION}{', quick' * result.is_quick}: {self.scores.n_questions} questions, "
-            f"answered in {how}, of which {self.scores.n_failed} failed. ego, exposed and rules "
+            f"answered in {how}. {self.scores.n_failed} failed. ego, exposed and rules "
             "are not language models."
         )
         return page.render(f"netcog bench: {result.mind}", subtitle, "", sections)

@@ -78,7 +78,7 @@ class Leaderboard:
         if self.tests and not self._can_reject:
             self.notes.append("With so few towns no test can reject. Take the full benchmark.")
         stand_ins = ", ".join(label for label in order if not self._is_model.get(label))
-        self.notes.append(f"These are not language models: {stand_ins}.")
+        self.notes.append(f"These are for reference, and no language models: {stand_ins}.")
 
     def _tested(self, labels: Sequence[str]) -> list[Row]:
         rows: list[dict[str, Any]] = []

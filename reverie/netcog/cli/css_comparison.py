@@ -5,8 +5,11 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from netcog.cli.terminal import say, say_json, say_table, warn
+from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage
+from netcog.store.survey_folder import wave_steps
 from netcog_analysis.base import formats
+from netcog_analysis.base.errors import NetcogError
 from netcog_analysis.data.css_layouts import Reading
 from netcog_analysis.data.prose import minds_of
 from netcog_analysis.data.provenance import Provenance, read_provenance
@@ -16,10 +19,15 @@ _WAVE_PREFIX = "perception_survey_"
 
 def found(storage: Storage, given: Path) -> Path:
     """A path that does not exist may be RUN/WAVE."""
-    is_short = len(given.parts) == 2 and not given.expanduser().exists()
-    if is_short and given.parts[0] in storage.run_names():
-        return formats.wave_path(storage.survey_dir(given.parts[0]), given.parts[1])
-    return given
+    run, *rest = given.parts or ("",)
+    if given.expanduser().exists() or run not in storage.run_names():
+        return given
+    with RunFile.open(storage.folder_of(run)) as file:
+        waves = list(wave_steps(file))
+    if len(rest) != 1 or rest[0] not in waves:
+        choices = ", ".join(f"{run}/{wave}" for wave in waves) or "none yet"
+        raise NetcogError(f"'{given}' names no wave. Those of the run are: {choices}.")
+    return formats.wave_path(storage.survey_dir(run), rest[0])
 
 
 def show(
@@ -34,8 +42,10 @@ def show(
     from netcog_analysis.present.css.comparison import compare
 
     sources, seen = {}, Counter[str]()
+    stems = Counter(map(_label, paths))
     for path in paths:
-        seen[label := _label(path)] += 1
+        folder = f"{path.resolve().parent.name}/" * (stems[_label(path)] > 1)
+        seen[label := folder + _label(path)] += 1
         sources[label + f" ({seen[label]})" * (seen[label] > 1)] = path
     minds = minds_of([one for one in map(_provenance, paths) if one.mind])
     compared = compare(sources, truth, directed, reading, minds)

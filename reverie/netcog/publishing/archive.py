@@ -16,12 +16,14 @@ from netcog.core.codec import encode
 from netcog.publishing.manifest import FORMAT_VERSION, Manifest
 from netcog.store.runfile import RunFile
 from netcog.store.storage import RUN_FILE, Storage, check_name
+from netcog.survey.plan import saved_plans
 from netcog_analysis.base.errors import NetcogError
-from netcog_analysis.base.json_files import read_object, read_record
+from netcog_analysis.base.json_files import check_format, read_record
 
 NAME, MANIFEST, CHECKSUMS, RUNS = "archive.zip", "manifest.json", "SHA256SUMS", "runs"
 MOST_GIGABYTES = 50
 _SHORTEST_SECRET = 8
+_MODEL_PATH = r"\b(?:openai|hf):(?:[/~]|[A-Za-z]:[/\\])"
 _FOLDERS_OF_A_PATH = re.compile(r"(?<![\w.:/])(?:[A-Za-z]:)?(?:[/\\][^/\\\s]+)+[/\\]")
 
 
@@ -42,26 +44,43 @@ def copy_run(storage: Storage, run: str, target: Path) -> None:
         copy.execute("VACUUM")
 
 
-def pack(path: Path, manifest: Manifest, files: dict[str, Path], folders: Iterable[Path]) -> None:
-    """Write the archive. `files` is by name in it. None may hold a key or one of the `folders`."""
-    private = {
-        str(folder): f"the local path {folder}" for folder in folders if len(folder.parts) > 2
-    }
+def pack(
+    path: Path, manifest: Manifest, files: dict[str, Path], folders: Iterable[Path] | None
+) -> None:
+    """Write the archive, of `files` by their names in it.
+
+    None may hold a key. Unless `folders` is None, none may hold one of them, or a model's path.
+    """
+    private = {}
     for variable in ("OPENAI_API_KEY", "NETCOG_TOKEN", "HF_TOKEN"):
         if len(secret := os.environ.get(variable, "").strip()) >= _SHORTEST_SECRET:
-            private[secret] = f"the value of {variable}"
+            private[re.escape(secret)] = f"the value of {variable}. Run the study without it"
+    if folders is not None:
+        paths = [re.escape(f"{one}{os.sep}") for one in folders if len(one.parts) > 1]
+        private["|".join([rf"(?<![\w.])(?:{'|'.join(paths)})", _MODEL_PATH])] = (
+            "a local path, as in a model's name or a planted text. The runs cannot be replayed "
+            "without it. To publish it all the same, give --keep-paths"
+        )
     sums = []
     with zipfile.ZipFile(path, "w") as archive:
         for name, source in {MANIFEST: None, **files}.items():
             content = encode(manifest) if source is None else source.read_bytes()
-            for what in (what for text, what in private.items() if text.encode() in content):
-                raise NetcogError(
-                    f"{name} holds {what}, so nothing was published. Look for it in your own "
-                    "prompts, instruments and planted texts, and run the study without it."
-                )
+            readable = content + _compressed_in(source)
+            for pattern, what in private.items():
+                if re.search(pattern.encode(), readable):
+                    raise NetcogError(f"Nothing was published, because {name} holds {what}.")
             archive.writestr(zipfile.ZipInfo(name), content, zipfile.ZIP_DEFLATED)
             sums.append(f"{hashlib.sha256(content).hexdigest()}  {name}\n")
         archive.writestr(zipfile.ZipInfo(CHECKSUMS), "".join(sums), zipfile.ZIP_DEFLATED)
+
+
+def _compressed_in(path: Path | None) -> bytes:
+    """A run's town and states. The packed table of answers holds no text that others lack."""
+    if path is None or path.name != RUN_FILE:
+        return b""
+    sql = "SELECT value FROM meta WHERE key = 'town' UNION ALL SELECT state FROM checkpoints"
+    with RunFile.open(path.parent) as file:
+        return b"".join(zlib.decompress(blob) for (blob,) in file.query(sql))
 
 
 def unpack(path: Path, folder: Path) -> list[str]:
@@ -92,24 +111,25 @@ def unpack(path: Path, folder: Path) -> list[str]:
 
 
 def manifest_in(folder: Path) -> Manifest:
-    if read_object(folder / MANIFEST).get("format_version") != FORMAT_VERSION:
-        raise NetcogError("The archive is of a later format. Upgrade netcog to verify it.")
+    check_format(folder / MANIFEST, FORMAT_VERSION)
     manifest = read_record(folder / MANIFEST, Manifest)
     replicates = manifest.plan.replicates if manifest.plan else []
     arms = (arm for one in replicates for arm in one.arms.values())
     # An archive may be anybody's work, and these names become paths.
-    for run in (*(one.run for one in manifest.members), *(arm.run for arm in arms)):
+    for run in {*(one.run for one in manifest.members), *(arm.run for arm in arms)}:
         with RunFile.open(folder / RUNS / check_name(run, "run")) as file:
-            for (wave,) in file.query(
-                "SELECT name FROM waves UNION SELECT plan ->> 'wave' FROM waves"
-            ):
-                check_name(str(wave), "wave")
+            plans = {name: plan for name, (plan, _) in saved_plans(file).items()}
+            if dict(file.query("SELECT name, step FROM waves")) != {
+                check_name(plan.wave, "wave"): plan.step for plan in plans.values()
+            }:
+                raise NetcogError(f"The archive's run '{run}' has a damaged list of waves.")
+        for instrument in (one for plan in plans.values() for one in plan.instruments):
+            check_name(instrument.name.replace(":", "_"), "instrument")
     return manifest
 
 
-def files_in(folder: Path, *subfolders: str) -> dict[str, Path]:
-    paths = (path for one in subfolders or ("",) for path in (folder / one).rglob("*"))
-    return {x.relative_to(folder).as_posix(): x for x in sorted(paths) if x.is_file()}
+def files_in(folder: Path) -> dict[str, Path]:
+    return {x.relative_to(folder).as_posix(): x for x in sorted(folder.rglob("*")) if x.is_file()}
 
 
 def lines_of(path: Path) -> Iterable[str]:

@@ -63,7 +63,7 @@ _LAYOUTS = {
         {"is_primary": "1"},
     ),
     "manipulation_check": Layout(
-        "The manipulation check: the target's true recent ties in both arms.",
+        "The manipulation check: a target's true recent ties, or a pair's conversations.",
         {"contrast": "Contrast", "condition": "Condition"},
         {"steps_after": "Steps after", "n_replicates": "Replicates", "n_fell": "Fell in"}
         | {"mean_degree_arm": "In the arm", "mean_degree_against": "Against"},
@@ -154,7 +154,7 @@ def _number(row: Mapping[str, str], key: str) -> str:
         return "< 0.001" if float(row[key]) < 0.0005 else f"{float(row[key]):.3f}"
     if key.startswith(("n_", "steps_")):
         return row[key]
-    prefix = "" if key == "estimate" else f"{key}_"
+    prefix = "" if key == "estimate" and "ci_low" in row else f"{key}_"
     ends = [row.get(f"{prefix}ci_{end}") for end in ("low", "high")]
     interval = " to ".join(f"{float(end):z.2f}" for end in ends if end)
     return f"{float(row[key]):z.2f}" + f" ({interval})" * bool(interval)

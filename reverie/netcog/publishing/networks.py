@@ -10,6 +10,7 @@ import networkx as nx
 import numpy as np
 
 from netcog.publishing.tidy import Taken
+from netcog.store.storage import check_name
 from netcog.town.map.tiles import building_of
 from netcog.town.town import Town
 from netcog_analysis.base.output import write_csv
@@ -48,7 +49,7 @@ def write_networks(folder: Path, taken: Taken, town: Town) -> Iterator[Row]:
             continue
         is_directed = bool(taken.seen.own_instruments.get(question, {}).get("is_directed"))
         css, ties = css_of_wave(wave, question, is_directed=is_directed), taken.true_ties(question)
-        stem = f"{run}/{wave.id}/{question}"
+        stem = f"{run}/{wave.id}/{check_name(question, 'instrument')}"
         _write_array(folder / f"{stem}.csv", css)
         graph = _graph(css, ties, town)
         write_graphml(folder / f"{stem}.graphml", graph)

@@ -16,7 +16,14 @@ from netcog_analysis.base.table import Row
 from netcog_analysis.experiment.outcomes import measure
 from netcog_analysis.experiment.study import Study
 
-FOLDERS = ("results", "data", "networks")
+_FOLDERS = ("results", "data", "networks")
+
+
+def numbers_in(package: Path) -> dict[str, Path]:
+    """The tables, arrays and graphs, by their paths in the package."""
+    paths = sorted(path for folder in _FOLDERS for path in (package / folder).rglob("*"))
+    kept = (path for path in paths if path.suffix in (".csv", ".gz", ".graphml"))
+    return {path.relative_to(package).as_posix(): path for path in kept}
 
 
 def write_numbers(
@@ -25,7 +32,7 @@ def write_numbers(
     package: Path,
     on_wave: Callable[[Taken], None] = lambda taken: None,
 ) -> Study | None:
-    """Fill the `FOLDERS` of the package. Return the study, if it is a replicated experiment."""
+    """Write the tables, arrays and graphs. Return the study of a replicated experiment."""
     towns = {}
     for member in manifest.members:
         with RunFile.open(storage.folder_of(member.run)) as file:
@@ -42,8 +49,8 @@ def write_numbers(
     write_tidy(package / "data", map(with_networks, waves_of(storage, manifest)))
     write_index(package / "networks", index)
     if manifest.plan is None:
-        for member in manifest.members:
-            _analyse(storage, member.run, package / "results" / member.run)
+        for run in (one.run for one in manifest.members if storage.survey_dir(one.run).is_dir()):
+            _analyse(storage, run, package / "results" / run)
         return None
     design, replicates = manifest.design_in(storage)
     measured = [measure(design, one) for one in replicates if one.status == "done"]

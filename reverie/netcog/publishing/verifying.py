@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from filecmp import cmp
 from itertools import zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -11,10 +12,10 @@ from tempfile import TemporaryDirectory
 from netcog.checks.replay import replay_run
 from netcog.publishing import archive
 from netcog.publishing.manifest import Member
-from netcog.publishing.numbers import FOLDERS, write_numbers
+from netcog.publishing.numbers import numbers_in, write_numbers
 from netcog.store.runfile import RunFile
 from netcog.store.sharing import share
-from netcog.store.storage import Storage
+from netcog.store.storage import RUN_FILE, Storage
 from netcog_analysis.base import formats
 from netcog_analysis.base.errors import NetcogError
 
@@ -34,8 +35,11 @@ class Verdict:
 
 
 def verify(path: Path, on_progress: Callable[[int, int], None]) -> Verdict:
-    """Each stage runs only if the one before it found nothing wrong."""
-    path = path / archive.NAME if path.is_dir() else path
+    """Each stage runs only if the one before it found nothing wrong.
+
+    Given a package's folder, its loose tables must come back as well as the archive's.
+    """
+    package, path = (path, path / archive.NAME) if path.is_dir() else (None, path)
     with TemporaryDirectory(prefix="netcog-") as scratch:
         given, again = Path(scratch, "given"), Path(scratch, "again")
         if problems := archive.unpack(path, given):
@@ -54,10 +58,21 @@ def verify(path: Path, on_progress: Callable[[int, int], None]) -> Verdict:
             verdict.problems.append(str(error).replace(f"{storage.root}/", ""))
             return verdict
         write_numbers(storage, manifest, again)
-        theirs, ours = (archive.files_in(folder, *FOLDERS) for folder in (given, again))
+        ours, theirs = numbers_in(again), archive.files_in(given)
+        for name in (archive.MANIFEST, archive.CHECKSUMS):
+            del theirs[name]
+        for member in manifest.members:
+            del theirs[f"{archive.RUNS}/{member.run}/{RUN_FILE}"]
         for name in sorted({*theirs, *ours}):
-            if name.endswith((".csv", ".csv.gz", ".graphml")):
-                _compare(name, theirs.get(name), ours.get(name), verdict)
+            _compare(name, theirs.get(name), ours.get(name), verdict)
+        loose = numbers_in(package) if package else theirs
+        verdict.problems += [
+            f"{name} beside the archive is not the same as in it."
+            for name in sorted({*loose, *theirs})
+            if not (
+                name in loose and name in theirs and cmp(loose[name], theirs[name], shallow=False)
+            )
+        ]
     return verdict
 
 

@@ -110,6 +110,8 @@ def settings_over(saved: Settings, changes: Mapping[str, Any]) -> Settings:
     for key, value in flat_changes(changes).items():
         name, _, inner = key.partition(".")
         if key in values:
+            if isinstance(value, bool) and type(values[key]) in (int, float):
+                raise NetcogError(f"The town setting {key} takes a number, not true or false.")
             values[key] = value
         elif not (system := _lookup("system", name)):
             known = [*values, *registry.of_kind("system")]

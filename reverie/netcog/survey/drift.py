@@ -3,17 +3,19 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from netcog.core.chance import Key
 from netcog.minds.factory import MindFactory
 from netcog.store.runfile import RunFile
 from netcog.store.storage import check_name
 from netcog.store.survey_folder import wave_steps
 from netcog.survey.controls import control_of
 from netcog.survey.plan import WavePlan, WaveRequest, plan_at, plan_wave, saved_plans
+from netcog.survey.sizing import LARGEST_FULL_TOWN, SampleRequest
 from netcog_analysis.base.errors import NetcogError
 from netcog_analysis.base.vocabulary import TRAIT_INVENTORY
 
 MOST_STEPS = 12
-_MEMORIES = 12
+_MEMORIES, _USUAL_RESPONDENTS = 12, 30
 
 
 def plan_drift(
@@ -29,18 +31,23 @@ def plan_drift(
         )
     saved, finished, planned = saved_plans(file), wave_steps(file), []
     # One mind answers throughout, even if the town has changed its own on the way.
-    mind = plan_at(file, name, None, factory).mind
+    latest = plan_at(file, name, None, factory)
+    roster, key = file.town.roster, Key(latest.seed, "", "", "drift", 0)
+    named = respondents or key.shuffled(latest.respondents, "respondents")[:_USUAL_RESPONDENTS]
     for step in chosen:
         wave = check_name(f"{name}-{step}", "wave")
         request = WaveRequest(
             at=step,
             instruments=[TRAIT_INVENTORY],
-            respondents=respondents,
+            respondents=named,
+            sample=SampleRequest(is_sampled=len(roster) > LARGEST_FULL_TOWN),
             switches={"diagnostics": False},
             max_memories=_MEMORIES,
         )
         # Under a name that no wave has, since this one may be finished already.
-        plan = replace(plan_wave(file, f"{name}.new", request, factory), wave=wave, mind=mind)
+        plan = replace(
+            plan_wave(file, f"{name}.new", request, factory), wave=wave, mind=latest.mind
+        )
         earlier = saved[wave][0] if wave in finished else plan
         if _asked(earlier) != _asked(plan):
             raise NetcogError(

@@ -79,6 +79,11 @@ class WavePlan:
         return [*(("mind", name) for name in self.mind.plugins), ("retriever", retriever)]
 
     @property
+    def is_of_traits_alone(self) -> bool:
+        """Such a wave is about nothing in the town, so later waves take no default from it."""
+        return set(self.instruments) <= set(TRAIT_INVENTORY)
+
+    @property
     def asks_ties(self) -> bool:
         return any(instrument.form == "tie" for instrument in self.instruments)
 
@@ -263,7 +268,8 @@ def _chosen_sample(
     n_agents = len(file.town.roster)
     if not (is_new or request.is_sampled is not None or request.is_sized):
         request = replace(request, is_sampled=plan.sample is not None)
-    earlier = [one for one, _ in saved_plans(file).values()] if is_new else [plan]
+    saved = (one for one, _ in saved_plans(file).values() if not one.is_of_traits_alone)
+    earlier = [*saved] if is_new else [plan]
     is_sampled = request.applies(n_agents, any(one.sample for one in earlier[-1:]))
     check_size(request, is_sampled, n_agents, len(named), instruments)
     if not is_sampled:
@@ -327,7 +333,9 @@ def _chosen_window(
 def _default_window(plan: WavePlan, file: RunFile) -> int:
     """Return the steps since the last shock, or else the last wave, or else a capped default."""
     shocks = [one.step for one in eventlog.events(file, *_SHOCKS, until=plan.step - 1)]
-    waves = [step for step in wave_steps(file).values() if step < plan.step]
+    saved = saved_plans(file)
+    taken = (saved[wave][0] for wave in wave_steps(file))
+    waves = [one.step for one in taken if one.step < plan.step and not one.is_of_traits_alone]
     start = max(shocks or waves or [0, plan.step - _LONGEST_DEFAULT_WINDOW])
     return max(plan.step - start, 1)
 

@@ -1,12 +1,14 @@
 """Several cognitive social structures, of people or of agents, in one table and one figure."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from netcog_analysis.base.errors import NetcogError
 from netcog_analysis.base.numbers import interval_text
 from netcog_analysis.base.results import Outputs
+from netcog_analysis.base.sheet import NoHeaderError
 from netcog_analysis.base.table import Row, Table
 from netcog_analysis.data.css import Floats
 from netcog_analysis.data.css_layouts import Reading
@@ -51,7 +53,10 @@ class Comparison:
     def grid(self) -> list[list[str]]:
         """The table as text, with a column for each data set."""
         sizes = {str(row["label"]): row["n_people"] for row in self.table.rows}
-        cells = {(row["measure"], row["label"]): interval_text(row) for row in self.table.rows}
+        cells = {
+            (row["measure"], row["label"]): f"{interval_text(row)}, n={row['n_respondents']}"
+            for row in self.table.rows
+        }
         return [
             ["Respondent means (95% interval)", *sizes],
             ["People", *map(str, sizes.values())],
@@ -85,10 +90,13 @@ def compare(
         )
 
     def read(path: Path, is_directed: bool | None) -> CssInputs:
-        # These two options describe one layout each, and a comparison mixes layouts.
+        # A comparison mixes layouts, so each option applies only to the files that it fits.
         is_wave = path.name.startswith("perception_survey_")
-        its = replace(reading, columns=None) if is_wave else replace(reading, instrument=None)
-        return read_study(path, truth, is_directed, its)
+        its = reading if is_wave else replace(reading, instrument=None)
+        if its.columns and path.is_file():
+            with suppress(NoHeaderError):
+                return read_study(path, truth, is_directed, its)
+        return read_study(path, truth, is_directed, replace(its, columns=None))
 
     studies = {label: read(path, directed) for label, path in sources.items()}
     is_directed = all(one.responses.css.is_directed for one in studies.values())
@@ -100,8 +108,9 @@ def compare(
     kind = next(iter(studies.values())).truth_kind
     about = (
         f"Each data set is scored against {TRUTHS[kind]}, with "
-        f"{'directed' if is_directed else 'undirected'} ties. Intervals are 95% over its "
-        f"respondents, and describe that one group. {minds}"
+        f"{'directed' if is_directed else 'undirected'} ties. Accuracy is on third-party pairs. "
+        "A mean leaves out respondents for whom it is undefined, as MCC is for one who names no "
+        f"tie of others. Intervals are 95%, and describe that one group. {minds}"
     ).strip()
     rows = [row for label, study in studies.items() for row in _rows(label, study)]
     return Comparison(Table("comparison", about, _COLUMNS, rows), kind, is_directed, notes)

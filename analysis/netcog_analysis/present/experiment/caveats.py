@@ -127,7 +127,7 @@ def cautions(study: Study) -> Iterator[Finding]:
         )
     if idle := [row for row in last if row["n_isolated"] and row["n_fell"] == 0]:
         yield Finding(
-            "A shock never lowered its target's true degree.",
+            "A shock never lowered the true talk that it was aimed at.",
             f"In {_contrasts(study, idle)} there may have been nothing to notice.",
         )
     yield from late_changes(study)

@@ -216,7 +216,7 @@ def manipulation(study: Study) -> Iterator[Block]:
         "Replicates in which degree fell",
         "Rose",
         "Mean degree",
-        "Isolated targets who talked",
+        "Kept apart, and yet talked",
         "Respondents who could notice",
         "Replicates in which none could",
     )

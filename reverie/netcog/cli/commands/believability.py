@@ -59,7 +59,7 @@ def ask(
     if study.exists:
         raise NetcogError(f"The run '{run}' already has a study '{name}'. Choose another name.")
     with study.storage.using(run), RunFile.open(study.storage.folder_of(run)) as file:
-        interviewer = Interviewer(file, factory, at, listed(agents))
+        interviewer = Interviewer(study, file, factory, at, listed(agents))
         if estimate:
             report_estimate(interviewer.estimate())
             return
@@ -83,8 +83,10 @@ def add(
     """Add a condition whose answers people wrote. It is in the sheets that are made afterwards."""
     from netcog.believability.sheets import add_condition
 
-    count = add_condition(_study(run, name), file.expanduser(), condition)
+    count = add_condition(study := _study(run, name), file.expanduser(), condition)
     say(f"The condition {condition} has {count:,} answers.")
+    if study.sheets():
+        say("The sheets so far are without it. Make new ones with 'netcog believability sheets'.")
 
 
 @app.command()
@@ -134,7 +136,8 @@ def read(
     # All are read before any is stored, so that a faulty file changes nothing.
     found = [(file, [*rankings_in(study, file.expanduser(), rater)]) for file in files]
     for file, rankings in found:
-        say(f"{file}: {len(rankings)} rankings, {sum(map(study.add_ranking, rankings))} new.")
+        n_new, hint = sum(map(study.add_ranking, rankings)), " Its column rank is empty."
+        say(f"{file}: {len(rankings)} rankings, {n_new} new.{hint * (not rankings)}")
 
 
 @app.command()
@@ -152,7 +155,7 @@ def judge(
     if not (all_sheets := study.sheets()):
         raise NetcogError(f"First make sheets: netcog believability sheets {run} {name} --count 10")
     with study.storage.using(run), RunFile.open(study.storage.folder_of(run)) as file:
-        model = Judge(file, factory, step, all_sheets)
+        model = Judge(study, file, factory, step, all_sheets)
         if estimate:
             report_estimate(model.estimate())
             return

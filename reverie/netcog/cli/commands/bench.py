@@ -7,7 +7,7 @@ import typer
 from typer import Argument, Option
 
 from netcog.cli.options import AsJson, Estimating, default_storage, model_flags, with_flags
-from netcog.cli.terminal import dollars, progress_bar, say, say_json, say_table
+from netcog.cli.terminal import dollars, progress_bar, say, say_json, say_table, warn
 
 if TYPE_CHECKING:
     from netcog.minds.factory import MindFactory
@@ -20,7 +20,7 @@ def bench(
         list[Path] | None,
         Argument(metavar="[RESULT]...", help="Instead, compare these result files or folders."),
     ] = None,
-    quick: Annotated[bool, Option("--quick", help="130 of the 500 questions.")] = False,
+    quick: Annotated[bool, Option("--quick", help="142 of the 548 questions.")] = False,
     probabilities: Annotated[
         bool | None,
         Option(
@@ -55,6 +55,11 @@ def bench(
             card = Card(sitting.take(show))
     except MindStoppedError as error:
         raise MindStoppedError(f"{error} The same command goes on from here.") from None
+    if sitting.settings.model and factory.budget.calls < card.scores.n_questions:
+        warn(
+            f"Note: Replies on record in {sitting.folder} were used again. If another model now "
+            "has this name, give another --out."
+        )
     saved, shown = card.write(sitting.folder)
     if as_json:
         say_json(card.summary() | {"result": str(saved), "card": str(shown)})

@@ -17,6 +17,9 @@ _MOST_PROBLEMS_SHOWN = 10
 def publish(
     name: Annotated[str, Argument(metavar="NAME", help="An experiment or a run.")],
     out: Annotated[Path, Option(metavar="DIR", help="A new folder.", show_default=False)],
+    keep_paths: Annotated[
+        bool, Option("--keep-paths", help="Publish even if a run holds a local path.")
+    ] = False,
     plugin: Plugins = None,
 ) -> None:
     """Write a methods section, figures, tables, tidy data, networks for R, and an archive."""
@@ -24,10 +27,13 @@ def publish(
     from netcog.publishing import package
 
     out = out.expanduser()
-    for note in package.publish(default_storage(), name, out, lambda stage: warn(f"{stage}...")):
+    storage = default_storage()
+    for note in package.publish(
+        storage, name, out, lambda x: warn(f"{x}..."), keeps_paths=keep_paths
+    ):
         warn(f"Note: {note}")
     say(f"The package is in {out}. Start with its README.md and methods.md.")
-    say(f"To check it: netcog verify {out / 'archive.zip'}")
+    say(f"To check it: netcog verify {out}")
 
 
 def verify(
@@ -51,4 +57,5 @@ def verify(
         say(f"Verified {found.name}: every number came back.")
         say(f"Runs replayed: {found.n_runs:,}. Waves asked again: {found.n_waves:,}.")
         say(f"Files compared: {found.n_tables:,}, with {found.n_rows:,} lines.")
+        say("Figures, prose and LaTeX are not checked.")
     raise typer.Exit(1 if found.problems else 0)

@@ -54,7 +54,10 @@ class Event(BaseModel):
             hint = did_you_mean(stray[0], keys.values())
             raise SourceError(f"{stray[0]} does not go with {kind}.{hint} Remove it")
         if lacking := [key for key in needed if key not in given]:
-            raise SourceError(f"{kind} needs {' and '.join(lacking)}. Add that")
+            raise SourceError(
+                f"{kind} needs {' and '.join(lacking)}. Add that as a key of its own, as in "
+                f"{{ {kind} = ..., {lacking[0]} = ... }}"
+            )
         if syntax.subject is None and given[kind] is not True:
             raise SourceError(f"write {kind} = true")
         checked = syntax.table.model_validate(_arguments_of(kind, given))

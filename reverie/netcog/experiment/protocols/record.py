@@ -15,7 +15,7 @@ from netcog.experiment.protocols.schema import Protocol, Replicated
 from netcog.store.config_changes import check_stamps_loaded
 from netcog.store.storage import EXPERIMENT_FILE, Storage, check_name, holding_lock
 from netcog_analysis.base.errors import NetcogError
-from netcog_analysis.base.json_files import read_object
+from netcog_analysis.base.json_files import check_format, read_object
 from netcog_analysis.base.output import write_json
 from netcog_analysis.base.scratch import discard
 from netcog_analysis.experiment.outcome_names import PERCEIVED_OUTCOMES
@@ -42,15 +42,9 @@ def read_record(storage: Storage, name: str) -> Record | None:
     path = storage.root / check_name(name, "experiment") / EXPERIMENT_FILE
     if not path.is_file():
         return None
-    saved = read_object(path)
-    version = saved.get("format_version")
-    if isinstance(version, int) and version > FORMAT_VERSION:
-        raise NetcogError(
-            f"{path} has format version {version}, and this netcog reads up to version "
-            f"{FORMAT_VERSION}. Upgrade netcog to open it. The file was not changed."
-        )
+    check_format(path, FORMAT_VERSION)
     try:
-        return Record.model_validate(saved)
+        return Record.model_validate(read_object(path))
     except ValidationError as error:
         place = error.errors()[0]["loc"][0]
         raise NetcogError(f"{path} is damaged at '{place}'. Restore it from a copy.") from None

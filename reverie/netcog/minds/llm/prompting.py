@@ -1,7 +1,7 @@
 """From any question to the text that is sent, cut to fit the context, and back to a reply."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -65,7 +65,17 @@ def survey_task(question: SurveyQuestion[Any]) -> Task:
     if question.is_by_probability:
         read = _probability if isinstance(question, PairQuestion) else partial(_yes_or_no, question)
         return Task(question.instrument, question.prompt, None, 1, read)
-    return _json_task(question.instrument, question.prompt, survey_form(question))
+    task = _json_task(question.instrument, question.prompt, survey_form(question))
+    if isinstance(question, PairQuestion):
+        return replace(task, read=partial(_word_or_json, task.read))
+    return task
+
+
+def _word_or_json(read_json: Callable[[Completion], float], completion: Completion) -> float:
+    """A bare yes or no is a whole answer, so a model need not manage JSON to give one."""
+    word = completion.text.strip(" \n.!*\"'").casefold()
+    is_bare = completion.stop == "finished" and word in ("yes", "no")
+    return float(word == "yes") if is_bare else read_json(completion)
 
 
 def too_long(task: Task, context: int) -> NetcogError:
