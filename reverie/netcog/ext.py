@@ -15,12 +15,15 @@ from typing import TYPE_CHECKING, Any, TypeVar, dataclass_transform, overload
 
 from netcog.core import registry
 from netcog.core.chance import Key as Chance
-from netcog.core.system import Setting, System, register_system
+from netcog.core.system import Ranking, Setting, System, register_system
 from netcog.engine.acts import Act, People, Person, Place, act
 from netcog.engine.context import Context
-from netcog.memory.records import Memory
+from netcog.engine.delivering import Message
+from netcog.memory.records import Claim, Memory, Tie
 from netcog.memory.search import Search, Words
+from netcog.minds.llm.parsing import Prose
 from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.base.rows import Row, read_rows
 from netcog_analysis.base.vocabulary import KNOWN_ANSWER_MINDS
 
 if TYPE_CHECKING:
@@ -29,21 +32,29 @@ if TYPE_CHECKING:
 __all__ = [
     "Act",
     "Chance",
+    "Claim",
     "Context",
     "Memory",
+    "Message",
     "NetcogError",
     "People",
     "Person",
     "Place",
+    "Prose",
+    "Ranking",
+    "Row",
     "Search",
     "Setting",
     "System",
+    "Tie",
     "Wave",
     "Words",
     "act",
     "mind",
     "model",
     "outcome",
+    "ranking",
+    "read_rows",
     "retriever",
     "system",
 ]
@@ -92,6 +103,13 @@ def outcome(function: Any = None, /, *, needs: str | None = None, unit: str = ""
     needs_target = len(signature(function).parameters) > 1
     _check_takes(function, "wave", *["target"] * needs_target)
     registry.register("outcome", function, needs=needs, unit=unit, needs_target=needs_target)
+    return function
+
+
+def ranking(function: _Function) -> _Function:
+    """Register `function(posts, reader)`. It returns the posts that a feed shows, best first."""
+    _check_takes(function, "posts", "reader")
+    registry.register("ranking", function)
     return function
 
 

@@ -31,6 +31,7 @@ from netcog_analysis.base.errors import NetcogError
 _TOWN, _STEPS = "base_the_ville_n8", 1080
 _ACT_AT, _PAUSE_AT, _FORK_AT = 200, 545, 400
 """Neither of the last two is on the hour, where a run has a checkpoint anyway."""
+_BUSY_FEED = {"feed.looks_per_day": 60}
 
 _USE_CHANCE = "Draw from town.chance(), question.key or search.chance, which follow the run's seed."
 _USE_TOWN_TIME = "Use the simulated time: town.now, question.now or search.chance.step."
@@ -87,9 +88,11 @@ class _Trial:
         settings: dict[Kind | None, Any] = {
             "retriever": {"retriever": self.name},
             "system": {self.name: True},
+            "ranking": {**_BUSY_FEED, "feed.ranking": self.name},
         }
         # An act may work on a system, so each system of its file is running.
-        beside = dict.fromkeys(self._systems_beside() * (self.kind == "act"), True)
+        beside: dict[str, Any] = dict.fromkeys(self._systems_beside() * (self.kind == "act"), True)
+        beside |= _BUSY_FEED if self.kind == "ranking" else {}
         choices = Choices(
             mind=self.name if kind == "mind" else None, town=settings.get(kind, beside)
         )

@@ -117,10 +117,11 @@ def test_the_system_delivers_ties_and_its_measures_reach_the_tables(storage, cli
     assert cli("run", "a", "--from", N8, "--steps", 1500, *with_system).code == 0
     issues = events_of(storage, "a", EventKind.DELIVERY)
     assert len(issues) > 3
-    assert all(len(one.data["to"]) == 7 and one.data["claims"] for one in issues)
+    assert all(one.data["claims"] for one in issues)
+    assert len(events_of(storage, "a", EventKind.READ)) == 7 * len(issues)
     cli("survey", "a", "w", "--instruments", "micro_tie_interaction")
     exposures = read_rows(storage.survey_dir("a") / "ground_truth" / "exposure_w.csv")
-    told_by = {int(row["event"]) for row in exposures if row["route"] == "told"}
+    told_by = {int(row["event"]) for row in exposures if row["route"] == "read:newsletter"}
     assert {one.id for one in issues} <= told_by
     cli("analyze", "a", "--permutations", 0)
     measures = load_table(storage.survey_dir("a"), "spread_measures").query("wave_id == 'w'")

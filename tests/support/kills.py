@@ -94,6 +94,11 @@ _EXPERIMENT = "experiment e.toml --jobs 1"
 CASES = {
     "new run": Case(f"run a --from {N3} --steps 0", refusal="already exists"),
     "run": Case("run a --steps 60", (_RUN,), _steps_left),
+    "feed": Case(
+        "run a --steps 60",
+        ("run a --from crowd --set crowd.size=9 --set feed.looks_per_day=200 --steps 340",),
+        _steps_left,
+    ),
     "shock": Case(_SHOCK, (_RUN,), _shock_if_needed),
     "survey": Case(_SURVEY, (_RUN,), refusal="already has a wave"),
     "survey by a model": Case(f"{_SURVEY} {_MODEL}", (_RUN,), refusal="already has a wave"),

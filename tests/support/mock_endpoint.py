@@ -143,6 +143,8 @@ class _Filler:
 
     def fill(self, schema, name):
         dice = self.dice
+        if "anyOf" in schema and all(one.get("type") == "object" for one in schema["anyOf"]):
+            return self.fill(dice.choice(schema["anyOf"]), name)
         if "anyOf" in schema:
             is_null = schema.get("type") == "null" or (name != "talk_to" and dice.random() > 0.06)
             rest = {key: value for key, value in schema.items() if key != "anyOf"}

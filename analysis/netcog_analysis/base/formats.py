@@ -63,6 +63,7 @@ EXPOSURE_COLUMNS = (*_FACT_COLUMNS, "route", "exposed_step", "event", "method")
 TIE_MEMORY_COLUMNS = (*_FACT_COLUMNS, "memory", "retrieved_for")
 KNOWN_OF_COLUMNS = ("wave_id", "step", "respondent", "target", "route", "exposed_step", "event")
 AFFILIATION_COLUMNS = ("agent_name", "home", "workplace")
+SYSTEM_TIE_COLUMNS = ("layer", "sender", "receiver", "shown_to")
 MEASURE_COLUMNS = ("step", "system", "measure", "value")
 
 SECONDS_PER_STEP = 10
@@ -150,6 +151,14 @@ def known_of_path(survey_dir: Path, wave: str) -> Path:
     return ground_truth_dir(survey_dir) / f"known_of_{wave}.csv"
 
 
+def system_ties_path(survey_dir: Path, wave: str) -> Path:
+    return ground_truth_dir(survey_dir) / f"system_ties_{wave}.csv"
+
+
+def logged_path(survey_dir: Path, system: str, what: str) -> Path:
+    return survey_dir / "logged" / f"{system}_{what}.csv"
+
+
 def measures_path(survey_dir: Path) -> Path:
     return survey_dir / "measures.csv"
 
@@ -172,6 +181,7 @@ def own_files_of_wave(survey_dir: Path, wave: str) -> list[Path]:
         exposure_path,
         tie_memories_path,
         known_of_path,
+        system_ties_path,
     )
     listing = listing_path(wave_background_path(survey_dir, wave))
     return [*(path(survey_dir, wave) for path in by_wave), listing]

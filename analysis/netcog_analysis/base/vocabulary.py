@@ -11,6 +11,9 @@ OBSERVED_RECENT = "observed_interaction_recent"
 # These two are not among the reference study's layers.
 WINDOWED = "observed_interaction_window"
 CIRCLE = "background_or_repeated_interaction"
+OWN_REPORTS = "own_reports"
+TRUTHS = (OBSERVED, BACKGROUND, UNION, OWN_REPORTS)
+"""What a user's own tie instrument can be scored against, beside the layers of systems."""
 LAYER_LABELS = {
     OBSERVED: "Conversations",
     BACKGROUND: "Background ties",
@@ -82,7 +85,8 @@ def instrument_label(instrument: str, scope: str) -> str:
 TALK, BOND = "talk", "bond"
 TOOK_PART, SAW, TOLD, BIOGRAPHY = "took_part", "saw", "told", "biography"
 OVERHEARD, IN_GROUP = "overheard", "in_group"
-ROUTES = (TOOK_PART, SAW, TOLD, BIOGRAPHY, OVERHEARD, IN_GROUP)
+READ = "read"  # In files its channel follows, as in "read:forum".
+ROUTES = (TOOK_PART, SAW, TOLD, BIOGRAPHY, OVERHEARD, IN_GROUP, READ)
 
 RULES = "rules"
 KNOWN_ANSWER_MINDS = {

@@ -103,8 +103,10 @@ def css_of_wave(
     return Css(roster, tuple(beliefs), answers, is_directed)
 
 
-def tie_matrix(roster: Sequence[str], ties: Iterable[tuple[str, str]]) -> Floats:
-    """Symmetric, with 1 for `ties`, 0 for other pairs and NaN on the diagonal.
+def tie_matrix(
+    roster: Sequence[str], ties: Iterable[tuple[str, str]], *, is_one_way: bool = False
+) -> Floats:
+    """1 for `ties`, 0 for other pairs and NaN on the diagonal. Symmetric, unless `is_one_way`.
 
     A tie with someone who is not on the roster is left out.
     """
@@ -112,9 +114,9 @@ def tie_matrix(roster: Sequence[str], ties: Iterable[tuple[str, str]]) -> Floats
     matrix = np.zeros((len(roster), len(roster)))
     for one, other in ties:
         if one in place and other in place:
-            matrix[place[one], place[other]] = matrix[place[other], place[one]] = 1
+            matrix[place[one], place[other]] = 1
     np.fill_diagonal(matrix, np.nan)
-    return matrix
+    return matrix if is_one_way else either_direction(matrix)
 
 
 def either_direction(matrices: Floats) -> Floats:

@@ -8,6 +8,7 @@ from typing import NamedTuple, TypeVar
 
 from netcog_analysis.base import cells
 from netcog_analysis.base.errors import NetcogError, did_you_mean
+from netcog_analysis.base.formats import SYSTEM_TIE_COLUMNS
 from netcog_analysis.base.pairs import Pair, pair_of
 from netcog_analysis.base.sheet import Sheet, read_sheet
 from netcog_analysis.base.vocabulary import ALL_TIE_QUESTIONS, BOND, ROUTES, TALK
@@ -16,6 +17,8 @@ from netcog_analysis.data.waves import Wave
 T = TypeVar("T")
 About = tuple[str, Pair]
 """A respondent and a pair."""
+SystemLayer = Mapping[Pair, frozenset[str]]
+"""Each directed tie, with the respondents who had an occasion to learn of it."""
 
 METHODS = ("log", "claim", "words")
 _SHARED = ("step", "respondent", "node_a", "node_b", "fact", "talk_step")
@@ -32,6 +35,8 @@ class Exposure(NamedTuple):
     fact: Fact
     route: str
     method: str = "log"
+    channel: str = ""
+    """The system on which it was read."""
 
 
 class TieMemory(NamedTuple):
@@ -54,9 +59,11 @@ class Evidence:
 def read_exposures(path: Path, wave: Wave, provenance: Path) -> dict[About, list[Exposure]]:
     sheet = _read(path, "route", "method")
     sheet.check_length(provenance, "n_exposure_rows")
-    routes = sheet.column("route", _one_of(ROUTES))
+    known = _one_of(ROUTES)
+    routes = sheet.column("route", lambda text: known(text.partition(":")[0]))
+    channels = sheet.column("route", lambda text: text.partition(":")[2].casefold())
     methods = sheet.column("method", _one_of(METHODS))
-    return _by_pair(sheet, wave, map(Exposure, _facts(sheet, wave), routes, methods))
+    return _by_pair(sheet, wave, map(Exposure, _facts(sheet, wave), routes, methods, channels))
 
 
 def read_tie_memories(path: Path, wave: Wave, provenance: Path) -> dict[About, list[TieMemory]]:
@@ -68,6 +75,22 @@ def read_tie_memories(path: Path, wave: Wave, provenance: Path) -> dict[About, l
     )
     memories = sheet.column("memory", _memory_id)
     return _by_pair(sheet, wave, map(TieMemory, _facts(sheet, wave), memories, questions))
+
+
+def read_system_ties(path: Path, wave: Wave, provenance: Path) -> dict[str, SystemLayer]:
+    sheet = read_sheet(path, SYSTEM_TIE_COLUMNS)
+    sheet.check_length(provenance, "n_system_tie_rows")
+    name = _one_of(wave.roster, "on the town's roster") if wave.edges else cells.name
+
+    def names(text: str) -> frozenset[str]:
+        return frozenset(name(one.strip()) for one in cells.optional_name(text).split(";") if one)
+
+    parsers = (str.casefold, name, name, names)
+    columns = (sheet.column(*one) for one in zip(SYSTEM_TIE_COLUMNS, parsers, strict=True))
+    layers: dict[str, dict[Pair, frozenset[str]]] = defaultdict(dict)
+    for layer, sender, receiver, shown_to in zip(*columns, strict=True):
+        layers[layer][sender, receiver] = shown_to
+    return dict(layers)
 
 
 def _read(path: Path, *columns: str) -> Sheet:
@@ -106,10 +129,10 @@ def _by_pair(sheet: Sheet, wave: Wave, records: Iterable[T]) -> dict[About, list
 
 
 def _one_of(choices: Sequence[str], described: str = "") -> Callable[[str], str]:
-    by_folded = {choice.casefold(): choice for choice in choices}
+    exact, by_folded = set(choices), {choice.casefold(): choice for choice in choices}
 
     def parse(text: str) -> str:
-        if text in choices:
+        if text in exact:
             return text
         if text.casefold() not in by_folded:
             expected = described or f"one of {', '.join(choices)}"

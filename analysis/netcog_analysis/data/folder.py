@@ -27,7 +27,13 @@ from netcog_analysis.base.vocabulary import (
 )
 from netcog_analysis.data import spread_rows
 from netcog_analysis.data.diagnostics import Retrievals, read_retrievals
-from netcog_analysis.data.evidence import Evidence, read_exposures, read_tie_memories
+from netcog_analysis.data.evidence import (
+    Evidence,
+    SystemLayer,
+    read_exposures,
+    read_system_ties,
+    read_tie_memories,
+)
 from netcog_analysis.data.provenance import Provenance, import_caveats, read_provenance
 from netcog_analysis.data.shocks import Shock, read_shocks
 from netcog_analysis.data.spread import read_heading, read_history, read_rows
@@ -83,6 +89,7 @@ class SurveyFolder:
         self._chats: dict[int, ChatLog] = {}
         self._retrievals: dict[str, Retrievals | None] = {}
         self._evidence: dict[str, Evidence | None] = {}
+        self._system_ties: dict[str, dict[str, SystemLayer]] = {}
 
     @cached_property
     def wave_ids(self) -> list[str]:
@@ -254,6 +261,17 @@ class SurveyFolder:
                     self.provenance[wave.id].unlogged_pairs,
                 )
         return self._evidence[wave.id]
+
+    def system_layer(self, wave: Wave, question: str) -> SystemLayer | None:
+        """The ties that a question asks about, if a system makes them and they are on file."""
+        layer = self.provenance[wave.id].layers_asked.get(question)
+        path = formats.system_ties_path(self.path, wave.id)
+        if not layer or not path.exists():
+            return None
+        if wave.id not in self._system_ties:
+            counts = formats.provenance_path(self.path, wave.id)
+            self._system_ties[wave.id] = read_system_ties(path, wave, counts)
+        return self._system_ties[wave.id].get(layer, {})
 
     @cached_property
     def provenance(self) -> dict[str, Provenance]:

@@ -9,6 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from netcog_analysis.base.errors import NetcogError
 from netcog_analysis.base.json_files import read_object
+from netcog_analysis.base.vocabulary import TRUTHS
 from netcog_analysis.data.reading_check import ReadingResult
 
 _NO_BEARING_ON_ANSWERS = ("diagnostics", "retrieval_log", "reading_check", "pairwise")
@@ -50,6 +51,16 @@ class Provenance:
         form = "pairwise" if options.get("pairwise") else "checklist"
         given = {"tie_form": form, "roster": False, **options}
         return {name: value for name, value in given.items() if name not in _NO_BEARING_ON_ANSWERS}
+
+    @property
+    def layers_asked(self) -> dict[str, str]:
+        """By instrument, the layer that it is scored against, if that is a system's."""
+        declared = self.record.get("instruments")
+        found = (
+            (one for one in declared if isinstance(one, dict)) if isinstance(declared, list) else ()
+        )
+        truths = {str(one.get("name")): str(one.get("truth") or "") for one in found}
+        return {name: truth for name, truth in truths.items() if truth not in ("", *TRUTHS)}
 
     @property
     def tie_form(self) -> str | None:

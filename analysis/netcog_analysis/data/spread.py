@@ -54,7 +54,9 @@ def read_rows(
     path, types = spread_rows.rows_path(survey_dir, kind), get_type_hints(kind)
     if not path.exists():
         raise NetcogError(f"{path} is missing. Restore it; {_WRITE_AGAIN}.")
-    sheet = read_sheet(path, list(types))
+    # Files of an earlier release lack the columns that have a default.
+    sheet = read_sheet(path, [name for name in types if name not in kind._field_defaults])
+    types = {name: hint for name, hint in types.items() if name in sheet.header}
     sheet.check_length(spread_rows.heading_path(survey_dir), f"n_{path.stem}")
     given = {
         name: _one_of(words, f"({', '.join(words)})") for name, words in spread_rows.CHOICES.items()

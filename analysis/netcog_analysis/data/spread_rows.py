@@ -63,6 +63,8 @@ class Hearing(NamedTuple):
     hops: int
     conversation: int | None
     utterance: int | None
+    channel: str = ""
+    """"talk", or the system on which they read it. Empty for a source."""
 
 
 class Guest(NamedTuple):

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from netcog_analysis.base import cells
-from netcog_analysis.base.formats import wave_meta_path, wave_path
+from netcog_analysis.base.formats import provenance_path, wave_meta_path, wave_path
 from netcog_analysis.base.pairs import Pair, pair_of
 from netcog_analysis.base.sheet import Sheet, read_sheet
 from netcog_analysis.base.vocabulary import (
@@ -26,6 +26,7 @@ from netcog_analysis.base.vocabulary import (
     TRAIT_ITEMS,
 )
 from netcog_analysis.data.designs import read_design
+from netcog_analysis.data.provenance import read_provenance
 from netcog_analysis.data.sample_design import SampleDesign
 from netcog_analysis.data.truth import Edges, unknown_name
 
@@ -149,10 +150,11 @@ def read_wave(
     notes = _check_values(sheet, answers, len(roster), is_old)
     if is_old:
         notes += _infer_target_j(answers, roster)
+    layers = read_provenance(provenance_path(survey_dir, wave_id)).layers_asked
     notes += [
         f"the question type {question} is not one that is scored"
         for question in sorted({answer.question_type for answer in answers})
-        if question not in ALL_INSTRUMENT_LABELS
+        if question not in (*ALL_INSTRUMENT_LABELS, *layers)
         and question not in (COMMUNITY_COUNT, *TRAIT_ITEMS)
         and not is_yes_or_no(question)
     ]

@@ -41,9 +41,6 @@ BIASES = {
     "closure_bias": "Closure bias",
     "small_world_bias": "Small-world bias",
 }
-OWN_REPORTS = "own_reports"
-TRUTHS = (words.OBSERVED, words.BACKGROUND, words.UNION, OWN_REPORTS)
-"""What a user's own tie instrument can be scored against."""
 OWN_ENDINGS = ("mean", "yes_rate", *TIE_SCORES, *BIASES)
 
 

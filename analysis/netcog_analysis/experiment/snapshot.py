@@ -12,6 +12,7 @@ from netcog_analysis.base.vocabulary import (
     BACKGROUND,
     CUMULATIVE,
     NATURAL_LAYER,
+    OWN_REPORTS,
     RECENT_TIE,
     TALK,
     WINDOWED,
@@ -20,7 +21,6 @@ from netcog_analysis.base.vocabulary import (
 from netcog_analysis.data.evidence import About, Exposure, Fact, read_exposures
 from netcog_analysis.data.folder import SurveyFolder
 from netcog_analysis.data.provenance import Provenance, read_provenance
-from netcog_analysis.experiment.outcome_names import OWN_REPORTS
 from netcog_analysis.experiment.tie_scores import Reading, TieScores
 from netcog_analysis.measures.attribution import Asked
 from netcog_analysis.measures.instrument_checks import InstrumentCheck, check_instrument
@@ -201,6 +201,8 @@ class Snapshot:
         return self._tie_scores[question]
 
     def _scored(self, question: str) -> TieScores | None:
+        if (directed := self.folder.system_layer(self.wave, question)) is not None:
+            return TieScores(self.wave, question, directed, is_directed=True, is_one_way=True)
         if own := self.own_instruments.get(question):
             layer = self.folder.layers(self.wave).get(own.get("truth", ""))
             if not layer and own.get("truth") not in (None, "", OWN_REPORTS):
@@ -240,8 +242,7 @@ class Snapshot:
             about
             for about, exposures in self._exposures.items()
             if any(
-                kind == TALK and step is not None and step > start
-                for (kind, step), _, _ in exposures
+                kind == TALK and step is not None and step > start for (kind, step), *_ in exposures
             )
         ]
 

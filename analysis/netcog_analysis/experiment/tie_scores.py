@@ -34,12 +34,19 @@ class TieScores:
         ties: Collection[Pair] | None,
         *,
         is_directed: bool = False,
+        is_one_way: bool = False,
         knowing: Callable[[], Callable[[str, Pair], bool] | None] = lambda: None,
     ) -> None:
         """With `ties` None, the truth is what both members of a pair report.
 
+        If the truth `is_one_way`, each tie runs from its first person to its second. A sample is
+        drawn by pairs, so there a tie in either direction counts.
+
         `knowing` makes a test of whether a respondent was exposed to a true tie.
         """
+        if is_one_way and wave.sample:
+            ties, is_directed = {pair_of(*tie) for tie in ties or ()}, False
+        self._is_one_way = is_one_way
         self._wave, self._question, self._ties = wave, question, ties
         self._is_directed, self._knowing = is_directed, knowing
 
@@ -69,7 +76,7 @@ class TieScores:
     def _truth(self) -> Floats:
         if self._ties is None:
             return las_intersection(self._css)
-        return tie_matrix(self._css.roster, self._ties)
+        return tie_matrix(self._css.roster, self._ties, is_one_way=self._is_one_way)
 
     @cached_property
     def _scores(self) -> Mapping[str, Reading]:

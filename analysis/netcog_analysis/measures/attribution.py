@@ -127,5 +127,6 @@ def label_wave(wave: Wave, asked: Asked, evidence: Evidence) -> Iterator[Labelle
             said, whole = beliefs[pair], pair not in evidence.unlogged_pairs
             if label := label_answer(asked, pair, said, exposures, memories, is_log_whole=whole):
                 bearing = asked.supporting(exposures) if pair in ties else exposures
-                routes = tuple(sorted({one.route for one in bearing}, key=ROUTES.index))
-                yield Labelled(respondent, pair, label, routes)
+                ways = sorted({(ROUTES.index(one.route), one.channel) for one in bearing})
+                routes = (f"{ROUTES[route]}:{channel}".removesuffix(":") for route, channel in ways)
+                yield Labelled(respondent, pair, label, tuple(routes))

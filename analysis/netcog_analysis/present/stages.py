@@ -35,6 +35,7 @@ from netcog_analysis.tables.sampled import sampled_tables
 from netcog_analysis.tables.scoring_systems import scoring_of
 from netcog_analysis.tables.shock_changes import change_tables
 from netcog_analysis.tables.spread import spread_notes, spread_tables
+from netcog_analysis.tables.system_ties import system_ties_table
 from netcog_analysis.tables.ties.aggregations import aggregation_tables, write_graphs
 from netcog_analysis.tables.ties.auc import auc_table
 from netcog_analysis.tables.ties.scores import tie_score_tables
@@ -96,6 +97,7 @@ def score_against_chance(folder: SurveyFolder, scoring: Scoring) -> Draft:
         *error_tables(scorer),
         *control_tables(scorer),
         *sampled_tables(scorer),
+        system_ties_table(folder),
     ]
     notes = (*group_notes(scorer), *exposure_notes(scorer), *control_notes(folder))
     return Draft(tables, notes, write_more=partial(write_graphs, folder, scoring))

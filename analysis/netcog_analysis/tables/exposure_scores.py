@@ -5,7 +5,15 @@ from collections.abc import Iterator, Mapping
 import numpy as np
 
 from netcog_analysis.base.table import Cell, Row, Table
-from netcog_analysis.base.vocabulary import BIOGRAPHY, IN_GROUP, OVERHEARD, SAW, TOLD, TOOK_PART
+from netcog_analysis.base.vocabulary import (
+    BIOGRAPHY,
+    IN_GROUP,
+    OVERHEARD,
+    READ,
+    SAW,
+    TOLD,
+    TOOK_PART,
+)
 from netcog_analysis.data.css import Floats, css_of_wave
 from netcog_analysis.measures.exposure import (
     ANY_ROUTE,
@@ -35,6 +43,7 @@ _ROUTES = {
     BIOGRAPHY: "in the biography",
     OVERHEARD: "by overhearing it, or a line about it",
     IN_GROUP: "by being in a group's conversation with both",
+    READ: "by reading of it on a feed or another channel",
     BIOGRAPHY_ONLY: "in the biography and in no other way",
     WORDS_ONLY: "only by speech that a text matcher read, which can be wrong",
 }

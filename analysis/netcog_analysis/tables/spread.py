@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import asdict
 
 from netcog_analysis.base.table import Row, Table
+from netcog_analysis.base.vocabulary import TALK
 from netcog_analysis.data.folder import SurveyFolder
 from netcog_analysis.measures.spread import asked, opinions
 from netcog_analysis.measures.spread.named import at_the_end, courses, measures_of
@@ -100,7 +101,8 @@ _STORY = {
     "step": "When it began",
     "n_sources": "Those in whom it was planted, or who called the protest",
     "n_knowers": "Those who have heard it, with the sources and any who were later removed",
-    "most_hops": "The longest chain of conversations from a source",
+    "n_read": "Those who first met it on a feed or another channel, and not in talk",
+    "most_hops": "The longest chain of tellings from a source",
     "half_step": "The step at which half the town had heard it",
     "n_invited": "Those told of a gathering before it was over",
     "n_accepted": "Of those, the ones who accepted",
@@ -120,6 +122,7 @@ def _stories(folder: SurveyFolder) -> Iterator[Row]:
             **story._asdict(),
             "n_sources": sum(not one.told_by for one in knowers),
             "n_knowers": len(knowers),
+            "n_read": sum(one.channel not in ("", TALK) for one in knowers),
             "most_hops": max((one.hops for one in knowers), default=None),
             "half_step": beyond_half[0].step if beyond_half else None,
             **{f"n_{stage}": len(getattr(funnel, stage)) for stage in stages},

@@ -36,7 +36,7 @@ def town(request: HttpRequest, run: str) -> HttpResponse:
         return redirect("results", run)
     data = viewing.town_page(run, request.GET)
     if data["is_model"]:  # It has no map to show.
-        return redirect("dashboard", run)
+        return redirect("feeds" if data["entry"].has_feeds else "dashboard", run)
     return render(request, "town.html", data | {"modules": _modules()})
 
 

@@ -23,6 +23,7 @@ urlpatterns = [
         showing(viewing.perception_page, "perception.html"),
         name="perception",
     ),
+    path("runs/<run>/feeds/", showing(viewing.feeds_page, "feeds.html"), name="feeds"),
     path("runs/<run>/results/", pages.results, name="results"),
     path(
         "experiments/<name>/",

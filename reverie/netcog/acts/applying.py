@@ -37,7 +37,7 @@ def apply(run: LiveRun, act: Act, *, force: bool = True) -> Done:
     acts.check(run.world, act)
 
     def change(world: World) -> int:
-        world.config = with_stamps(world.config, [("act", act.kind)])
+        world.config = with_stamps(world.config, acts.extensions_of(act))
         return acts.perform(world, act)
 
     run.save_act(change, record)

@@ -17,6 +17,7 @@ from pydantic import BeforeValidator, ValidationError, create_model
 
 from netcog.acts.value_types import Texts, Whole
 from netcog.core import clock, registry
+from netcog.core.system import Ranking
 from netcog.engine import acts
 from netcog.engine.acts import Act, People, Person, Place
 from netcog.engine.stories import check_label
@@ -43,7 +44,10 @@ def as_typed(value: object) -> object:
 
 
 _Text = Annotated[str, BeforeValidator(as_typed)]
-_GIVEN_AS = {Person: str, People: Texts, Place: str, datetime: _Text, Path: _Text, int: Whole}
+_GIVEN_AS: dict[object, object] = {
+    **dict.fromkeys((Person, Place, Ranking), str),
+    **{People: Texts, datetime: _Text, Path: _Text, int: Whole},
+}
 
 
 @dataclass(frozen=True)
@@ -124,6 +128,7 @@ class ActReader:
             Place: lambda typed: rooms_named(self.town.map, typed),
             datetime: lambda typed: read_moment(typed, self.town.start, self.now),
             Path: Path,
+            Ranking: lambda typed: registry.find("ranking", typed).name,
         }
         values = {name: value for name, value in checked if name in given}
         for name, value in values.items():

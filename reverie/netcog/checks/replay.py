@@ -61,7 +61,8 @@ def replay_run(
         for plan, _ in plans.values():
             check_loaded(file, plan.extensions_needed(), plan.plugins)
         stamps = [stamp for one in checkpoints for stamp in one.config.plugins]
-        check_loaded(file, [(one.kind, one.name) for one in stamps if one.kind == "act"])
+        of_acts = (one for one in stamps if one.kind in ("act", "ranking"))
+        check_loaded(file, [(one.kind, one.name) for one in of_acts])
         stamps += (stamp for plan, _ in plans.values() for stamp in plan.plugins)
         try:
             state_hash = _relive(file, checkpoints, factory, on_progress)

@@ -73,10 +73,11 @@ def show_news(file: RunFile, label: str | None, at: int | None, *, as_json: bool
                     f"{clock.time_at(one.step):%a %H:%M}",
                     one.source or "-",
                     one.hops,
+                    one.channel or "-",
                 )
                 for one in story.hearings.values()
             )
-            say_table([("name", "step", "time", "from", "hops"), *rows])
+            say_table([("name", "step", "time", "from", "hops", "by"), *rows])
 
 
 def _counts(story: spread.Spread, n_agents: int, gone: Collection[str], step: int) -> str:

@@ -1,4 +1,4 @@
-"""Every mind, retriever, act, outcome, system and model, by name, whether built in or plugged in.
+"""Every extension, such as a mind or an act, by name, whether built in or plugged in.
 
 A run stores only names. Code gets here by being imported or loaded, and never because a run
 names it.
@@ -18,7 +18,7 @@ from netcog.core.code_digest import source_and_digest
 from netcog.core.errors import MindStoppedError, NoAnswerError, PluginError
 from netcog_analysis.base.errors import NetcogError, did_you_mean
 
-Kind = Literal["mind", "retriever", "act", "outcome", "system", "model"]
+Kind = Literal["mind", "retriever", "act", "outcome", "system", "model", "ranking"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 NAME = re.compile(r"[a-z][a-z0-9_]{0,59}")
 ENTRY_POINTS = "netcog.plugins"
@@ -27,8 +27,11 @@ _OUR_PACKAGES = ("netcog", "netcog_analysis")
 _BUILT_IN_MODULES: dict[Kind, tuple[str, ...]] = {
     "mind": ("minds.rules.mind",),
     "retriever": ("memory.retrievers", "contrib.forgetting", "contrib.memory_graph"),
-    "act": ("engine.acts", "contrib.finer_shocks"),
+    "act": ("engine.acts", "contrib.finer_shocks", "contrib.feeds.acts"),
     "outcome": ("experiment.outcomes",),
+    "system": ("contrib.feeds.platforms",),
+    "model": ("contrib.feeds.crowd",),
+    "ranking": ("contrib.feeds.rankings",),
 }
 """Imported when their kind is first needed, so that a command loads only what it uses."""
 
@@ -144,7 +147,11 @@ def find(kind: Kind, name: str) -> Extension:
 
 def find_system(name: str) -> Extension:
     """Find a system or a model, since a model is a system too."""
-    return lookup("model", name) or find("system", name)
+    return lookup_system(name) or find("system", name)
+
+
+def lookup_system(name: str) -> Extension | None:
+    return _registered.get(("system", name)) or lookup("model", name) or lookup("system", name)
 
 
 def of_kind(kind: Kind) -> dict[str, Extension]:

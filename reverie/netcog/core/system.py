@@ -6,6 +6,7 @@ from copy import deepcopy
 from dataclasses import dataclass, field, fields
 from functools import cache, partial
 from inspect import get_annotations
+from pathlib import Path
 from typing import Annotated, Any, ClassVar, TypeVar, get_type_hints
 
 from pydantic import JsonValue, ValidationError
@@ -21,6 +22,8 @@ Fields = dict[str, JsonValue]
 
 Setting = Annotated[T, "setting"]
 """Marks a field that users set, as in `--set SYSTEM.FIELD=VALUE`. The other fields are state."""
+Ranking = Annotated[str, "ranking"]
+"""The name of a registered ranking. A run records its code, as it does a mind's."""
 
 _log = logging.getLogger(__name__)
 
@@ -32,6 +35,8 @@ class System:
 
     every: ClassVar[int] = 1
     """It has its turn at each step that is a multiple of this. 360 steps make an hour."""
+    layers: ClassVar[Mapping[str, str]] = {}
+    """Each kind of tie that it makes, with the question that asks about a `{person}`'s."""
 
     def __setattr__(self, name: str, value: object) -> None:
         kind: type = type(self)
@@ -64,6 +69,8 @@ def register_system(kind: Kind, cls: type[T]) -> type[T]:
         raise TypeError("A set has no fixed order, so it cannot be saved. Use a sorted list.")
     if not (isinstance(made.every, int) and made.every > 0):
         raise TypeError("'every' must be a whole number of steps, and have no annotation.")
+    if not all(registry.NAME.fullmatch(k) and "{person}" in v for k, v in made.layers.items()):
+        raise TypeError('Write layers as in {"follows": "Whom does {person} follow?"}.')
     registry.register(kind, made, about=about)
     registered: type[T] = made
     return registered
@@ -85,7 +92,19 @@ def checked_settings(extension: Extension, given: Mapping[str, Any]) -> Fields:
         first = error.errors()[0]
         place = ".".join(map(str, (extension.name, *first["loc"][:1])))
         raise NetcogError(f"The setting {place}: {first['msg']}.") from None
+    for name in rankings_in(extension.target, given):
+        registry.find("ranking", name)
     return {key: values[key] for key in sorted(given)}
+
+
+def rankings_in(cls: type, values: Mapping[str, Any]) -> list[str]:
+    """The rankings that these values of a system's or an act's fields name."""
+    return [values[name] for name in _marked(cls, "ranking") if name in values]
+
+
+def path_settings(extension: Extension) -> list[str]:
+    hints = get_type_hints(extension.target)
+    return [name for name in _settings_of(extension.target) if hints[name] in (Path, Path | None)]
 
 
 def build(name: str, settings: Fields, state: Fields | None = None) -> Any:
@@ -112,11 +131,11 @@ class Systems:
 
     def store(self) -> None:
         for name, system in self.running.items():
-            if state := _state_of(name, system):
+            if state := state_of(name, system):
                 self._saved[name] = state
 
 
-def _state_of(name: str, system: Any) -> Fields:
+def state_of(name: str, system: Any) -> Fields:
     """The state as it will be read back, where a 0 in a float field has become 0.0."""
     kind: type = type(system)
     codec = codec_of(kind)
@@ -141,8 +160,12 @@ def _state_of(name: str, system: Any) -> Fields:
     return state
 
 
-@cache
 def _settings_of(cls: Any) -> tuple[str, ...]:
+    return _marked(cls, "setting")
+
+
+@cache
+def _marked(cls: Any, mark: str) -> tuple[str, ...]:
     hints = get_type_hints(cls, include_extras=True)
     marks = {one.name: getattr(hints[one.name], "__metadata__", ()) for one in fields(cls)}
-    return tuple(name for name, its in marks.items() if "setting" in its)
+    return tuple(name for name, its in marks.items() if mark in its)

@@ -25,6 +25,7 @@ from typing import (
 
 from netcog.core import registry
 from netcog.core.codec import codec_of
+from netcog.core.system import rankings_in
 from netcog.engine import act_effects, gatherings, stories
 from netcog.engine.context import Context
 from netcog.engine.journal import EventKind
@@ -284,6 +285,11 @@ def act_of(kind: EventKind, agent: str, data: Mapping[str, Any]) -> Act:
     with extension.running():
         found: Act = codec_of(extension.target).validate_python(data["arguments"])
     return found
+
+
+def extensions_of(act: Act) -> list[tuple[registry.Kind, str]]:
+    """The act itself, and any ranking that it names."""
+    return [("act", act.kind), *(("ranking", name) for name in rankings_in(type(act), vars(act)))]
 
 
 def people_in(act: Act) -> tuple[str, ...]:

@@ -5,9 +5,10 @@ from typing import Annotated, Literal
 
 from pydantic import BeforeValidator, Field
 
+from netcog.core import registry
 from netcog.core.added_fields import Added
 from netcog.core.registry import Kind, Stamp
-from netcog.core.system import Fields
+from netcog.core.system import Fields, rankings_in
 from netcog.memory.retrievers import STANDARD, name_in
 from netcog.minds.settings import LOCAL_EMBEDDER, MindSettings
 
@@ -85,4 +86,10 @@ class Config:
             *(("mind", name) for name in self.mind.plugins),
             ("retriever", name_in(self.settings.retriever)),
             *(("system", name) for name in self.settings.systems),
+            *(
+                ("ranking", ranking)
+                for name, given in self.settings.systems.items()
+                if (system := registry.lookup_system(name))
+                for ranking in rankings_in(system.target, given)
+            ),
         ]

@@ -11,20 +11,24 @@ from pydantic_core import to_jsonable_python
 from netcog.core import registry
 from netcog.core.chance import Key
 from netcog.core.clock import STEPS_PER_MINUTE
-from netcog.engine import act_effects, delivering, founding, stories
+from netcog.engine import act_effects, delivering, founding, opinions, stories
+from netcog.engine.delivering import Message
 from netcog.engine.journal import EventKind
 from netcog.engine.perception import is_free
 from netcog.engine.state import Agent
 from netcog.engine.world import World
-from netcog.memory.records import Claim, Memory
+from netcog.memory.embedding import cosines
+from netcog.memory.records import Claim, Memory, Tie
+from netcog.minds.rules import phrases
 from netcog.minds.system_questions import SystemQuestion
+from netcog.town.policy import Opinion
 from netcog.town.text.names import resolve_name
 from netcog.town.town import Persona
 from netcog_analysis.base.errors import NetcogError
 
 T = TypeVar("T")
 
-_LONGEST_TEXT = 2000
+_LONGEST_TEXT, _LONGEST_PROMPT = 2000, 8000
 _NEVER = 10**12
 
 
@@ -65,6 +69,36 @@ class Context:
         """Awake, and in no conversation."""
         return is_free(self._agent(name))
 
+    def opinion(self, name: str) -> Opinion:
+        """In a town without opinions, the one that they would start with."""
+        agent = self._agent(name)
+        return agent.opinion or opinions.first_opinion(self._world, agent)
+
+    def memories(self, name: str) -> list[Memory]:
+        """All of the agent's, oldest first. Looking does not count as recalling them."""
+        return list(self._world.streams[self._agent(name).name].memories)
+
+    def news(self, name: str) -> list[Memory]:
+        """The agent's memories of their three newest stories."""
+        return stories.newest(self._world, self._agent(name))
+
+    def retell(self, name: str, claim: Claim) -> str:
+        """The sentence in which the `rules` mind would have this agent pass a claim on."""
+        return phrases.tell(claim, self._agent(name).name)
+
+    def similarities(self, text: str, others: Sequence[str]) -> list[float]:
+        """The cosine of the text with each of the others, by the run's embedder."""
+        return cosines(self._world.vectors.of([text, *others]))
+
+    def rank(self, ranking: str, items: Sequence[T], viewer: object) -> list[T]:
+        """Put items in order by a registered ranking, which may leave some out."""
+        extension = registry.find("ranking", ranking)
+        with extension.running():
+            ranked = {id(one): one for one in extension.target(list(items), viewer)}
+            if not ranked.keys() <= {*map(id, items)}:
+                raise ValueError("It must return some of the posts that it was given.")
+        return list(ranked.values())
+
     def are_apart(self, one: str, other: str | None = None) -> bool:
         """Whether `keep_apart` with these names is in force."""
         return act_effects.are_apart(self._world, *self._pair(one, other))
@@ -87,13 +121,20 @@ class Context:
         name = found.name if (found := registry.registered_as(kind)) else kind.__name__
         raise NetcogError(f"The system {name} is not running. Add it with --set {name}=true.")
 
+    def of(self, system: object) -> "Context":
+        """The context of a running system, so that what an act logs joins that system's tables."""
+        name = next(name for name, one in self._world.systems.running.items() if one is system)
+        return Context(self._world, name, is_between_steps=self._is_between_steps)
+
     # Doing
 
     def log(self, what: str, name: str | None = None, **details: object) -> None:
         """Add an event to the run's log."""
+        if not registry.NAME.fullmatch(what):
+            raise ValueError(f"Name what is logged with a to z, 0 to 9 and '_', not {what!r}.")
         agent = None if name is None else self._agent(name)
         data = to_jsonable_python(details)
-        self._world.log(EventKind.LOGGED, agent, by=self._owner, what=str(what), details=data)
+        self._world.log(EventKind.LOGGED, agent, by=self._owner, what=what, details=data)
 
     def remember(self, name: str, text: str) -> None:
         """Plant a memory. Write it to the agent as "you"."""
@@ -141,13 +182,49 @@ class Context:
         self._check_is_a_system("recall")
         return list(self._world.recall(self._agent(name), query, each=limit))
 
-    def deliver(self, speaker: str, audience: Iterable[str], text: str) -> None:
-        """Put someone's words before others, with the ties and the news that the words tell."""
+    def deliver(self, speaker: str, audience: Iterable[str], text: str) -> Message:
+        """Put someone's words before others, with the ties and the news that the words tell.
+
+        Keep the message, and `show` can put it before others later.
+        """
         self._check_is_a_system("deliver")
-        source = self._agent(speaker)
-        names = sorted({self._agent(name).name for name in audience} - {source.name})
-        listeners = [one for one in map(self._agent, names) if not one.is_gone]
-        delivering.deliver(self._world, source, listeners, _checked(text), self._owner)
+        message = delivering.compose(self._world, self._agent(speaker), _checked(text), self._owner)
+        for name in sorted({self._agent(name).name for name in audience} - {message.speaker}):
+            self.show(name, message)
+        return message
+
+    def show(
+        self,
+        name: str,
+        message: Message,
+        *,
+        heading: str = "",
+        via: str = "",
+        ties: Iterable[Tie] = (),
+    ) -> None:
+        """Have an agent read a message, perhaps passed on `via` someone who has read it.
+
+        Their memory begins with `heading`. `ties` are those that the heading lets them know of.
+        """
+        self._check_is_a_system("show")
+        reader, source = self._agent(name), self._agent(via or message.speaker)
+        heading = heading or f"{message.speaker} said, by {message.channel.replace('_', ' ')}"
+        if not reader.is_gone:
+            seen = self._in_layers(ties)
+            delivering.show(self._world, reader, message, source, _checked(heading), seen)
+
+    def notice(self, name: str, text: str, ties: Iterable[Tie] = ()) -> None:
+        """Store a memory of what the agent did or saw, with the ties that it states."""
+        self._check_is_a_system("notice")
+        if not (agent := self._agent(name)).is_gone:
+            seen = self._in_layers(ties)
+            delivering.notice(self._world, agent, _checked(text), seen, self._owner)
+
+    def record_ties(self, ties: Iterable[Tie]) -> None:
+        """Log that ties have begun or ended. This is the truth that waves are scored against."""
+        self._check_is_a_system("record_ties")
+        if changes := self._in_layers(ties):
+            self._world.log(EventKind.TIE, None, ties=changes)
 
     def ask(
         self,
@@ -155,6 +232,7 @@ class Context:
         prompt: str,
         *,
         by_rule: object,
+        fallback: object = ...,
         then: Callable[..., object],
         memories: Sequence[Memory] = (),
         options: Sequence[str] = (),
@@ -162,7 +240,7 @@ class Context:
         """Ask the agent's mind. A minute later, the system's method `then` gets the reply.
 
         A language model reads `prompt`. The `rules` mind answers `by_rule`, which is also the
-        fallback. Nothing is asked while the agent's last such question is open.
+        `fallback` unless that is given. Nothing is asked while their last such question is open.
         """
         self._check_is_a_system("ask")
         world, agent = self._world, self._agent(name)
@@ -177,13 +255,26 @@ class Context:
         question = SystemQuestion(
             **world.asking(agent, purpose),
             memories=tuple(memories),
-            prompt=_checked(prompt),
+            prompt=_checked(prompt, _LONGEST_PROMPT),
             by_rule=None,
             options=tuple(options),
         )
-        if fault := question.fault_in(by_rule):
-            raise ValueError(f"by_rule is not a reply that {then.__name__} takes: {fault}.")
-        world.ask(replace(question, by_rule=to_jsonable_python(by_rule)))
+        replies = {"by_rule": by_rule} | ({} if fallback is ... else {"fallback": fallback})
+        for role, reply in replies.items():
+            if fault := question.fault_in(reply):
+                raise ValueError(f"{role} is not a reply that {then.__name__} takes: {fault}.")
+        first, *otherwise = to_jsonable_python([*replies.values()])
+        world.ask(replace(question, by_rule=first, otherwise=tuple(otherwise)))
+
+    def _in_layers(self, ties: Iterable[Tie]) -> list[Tie]:
+        """The ties, with their layers' full names."""
+        declared, ties = self._world.systems.running[self._owner].layers, list(ties)
+        if unknown := [tie.layer for tie in ties if tie.layer not in declared]:
+            raise ValueError(f"Declare '{unknown[0]}' in the system's layers.")
+        return [
+            Tie(f"{self._owner}_{layer}", *self._pair(one, other), holds)
+            for layer, one, other, holds in ties
+        ]
 
     def _agent(self, name: str) -> Agent:
         agents = self._world.state.agents
@@ -198,7 +289,7 @@ class Context:
             raise TypeError(f"An act cannot {method}. Have it change a system that does.")
 
 
-def _checked(text: Any) -> str:
-    if not (isinstance(text, str) and 0 < len(text.strip()) <= _LONGEST_TEXT):
-        raise ValueError(f"Give a text of 1 to {_LONGEST_TEXT:,} characters, not {text!r:.60}.")
+def _checked(text: Any, longest: int = _LONGEST_TEXT) -> str:
+    if not (isinstance(text, str) and 0 < len(text.strip()) <= longest):
+        raise ValueError(f"Give a text of 1 to {longest:,} characters, not {text!r:.60}.")
     return text.encode(errors="replace").decode().strip()

@@ -3,13 +3,15 @@
 Talk and every other channel go through here, so exposure and the error labels hold for each.
 """
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
 
-from netcog.engine import stories
+from netcog.engine import opinions, stories
 from netcog.engine.journal import EventKind
 from netcog.engine.state import Agent, Happening
 from netcog.engine.world import World
-from netcog.memory.records import Claim, Memory, citing_ties
+from netcog.memory.records import Claim, Memory, Tie, citing_ties
+from netcog.town.policy import Opinion
 from netcog.town.text.names import identified_in
 from netcog.town.text.stated_ties import ties_told
 
@@ -17,25 +19,52 @@ PassedOn = dict[Claim, Memory]
 """Each claim, with the speaker's memory that it comes from."""
 
 
-def deliver(
-    world: World, speaker: Agent, audience: Sequence[Agent], text: str, channel: str
-) -> None:
-    """Pass words on outside a conversation, with any tie that they state and the speaker knows."""
+@dataclass(frozen=True, slots=True)
+class Message:
+    """Words on a channel, with what they passed on when they were written."""
+
+    event: int
+    speaker: str
+    channel: str
+    text: str
+    claims: tuple[Claim, ...] = ()
+    opinion: Opinion | None = None
+    """The speaker's at the time, if the town has opinions."""
+
+
+def compose(world: World, speaker: Agent, text: str, channel: str) -> Message:
+    """Log words outside a conversation, with any tie that they state and the speaker knows."""
     told = ties_told(text, world.roster, speaker=speaker.name)
     cites = citing_ties(world.streams[speaker.name].memories, told) if told else []
     identified = {speaker.name, *identified_in(text, world.roster)}
     passed_on = claims_in(world, speaker, text, cites, identified)
     event = world.log(
-        EventKind.DELIVERY,
-        speaker,
-        channel=channel,
-        to=[listener.name for listener in audience],
-        text=text,
-        claims=for_the_log(passed_on),
+        EventKind.DELIVERY, speaker, channel=channel, text=text, claims=for_the_log(passed_on)
     )
-    words = f'{speaker.name} said, by {channel.replace("_", " ")}: "{text}"'
-    for listener in audience:
-        hear(world, speaker, listener, words, passed_on, event=event, conversation=None)
+    return Message(event, speaker.name, channel, text, tuple(passed_on), speaker.opinion)
+
+
+def show(
+    world: World, reader: Agent, message: Message, source: Agent, heading: str, ties: Sequence[Tie]
+) -> None:
+    """Have an agent read a message. `source` is its speaker, or whoever passed it on."""
+    seen = {"ties": ties} if ties else {}
+    event = world.log(EventKind.READ, reader, message=message.event, source=source.name, **seen)
+    claims = (*message.claims, *claims_of(world, event, ties))
+    words = f'{heading}: "{message.text}"'
+    hear(world, source, reader, words, claims, event=message.event, channel=message.channel)
+    opinions.after_reading(world, reader, message.opinion, message.claims, message.channel)
+
+
+def notice(world: World, agent: Agent, text: str, ties: Sequence[Tie], channel: str) -> None:
+    """Store what a system lets an agent know, in the system's words and not a speaker's."""
+    event = world.log(EventKind.NOTICE, agent, channel=channel, text=text, ties=ties)
+    what = Happening(event, text, (agent.name, "used", channel), claims_of(world, event, ties))
+    world.remember(agent, "saw" if ties else "did", what)
+
+
+def claims_of(world: World, event: int, ties: Sequence[Tie]) -> tuple[Claim, ...]:
+    return tuple(tie.as_claim(f"{event}.{at}", world.state.step) for at, tie in enumerate(ties))
 
 
 def hear(
@@ -43,16 +72,19 @@ def hear(
     speaker: Agent,
     listener: Agent,
     words: str,
-    passed_on: PassedOn,
+    claims: Collection[Claim],
     *,
     event: int,
-    conversation: int | None,
     addressee: str = "",
+    **where: object,
 ) -> None:
-    """Store the words in the listener's memory. The speaker's own memory is never copied."""
+    """Store the words in the listener's memory. The speaker's own memory is never copied.
+
+    `where` is the `conversation` or the `channel`.
+    """
     triple = (speaker.name, "told", addressee or listener.name)
-    world.remember(listener, "told", Happening(event, words, triple, tuple(passed_on)))
-    stories.hear(world, speaker, listener, passed_on, conversation=conversation, utterance=event)
+    world.remember(listener, "told", Happening(event, words, triple, tuple(claims)))
+    stories.hear(world, speaker, listener, claims, **where, utterance=event)
 
 
 def claims_in(

@@ -24,7 +24,9 @@ def found_world(town: Town, config: Config, vectors: Vectors) -> World:
     for name in dormant:
         agents[name].is_gone = agents[name].is_dormant = True
     streams = {name: MemoryStream(vectors) for name in agents}
-    world = World(town, config, State(agents, planned_until=town.start), streams, vectors)
+    systems = {town.model: town.model_state} if town.model_state else {}
+    state = State(agents, planned_until=town.start, systems=systems)
+    world = World(town, config, state, streams, vectors)
     for name in dormant:
         world.log(EventKind.DORMANT, agents[name])
     for name, resident in world.residents.items():

@@ -58,6 +58,7 @@ _TOWN_PHASES = (
     ),
 )
 """Those that come before the replies take effect, and those that come after."""
+_MODEL_PHASES = ((opinions.begin,), (consider_stories, _skip_town_life))
 
 
 class Loop:
@@ -92,7 +93,7 @@ class Loop:
         state.step += 1
         world.now = world.clock.time_at(state.step)
         state.open_questions.pop(state.step, None)
-        before, after = ((), (_skip_town_life,)) if world.town.model else _TOWN_PHASES
+        before, after = _MODEL_PHASES if world.town.model else _TOWN_PHASES
         for phase in before:
             phase(world)
         for item, (reply, fault) in zip(due, outcomes, strict=True):

@@ -75,7 +75,7 @@ def plant(
 
 
 def hear(
-    world: World, speaker: Agent, listener: Agent, claims: Iterable[Claim], **where: int | None
+    world: World, speaker: Agent, listener: Agent, claims: Iterable[Claim], **where: object
 ) -> None:
     """Record the stories among these claims. Call it just after the listener stores the line."""
     ids = {claim.id for claim in claims}
@@ -105,6 +105,13 @@ def on_mind(world: World, speaker: Agent, listeners: Iterable[str]) -> tuple[Mem
         if not set(listeners).issubset(heard.shared_with) and not story.is_over(world.now)
     ]
     return tuple({memory.id: memory for memory in fresh[::-1][:_MOST_ON_MIND]}.values())
+
+
+def newest(world: World, agent: Agent) -> list[Memory]:
+    """The memories of the agent's newest stories that are not over."""
+    current = (heard for story, heard in _known(world, agent) if not story.is_over(world.now))
+    ids = dict.fromkeys(heard.memory for heard in current)
+    return [world.streams[agent.name][id_] for id_ in [*ids][::-1][:_MOST_ON_MIND]]
 
 
 def told_in(world: World, speaker: Agent, line: str, cited: set[str]) -> dict[Claim, Memory]:

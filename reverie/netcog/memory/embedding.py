@@ -87,6 +87,21 @@ def products(vectors: NDArray[np.int8], rows: NDArray[np.int8]) -> NDArray[np.fl
     return np.asarray(simsimd.cdist(vectors, rows, metric="dot"), dtype=np.float64)
 
 
+def lengths_of(vectors: NDArray[np.int8]) -> NDArray[np.float64]:
+    """Euclidean lengths, with 1 for a zero vector so that its cosines are 0."""
+    squares = np.square(vectors, dtype=np.int32).sum(axis=-1)
+    lengths: NDArray[np.float64] = np.sqrt(np.maximum(squares, 1))
+    return lengths
+
+
+def cosines(vectors: Sequence[Vector]) -> list[float]:
+    """The cosine of the first vector with each of the others."""
+    rows = np.array(vectors)
+    lengths = lengths_of(rows)
+    found: list[float] = (products(rows[:1], rows)[0] / (lengths * lengths[0]))[1:].tolist()
+    return found
+
+
 class Vectors:
     """Embeds each distinct text once, for all agents."""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from netcog_analysis.base.vocabulary import BOND, TALK
 
@@ -18,6 +18,7 @@ KIND_OF_ORIGIN: dict[Origin, MemoryKind] = {
     "plan": "thought",
     "reflection": "thought",
 }
+_ENDED = "no longer "
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,12 +27,37 @@ class Claim:
 
     id: str
     """The id of the event where it began, and a suffix if that event began several."""
-    kind: Literal["talked", "bond", "news"]
+    kind: Literal["talked", "bond", "news", "tie"]
     people: tuple[str, ...]
     detail: str
-    """Where they talked, the bond's label, or the news itself."""
+    """Where they talked, the bond's label, the news itself, or the layer of a system's tie."""
     step: int
     private: bool = False
+
+
+class Tie(NamedTuple):
+    """A directed tie that a system makes, such as a follow. If not `holds`, it has ended."""
+
+    layer: str
+    one: str
+    other: str
+    holds: bool = True
+
+    def as_claim(self, id_: str, step: int) -> Claim:
+        """It is private, because only the system shows it, and talk does not pass it on."""
+        detail = self.layer if self.holds else f"{_ENDED}{self.layer}"
+        return Claim(id_, "tie", (self.one, self.other), detail, step, private=True)
+
+    @classmethod
+    def of_claim(cls, claim: Claim) -> "Tie":
+        layer = claim.detail.removeprefix(_ENDED)
+        return cls(layer, claim.people[0], claim.people[1], holds=layer == claim.detail)
+
+
+def ties_holding(ties: Iterable[Tie], layer: str) -> set[tuple[str, str]]:
+    """The ordered pairs whose last tie in the layer holds."""
+    last = {(tie.one, tie.other): tie.holds for tie in ties if tie.layer == layer}
+    return {pair for pair, holds in last.items() if holds}
 
 
 @dataclass(frozen=True, slots=True)

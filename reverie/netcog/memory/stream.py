@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from netcog.memory.embedding import Vectors, products
+from netcog.memory.embedding import Vectors, lengths_of, products
 from netcog.memory.records import Memory
 
 _COLUMNS = np.dtype(
@@ -89,7 +89,7 @@ class MemoryStream:
     ) -> NDArray[np.float64]:
         """For each query, its cosine with each distinct text, or with those of some `text_row`s."""
         vectors = np.array(self._vectors.of([*self._unembedded, *queries]))
-        lengths, n_fresh, count = _lengths_of(vectors), len(self._unembedded), len(self._text_rows)
+        lengths, n_fresh, count = lengths_of(vectors), len(self._unembedded), len(self._text_rows)
         if n_fresh:
             self._append_rows(vectors[:n_fresh], lengths[:n_fresh])
             self._unembedded.clear()
@@ -108,13 +108,6 @@ class MemoryStream:
         self._lengths = _with_room_for(self._lengths, count)
         self._matrix[count - len(rows) : count] = rows
         self._lengths[count - len(rows) : count] = lengths
-
-
-def _lengths_of(vectors: NDArray[np.int8]) -> NDArray[np.float64]:
-    """Euclidean lengths, with 1 for a zero vector so that its cosines are 0."""
-    squares = np.square(vectors, dtype=np.int32).sum(axis=-1)
-    lengths: NDArray[np.float64] = np.sqrt(np.maximum(squares, 1))
-    return lengths
 
 
 def _with_room_for(array: NDArray[Any], count: int) -> NDArray[Any]:

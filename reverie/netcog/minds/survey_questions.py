@@ -51,6 +51,8 @@ class TieQuestion(SurveyQuestion[dict[str, bool | None]]):
     person: str
     is_recall: bool = False
     """Whether a model lists those who are, rather than answering for each name."""
+    layer: str = ""
+    """The layer asked about, if it is a system's. Its ties run from `person` to the others."""
 
     def fault_in(self, reply: dict[str, bool | None]) -> str | None:
         return self.fault_in_roster(reply)

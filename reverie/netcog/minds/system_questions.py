@@ -8,6 +8,7 @@ from typing import Any, Literal
 from pydantic import BaseModel, JsonValue, ValidationError, create_model
 
 from netcog.core import registry
+from netcog.core.added_fields import Added
 from netcog.minds.interface import TownQuestion
 
 
@@ -19,6 +20,8 @@ class SystemQuestion(TownQuestion[Any]):
     prompt: str
     by_rule: JsonValue
     options: tuple[str, ...] = ()
+    otherwise: Added[tuple[JsonValue, ...]] = ()
+    """Holds the fallback, if that is not `by_rule`."""
 
     @property
     def reply_model(self) -> type[BaseModel]:
@@ -37,7 +40,7 @@ class SystemQuestion(TownQuestion[Any]):
         return f"'{reply}' is not an option" if self.options and reply not in self.options else None
 
     def fallback(self) -> Any:
-        return self.by_rule
+        return self.otherwise[0] if self.otherwise else self.by_rule
 
 
 @cache

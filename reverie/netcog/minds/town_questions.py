@@ -300,6 +300,8 @@ class Weigh(TownQuestion[Opinion]):
     """What one's own group gains or loses, if the policy says."""
     opinion: Opinion
     lines: tuple[Line, ...]
+    channel: Added[str] = ""
+    """Where they have just read of the policy, if that is why they are asked."""
 
     def fault_in(self, reply: Opinion) -> str | None:
         values = (reply.leaning, reply.mood, reply.stance)

@@ -98,9 +98,7 @@ def _not_loaded(who: str, missing: Iterable[Stamp | str]) -> NetcogError:
 
 
 def _lookup(kind: Kind, name: str) -> Extension | None:
-    return registry.lookup(kind, name) or (
-        registry.lookup("model", name) if kind == "system" else None
-    )
+    return registry.lookup_system(name) if kind == "system" else registry.lookup(kind, name)
 
 
 def settings_over(saved: Settings, changes: Mapping[str, Any]) -> Settings:

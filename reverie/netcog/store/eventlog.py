@@ -104,6 +104,10 @@ def latest(file: RunFile, kind: EventKind, agent: str, until: int) -> Event | No
     return _event(*rows[0]) if rows else None
 
 
+def event_numbered(file: RunFile, number: int) -> Event:
+    return _event(*file.query("SELECT * FROM events WHERE id = ?", number)[0])
+
+
 def _event(id_: int, step: int, kind: str, agent: str, data: str) -> Event:
     return Event(id_, step, EventKind(kind), agent, json.loads(data))
 

@@ -10,6 +10,7 @@ from netcog.engine.state import StoryKind
 from netcog.store.eventlog import Event, events
 from netcog.store.runfile import RunFile
 from netcog.town.policy import Opinion
+from netcog_analysis.base.vocabulary import TALK
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,9 @@ class Hearing:
     utterance: int | None
     """The event of the line that told them."""
     hops: int
-    """The conversations between them and a source."""
+    """The tellings between them and a source."""
+    channel: str
+    """"talk", or the system on which they read it. Empty for a source."""
 
 
 @dataclass(frozen=True)
@@ -103,12 +106,13 @@ def _hearing(event: Event, story: Spread) -> Hearing:
     source = event.data["source"]
     conversation, utterance = event.data.get("conversation"), event.data.get("utterance")
     hops = story.hearings[source].hops + 1 if source else 0
-    return Hearing(event.agent, event.step, event.id, source, conversation, utterance, hops)
+    how = (conversation, utterance, hops, event.data.get("channel", TALK) if source else "")
+    return Hearing(event.agent, event.step, event.id, source, *how)
 
 
 def as_data(story: Spread) -> dict[str, Any]:
     """As `netcog news --json` prints it."""
-    keys = ("name", "step", "source", "conversation", "hops")
+    keys = ("name", "step", "source", "conversation", "hops", "channel")
     knowers = [{key: getattr(one, key) for key in keys} for one in story.hearings.values()]
     data = {"label": story.label, "kind": story.kind, "text": story.text, "knowers": knowers}
     if story.venue is None:

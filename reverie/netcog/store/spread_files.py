@@ -1,18 +1,20 @@
 """Writing what has spread into the survey folder, where the analysis can read it."""
 
 import json
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple
 from itertools import pairwise
 
+from netcog.core.registry import NAME
 from netcog.engine.acts import POLICY_LABEL
 from netcog.engine.journal import SPREAD_ACTS, EventKind
-from netcog.store import spread
+from netcog.store import schema, spread
 from netcog.store.eventlog import Event, events, pairs_among, speakers_in, system_measures
 from netcog.store.runfile import Checkpoint, RunFile
 from netcog.store.survey_folder import survey_dir_of
 from netcog_analysis.base import formats
-from netcog_analysis.base.output import write_csv, write_json
+from netcog_analysis.base.output import guard_cell, write_csv, write_json
 from netcog_analysis.data import spread_rows
 
 # Most lines carry no news, and reading them all would take most of the time.
@@ -23,11 +25,12 @@ _LINES_WITH_NEWS = (
 
 
 def write_spread(file: RunFile) -> None:
-    """Write `spread/` and `measures.csv` for the whole run as last saved, if it has any."""
+    """Write `spread/`, `logged/` and `measures.csv` for the run as last saved, if it has any."""
     with file.frozen():
         step = file.checkpoint().step
         if measures := system_measures(file, step):
             write_csv(formats.measures_path(survey_dir_of(file)), formats.MEASURE_COLUMNS, measures)
+        _write_logged(file, step)
         acts = events(file, *SPREAD_ACTS, until=step)
         opinions = events(file, EventKind.OPINION, until=step)
         if not (acts or opinions or measures):
@@ -57,6 +60,27 @@ def write_spread(file: RunFile) -> None:
     write_json(spread_rows.heading_path(folder), heading | counts)
 
 
+def _write_logged(file: RunFile, step: int) -> None:
+    """A table for each kind of event that a system or an act has logged."""
+    tables: dict[tuple[str, str], list[Event]] = defaultdict(list)
+    for event in events(file, EventKind.LOGGED, until=step):
+        tables[event.data["by"], event.data["what"]].append(event)
+    for names, logged in tables.items():
+        if not all(map(NAME.fullmatch, names)):  # They become a path, and a run file can be edited.
+            raise schema.damaged(file.path, f"event {logged[0].id} has an impossible name")
+        keys = [*dict.fromkeys(key for one in logged for key in one.data["details"])]
+        rows = (
+            (one.step, one.id, one.agent, *(_cell(one.data["details"].get(key)) for key in keys))
+            for one in logged
+        )
+        path = formats.logged_path(survey_dir_of(file), *names)
+        write_csv(path, ("step", "event", "agent_name", *map(guard_cell, keys)), rows)
+
+
+def _cell(value: object) -> object:
+    return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
+
+
 def lived_by(file: RunFile, step: int) -> list[Checkpoint]:
     """The checkpoints under whose settings some step up to this one was lived."""
     past = [checkpoint for checkpoint in file.checkpoints() if checkpoint.step <= step]
@@ -83,7 +107,7 @@ def _story(story: spread.Spread) -> spread_rows.Story:
 
 def _hearings(story: spread.Spread) -> Iterator[spread_rows.Hearing]:
     for one in story.hearings.values():
-        how = (one.source or "", one.hops, one.conversation, one.utterance)
+        how = (one.source or "", one.hops, one.conversation, one.utterance, one.channel)
         yield spread_rows.Hearing(one.step, one.event, story.label, one.name, *how)
 
 

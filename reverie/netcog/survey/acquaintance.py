@@ -16,7 +16,7 @@ from netcog.town.text.names import identified_in
 from netcog.town.town import Resident
 from netcog_analysis.base import formats
 from netcog_analysis.base.output import write_csv
-from netcog_analysis.base.vocabulary import BIOGRAPHY, OVERHEARD, SAW, TOLD, TOOK_PART
+from netcog_analysis.base.vocabulary import BIOGRAPHY, OVERHEARD, READ, SAW, TOLD, TOOK_PART
 
 _LONGEST_LIST = 12
 _MEMORIES_PER_NAME = 3
@@ -81,9 +81,14 @@ def _occasions(snapshot: Snapshot, me: str) -> Iterator[tuple[Sequence[str], Occ
             yield named, Occasion(OVERHEARD, line.step, line.id)
         for sighting in (one for one in talk.sightings if one.agent == me):
             yield talk.speakers, Occasion(SAW, sighting.step, sighting.id)
-    for said in (one for one in snapshot.past.deliveries if me in one.data["to"]):
-        named = [said.agent, *identified_in(said.data["text"], roster)]
-        yield named, Occasion(TOLD, said.step, said.id)
+    for reading, message in snapshot.past.readings_of(me):
+        named = [
+            message.agent,
+            reading.data["source"],
+            *identified_in(message.data["text"], roster),
+        ]
+        named += (name for _, *ends, _ in reading.data.get("ties", ()) for name in ends)
+        yield named, Occasion(READ, reading.step, message.id)
     # The log has what everyone did, but only a memory shows who noticed it.
     routes = {"saw": SAW, "history": BIOGRAPHY}
     given = (one for one in reversed(snapshot.streams[me].memories) if one.origin in routes)

@@ -10,6 +10,7 @@ from netcog_analysis.base.vocabulary import (
     BIOGRAPHY,
     IN_GROUP,
     OVERHEARD,
+    READ,
     SAW,
     TALK,
     TOLD,
@@ -45,10 +46,12 @@ def exposures(past: Past, respondents: Collection[str]) -> Iterator[Exposure]:
                 facts, method = past.saying(line.id)
                 for fact in facts:
                     yield Exposure(name, fact, routes[name], line.step, line.id, method)
-    for said in past.deliveries:
-        for name in (name for name in said.data["to"] if name in theirs):
-            facts, method = past.saying(said.id)
-            yield from (Exposure(name, fact, TOLD, said.step, said.id, method) for fact in facts)
+    for name in respondents:
+        for reading, message in past.readings_of(name):
+            facts, method = past.saying(message.id)
+            route = f"{READ}:{message.data['channel']}"
+            for fact in facts:
+                yield Exposure(name, fact, route, reading.step, message.id, method)
 
 
 def _to_a_talk(talk: Talk, theirs: Collection[str]) -> Iterator[Exposure]:

@@ -1,7 +1,7 @@
 """The ground-truth files, made from the event log and never from anyone's memory."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass
 from itertools import combinations
@@ -17,7 +17,7 @@ from netcog.survey.sizing import LARGEST_FULL_TOWN
 from netcog.town.map.tiles import building_of, where
 from netcog.town.text.relations import background_ties
 from netcog_analysis.base import formats
-from netcog_analysis.base.output import csv_text, write_text
+from netcog_analysis.base.output import csv_text, write_csv, write_text
 
 _RECENT_STEPS = 8 * STEPS_PER_HOUR
 _LEAST_SHARE_AT_WORK = 0.1
@@ -101,6 +101,23 @@ def _affiliations(file: RunFile, step: int) -> Iterator[tuple[str, str, str | No
         least = _LEAST_SHARE_AT_WORK * seconds.total()
         away = (place for place, spent in seconds.most_common() if place != home and spent >= least)
         yield name, home, next(away, None)
+
+
+def write_system_ties(survey_dir: Path, past: Past, plan: WavePlan) -> dict[str, int]:
+    """Write the layers that the wave asks about. Return the row count, to show truncation."""
+    rows = []
+    for layer in sorted({one.layer for one in plan.instruments} - {""}):
+        seen_by = defaultdict(list)
+        for name in plan.respondents:
+            for pair in past.ties_shown_to(name, layer):
+                seen_by[pair].append(name)
+        rows += [
+            (layer, *one, "; ".join(seen_by.get(one, ()))) for one in sorted(past.layer(layer))
+        ]
+    if not any(one.layer for one in plan.instruments):
+        return {}
+    write_csv(formats.system_ties_path(survey_dir, plan.wave), formats.SYSTEM_TIE_COLUMNS, rows)
+    return {"n_system_tie_rows": len(rows)}
 
 
 def write_ground_truth(file: RunFile, plan: WavePlan, truth: GroundTruth) -> None:

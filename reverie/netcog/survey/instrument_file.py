@@ -6,11 +6,11 @@ from typing import Annotated, Self
 
 from pydantic import BeforeValidator, Field, model_validator
 
-from netcog.survey.instruments import BUILT_IN, Form, Instrument
+from netcog.survey.instruments import BUILT_IN, Form, Instrument, layer_instruments
 from netcog.town.sources.problems import SourceError
 from netcog.town.sources.toml_files import TomlTable, read_toml, refuse_repeats
 from netcog_analysis.base.errors import did_you_mean
-from netcog_analysis.experiment.outcome_names import TRUTHS
+from netcog_analysis.base.vocabulary import TRUTHS
 
 _SLOT = re.compile(r"\{+\s*(\w*)\s*\}+")
 _Wording = Annotated[str, Field(min_length=1, max_length=2000)]
@@ -39,8 +39,12 @@ class _Declared(TomlTable):
         if (self.directed or self.truth) and not is_tie:
             raise SourceError("directed and truth belong to the form tie")
         if self.truth not in ("", *TRUTHS):
-            hint = did_you_mean(self.truth, TRUTHS)
-            raise SourceError(f"the truth is one of {', '.join(TRUTHS)}.{hint} Or leave it out")
+            known = [*TRUTHS, *(one.name for one in layer_instruments())]
+            if self.truth not in known:
+                hint = did_you_mean(self.truth, known)
+                raise SourceError(f"the truth is one of {', '.join(known)}.{hint} Or leave it out")
+            if not self.directed:
+                raise SourceError(f"the ties of {self.truth} have a direction. Add directed = true")
         if self.directed and self.pair_question:
             raise SourceError("a pair is asked about once, in no direction. Remove pair_question")
         _check_slots("question", self.question, {"person"} if is_tie else set())

@@ -1,8 +1,10 @@
 """The built-in instruments, in the order of their blocks in a wave's file."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Literal
 
+from netcog.core import registry
 from netcog.core.added_fields import Added
 from netcog.survey.tie_forms import TieForm
 from netcog_analysis.base import vocabulary
@@ -31,6 +33,11 @@ class Instrument:
     is_directed: Added[bool] = False
     truth: Added[str] = ""
     """What a user's tie instrument is scored against in an experiment."""
+
+    @property
+    def layer(self) -> str:
+        """The layer that it asks about, if that is a system's."""
+        return "" if self.truth in vocabulary.TRUTHS else self.truth
 
     def file_for(self, tie_form: TieForm, *, is_paraphrase: bool) -> str:
         name = self.prompt_file
@@ -92,3 +99,19 @@ TRAIT_INVENTORY = tuple(
 )
 """Asked only when named, as "traits". Its items share one retrieval."""
 BUILT_IN = (*INSTRUMENTS, RECENT_TALK, NEWS, ACQUAINTANCE)
+
+
+def layer_instruments(systems: Iterable[str] | None = None) -> list[Instrument]:
+    """An instrument for each layer of these systems, or of all that are registered."""
+    names = (
+        (*registry.of_kind("system"), *registry.of_kind("model")) if systems is None else systems
+    )
+    asked = {
+        f"{system.name}_{layer}": question
+        for system in filter(None, map(registry.lookup_system, names))
+        for layer, question in system.target.layers.items()
+    }
+    return [
+        Instrument(name, "tie", "custom_tie.txt", text, question=text, is_directed=True, truth=name)
+        for name, text in asked.items()
+    ]

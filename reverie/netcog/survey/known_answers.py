@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Collection
 from concurrent.futures import Future
 from dataclasses import replace
-from functools import cached_property, lru_cache, partial
+from functools import cache, cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from netcog.core.chance import Key
@@ -37,6 +37,7 @@ class KnownAnswers:
     def __init__(self, plan: WavePlan, snapshot: Snapshot) -> None:
         self.name, self._plan, self._past = plan.mind.name, plan, snapshot.past
         self._ways_to_know = lru_cache(maxsize=1)(partial(ways_to_know, snapshot))
+        self._layer, self._in_layer = cache(self._past.layer), cache(self._known_in_layer)
         self._pictures: dict[tuple[str, str], Counter[Pair]] = {}
 
     def ask(self, question: Question[Reply]) -> Future[Reply]:
@@ -70,6 +71,9 @@ class KnownAnswers:
                 return {name: name in self._ways_to_know(me) for name in question.names}
             tied = self._picture(question, words.UNION)
             return {name: pair_of(me, name) in tied for name in question.names}
+        if isinstance(question, asked.TieQuestion) and question.layer:
+            known = self._in_layer(me, question.layer)
+            return {name: (question.person, name) in known for name in question.names}
         if isinstance(question, asked.TieQuestion | asked.PairQuestion):
             tied = self._picture(
                 question, words.NATURAL_LAYER.get(question.instrument, words.UNION)
@@ -79,6 +83,12 @@ class KnownAnswers:
             return {name: pair_of(question.person, name) in tied for name in question.names}
         talks = self._picture(question, words.OBSERVED)
         return _from_a_network(question, self._past.roster, frozenset(talks.items()))
+
+    def _known_in_layer(self, me: str, layer: str) -> set[Pair]:
+        if self.name == "exposed":
+            return self._layer(layer) & self._past.ties_shown_to(me, layer)
+        ties = self._layer(layer)
+        return {pair for pair in ties if me in pair} if self.name == "ego" else ties
 
     def _picture(self, question: Asked, layer: str) -> Counter[Pair]:
         """Return the true ties of a layer that this respondent reports, with their counts."""

@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
-from functools import cached_property
+from functools import cache, cached_property, partial
 from typing import NamedTuple
 
 from netcog.engine.journal import PLANTINGS, EventKind
-from netcog.memory.records import Claim, Memory
+from netcog.memory.records import Claim, Memory, Tie, ties_holding
 from netcog.store import eventlog, spread
 from netcog.store.eventlog import Event, Talk
 from netcog.store.imported import import_of
@@ -43,6 +43,8 @@ class Past:
         self.town, self.step, self.last_planted = file.town, step, last_planted
         self.roster, self._file = file.town.roster, file
         self._sayings: dict[int, Saying] = {}
+        # A crowd writes far more messages than a sample reads, so they are fetched one by one.
+        self._message = cache(partial(eventlog.event_numbered, file))
 
     @cached_property
     def talks(self) -> list[Talk]:
@@ -68,15 +70,30 @@ class Past:
         given = eventlog.events(self._file, *kinds, until=self.step)
         return [one for event in given if event.id <= self.last_planted for one in _to_each(event)]
 
+    def readings_of(self, name: str) -> list[tuple[Event, Event]]:
+        """Each time that the agent read something on a channel: that event, and the message's."""
+        readings = eventlog.events(self._file, EventKind.READ, until=self.step, agent=name)
+        return [(one, self._message(one.data["message"])) for one in readings]
+
     @cached_property
-    def deliveries(self) -> list[Event]:
-        """What was said through systems, outside any conversation."""
-        return eventlog.events(self._file, EventKind.DELIVERY, until=self.step)
+    def system_ties(self) -> list[Tie]:
+        """Each beginning and end of a tie that a system made, in order."""
+        return _ties_in(eventlog.events(self._file, EventKind.TIE, until=self.step))
+
+    def layer(self, name: str) -> set[Pair]:
+        """A layer's ties, each from its first person to its second."""
+        return ties_holding(self.system_ties, name)
+
+    def ties_shown_to(self, name: str, layer: str) -> set[Pair]:
+        """The ties of a layer that held when the agent last had an occasion to learn of them."""
+        kinds = (EventKind.READ, EventKind.NOTICE)
+        occasions = eventlog.events(self._file, *kinds, until=self.step, agent=name)
+        return ties_holding(_ties_in(occasions), layer)
 
     def saying(self, event_id: int) -> Saying:
         """Return the facts in an utterance, delivery or planted statement, parsed on demand."""
         if event_id not in self._sayings:
-            talk, event = self._said[event_id]
+            talk, event = self._said.get(event_id) or (None, self._message(event_id))
             found = self._in_line(talk, event) if talk else self._in_statement(event)
             self._sayings[event_id] = found
         return self._sayings[event_id]
@@ -84,7 +101,7 @@ class Past:
     @cached_property
     def _said(self) -> dict[int, tuple[Talk | None, Event]]:
         lines = {line.id: (talk, line) for talk in self.talks for line in talk.utterances}
-        return {**{event.id: (None, event) for event in (*self.planted, *self.deliveries)}, **lines}
+        return {**{event.id: (None, event) for event in self.planted}, **lines}
 
     @cached_property
     def _denied(self) -> set[Pair]:
@@ -173,6 +190,10 @@ def _to_each(event: Event) -> list[Event]:
     return [Event(event.id, event.step, EventKind.NEWS, name, {"text": said}) for name in names]
 
 
+def _ties_in(events: Iterable[Event]) -> list[Tie]:
+    return [Tie(*tie) for event in events for tie in event.data.get("ties", ())]
+
+
 def _fact(people: Iterable[str], kind: str, talk_step: int | None = None) -> Fact:
     node_a, node_b = sorted(people)
     return Fact(node_a, node_b, kind, talk_step)
@@ -182,6 +203,6 @@ def _facts_of(claims: Iterable[Claim]) -> list[Fact]:
     facts = (
         _fact(claim.people, *((TALK, claim.step) if claim.kind == "talked" else (BOND, None)))
         for claim in claims
-        if claim.kind != "news"
+        if claim.kind in ("talked", "bond")
     )
     return list(dict.fromkeys(facts))

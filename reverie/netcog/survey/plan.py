@@ -27,6 +27,7 @@ from netcog.survey.instruments import (
     RECENT_TALK,
     TRAIT_INVENTORY,
     Instrument,
+    layer_instruments,
 )
 from netcog.survey.logged_facts import Past
 from netcog.survey.options import WaveOptions, chosen_options, upgraded
@@ -206,10 +207,10 @@ def _as_requested(
 ) -> WavePlan:
     mind, roster = factory.settings_over(plan.mind), file.town.roster
     named = tuple(sorted(set(resolve_names(request.respondents, roster))))
-    usual_questions = (*plan.instruments, NEWS) if is_new else plan.instruments
-    options = plan.options
+    usual_questions, options = plan.instruments, plan.options
     if is_new:
         options = replace(options, tie_form=usual_form(mind, _forms_so_far(file)))
+        usual_questions = _usual_questions(plan, request, options, file)
     instruments, options = questions_for(request, mind, usual_questions, options)
     statements = (
         statements_for(file, plan.step, plan.last_planted, request.statements, plan.statements)
@@ -236,6 +237,16 @@ def _as_requested(
         retriever=checked_choice(request.retriever) if request.retriever else plan.retriever,
         window=_chosen_window(plan, request, RECENT_TALK in instruments, file),
     )
+
+
+def _usual_questions(
+    plan: WavePlan, request: WaveRequest, options: WaveOptions, file: RunFile
+) -> tuple[Instrument, ...]:
+    """A model's people do not talk, so if their systems make ties, only those are asked about."""
+    form = chosen_options(options, request.switches, request.tie_form, None).tie_form
+    is_askable = form != "pairwise" and not request.switches.get("paraphrase")
+    layers = layer_instruments(file.checkpoint(plan.step).config.settings.systems) * is_askable
+    return (*(() if layers and file.town.model else plan.instruments), *layers, NEWS)
 
 
 def _wave_controlled(plan: WavePlan, file: RunFile) -> str | None:
@@ -302,6 +313,11 @@ def _check_wording(instrument: Instrument, options: WaveOptions) -> None:
     """Raise if a user's instrument lacks the wording that these options need."""
     if not instrument.question:
         return
+    if options.tie_form == "pairwise" and instrument.is_directed:
+        raise NetcogError(
+            f"The ties of '{instrument.name}' have a direction, so they cannot be asked about pair "
+            "by pair. Choose another --tie-form."
+        )
     if options.tie_form == "pairwise" and instrument.form == "tie" and not instrument.pair_question:
         raise NetcogError(
             f"To be asked pair by pair, the instrument '{instrument.name}' needs a "
@@ -349,9 +365,11 @@ def _chosen_instruments(
     if not request.instruments:
         return (*own, *[NEWS] * bool(request.statements)) if own else otherwise
     known = {one.name: [one] for one in (*BUILT_IN, *otherwise, *own) if one not in TRAIT_INVENTORY}
-    in_all = known.keys() - {ACQUAINTANCE.name}
+    in_all = known.keys() - {ACQUAINTANCE.name, *(one.name for one in otherwise if one.layer)}
     known.setdefault(vocabulary.TRAIT_INVENTORY, [*TRAIT_INVENTORY])
     wanted = [name.strip().casefold() for name in request.instruments]
+    if not {*wanted} <= {*known, "all"}:
+        known |= {one.name: [one] for one in layer_instruments() if one.name not in known}
     for name in wanted:
         if name not in known and name != "all":
             raise NetcogError(

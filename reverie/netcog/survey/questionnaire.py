@@ -305,7 +305,9 @@ def _question_type(
     if instrument.form == "tie":
         if len(about) == 2:
             return asked.PairQuestion
-        return partial(asked.TieQuestion, person=about[0], is_recall=is_recall)
+        return partial(
+            asked.TieQuestion, person=about[0], is_recall=is_recall, layer=instrument.layer
+        )
     types: dict[str, Callable[..., Question]] = {
         "rank": asked.RankQuestion,
         "scale": partial(asked.ScaleQuestion, points=instrument.points),

@@ -23,7 +23,7 @@ from netcog.store.survey_folder import survey_dir_of, write_shock_log
 from netcog.survey.acquaintance import write_known_of
 from netcog.survey.answers import Answers
 from netcog.survey.diagnostics import Diagnostics
-from netcog.survey.ground_truth import ground_truth_of, write_ground_truth
+from netcog.survey.ground_truth import ground_truth_of, write_ground_truth, write_system_ties
 from netcog.survey.known_answers import KnownAnswers
 from netcog.survey.plan import WavePlan, WaveRequest, plan_wave, save_plan, saved_plans
 from netcog.survey.questionnaire import Question, QuestionWriter
@@ -79,7 +79,9 @@ def survey_run(
             else plan_wave(file, wave, request or WaveRequest(), factory)
         )
         plan = _stamped(file, plan)
-        if plan.mind.name == RULES and any(one.question for one in plan.instruments):
+        if plan.mind.name == RULES and any(
+            one.question and not one.layer for one in plan.instruments
+        ):
             _log.warning("The rules mind cannot read your questions, and answers by their form.")
         if plan.mind.model:
             file.check_whole()
@@ -165,6 +167,7 @@ def take_wave(
                 write_spread(file)
                 lengths = diagnostics.write(survey_dir_of(file))
                 lengths |= write_known_of(survey_dir_of(file), writer.snapshot, plan)
+                lengths |= write_system_ties(survey_dir_of(file), writer.snapshot.past, plan)
                 write_wave(file, writer, answers, diagnostics.n_retrievals, lengths, digest)
                 save_plan(file, plan, digest)
     return answers

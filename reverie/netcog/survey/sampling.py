@@ -16,7 +16,7 @@ PEOPLE_FOR_A_FAR_TIE = 5
 
 
 class Network:
-    """The ties, of talk or background, that the strata are made from."""
+    """The ties, of talk, background or a system, that the strata are made from."""
 
     def __init__(self, roster: Sequence[str], ties: Iterable[Pair]) -> None:
         self.roster, self.ties = roster, sorted(set(ties))

@@ -18,6 +18,7 @@ from netcog.survey.sampling import (
 )
 from netcog.town.text.names import resolve_names
 from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.base.pairs import pair_of
 from netcog_analysis.data.sample_design import SampleDesign
 
 FULL_BY_DEFAULT = 30
@@ -133,12 +134,16 @@ def _fits(design: SampleDesign, request: SampleRequest, named: Sequence[str]) ->
 
 def network_of(past: Past) -> Network:
     bonds = ((tie.node_a, tie.node_b) for tie in past.background if tie.tie_background)
-    return Network(past.roster, [*(pair for talk in past.talks for pair in talk.pairs), *bonds])
+    talks = (pair for talk in past.talks for pair in talk.pairs)
+    of_systems = (pair_of(tie.one, tie.other) for tie in past.system_ties)
+    return Network(past.roster, [*talks, *bonds, *of_systems])
 
 
 def hub_and_broker(past: Past) -> list[str]:
     """Whom `netcog shock` would choose at this step."""
     from netcog_analysis.base import network
 
+    if not past.talks:
+        return []
     graph = network.tie_graph(past.roster, eventlog.count_by_pair(past.talks))
     return sorted(set(filter(None, (network.hub(graph), network.broker(graph)))))

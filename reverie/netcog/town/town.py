@@ -8,6 +8,7 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from netcog.core.added_fields import Added
+from netcog.core.system import Fields
 from netcog.town.map.tiles import Tile, TownMap
 
 _SATURDAY = 5
@@ -120,6 +121,8 @@ class Town:
     """What was assumed or left out in reading its files. A run keeps these in its lineage."""
     model: Added[str] = ""
     """The plug-in model that these people belong to, if any. With one, only systems run."""
+    model_state: Added[Fields] = field(default_factory=dict)
+    """What the model noted in making its cast, so that no file has to be read again."""
 
     @cached_property
     def roster(self) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ They are internal, like the addresses under `/api/`.
 from netcog.viewing.agent import agent_page
 from netcog.viewing.catalog import find
 from netcog.viewing.dashboard import dashboard_course, dashboard_moment, dashboard_page
+from netcog.viewing.feeds import feeds_page
 from netcog.viewing.home import home_page, liveliest_run
 from netcog.viewing.log import log_page
 from netcog.viewing.perception import perception_page, perception_pair, perception_view
@@ -22,6 +23,7 @@ __all__ = [
     "dashboard_moment",
     "dashboard_page",
     "experiment_page",
+    "feeds_page",
     "find",
     "home_page",
     "liveliest_run",

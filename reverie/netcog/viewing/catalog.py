@@ -47,6 +47,13 @@ class Entry:
         }
 
     @property
+    def has_feeds(self) -> bool:
+        if self.kind == "run":
+            with suppress(NetcogError), RunFile.open(self.folder) as file:
+                return bool(platforms_in(file))
+        return False
+
+    @property
     def experiment(self) -> str | None:
         """The experiment that this run is part of."""
         storage = Storage.at()
@@ -55,6 +62,12 @@ class Entry:
                 if (record := read_record(storage, name)) and self.name in record.runs:
                     return name
         return None
+
+
+def platforms_in(file: RunFile) -> list[str]:
+    """The social platforms that have run at any step."""
+    sql = "SELECT 1 FROM checkpoints WHERE json_type(config, ?) IS NOT NULL LIMIT 1"
+    return [name for name in ("feed", "forum") if file.query(sql, f"$.settings.systems.{name}")]
 
 
 def is_in_storage(path: Path) -> bool:

@@ -29,6 +29,9 @@ _TITLES = {
     EventKind.GATHER: "A gathering is planned",
     EventKind.ANNOUNCE: "A policy is announced",
     EventKind.DELIVERY: "Said outside a conversation",
+    EventKind.READ: "Read on a channel",
+    EventKind.NOTICE: "Noticed on a channel",
+    EventKind.TIE: "Ties begin or end",
     EventKind.ATTEND: "Arrival at a gathering",
 }
 

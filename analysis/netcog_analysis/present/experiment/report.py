@@ -99,6 +99,7 @@ def write_report(path: Path, study: Study, additions: what_if.Additions | None) 
             Section("What could undermine it", [Findings("", doubts)] if doubts else []),
             Section("Beyond their own ties", list(sections.beyond_own_ties(study))),
             Section("Summary", list(what_if.summary(additions.narrative if additions else None))),
+            Section("Beside published figures", list(what_if.beside_published(study))),
             Section("Arms", arms),
             Section("Over time", over_time),
             Section("The horizon", [*pictures[horizon.STEM], *horizon.table(study)]),

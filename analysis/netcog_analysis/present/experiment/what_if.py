@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import quote as for_address
 
-from netcog_analysis.base.numbers import number
+from netcog_analysis.base.numbers import UNDEFINED, number, value
 from netcog_analysis.base.table import Row
 from netcog_analysis.data.folder import SurveyFolder
 from netcog_analysis.data.spread_rows import Quote
@@ -25,6 +25,7 @@ from netcog_analysis.present.report.page import (
 
 SITE = "http://127.0.0.1:8000"
 _MOST_ARMS_QUOTED = 6
+_YES_NO = ("no", "yes")
 
 
 class Line(NamedTuple):
@@ -75,6 +76,26 @@ def levels(study: Study) -> Iterator[Block]:
             "The arms of a replicate are paired, so a difference can be clear although their own "
             "intervals overlap. A dash marks an outcome that has no value there, such as a "
             "stance where nobody has heard of the policy."
+        )
+
+
+def beside_published(study: Study) -> Iterator[Block]:
+    rows = []
+    for test, *_ in grouped(study.primary_tests, "condition", "wave").values():
+        for figure in study.design.record.get("protocol", {}).get("published", ()):
+            name, theirs = figure["outcome"], figure["value"]
+            ours = study.level({**test, "outcome": name}, figure["arm"])
+            low, high = value(ours, "ci_low"), value(ours, "ci_high")
+            inside = UNDEFINED if low is None or high is None else _YES_NO[low <= theirs <= high]
+            label = with_unit(study.outcomes[name]) if name in study.outcomes else name
+            arm = ", ".join(filter(None, (figure["arm"], study.setting(test))))
+            rows.append([label, arm, figure["source"], f"{theirs:g}", _level(ours), inside])
+    if rows:
+        header = ("Outcome", "Arm", "Source", "Theirs", "Ours", "In our interval")
+        yield Grid(header, rows, "The protocol's published figures, and ours at the last wave", 3)
+        yield (
+            "This is no test. A published figure has an error of its own, and comes from another "
+            "setting."
         )
 
 

@@ -114,6 +114,7 @@ def run_report(
             *spread.sections(folder, tables),
             Section("Sampled waves", weighted),
             Section("Ties", [*ties.ties(tables, waves), *ties.pair_by_pair(tables, folder.waves)]),
+            Section("Ties that systems make", list(ties.of_systems(tables, main))),
             Section("Where the errors come from", errors),
             Section("Ranks and groups", list(town.whole_town(tables, waves))),
             Section("Beside people", list(people.beside_people(tables, waves)) if has_full else []),

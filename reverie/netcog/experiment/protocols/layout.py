@@ -7,7 +7,7 @@ from pathlib import Path
 
 from netcog.core.codec import encode
 from netcog.core.registry import Kind, Stamp
-from netcog.engine.acts import Announce, act_of
+from netcog.engine.acts import Announce, act_of, extensions_of
 from netcog.engine.config import Config
 from netcog.engine.journal import ACTS
 from netcog.experiment.execution.jobs import Job
@@ -140,7 +140,7 @@ class Layout:
             for script in slot.job.scripts:
                 settings = settings_over(config.settings, script.town_settings)
                 used += replace(config, settings=settings).extensions_needed()
-                used += (("act", one.act.kind) for one in script.acts)
+                used += (needed for one in script.acts for needed in extensions_of(one.act))
         used += (("mind", name) for survey in self._surveys() for name in survey.mind.plugins)
         return stamps_of(dict.fromkeys(used))
 

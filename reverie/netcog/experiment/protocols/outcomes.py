@@ -7,7 +7,7 @@ from netcog.core.system import build
 from netcog.engine.acts import POLICY_LABEL, Act, Gather
 from netcog.engine.config import Settings
 from netcog.engine.systems import measures_of
-from netcog.survey.instruments import Instrument
+from netcog.survey.instruments import Instrument, layer_instruments
 from netcog_analysis.base.errors import NetcogError
 from netcog_analysis.base.vocabulary import ACQUAINTANCE, INTERACTION_TIE, NEWS, SELF_POSITION
 from netcog_analysis.experiment.design import Contrast
@@ -65,17 +65,17 @@ def accuracy_among(instruments: Sequence[str]) -> str:
 
 
 def own_outcome_names(instruments: Iterable[Instrument]) -> dict[str, str]:
-    """The outcomes of the user's own instruments, each with its instrument."""
+    """The outcomes of the user's own instruments and of systems', each with its instrument."""
     return {
         f"{one.name}_{ending}": one.name
-        for one in instruments
+        for one in (*layer_instruments(), *instruments)
         for ending in endings_of_own(one.form, one.truth)
     }
 
 
 def least_to_ask(outcome: str, *, has_own: bool = False) -> str:
     """The fewest instruments for an outcome. A wave must ask something, even if it needs none."""
-    if has_own and not instrument_for(outcome):
+    if not instrument_for(outcome) and (has_own or outcome in own_outcome_names(())):
         for ending in (one for one in OWN_ENDINGS if outcome.endswith(f"_{one}")):
             return outcome.removesuffix(f"_{ending}")
     is_of_spread = outcome.startswith(

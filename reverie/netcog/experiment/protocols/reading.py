@@ -11,7 +11,9 @@ from typing import Any
 from pydantic import RootModel
 
 from netcog.acts.value_types import as_list
+from netcog.core import registry
 from netcog.core.loading import load_plugins
+from netcog.core.system import path_settings
 from netcog.experiment.protocols.schema import (
     BUDGET_KEYS,
     MODEL_KEYS,
@@ -81,12 +83,23 @@ def source_of(path: Path, document: Document) -> Source:
     for key, value in flattened(document).items():
         if key in PATH_KEYS:
             _put(document, key, beside_the_file(value))
+    if isinstance(settings := document.get("town_settings"), dict):
+        document["town_settings"] = {
+            key: beside_the_file(value) if _is_a_path(key) else value
+            for key, value in flat_changes(settings).items()
+        }
     for event in announcements_in(document):
         event["announce"] = beside_the_file(event["announce"])
     for run in document["run"] if isinstance(document.get("run"), list) else ():
         if isinstance(run, dict) and "do" in run:
             run["do"] = _with_whole_paths(run["do"], beside_the_file)
     return Source(path, document)
+
+
+def _is_a_path(setting: str) -> bool:
+    name, _, inner = setting.partition(".")
+    system = registry.lookup_system(name) if inner else None
+    return bool(system and inner in path_settings(system))
 
 
 def _with_whole_paths(do: Any, whole: Callable[[str], str]) -> Any:

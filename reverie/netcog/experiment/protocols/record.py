@@ -131,7 +131,7 @@ def _is_allowed(key: str, old: Any, new: Any) -> bool:
         return bool(old and new and new > old)
     if key == "from_runs":
         return bool(old and new and new[: len(old)] == old)
-    return key.partition(".")[0] in (*_AMENDABLE, "description")
+    return key.partition(".")[0] in (*_AMENDABLE, "description", "published")
 
 
 def check_unchanged(record: Record, inputs: Mapping[str, str], versions: Mapping[str, str]) -> None:

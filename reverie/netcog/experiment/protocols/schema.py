@@ -161,6 +161,15 @@ class TargetRule(TomlTable):
     no_target: Literal["skip", "fail"] = "skip"
 
 
+class Published(TomlTable):
+    """Someone else's figure, which the report sets beside an arm's level of an outcome."""
+
+    outcome: Folded
+    arm: Folded = CONTROL
+    value: float
+    source: Annotated[str, Field(max_length=200)]
+
+
 def _words(given: object) -> list[str]:
     """A list of words as it was typed, before it is checked."""
     return [str(one).strip().casefold() for one in (given if isinstance(given, list) else [given])]
@@ -190,6 +199,7 @@ class Replicated(Protocol):
     primary_outcome: Folded = DEFAULT_PRIMARY
     event: Events = Field(default=[])
     sweep: dict[str, Any] = Field(default={})
+    published: Annotated[list[Published], Field(max_length=100)] = Field(default=[])
 
     @model_validator(mode="before")
     @classmethod
@@ -234,6 +244,8 @@ class Replicated(Protocol):
             raise SourceError(f"'{min(clash)}' is a built-in arm. Give yours another name")
         for name in self.arms:
             check_known(name, {**BUILT_IN_ARMS, **self.arm}, "arm")
+        for figure in self.published:
+            check_known(figure.arm, self.chosen_arms, "arm")
         for names, kind in (
             (self.arms, "arm"),
             (self.survey_minds, "mind"),

@@ -308,7 +308,7 @@ def _system(question: SystemQuestion, share: float) -> Form[Any]:
         return reply.answer
 
     limits = {"answer": one_of(options)} if options else {}
-    return Form(question.reply_model, read, 200, slots, limits)
+    return Form(question.reply_model, read, 250, slots, limits)
 
 
 _FormOf = Callable[[Any, float], Form[Any]]

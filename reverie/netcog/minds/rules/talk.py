@@ -32,7 +32,7 @@ def familiarity(me: str, other: str, memories: Sequence[Memory]) -> float:
         claim.id: claim.kind
         for memory in memories
         for claim in memory.claims
-        if set(claim.people) == {me, other}
+        if set(claim.people) == {me, other} and claim.kind != "tie"
     }
     weight = sum(2 if kind == "bond" else 1 for kind in shared.values())
     return weight / (weight + 1)

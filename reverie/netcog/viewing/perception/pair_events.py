@@ -83,6 +83,7 @@ def occasions_of(study: ScoredFolder, wave: Wave, asked: Asked, about: About) ->
         occasions.append(
             {
                 "route": exposure.route,
+                "channel": exposure.channel,
                 "fact": exposure.fact.kind,
                 "supports": asked.is_supported_by(exposure.fact),
                 "is_stale": asked.is_stale(exposure.fact),
@@ -106,7 +107,7 @@ def _talks(run: str, step: int) -> list[eventlog.Talk]:
 
 def _words(run: str, step: int) -> dict[int, Json]:
     """What was said or given to someone, by event."""
-    kinds = (EventKind.UTTERANCE, EventKind.HISTORY, EventKind.NEWS)
+    kinds = (EventKind.UTTERANCE, EventKind.HISTORY, EventKind.NEWS, EventKind.DELIVERY)
     with catalog.opened(run) as file:
         events = eventlog.events(file, *kinds, until=step)
     return {one.id: {"who": one.agent, "text": one.data["text"]} for one in events}

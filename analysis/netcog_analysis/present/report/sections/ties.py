@@ -148,6 +148,28 @@ def _score_cells(row: Row) -> list[str]:
     ]
 
 
+_RARER_ROUTES = (("n_overheard", "Overheard"), ("n_in_group", "In a group"), ("n_read", "Read"))
+
+
+def of_systems(tables: Tables, waves: Sequence[Wave]) -> Iterator[Block]:
+    rates = ("hit_rate", "false_alarm_rate")
+    yield from grid(
+        "Answers about the ties that systems make, such as follows, pooled over respondents. In a "
+        "full wave a tie's direction must be right. In a sampled wave either direction counts.",
+        "Question|Pairs|Hit rate|False-alarm rate|MCC|True ties that they were shown",
+        (
+            [
+                label_of(row),
+                {OWN: "own", THIRD_PARTY: "other people's"}[str(row["pair_scope"])],
+                *(with_interval(row, rate) for rate in rates),
+                *(number(row, key) for key in ("mcc", "exposed_share")),
+            ]
+            for row in rows_of_waves(tables, "scores_system_ties", waves)
+        ),
+        2,
+    )
+
+
 def errors(tables: Tables, waves: Sequence[Wave]) -> Iterator[Block]:
     scored = matching_rows(tables, waves, THIRD_PARTY)
     rows = list(filter(None, (tables.beside("error_attribution", row) for row in scored)))
@@ -159,11 +181,13 @@ def errors(tables: Tables, waves: Sequence[Wave]) -> Iterator[Block]:
         if any(sum(counts) for _, counts in bars):
             caption = f"{noun} on other people's ties, by the first cause that fits."
             yield Shares(caption, list(words.values()), bars)
-    exposure = (tables.beside("scores_exposure_summary", row) for row in rows)
-    columns = ("n_ties", "n_exposed", "n_saw", "n_told", "n_biography", "n_words_only")
+    exposure = [tables.beside("scores_exposure_summary", row) for row in rows]
+    columns = {"n_ties": "True ties", "n_exposed": "Exposed", "n_saw": "Saw", "n_told": "Was told"}
+    columns |= {key: name for key, name in _RARER_ROUTES if any(one.get(key) for one in exposure)}
+    columns |= {"n_biography": "Biography", "n_words_only": "By the text matcher alone"}
     yield from grid(
         "How respondents could know of other people's true ties. One tie may have several routes.",
-        "Question|True ties|Exposed|Saw|Was told|Biography|By the text matcher alone|Lucky hits",
+        "|".join(["Question", *columns.values(), "Lucky hits"]),
         (
             [label_of(row), *(number(seen, key, 0) for key in columns), number(row, "lucky_hit", 0)]
             for row, seen in zip(rows, exposure, strict=True)

@@ -6,6 +6,7 @@ import { linkTo } from "./town/address.js";
 const NAMES = {
   "town-tab": { step: "step", agent: "follow", show: "show" },
   "dashboard-tab": { step: "step", show: "show" },
+  "feeds-tab": { step: "step" },
   "agents-tab": { agent: "name", step: "step" },
   "perception-tab": { agent: "respondent", step: "step" },
 };

@@ -46,11 +46,11 @@ function summary(hearings, told, rows) {
   if (!hearings.length) return "Nobody knows of it yet at this step.";
   const sources = hearings.length - told.length;
   const began = `${sources} knew it at first hand`;
-  if (!told.length) return `${began}, and nobody has been told in conversation.`;
+  if (!told.length) return `${began}, and nobody has been told.`;
   const silent = hearings.length - rows.length;
   return (
     `${began}${silent ? ` (${silent} who told nobody ${silent > 1 ? "are" : "is"} left out)` : ""}, ` +
-    `and ${told.length} heard it in conversation. Click someone for the line that told them.`
+    `and ${told.length} heard it from others. Click someone for the line that told them.`
   );
 }
 

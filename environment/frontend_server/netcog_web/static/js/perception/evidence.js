@@ -10,6 +10,7 @@ const ROUTES = {
   biography: "Biography",
   overheard: "Overheard",
   in_group: "In a group with both",
+  read: "Read",
 };
 const SHOWN_AT_FIRST = 4;
 
@@ -75,7 +76,8 @@ export function occasions(view, side) {
       "li",
       { class: "occasion" },
       el("strong", {}, ROUTES[one.route]),
-      one.route === "told" && (one.fact === "bond" ? " of a bond" : " of a talk"),
+      ["told", "read"].includes(one.route) && (one.fact === "bond" ? " of a bond" : " of a talk"),
+      one.channel && ` on the ${one.channel}`,
       one.time && [" · ", link(one.url, one.time)],
       bearing(one),
       one.is_from_words && tag("read from the words"),

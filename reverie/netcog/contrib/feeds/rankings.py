@@ -1,0 +1,67 @@
+"""What a ranking is given, and the built-in ones."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from math import copysign, log10
+
+from more_itertools import chunked, roundrobin
+
+from netcog import ext
+from netcog.contrib.feeds.board import STEPS_PER_HOUR, Post
+
+_FIRST_SECOND, _SECONDS_PER_DECADE_OF_SCORE = 1_134_028_003, 45_000
+_HALF_LIFE_HOURS = 6
+_FOLLOWED_IN_A_ROW, _SUGGESTED_IN_A_ROW = 3, 2
+
+
+@dataclass(frozen=True)
+class Reader:
+    name: str
+    on: str
+    """ "feed" or "forum"."""
+    follows: frozenset[str]
+    chance: ext.Chance
+    _profile: str
+    _town: ext.Context
+
+    def hours_old(self, post: Post) -> float:
+        return (self._town.step - post.step) / STEPS_PER_HOUR
+
+    def interest(self, posts: Sequence[Post]) -> list[float]:
+        """For each post, the cosine of its words with the reader's biography and latest post."""
+        return self._town.similarities(self._profile, [post.text for post in posts])
+
+
+def hot_score(post: Post) -> float:
+    """Reddit's: ten times the score is worth being twelve and a half hours newer."""
+    order = copysign(log10(max(abs(post.score), 1)), post.score)
+    return round(order + (post.seconds - _FIRST_SECOND) / _SECONDS_PER_DECADE_OF_SCORE, 7)
+
+
+@ext.ranking
+def hot(posts: list[Post], reader: Reader) -> list[Post]:
+    """By hot score, the same for everyone."""
+    return sorted(posts, key=lambda post: (hot_score(post), post.id), reverse=True)
+
+
+@ext.ranking
+def chronological(posts: list[Post], reader: Reader) -> list[Post]:
+    """Newest first. On the feed, only from those followed."""
+    return [post for post in posts if reader.on != "feed" or post.author in reader.follows]
+
+
+@ext.ranking
+def recommended(posts: list[Post], reader: Reader) -> list[Post]:
+    """The three most liked from those followed, then two by interest and age, and so on."""
+    followed = sorted(
+        (one for one in posts if one.author in reader.follows), key=lambda p: -p.likes
+    )
+    others = [one for one in posts if one.author not in reader.follows]
+    worth = {
+        # A cosine can be below 0, where age would count in a post's favour.
+        post.id: round((1 + cosine) * 0.5 ** (reader.hours_old(post) / _HALF_LIFE_HOURS), 9)
+        for post, cosine in zip(others, reader.interest(others), strict=True)
+    }
+    others.sort(key=lambda post: -worth[post.id])
+    runs = roundrobin(chunked(followed, _FOLLOWED_IN_A_ROW), chunked(others, _SUGGESTED_IN_A_ROW))
+    return [post for run in runs for post in run]
