@@ -11,7 +11,7 @@ from netcog.experiment.protocols.reading import BUNDLED
 from netcog.store import eventlog
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage
-from netcog_analysis import load_table
+from netcog_analysis import analyze, load_table
 from support.feeds import Stage
 from support.mock_endpoint import MIND, chat
 from support.plugins import example
@@ -33,7 +33,7 @@ def lived(tmp_path_factory):
         asked = ["micro_tie_interaction", "feed_follows", "forum_replies"]
         run.survey("w", instruments=asked)
         run.controls("w", STAND_INS)
-    netcog.analyze(storage.survey_dir("a"), permutations=0)
+    analyze(storage.survey_dir("a"), permutations=0)
     return storage
 
 
@@ -131,18 +131,19 @@ def test_each_act_changes_what_is_shown_from_then_on_and_replays(storage, cli):
     later = "SELECT agent, data FROM memories WHERE step > 66"
     read = [(who, json.loads(data)["text"]) for who, data in query(storage, "a", later)]
     assert any("Not so sure" in text and "are kept" in text for _, text in read)
-    assert not [
-        who for who, text in read if who == ann or "are banned" in text or "are down" in text
-    ]
+    # Those who had read the two posts may still tell what they said.
+    gone = (f"{ann} posted", f'{bob} posted on the forum: "Words that are down')
+    assert not [text for who, text in read if who == ann or text.startswith(gone)]
     with RunFile.open(storage.folder_of("a")) as file:
         assert [one.name for one in file.checkpoint().config.plugins] == ["divisive"]
 
 
 def test_a_ranking_of_ones_own_is_used_recorded_and_checked(storage, cli):
     start = ("--from", "crowd", "--set", "crowd.size=20", "--set", "forum.looks_per_day=99")
+    start += ("--steps", 400)
     assert "no ranking named" in cli("run", "a", *start, "--set", "forum.ranking=divisive").err
-    cli("run", "a", *start, "--set", "forum.ranking=divisive", *example("ranking"), "--steps", 400)
-    cli("run", "b", *start, "--steps", 400)
+    cli("run", "a", *start, "--set", "forum.ranking=divisive", *example("ranking"))
+    cli("run", "b", *start)
     looks = [query(storage, name, "SELECT data FROM events WHERE kind = 'read'") for name in "ab"]
     assert looks[0] != looks[1]
     assert "divisive" in query(storage, "a", "SELECT config FROM checkpoints")[-1][0]

@@ -167,7 +167,7 @@ class _Filler:
             case "array" if name in ("answers", "group_numbers"):
                 answer = schema["items"]["properties"]["answer"]
                 return [{"name": n, "answer": self.fill(answer, "")} for n in self.asked_about()]
-            case "array" if schema["items"]["type"] == "integer":
+            case "array" if schema["items"].get("type") == "integer":
                 return self.numbers(schema.get("minItems", 0))
             case "array":
                 count = dice.randint(schema.get("minItems", 1), schema.get("maxItems", 3))
