@@ -54,7 +54,7 @@ def test_twitter_profiles_give_people_follows_and_posts_and_are_read_only_once(
 
 
 @pytest.mark.parametrize(
-    "edges", ["follower,followee\nANN,Eve Roy\nida,ann\n", "Source;Target\r\n0;1\r\n\r\n2;0\r\n"]
+    "edges", ["follower,followee\nANN,Eve Roy\nida,ann\n", "Source;Target\r\n0;1\r\n\r\n2.0;0\r\n"]
 )
 def test_reddit_profiles_and_an_edge_list(storage, cli, tmp_path, edges):
     (path := tmp_path / "people.json").write_text(json.dumps(REDDIT), encoding="utf-8-sig")
@@ -66,6 +66,12 @@ def test_reddit_profiles_and_an_edge_list(storage, cli, tmp_path, edges):
         biography = file.town.residents[0].persona.biography
     for fact in ("aged 40", "Kind.", "MBTI: INTJ", "Interests: economics, culture & society."):
         assert fact in biography
+
+
+def test_an_edge_list_with_no_rows_is_refused(storage, cli, tmp_path):
+    (path := tmp_path / "people.json").write_text(json.dumps(REDDIT))
+    (tmp_path / "edges.csv").write_text("")
+    assert "no follows" in start(cli, path, "--set", f"crowd.edges={tmp_path / 'edges.csv'}").err
 
 
 @pytest.mark.parametrize(

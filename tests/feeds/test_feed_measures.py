@@ -33,6 +33,6 @@ def test_herding_is_as_worked_out_by_hand():
     assert found == {
         **{"herding": 2, "like_effect": 0.5, "dislike_effect": -1.5},
         **{"final_liked": 3.5, "final_untouched": 2, "final_disliked": -0.5},
-        **{"score_rise": 0.25, "first_like_rise": 0.5},
+        **{"score_rise": 0.25, "first_like_rise": pytest.approx((3 / 4) / (3 / 5) - 1)},
     }
     assert set(herding({}).values()) == {None}

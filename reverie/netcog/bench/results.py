@@ -39,7 +39,7 @@ def read_result(given: Path) -> Result:
             f"There is no result at {given}. Give a result.json, or the folder that "
             "'netcog bench --mind M' wrote it to."
         )
-    if path.suffix != ".json":
+    if path.suffix.casefold() != ".json":
         raise NetcogError(f"{path} is not a result. Give the result.json beside it, or its folder.")
     saved = read_object(path)
     if (version := saved.get("bench_version")) is None:

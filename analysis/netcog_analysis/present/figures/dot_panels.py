@@ -16,6 +16,7 @@ from netcog_analysis.present.report.page import Picture
 from netcog_analysis.stats.uncertainty import Estimate
 
 _WIDTH, _LABEL_WIDTH = 7.0, 1.7
+_ROUNDING_ERROR = 1e-9
 
 
 def write_dot_panels(
@@ -58,6 +59,8 @@ def write_dot_panels(
                 style.draw_estimate(axes, place, estimate, colour, sideways=True, marker="o")
             if limits:
                 axes.set_xlim(limits)
+            elif axes.dataLim.width < _ROUNDING_ERROR:
+                axes.set_xlim(zero - 0.05, zero + 0.05, auto=None)
         images = save(style.Plate(figure, table), image_paths(directory, table.stem))
     return combine([images, table.write(directory)])
 

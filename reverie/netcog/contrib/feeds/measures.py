@@ -95,7 +95,8 @@ def herding(tallies: Mapping[int, Tally]) -> Measures:
     """All leave out the planted vote, but for the mean scores that are named `final_`."""
     each = {vote: tallies.get(vote, Tally()) for vote in _TREATMENTS}
     scores = {vote: _ratio(one.score, one.posts) for vote, one in each.items()}
-    first_likes = {vote: _ratio(one.first_likes, one.read) for vote, one in each.items()}
+    # Dividing by a small count would overstate the rise, even with no effect. Adding 1 cancels that.
+    usual = (each[0].first_likes + 1) / (each[0].read + 1) if each[0].read else None
 
     def less(one: float | None, other: float | None) -> float | None:
         return None if one is None or other is None else one - other
@@ -106,7 +107,7 @@ def herding(tallies: Mapping[int, Tally]) -> Measures:
         "dislike_effect": less(scores[-1], scores[0]),
         **{f"final_{name}": less(scores[vote], -vote) for vote, name in _TREATMENTS.items()},
         "score_rise": _ratio(less(scores[1], scores[0]), max(scores[0] or 0, 0)),
-        "first_like_rise": _ratio(less(first_likes[1], first_likes[0]), first_likes[0]),
+        "first_like_rise": _ratio(less(_ratio(each[1].first_likes, each[1].read), usual), usual),
     }
 
 

@@ -103,9 +103,16 @@ def _add_edges(path: Path, rows: list[ext.Row], people: list[Person]) -> None:
     """A person is given by username, name or user_id; or by row number, if there is no user_id."""
     known: dict[str, Person] = {}
     for number, (row, person) in enumerate(zip(rows, people, strict=True)):
-        known |= {person.name.casefold(): person, row.get("user_id", str(number)): person}
+        known |= {
+            person.name.casefold(): person,
+            row.get("user_id", str(number)).removesuffix(".0"): person,
+        }
     known |= {row["username"].casefold(): one for row, one in zip(rows, people, strict=True)}
+    # A spreadsheet may save the id 7 as 7.0.
+    known = {f"{key}.0": one for key, one in known.items() if key.isdecimal()} | known
     columns, edges = _edge_rows(path)
+    if not edges:
+        raise ext.NetcogError(f"{path} lists no follows. Add some, or leave out crowd.edges.")
     for edge in edges:
         if unknown := [edge[key] for key in columns if edge[key].casefold() not in known]:
             raise edge.error(f"'{unknown[0][:60]}' is no username, name or user_id in the profiles")
