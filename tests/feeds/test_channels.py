@@ -178,3 +178,14 @@ def test_the_herding_check_finds_a_put_in_effect_and_none_where_scores_are_hidde
     assert levels.ci_low["control"] < 0 < levels.ci_high["control"]
     assert levels.ci_low["scores_shown"] > 0
     assert "Muchnik" in (storage.root / "h" / "report.html").read_text("utf-8")
+
+
+def test_a_ranking_cannot_change_a_post(storage, cli, tmp_path):
+    (tmp_path / "greedy.py").write_text(
+        "from netcog import ext\n@ext.ranking\ndef greedy(posts, reader):\n"
+        "    for post in posts:\n        post.likes += 100\n    return posts\n"
+    )
+    own = ("--plugin", tmp_path / "greedy.py", "--set", "forum.ranking=greedy")
+    cli("run", "a", "--from", "crowd", *own, "--set", "forum.looks_per_day=40", "--steps", 120)
+    logged = (one.data for one in events_of(storage, "a", EventKind.LOGGED))
+    assert 0 < max(one["details"]["likes"] for one in logged if one["what"] == "votes") < 100

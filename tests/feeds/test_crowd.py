@@ -8,7 +8,7 @@ from netcog.store.runfile import RunFile
 from netcog.survey.logged_facts import Past
 from netcog_analysis import load_table
 from support.feeds import Stage
-from support.runs import hash_of, read_rows
+from support.runs import hash_of, query, read_rows
 
 TWITTER = """\
 user_id,name,username,following_agentid_list,previous_tweets,user_char,description
@@ -124,3 +124,32 @@ def test_pauses_forks_and_a_sampled_wave_leave_a_crowd_as_it_would_have_been(sto
     assert cli("replay", "paused").code == cli("analyze", "paused").code == 0
     scores = load_table(storage.survey_dir("paused"), "scores_system_ties")
     assert list(scores.mcc) == [1, 1]
+
+
+def test_a_crowds_settings_are_refused_where_they_could_do_nothing(storage, cli):
+    one = ("--steps", 1)
+    assert (
+        "of its own"
+        in cli("run", "t", "--from", "base_the_ville_n8", "--set", "crowd.size=5", *one).err
+    )
+    cli("run", "a", "--from", "crowd", "--set", "crowd.size=5", *one)
+    assert "changes the people" in cli("run", "a", "--set", "crowd.size=6", *one).err
+    said = cli("run", "a", "--set", "feed.follows=2", *one).err
+    assert "the system feed is on (it was off) and the feed.follows is 2.0 (it was unset)" in said
+
+
+def test_in_a_crowd_the_hub_is_whoever_has_most_follows_and_followers(storage, unpainted, tmp_path):
+    (tmp_path / "people.csv").write_text("username\nann\nbob\ncy\ndi\n")
+    (tmp_path / "edges.csv").write_text("source,target\nann,cy\nbob,cy\ndi,cy\n")
+    files = {
+        f"crowd.{key}": str(tmp_path / name)
+        for key, name in (("profiles", "people.csv"), ("edges", "edges.csv"))
+    }
+    protocol = {"town": "crowd", "replicates": 1, "burn_in": 6, "post_waves": [6]}
+    protocol |= {"primary_outcome": "feed_posts", "town_settings": files | {"feed": True}}
+    netcog.run_experiment(
+        protocol | {"arm": {"banned": {"event": [{"ban": "hub"}]}}}, name="e", jobs=1
+    )
+    assert "cy is banned" in str(
+        query(storage, "e-r01-banned", "SELECT data FROM events WHERE kind = 'act'")
+    )

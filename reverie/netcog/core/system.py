@@ -97,6 +97,13 @@ def checked_settings(extension: Extension, given: Mapping[str, Any]) -> Fields:
     return {key: values[key] for key in sorted(given)}
 
 
+def all_settings(extension: Extension, given: Fields) -> Fields:
+    """The given settings, with the defaults of the rest."""
+    system, names = build(extension.name, given), {*_settings_of(extension.target)}
+    values: Fields = codec_of(extension.target).dump_python(system, mode="json", include=names)
+    return values
+
+
 def rankings_in(cls: type, values: Mapping[str, Any]) -> list[str]:
     """The rankings that these values of a system's or an act's fields name."""
     return [values[name] for name in _marked(cls, "ranking") if name in values]

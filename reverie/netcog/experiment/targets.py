@@ -6,9 +6,12 @@ from dataclasses import dataclass, field
 from statistics import median
 
 from netcog.core.chance import Key
+from netcog.engine.journal import EventKind
 from netcog.experiment.protocols.schema import BROKER, HUB, PLACEBO, TargetRule
+from netcog.memory.records import Tie, ties_holding
 from netcog.store import eventlog, spread
 from netcog.store.runfile import RunFile
+from netcog.town.sources.toml_files import MAX_PEOPLE
 from netcog.town.text.relations import stated_ties
 from netcog_analysis.base.pairs import Pair, pair_of
 
@@ -40,12 +43,15 @@ def targets_at(
     from netcog_analysis.base import network
 
     config, talks = file.checkpoint(step).config, eventlog.conversations(file, until=step)
-    graph = network.tie_graph(file.town.roster, eventlog.count_by_pair(talks))
+    counts = _system_ties(file, step) if file.town.model else eventlog.count_by_pair(talks)
+    graph = network.tie_graph(file.town.roster, counts)
+    # It takes memory in the square of the people, so a larger crowd has no broker.
+    between = network.betweenness(graph) if len(graph) <= MAX_PEOPLE else dict.fromkeys(graph, 0.0)
     key = Key(config.seed, config.stream, "", "targets", step)
     gone = spread.removed(file, step)
     degrees, betweenness = (
         {name: score for name, score in scores.items() if name not in gone}
-        for scores in (network.degrees(graph), network.betweenness(graph))
+        for scores in (network.degrees(graph), between)
     )
     targets = choose_targets(degrees, betweenness, rule, key)
     if {PARTNER, STRANGER} & (used := set(used)):
@@ -59,6 +65,14 @@ def targets_at(
         if targets.by_role[phrase] is None:
             targets.notes[phrase] = f"Nobody is left to be '{phrase}'."
     return targets
+
+
+def _system_ties(file: RunFile, step: int) -> Counter[Pair]:
+    """A model's people do not talk, so their roles go by the ties that its systems make."""
+    events = eventlog.events(file, EventKind.TIE, until=step)
+    ties = [Tie(*tie) for event in events for tie in event.data["ties"]]
+    layers = sorted({tie.layer for tie in ties})
+    return Counter(pair_of(*pair) for layer in layers for pair in ties_holding(ties, layer))
 
 
 def _choose_beside_the_hub(

@@ -8,6 +8,7 @@ from itertools import pairwise
 from pathlib import Path
 
 from netcog.core import registry
+from netcog.core.system import Fields, all_settings
 from netcog.engine.config import Settings
 from netcog.minds.settings import MindSettings
 from netcog.publishing.latex import escaped
@@ -103,7 +104,7 @@ class Methods:
         yield self.minds
         yield from sampling("In the town", (one.mind for one in configs))
         firsts = [asdict(each[0].config.settings) for each in self._checkpoints.values()]
-        usual = asdict(Settings())
+        usual = {key: value for key, value in asdict(Settings()).items() if key != "systems"}
         changed = [
             f"{key} = {listed((one[key] for one in firsts), 'or')}"
             for key, value in usual.items()
@@ -116,6 +117,9 @@ class Methods:
         )
         for key, meaning in _MEANINGS.items():
             yield meaning * any(getattr(one.settings, key) != usual[key] for one in configs)
+        yield from dict.fromkeys(
+            _system(name, given) for one in configs for name, given in one.settings.systems.items()
+        )
         yield f"Memories were embedded with {listed(one.embedder for one in configs)}."
         if stamps := [stamp for one in configs for stamp in one.plugins]:
             yield f"We used {listed(f'{one} ({one.digest})' for one in stamps)}."
@@ -266,3 +270,11 @@ class Methods:
         for one in amendments:
             yield f"At {one['time']}, {one['key']} was changed from {one['from']} to {one['to']}."
         yield "The protocol was not amended." * (not amendments)
+
+
+def _system(name: str, given: Fields) -> str:
+    found = registry.lookup_system(name)
+    settings = all_settings(found, given) if found else given
+    about = f" ({found.about.rstrip('.')})" if found and found.about.strip() else ""
+    values = listed(f"{key} = {value}" for key, value in settings.items())
+    return f"The system {name}{about} ran{f' with {values}' * bool(settings)}."

@@ -15,6 +15,7 @@ from netcog.memory.retrievers import checked_choice
 from netcog.minds.factory import MindFactory
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage
+from netcog.town.models import people_of_model
 from netcog_analysis.base.errors import NetcogError, did_you_mean
 from netcog_analysis.base.vocabulary import KNOWN_ANSWER_MINDS
 
@@ -53,6 +54,24 @@ def check_changeable(old: Settings, new: Settings) -> None:
             "Who is dormant is settled when a run is made from a town, and cannot change later or "
             "differ between arms. Bring them in with the act newcomer."
         )
+    check_no_model_added(old, new)
+    for name, settings in new.systems.items():
+        if registry.lookup("model", name) and settings != old.systems[name]:
+            casts = (people_of_model(name, one) for one in (old.systems[name], settings))
+            if len({(one.residents, str(one.model_state)) for one in casts}) > 1:
+                raise NetcogError(
+                    f"That setting changes the people of {name}, who are settled when a run is "
+                    "made. Start a new run with it, or in a protocol put it in a [sweep]."
+                )
+
+
+def check_no_model_added(old: Settings, new: Settings) -> None:
+    for name in sorted(new.systems.keys() - old.systems.keys()):
+        if registry.lookup("model", name):
+            raise NetcogError(
+                f"{name} has people of its own, and cannot be added to others. Leave out its "
+                f"settings, or start a new run with --from {name}."
+            )
 
 
 def with_stamps(config: Config, used: Iterable[tuple[Kind, str]]) -> Config:
@@ -167,13 +186,19 @@ def changes_between(old: Config, new: Config) -> str:
         settings = asdict(config.mind)
         del settings["prompts"], settings["folder_prompts"]
         settings |= asdict(config.settings)
+        for name, own in settings.pop("systems").items():
+            settings |= {f"system {name}": "on", **{f"{name}.{k}": v for k, v in own.items()}}
         return {"mind": settings.pop("name"), "embedder": config.embedder, **settings}
 
-    before = shown(old)
+    def told(key: str, values: dict[str, object]) -> object:
+        missing = "off" if key.startswith("system ") else "unset"
+        return missing if values.get(key) is None else values[key]
+
+    before, after = shown(old), shown(new)
     changes = [
-        f"the {key} is {value} (it was {'unset' if before[key] is None else before[key]})"
-        for key, value in shown(new).items()
-        if value != before[key]
+        f"the {key} is {told(key, after)} (it was {told(key, before)})"
+        for key in after | before
+        if after.get(key) != before.get(key)
     ]
     earlier = {(one.kind, one.name): one.digest for one in old.plugins}
     changes += [

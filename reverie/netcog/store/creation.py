@@ -4,9 +4,14 @@ from dataclasses import replace
 from pathlib import Path
 
 from netcog.core import registry
-from netcog.engine.config import Config
+from netcog.engine.config import Config, Settings
 from netcog.minds.factory import MindFactory
-from netcog.store.config_changes import chosen_config, settings_over, with_stamps
+from netcog.store.config_changes import (
+    check_no_model_added,
+    chosen_config,
+    settings_over,
+    with_stamps,
+)
 from netcog.store.forks import check_forkable, fork_run
 from netcog.store.new_runs import check_new_name, found_run, readable_bases, report_notes
 from netcog.store.runfile import Lineage, RunFile
@@ -45,8 +50,10 @@ def start_run(
 def base_of(name: str, config: Config) -> tuple[Town, Config]:
     """A base town; or a model's people, with the model switched on."""
     if name in readable_bases() or not registry.lookup("model", name):
+        check_no_model_added(Settings(), config.settings)
         return load_base(name, user_assets()), config
     config = replace(config, settings=settings_over(config.settings, {name: True}))
+    check_no_model_added(Settings(systems={name: {}}), config.settings)
     config = with_stamps(config, config.extensions_needed())
     return people_of_model(name, config.settings.systems[name]), config
 

@@ -83,6 +83,9 @@ def mean_auc(tables: Tables, row: Row, scope: str) -> Row:
 def wave_findings(tables: Tables, wave: Wave) -> Findings:
     row, title = headline(tables, wave), f"Wave {wave.id}, step {wave.step}"
     findings = [Finding("No tie question can be scored.", "The last sections say what is missing.")]
+    if tables.first("scores_system_ties", wave_id=wave.id):
+        where = 'The other answers are scored under "Ties that systems make".'
+        findings = [Finding("No question about talk or bonds can be scored.", where)]
     if row:
         question = ALL_INSTRUMENT_LABELS[str(row["question_type"])].lower()
         title += (

@@ -2,10 +2,10 @@
 
 from bisect import bisect
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, islice
 from math import log
 
-from more_itertools import chunked
+from more_itertools import chunked, unique_everseen
 
 from netcog import ext
 from netcog.contrib.feeds.board import FOLLOWS, STEPS_PER_HOUR, STEPS_PER_MINUTE, Account, Board
@@ -16,6 +16,8 @@ _BY_HOUR = (2, 1, 0.5, 0.5, 0.5, 1, 3, 6, 7, 6, 5, 6, 8, 7, 5, 5, 6, 7, 8, 10, 1
 _LATEST_SHIFT = 2
 _FAME_EXPONENT = 1.5
 _MOST_OF_THE_OTHERS = 1 / 3
+_DRAWS_FOR_A_FOLLOW = 10
+"""The famous are drawn again and again, so the search for others must end somewhere."""
 _NAMES_IN_A_MEMORY = 15
 
 
@@ -70,8 +72,10 @@ def _drawn(
     bonds = (one.people for one in claims if one.kind == "bond" and name in one.people)
     yield from (other for pair in bonds for other in pair if other in board.accounts)
     draw, mean = town.chance(name), min(board.follows, len(people) * _MOST_OF_THE_OTHERS)
-    for number in range(1 + round(-max(mean - 1, 0) * log(1 - draw.unit("follows")))):
-        yield people[bisect(fame, draw.unit(f"follow {number}") * fame[-1])]
+    wanted = 1 + round(-max(mean - 1, 0) * log(1 - draw.unit("follows")))
+    draws = (draw.unit(f"follow {number}") for number in range(_DRAWS_FOR_A_FOLLOW * wanted))
+    drawn = unique_everseen(people[bisect(fame, one * fame[-1])] for one in draws)
+    yield from islice((other for other in drawn if other != name), wanted)
 
 
 def _start_following(board: Board, town: ext.Context, name: str, chosen: Sequence[str]) -> None:

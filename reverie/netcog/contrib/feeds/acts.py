@@ -41,6 +41,10 @@ def _post(town: ext.Context, on: _On, named: str) -> tuple[Platform, board.Post]
     return platform, platform.posts[post.content]
 
 
+def _where(on: _On) -> str:
+    return "" if on == "either" else f" on the {on}"
+
+
 def _check_text(text: str, longest: int) -> None:
     if not 0 < len(text.strip()) <= longest:
         raise ext.NetcogError(f"Give a text of 1 to {longest} characters, not {len(text.strip())}.")
@@ -74,7 +78,7 @@ class Post(ext.Act):
         _platform(town, self.on).waiting.append((self.name, text, self.label))
 
     def __str__(self) -> str:
-        return f'{self.name} posts "{self.text}"'
+        return f'{self.name} posts "{self.text}"{_where(self.on)}'
 
 
 @ext.act
@@ -93,7 +97,7 @@ class PlantVote(ext.Act):
         actions.vote(platform, town.of(platform), post, 0, 1 if self.vote == "like" else -1, None)
 
     def __str__(self) -> str:
-        return f"A {self.vote} is planted on post {self.post}"
+        return f"A {self.vote} is planted on post {self.post}{_where(self.on)}"
 
 
 @ext.act
@@ -115,7 +119,7 @@ class Ban(ext.Act):
         town.of(platform).log("moderation", self.name, banned=1)
 
     def __str__(self) -> str:
-        return f"{self.name} is banned"
+        return f"{self.name} is banned{_where(self.on)}"
 
 
 @ext.act
@@ -134,7 +138,7 @@ class TakeDown(ext.Act):
         town.of(platform).log("moderation", post=post.id, down=1)
 
     def __str__(self) -> str:
-        return f"Post {self.post} is taken down"
+        return f"Post {self.post} is taken down{_where(self.on)}"
 
 
 @ext.act
@@ -157,7 +161,7 @@ class LabelPost(ext.Act):
         town.of(platform).log("moderation", post=post.id, label=post.label)
 
     def __str__(self) -> str:
-        return f"Post {self.post} is labelled '{self.warning}'"
+        return f"Post {self.post} is labelled '{self.warning}'{_where(self.on)}"
 
 
 @ext.act
@@ -174,4 +178,4 @@ class RankBy(ext.Act):
         _platform(town, self.on).changed_ranking = self.ranking
 
     def __str__(self) -> str:
-        return f"The ranking becomes {self.ranking}"
+        return f"The ranking becomes {self.ranking}{_where(self.on)}"

@@ -1,19 +1,20 @@
 """One look: choosing what an agent is shown, and having them read it."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
 from netcog import ext
-from netcog.contrib.feeds.board import FOLLOWS, LONGEST_POST, Board, Post, keep_latest
+from netcog.contrib.feeds.board import FOLLOWS, LONGEST_POST, Board, Post
 from netcog.contrib.feeds.posting import heading_of, ties_in
-from netcog.contrib.feeds.rankings import Reader
+from netcog.contrib.feeds.rankings import BUILT_IN, Reader
 
 _FOLLOWS_SCANNED = 150
 _HOTTEST_OFFERED = 100
-_SEEN_KEPT = 100
 _BESIDE_THE_RANKED = 2
 """The most replies to the reader, and the most messages of their groups."""
+_OF_THE_WORDS = ("message", "likes", "dislikes", "comments", "reports", "label")
 
 
 @dataclass(frozen=True)
@@ -35,8 +36,14 @@ class Item:
     quoted: str
 
 
+def in_quotes(text: str) -> str:
+    """Escaped, so that a post cannot pass off its words as a score or as another post."""
+    return json.dumps(text, ensure_ascii=False)
+
+
 def look(board: Board, town: ext.Context, name: str) -> list[Item]:
     account, items = board.accounts[name], list[Item]()
+    account.seen = [id_ for id_ in account.seen if id_ in board.posts]
     for follower in account.new_followers:
         text = f"{follower} began to follow {name} on the {board.name}."
         if name in board.accounts[follower].follows:
@@ -65,8 +72,9 @@ def _chosen(board: Board, town: ext.Context, name: str) -> Iterator[tuple[Post, 
     def new(ids: list[int]) -> Iterator[Post]:
         """Newest first."""
         for post in filter(None, map(board.live, sorted(set(ids) - seen, reverse=True))):
-            writer = board.posts[post.origin].author if post.kind == "repost" else post.author
-            if not (post.author in unwanted or writer in unwanted or post.content in seen):
+            writer = board.posts.get(post.origin, post).author
+            is_unwanted = writer in (account.mutes if post.kind == "quote" else unwanted)
+            if not (is_unwanted or post.author in unwanted or post.content in seen):
                 yield post
 
     for post in filter(None, map(board.live, account.asked_for)):
@@ -93,14 +101,24 @@ def _ranked(board: Board, town: ext.Context, name: str, offered: list[Post]) -> 
     for post in offered:
         if post.kind == "repost":
             words = board.posts[post.origin]
-            post = replace(post, message=words.message, likes=words.likes, dislikes=words.dislikes)
+            post = replace(post, **{key: getattr(words, key) for key in _OF_THE_WORDS})
         by_content.setdefault(post.content, post)
     own = (board.posts.get(id_) for id_ in reversed(account.posts))
     latest = next((post.text for post in own if post and post.text), "")
     profile = f"{town.persona(name).biography} {latest}"
     reader = Reader(name, board.name, frozenset(account.follows), town.chance(name), profile, town)
-    ranked = town.rank(board.changed_ranking or board.ranking, [*by_content.values()], reader)
+    ranking, posts = board.changed_ranking or board.ranking, [*by_content.values()]
+    ranked = town.rank(ranking, posts if ranking in BUILT_IN else [*map(_copy, posts)], reader)
     return (board.posts[post.id] for post in ranked[: board.posts_shown])
+
+
+def _copy(post: Post) -> Post:
+    """A user's ranking gets copies, so that it cannot change the platform."""
+    parts = {
+        key: getattr(post, key).copy()
+        for key in ("votes", "comments", "depths", "levels", "reports")
+    }
+    return replace(post, **parts)
 
 
 def _as_seen(board: Board, name: str, shown: Post, why: str, number: int) -> Item:
@@ -117,7 +135,7 @@ def _as_seen(board: Board, name: str, shown: Post, why: str, number: int) -> Ite
         score=post.score if board.show_scores and not post.group else None,
         vote=post.votes.get(name, 0),
         label=post.label,
-        quoted=f'{quoted.author}: "{quoted.text}"' if quoted else "",
+        quoted=f"{quoted.author}: {in_quotes(quoted.text)}" if quoted else "",
     )
 
 
@@ -145,7 +163,7 @@ def _take_in(
     seen = board.accounts[name].seen
     if post.id in seen or post.author == name or post.message is None:
         return
-    keep_latest(seen, post.id, _SEEN_KEPT)
+    seen.append(post.id)
     board.accounts[post.author].readings += 1
     post.first_reader = post.first_reader or name
     labelled = f" (with the warning '{post.label}')" * bool(post.label)

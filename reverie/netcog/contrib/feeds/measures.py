@@ -27,10 +27,13 @@ Measures = dict[str, float | None]
 
 
 def hourly(board: Board, town: ext.Context) -> Measures:
-    accounts, place = board.accounts, {name: at for at, name in enumerate(board.accounts)}
-    ties = [one.follows if board.name == "feed" else one.replied_to for one in accounts.values()]
+    each = ((name, board.accounts[name]) for name in town.people)
+    accounts = {name: one for name, one in each if not one.is_banned}
+    place = {name: at for at, name in enumerate(accounts)}
+    tied = (one.follows if board.name == "feed" else one.replied_to for one in accounts.values())
+    ties = [[place[other] for other in others if other in place] for others in tied]
     senders = np.repeat(np.arange(len(ties)), [*map(len, ties)])
-    receivers = np.array([place[other] for others in ties for other in others], dtype=np.intp)
+    receivers = np.array([other for others in ties for other in others], dtype=np.intp)
     leanings = np.array([town.opinion(name).leaning for name in accounts])
     seed = town.chance().between(0, 2**32 - 1, "rewiring")
     found = herding(tallied(board.retired, board.posts.values())) if board.plant_votes else {}
@@ -95,7 +98,7 @@ def herding(tallies: Mapping[int, Tally]) -> Measures:
     """All leave out the planted vote, but for the mean scores that are named `final_`."""
     each = {vote: tallies.get(vote, Tally()) for vote in _TREATMENTS}
     scores = {vote: _ratio(one.score, one.posts) for vote, one in each.items()}
-    # Dividing by a small count would overstate the rise, even with no effect. Adding 1 cancels that.
+    # Dividing by a small count would show a rise where there is none. Adding 1 cancels that.
     usual = (each[0].first_likes + 1) / (each[0].read + 1) if each[0].read else None
 
     def less(one: float | None, other: float | None) -> float | None:

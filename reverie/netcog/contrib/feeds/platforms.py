@@ -27,7 +27,8 @@ class Platform(Board):
     def step(self, town: ext.Context) -> None:
         if town.step >= self.planned_until:
             self._begin_hour(town)
-        for author, text, label in self.waiting:
+        present = set(town.people if self.waiting else ())
+        for author, text, label in (one for one in self.waiting if one[0] in present):
             post = publish(self, town, author, "post", text)
             self.labelled |= {label: post.id} if label else {}
         self.waiting.clear()
@@ -58,6 +59,8 @@ class Platform(Board):
         self.retired = measures.tallied(self.retired, expired)
         for post in expired:
             del self.posts[post.id]
+        joined = {group for account in self.accounts.values() for group in account.groups}
+        self.groups = {group: ids for group, ids in self.groups.items() if group in joined}
         self.measured = measures.hourly(self, town)
 
     def _ask(self, town: ext.Context, name: str) -> None:

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from itertools import islice
 
 from netcog.contrib.feeds.board import Account, Board
-from netcog.contrib.feeds.looking import Item
+from netcog.contrib.feeds.looking import Item, in_quotes
 from netcog.contrib.feeds.replies import MOST_ACTIONS
 
 _NAMED = 3
@@ -25,8 +25,8 @@ def prompt_for(board: Board, account: Account, items: Sequence[Item]) -> str:
         f"You open {board.about}.\n{lines}\n\n"
         f"What do you do? Give up to {MOST_ACTIONS} actions. You can:\n"
         f"{_ON_POSTS * bool(items)}{_ALWAYS}{_at_hand(board, account, items)}"
-        "Do only what you really would. Write in the first person, in one or two short sentences "
-        "of your own."
+        "Do only what you really would. If you write, say something new from your own life or "
+        "views, in one or two short sentences. Never repeat anyone's words."
     )
 
 
@@ -39,7 +39,7 @@ def _line(item: Item) -> str:
     )
     shown = "; ".join(filter(None, marks))
     return (
-        f'{item.number}. {item.author}{f" ({about})" * bool(about)}: "{item.text}"'
+        f"{item.number}. {item.author}{f' ({about})' * bool(about)}: {in_quotes(item.text)}"
         f"{f' Quoting {item.quoted}' * bool(item.quoted)}{f' [{shown}]' * bool(shown)}"
     )
 

@@ -65,3 +65,6 @@ def recommended(posts: list[Post], reader: Reader) -> list[Post]:
     others.sort(key=lambda post: -worth[post.id])
     runs = roundrobin(chunked(followed, _FOLLOWED_IN_A_ROW), chunked(others, _SUGGESTED_IN_A_ROW))
     return [post for run in runs for post in run]
+
+
+BUILT_IN = frozenset(one.__name__ for one in (hot, chronological, recommended))

@@ -11,13 +11,15 @@ from netcog.contrib.feeds.board import LONGEST_POST
 MOST_ACTIONS = 3
 
 _Text = Annotated[ext.Prose, Field(max_length=LONGEST_POST)]
+_Tapped = Literal[
+    "like", "dislike", "repost", "report", "follow", "mute", "unlike", "undislike", "unfollow"
+]
+_Written = Literal["post", "search", "join", "leave", "message", "unmute"]
 
 
 @dataclass(frozen=True)
 class Tap:
-    do: Literal[
-        "like", "dislike", "repost", "report", "follow", "mute", "unlike", "undislike", "unfollow"
-    ]
+    do: Annotated[_Tapped, Field(description='"like", "repost", "follow" or such')]
     on: int
     """The post's number in the look, from 1."""
 
@@ -31,7 +33,7 @@ class Answer:
 
 @dataclass(frozen=True)
 class Write:
-    do: Literal["post", "search", "join", "leave", "message", "unmute"]
+    do: Annotated[_Written, Field(description='"post" or such')]
     text: _Text
 
 

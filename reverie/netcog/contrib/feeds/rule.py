@@ -61,10 +61,17 @@ def by_rule(
     stated = _INTERESTS.search(town.persona(name).biography)
     interests = stated[1].split(", ") if stated else interests_of(name)
     me = _Self(board.accounts[name], chance, interests, -1 if leaning < 0 else 1)
-    actions: list[Action] = [*islice(_own_words(town, name, me, memories), 1)]
+    # News that is on this platform already is passed on by reposting it, and not written anew.
+    news = town.news(name)
+    read_here = [one for one in news if f" on the {board.name}" in one.text.partition(': "')[0]]
+    heard = {claim.id for one in news if one not in read_here for claim in one.claims}
+    actions: list[Action] = [*islice(_own_words(town, name, me, memories, heard), 1)]
     for item in (one for one in items if not one.is_own):
+        is_news = not item.is_in_group and any(f'"{item.text}"' in one.text for one in read_here)
+        if is_news and chance.happens(_TO_POST_NEWS / (1 + bool(item.label)), "pass on"):
+            actions.append(Tap("repost", item.number))
         actions += _reactions(me, item, board.conformity)
-    return [*actions, *_browsing(me)][:MOST_ACTIONS]
+    return [*dict.fromkeys([*actions, *_browsing(me)])][:MOST_ACTIONS]
 
 
 def interests_of(name: str) -> tuple[str, ...]:
@@ -75,13 +82,12 @@ def interests_of(name: str) -> tuple[str, ...]:
 
 
 def _own_words(
-    town: ext.Context, name: str, me: _Self, memories: Sequence[ext.Memory]
+    town: ext.Context, name: str, me: _Self, memories: Sequence[ext.Memory], heard: set[str]
 ) -> Iterator[Write]:
     """What they might post, the most pressing first."""
     claims = [one for memory in memories for one in memory.claims if not one.private]
     untold = [one for one in claims if one.id not in me.account.passed_on]
-    stories = {one.id for memory in town.news(name) for one in memory.claims}
-    news = [one for one in untold if one.kind == "news" and one.id in stories]
+    news = [one for one in untold if one.kind == "news" and one.id in heard]
     ties = [one for one in untold if one.kind != "news"]
     if news and me.chance.happens(_TO_POST_NEWS, "news"):
         yield Write("post", town.retell(name, news[0])[:LONGEST_POST])

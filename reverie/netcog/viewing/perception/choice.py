@@ -55,8 +55,9 @@ class Choice:
 def choice_of(study: ScoredFolder, query: Query) -> Choice:
     if not study.waves:
         raise NetcogError(
-            f"No wave of '{study.entry.name}' has answers to a built-in instrument, and only those "
-            "have a truth to be shown against. Take a wave without --instrument-file."
+            f"No wave of '{study.entry.name}' has answers to a built-in instrument about talk or "
+            "bonds, and this page shows only those. Answers about follows and replies are scored "
+            "in the run's report. In a town, take a wave with the usual instruments."
         )
     typed, question = query.get("respondent"), query.get("question")
     name = catalog.agent_of(study.roster, typed) if typed and typed != EVERYONE else None
