@@ -86,7 +86,8 @@ TALK, BOND = "talk", "bond"
 TOOK_PART, SAW, TOLD, BIOGRAPHY = "took_part", "saw", "told", "biography"
 OVERHEARD, IN_GROUP = "overheard", "in_group"
 READ = "read"  # In files its channel follows, as in "read:forum".
-ROUTES = (TOOK_PART, SAW, TOLD, BIOGRAPHY, OVERHEARD, IN_GROUP, READ)
+PUBLIC = "public"
+ROUTES = (TOOK_PART, SAW, TOLD, BIOGRAPHY, OVERHEARD, IN_GROUP, READ, PUBLIC)
 
 RULES = "rules"
 KNOWN_ANSWER_MINDS = {

@@ -9,6 +9,10 @@ from netcog_analysis.data.provenance import Provenance
 from netcog_analysis.data.shocks import Shock
 from netcog_analysis.data.spread_rows import REMOVE, Act
 
+NO_REAL_WORDS = (
+    "Some agents are modelled on documents. All that they say is simulated: no real person's "
+    "words are shown."
+)
 _ACTS = {
     "tell": "the news '{}' was planted",
     "gather": "the gathering '{}' was called",
@@ -100,4 +104,6 @@ def minds_of(records: Sequence[Provenance], also_lived: Iterable[str] = ()) -> s
             f"The known-answer minds ({', '.join(stand_ins)}) are stand-ins that were given the "
             "truth or answer blindly. They are not language models."
         )
+    if any(one.record.get("from_documents") for one in records):
+        sentences.append(NO_REAL_WORDS)
     return " ".join(sentences)

@@ -9,6 +9,7 @@ from netcog_analysis.base.vocabulary import (
     BIOGRAPHY,
     IN_GROUP,
     OVERHEARD,
+    PUBLIC,
     READ,
     SAW,
     TOLD,
@@ -44,6 +45,7 @@ _ROUTES = {
     OVERHEARD: "by overhearing it, or a line about it",
     IN_GROUP: "by being in a group's conversation with both",
     READ: "by reading of it on a feed or another channel",
+    PUBLIC: "in the town's collective memory",
     BIOGRAPHY_ONLY: "in the biography and in no other way",
     WORDS_ONLY: "only by speech that a text matcher read, which can be wrong",
 }

@@ -47,6 +47,16 @@ def agent(request: HttpRequest, run: str) -> HttpResponse:
 
 
 @_takes_a_form
+def analyst(request: HttpRequest, name: str) -> HttpResponse:
+    question = request.POST.get("question", "") if request.method == "POST" else None
+    data = viewing.analyst_page(name, question)
+    if question is not None and not data["problem"]:  # So that reloading does not ask again.
+        return redirect("analyst", name)
+    frame = "run_base.html" if data["entry"].kind == "run" else "base.html"
+    return render(request, "analyst.html", data | {"frame": frame})
+
+
+@_takes_a_form
 def results(request: HttpRequest, run: str) -> HttpResponse:
     if request.method == "POST":
         viewing.analyse(run)

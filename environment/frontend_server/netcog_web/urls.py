@@ -24,6 +24,8 @@ urlpatterns = [
         name="perception",
     ),
     path("runs/<run>/feeds/", showing(viewing.feeds_page, "feeds.html"), name="feeds"),
+    path("runs/<run>/graph/", showing(viewing.graph_page, "graph.html"), name="graph"),
+    path("analyst/<name>/", pages.analyst, name="analyst"),
     path("runs/<run>/results/", pages.results, name="results"),
     path(
         "experiments/<name>/",

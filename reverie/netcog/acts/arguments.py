@@ -237,8 +237,9 @@ def _announcement(reader: ActReader, scenario: Path, to: People = ()) -> Act:
 
 
 def fitted_policy(town: Town, policy: Policy) -> Policy:
-    """The policy with only the stakes of this town's groups, spelt as the town spells them."""
+    """The policy with only the stakes of this town's groups and people, as it spells them."""
     groups = {fold(one.persona.group): one.persona.group for one in town.residents}
+    groups |= {fold(name): name for name in town.roster}
     stakes = {
         groups[fold(name)]: float(stake)
         for name, stake in policy.stakes.items()

@@ -93,7 +93,7 @@ class Rehearsal(RulesMind):
 
 
 def estimate_run(
-    storage: Storage, source: str, steps: int, factory: MindFactory, seed: int | None = None
+    storage: Storage, source: str, steps: int, factory: MindFactory, seed: int | None = None, times: float = 1
 ) -> Estimate:
     """`source` is a base town, a Smallville folder, or the run to go on with or to fork."""
     check_steps(steps)
@@ -116,7 +116,7 @@ def estimate_run(
         scale = max(steps / _LONGEST_REHEARSAL, 1)
         notes = ["The rules mind stood in for the model, which may talk more or less."]
         notes += ["One day was rehearsed, and scaled up."] if scale > 1 else []
-        pricing = Pricing.of(config.mind.name, factory, file, scale)
+        pricing = Pricing.of(config.mind.name, factory, file, scale * times)
     return pricing.estimate(rehearsals[0].sizes, rehearsals[1].sizes, config.embedder, notes)
 
 

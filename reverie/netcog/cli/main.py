@@ -15,6 +15,8 @@ from netcog.cli.commands import (
     bench,
     drift,
     experiments,
+    graph,
+    inquiries,
     models,
     plugins,
     publishing,
@@ -81,7 +83,8 @@ def _common(
 
 
 _COMMANDS: tuple[Command, ...] = (
-    *(experiments.demo, experiments.experiment, experiments.calibrate, scenario.scenario),
+    *(experiments.demo, experiments.experiment, experiments.calibrate),
+    *(scenario.scenario, graph.graph, inquiries.junctures, inquiries.inquire),
     *(study.reverie, study.run, study.survey, study.controls),
     *(study.shock, study.ask, drift.drift, acts.tell, acts.gather, acts.announce, acts.news),
     *(results.analyze, results.figures, results.serve, results.css),

@@ -3,10 +3,10 @@
 import re
 import shlex
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from typing import Any
 
 from netcog.checks.estimate import Pricing, Rehearsal
 from netcog.cli import experimenting, money
@@ -16,8 +16,12 @@ from netcog.experiment.preparing import prepare
 from netcog.experiment.protocols.reading import read_source
 from netcog.minds.factory import MindFactory
 from netcog.minds.settings import LOCAL_EMBEDDER, Choices, MindSettings
-from netcog.scenario import by_model, writing
-from netcog.scenario.reading import Reading, is_table, read_material
+from netcog.scenario import by_model, casting, writing
+from netcog.cli.casts import CastRequest, with_cast
+from netcog.cli.documents import Reader
+from netcog.scenario.graph.plain import extract_plainly
+from netcog.town.sources.graph_file import read_graph
+from netcog.scenario.reading import Material, Reading, is_table
 from netcog.scenario.schema import USUAL_AGENTS, read_scenario
 from netcog.store.storage import Storage, check_name
 from netcog.town.policy import stake_in_words
@@ -51,24 +55,31 @@ class Project:
     def protocol(self) -> Path:
         return self.scenario.with_name(f"{self.scenario.stem.removesuffix(_ENDING)}.protocol.toml")
 
+    @property
+    def graph_folder(self) -> Path:
+        return self.scenario.with_name(f"{self.scenario.stem.removesuffix(_ENDING)}.graph")
+
 
 def _checked_name(given: str | None, stem: str) -> str:
     return check_name(given or "-".join(re.findall(r"\w+", stem[:40])) or "policy", "scenario")
 
 
-def names_a_model(factory: MindFactory) -> bool:
-    settings = factory.settings_over(MindSettings())
-    if settings.plugins or settings.provider not in (RULES, "openai"):
-        raise NetcogError(f"{settings.name} cannot read documents. Use --mind openai:MODEL.")
-    return bool(settings.model)
-
-
 def draft(
-    project: Project, paths: Sequence[Path], typed: Sequence[str], factory: MindFactory
+    project: Project,
+    paths: Sequence[Path],
+    typed: Sequence[str],
+    reader: Reader,
+    cast: CastRequest | None,
 ) -> None:
     stakes = dict(map(_stake, typed))
     _refuse_if_edited(project)  # Before anything is paid for.
-    reading = _read(paths, factory).with_stakes(stakes)
+    with reader.spending():
+        material = reader.material(paths)
+        reading = _read(material, reader)
+        reading = with_cast(reading, material, reader, cast) if cast else reading
+    if cast and cast.renaming:
+        stakes = {cast.renaming.text(name): stake for name, stake in stakes.items()}
+    reading = reading.with_stakes(stakes)
     _refuse_if_edited(project)
     writing.write_scenario(project.scenario, reading)
     say(f"Read {', '.join(map(str, paths))}")
@@ -99,39 +110,34 @@ def _stake(typed: str) -> tuple[str, float]:
     )
 
 
-def _read(paths: Sequence[Path], factory: MindFactory) -> Reading:
-    has_model, material = names_a_model(factory), read_material(paths)
-    if not has_model:
+def _read(material: Material, reader: Reader) -> Reading:
+    if not reader.has_model:
         return material.read_plainly()
-    try:
-        with by_model.reply_book(default_storage()) as book, progress_bar("Reading") as show:
-            return by_model.read_by_model(material, factory, book, show)
-    finally:
-        factory.close()
-        cost = None if factory.budget.unpriced_calls else factory.budget.cost
-        say(f"Model calls: {factory.budget.calls:,}. Cost: {dollars(cost)}.")
+    with by_model.reply_book(default_storage()) as book, progress_bar("Reading") as show:
+        return by_model.read_by_model(material, reader.factory, book, show)
 
 
-def estimate(paths: Sequence[Path], factory: MindFactory) -> None:
-    has_model, material = names_a_model(factory), read_material(paths)
+def estimate(paths: Sequence[Path], reader: Reader, cast: CastRequest | None) -> None:
+    has_model, material = reader.has_model, reader.material(paths, may_pay=False)
     if not has_model:
         say("With no --mind, reading costs nothing. Nothing was changed.")
         return
-    settings, storage = factory.settings_over(MindSettings()), default_storage()
-    rehearsal, has_replies = Rehearsal(settings), (storage.root / by_model.REPLIES_FILE).exists()
-    with (
-        TemporaryDirectory() as scratch,
-        by_model.reply_book(storage if has_replies else Storage.at(scratch)) as book,
-    ):
-        for question in by_model.unanswered(material, settings, book):
-            rehearsal.measure(question)
-        pricing = Pricing(settings.name, factory.price_of(settings.name, book), {}, 1)
-    money.report_estimate(pricing.estimate(rehearsal.sizes, rehearsal.sizes, LOCAL_EMBEDDER, []))
+    with reader.recorded() as book:
+        questions = by_model.unanswered(material, reader.settings, book)
+    if cast is None:
+        reader.estimate(questions)
+        return
+    questions += [] if cast.ready else reader.graph_questions(material, cast.out)
+    graph = read_graph(cast.ready) if cast.ready else extract_plainly(material.documents).graph
+    nodes, scenario = casting.nodes_to_cast(graph, cast.most), material.read_plainly().scenario
+    questions += casting.questions_on(nodes, graph, scenario, reader.settings)
+    reader.estimate(questions, "The characters are counted before the model has found them.")
 
 
 def show(project: Project) -> None:
     scenario = read_scenario(project.scenario, needs_stakes=False)
     counts = f"Provisions: {len(scenario.provision)}. Trends: {len(scenario.trend)}."
+    counts += f" Characters: {len(scenario.character)}." * bool(scenario.character)
     say(f"\n{scenario.title}\n{scenario.summary}\n{counts}\n")
     total = sum(group.share for group in scenario.group)
     rows = [
@@ -148,21 +154,26 @@ def show(project: Project) -> None:
     say()
 
 
-def plan(project: Project, agents: int | None, replicates: int | None) -> None:
+def plan(
+    project: Project, given: Mapping[str, Any], usual: Mapping[str, Any], template: str | None
+) -> None:
     """Write the protocol. An existing one is changed only by a flag, and only if unedited."""
-    if project.protocol.exists() and not (agents or replicates):
+    given = {key: value for key, value in given.items() if value}
+    if project.protocol.exists() and not given:
         return
     if writing.is_edited(project.protocol):
         raise NetcogError(
-            f"{project.protocol} has been edited, and is left as it is. Set agents and replicates "
-            "there, and leave out their flags."
+            f"{project.protocol} has been edited, and is left as it is. Make the change there, "
+            "and leave out --agents, --replicates and --live."
         )
-    sizes = {"agents": USUAL_AGENTS, "replicates": _USUAL_REPLICATES}
+    shape = {"agents": USUAL_AGENTS, "replicates": _USUAL_REPLICATES, "live": "town", **usual}
     if project.protocol.exists():
         saved = tomllib.loads(project.protocol.read_text(encoding="utf-8"))
-        sizes = {"agents": saved["generate"]["agents"], "replicates": saved["replicates"]}
-    sizes |= {key: n for key, n in (("agents", agents), ("replicates", replicates)) if n}
-    writing.write_protocol(project.protocol, project.scenario, **sizes)
+        if "announced" not in saved["arm"] and template is None:
+            raise NetcogError(f"{project.protocol} is the dossier's. Edit it, or give --dossier.")
+        live = "feeds" if "town" in saved else "both" if "feed" in saved["town_settings"] else "town"
+        shape = {"agents": saved["generate"]["agents"], "replicates": saved["replicates"], "live": live}
+    writing.write_protocol(project.protocol, project.scenario, template, **{**shape, **given})
     say(f"Wrote {project.protocol}")
 
 

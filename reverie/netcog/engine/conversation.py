@@ -5,7 +5,7 @@ from functools import partial
 from itertools import combinations
 
 from netcog.core.clock import STEPS_PER_MINUTE
-from netcog.engine import delivering, opinions, overhearing
+from netcog.engine import stories, delivering, opinions, overhearing
 from netcog.engine.act_effects import may_talk
 from netcog.engine.journal import EventKind
 from netcog.engine.perception import is_free
@@ -122,6 +122,9 @@ def _begin(world: World, talk: Conversation) -> None:
 def _speak(world: World, talk: Conversation, speaker: Agent, speech: Speech) -> None:
     identified = {*talk.speakers, *identified_in(speech.text, world.roster)}
     passed_on = delivering.claims_in(world, speaker, speech.text, speech.cites, identified)
+    if stories.is_hushed(world, speaker.name, passed_on):
+        speech = Speech(delivering.IN_PLACE_OF_A_STORY, ends=speech.ends)
+        identified, passed_on = set(talk.speakers), {}
     nearby = overhearing.within_earshot(world, speaker)
     event = world.log(
         EventKind.UTTERANCE,

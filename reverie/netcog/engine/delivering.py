@@ -17,6 +17,8 @@ from netcog.town.text.stated_ties import ties_told
 
 PassedOn = dict[Claim, Memory]
 """Each claim, with the speaker's memory that it comes from."""
+IN_PLACE_OF_A_STORY = "Anyway, how is the day going?"
+"""What a hushed speaker says, so that the words themselves give nothing away."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +40,8 @@ def compose(world: World, speaker: Agent, text: str, channel: str) -> Message:
     cites = citing_ties(world.streams[speaker.name].memories, told) if told else []
     identified = {speaker.name, *identified_in(text, world.roster)}
     passed_on = claims_in(world, speaker, text, cites, identified)
+    if stories.is_hushed(world, speaker.name, passed_on):
+        text, passed_on = IN_PLACE_OF_A_STORY, {}
     event = world.log(
         EventKind.DELIVERY, speaker, channel=channel, text=text, claims=for_the_log(passed_on)
     )
@@ -48,6 +52,8 @@ def show(
     world: World, reader: Agent, message: Message, source: Agent, heading: str, ties: Sequence[Tie]
 ) -> None:
     """Have an agent read a message. `source` is its speaker, or whoever passed it on."""
+    if source.name != message.speaker and stories.is_hushed(world, source.name, message.claims):
+        return
     seen = {"ties": ties} if ties else {}
     event = world.log(EventKind.READ, reader, message=message.event, source=source.name, **seen)
     claims = (*message.claims, *claims_of(world, event, ties))

@@ -11,11 +11,14 @@ from netcog.memory.embedding import Vectors
 from netcog.memory.records import Claim
 from netcog.memory.stream import MemoryStream
 from netcog.town.agenda import Block
+from netcog.town.knowledge import in_words
 from netcog.town.text.names import resolve_name
 from netcog.town.text.relations import bonds_in, denied_pairs, others_in
 from netcog.town.text.tie_cues import cues
 from netcog.town.town import Resident, Statement, Town
 from netcog_analysis.base.errors import NetcogError
+
+_PUBLIC_IMPORTANCE = 3
 
 
 def found_world(town: Town, config: Config, vectors: Vectors) -> World:
@@ -36,7 +39,23 @@ def found_world(town: Town, config: Config, vectors: Vectors) -> World:
             thought = Happening(event, news, (name, "has news", news), (claim,))
             world.remember(agents[name], "history", thought)
     plant_history(world, (one for one in town.history if not _links_to(dormant, one, town)))
+    _plant_public_facts(world)
     return world
+
+
+def _plant_public_facts(world: World) -> None:
+    """Everyone holds each fact of the graph, so any retriever finds them beside their own."""
+    town = world.town
+    tied = {(one.owner, one.declared.other) for one in town.history if one.declared and one.declared.is_tied}
+    for edge in town.graph.public_facts() if town.graph else ():
+        ends = (edge.source, edge.target)
+        pair = ends if ends in tied else ()
+        event = world.log(EventKind.PUBLIC, None, text=edge.fact, bond=pair)
+        claims = (Claim(str(event), "bond", pair, in_words(edge.relation), 0),) if pair else ()
+        triple = (edge.source, in_words(edge.relation), edge.target)
+        fact = Happening(event, f"It is public knowledge that {edge.fact}", triple, claims)
+        for agent in world.state.agents.values():
+            world.remember(agent, "history", fact, importance=_PUBLIC_IMPORTANCE)
 
 
 def dormant_in(town: Town, config: Config) -> list[str]:

@@ -10,6 +10,7 @@ class EventKind(StrEnum):
 
     HISTORY = "history"
     NEWS = "news"
+    PUBLIC = "public"
     PLAN = "plan"
     BREAK_DOWN = "break_down"
     REPLAN = "replan"

@@ -60,7 +60,7 @@ def weigh(world: World, agent: Agent, lines: Sequence[Line] = (), channel: str =
         memories=tuple(dict.fromkeys([*just_read, *recalled])),
         # What others stand to gain is not for this mind to see.
         policy=replace(policy, stakes={}),
-        stake=policy.stakes.get(persona.group),
+        stake=policy.stakes.get(persona.name, policy.stakes.get(persona.group)),
         opinion=agent.opinion,
         lines=tuple(lines),
         channel=channel,

@@ -103,8 +103,16 @@ def on_mind(world: World, speaker: Agent, listeners: Iterable[str]) -> tuple[Mem
         world.streams[speaker.name][heard.memory]
         for story, heard in _known(world, speaker)
         if not set(listeners).issubset(heard.shared_with) and not story.is_over(world.now)
+        if world.hushed != (speaker.name, story.label)
     ]
     return tuple({memory.id: memory for memory in fresh[::-1][:_MOST_ON_MIND]}.values())
+
+
+def is_hushed(world: World, teller: str, claims: Iterable[Claim]) -> bool:
+    """Whether these claims tell a story that the teller is kept from passing on."""
+    if world.hushed is None or world.hushed[0] != teller:
+        return False
+    return world.state.stories[world.hushed[1]].claim in claims
 
 
 def newest(world: World, agent: Agent) -> list[Memory]:

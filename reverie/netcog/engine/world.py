@@ -65,6 +65,9 @@ class World:
         for agent in agents:
             self.alarms[agent.wake_at].add(agent.name)
         self.unsent: list[AnyTownQuestion] = []
+        self.hushed: tuple[str, str] | None = None
+        """Someone who is kept from passing on the story of a label. Only a trial fork, which is
+        never saved, may set it."""
         self._thinking = {(asked.key.agent, asked.key.purpose) for asked in self.open_questions()}
 
     @property
@@ -123,13 +126,14 @@ class World:
     # Memory
 
     def remember(
-        self, agent: Agent, origin: Origin, what: Happening, evidence: tuple[int, ...] = ()
+        self, agent: Agent, origin: Origin, what: Happening, evidence: tuple[int, ...] = (), importance: int | None = None
     ) -> None:
+        """A memory that comes with its `importance` is never rated."""
         stream, step = self.streams[agent.name], self.state.step
         memory = Memory(
             len(stream) + 1, step, origin, what.text, what.triple, what.event, what.claims, evidence
         )
-        importance = stream.ratings.get(what.text)
+        importance = importance or stream.ratings.get(what.text)
         if importance is None:
             importance = _PROVISIONAL_IMPORTANCE.get(origin, _PROVISIONAL_OTHERWISE)
             agent.unrated.append(memory.id)

@@ -3,11 +3,12 @@
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import netcog_analysis
 from netcog.core.clock import STEPS_PER_HOUR
 from netcog.engine.journal import EventKind
+from netcog.experiment.activity import activity_of
 from netcog.experiment.as_designed import (
     design_of,
     finished_replicates,
@@ -23,6 +24,8 @@ from netcog.experiment.protocols.schema import Replicated, Scripted
 from netcog.store import eventlog
 from netcog.store.runfile import RunFile
 from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.base.markdown import bullets, document, escape
+from netcog_analysis.base.output import write_text
 from netcog_analysis.experiment import design
 
 if TYPE_CHECKING:
@@ -31,6 +34,7 @@ if TYPE_CHECKING:
     from netcog_analysis.present.experiment.narrative import Narrative
     from netcog_analysis.present.experiment.what_if import Line
 
+_NO_TEST = "These runs are no replicates, so nothing is tested. Each has a report of its own."
 _MOST_ARMS_DRAWN = 6
 _LONGEST_TALK = 2 * STEPS_PER_HOUR
 
@@ -94,6 +98,11 @@ class Results(ABC):
     @abstractmethod
     def _write(self) -> tuple[list[str], list[Path]]:
         """Returns the findings, and what to read."""
+
+    def _activity(self) -> dict[str, Any]:
+        slots = self.experiment.layout.slots
+        done = (one for one in slots if self.outcomes[one.job.root.run].status == "done")
+        return activity_of(self.experiment, done)
 
     def _draw(self, runs: list[str], subfolder: str = "") -> Path:
         folder = self.experiment.folder / "figures" / subfolder
@@ -160,6 +169,7 @@ class _OfReplicates(Results):
             measurements,
             with_report=self.with_report,
             additions=additions,
+            activity=self._activity() if self.with_report else None,
         )
         findings = list(written.findings)
         if additions and additions.narrative and additions.narrative.problem:
@@ -206,6 +216,12 @@ class _OfScripts(Results):
                     self._written[run].append(write_preflight_note(folder))
 
     def _write(self) -> tuple[list[str], list[Path]]:
+        from netcog_analysis.present.experiment.verdict import unmeasured, write_verdict
+
+        folder, runs_done = self.experiment.folder, bullets(self._written)
+        write_verdict(folder, unmeasured(_NO_TEST), self._activity())
+        heading = f"# {escape(self.experiment.name)}"
+        write_text(folder / "report.md", document(heading, _NO_TEST, runs_done))
         # Towns of different people share neither a layout nor a chance level.
         by_roster: dict[tuple[str, ...], list[str]] = {}
         for slot in self.experiment.layout.slots:

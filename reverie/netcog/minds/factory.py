@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from netcog.core import registry
@@ -31,6 +32,7 @@ from netcog_analysis.base.vocabulary import KNOWN_ANSWER_MINDS, RULES, parts_of_
 
 if TYPE_CHECKING:
     from netcog.minds.llm.endpoint import Endpoint
+    from netcog.minds.llm.transcriber import Cue
 
 _FREE = Price(0, 0, 0)
 _log = logging.getLogger(__name__)
@@ -122,6 +124,20 @@ class MindFactory:
             return self.endpoint, self._caller(name, self.endpoint.address, book, is_embedder=True)
 
         return EndpointEmbedder(name, book, None if self.is_offline else connect)
+
+    def transcript(self, path: Path, name: str, book: ReplyBook) -> "list[Cue]":
+        from netcog.minds.llm.transcriber import transcribe
+
+        def connect() -> tuple["Endpoint", Caller]:
+            if self.budget.max_cost is not None:
+                raise NetcogError(
+                    f"{name} is paid by the minute, so --max-cost cannot be kept. Transcribe "
+                    "first, with 'netcog graph' and --max-calls. The transcript is then reused."
+                )
+            caller = Caller(name, self.endpoint.address, None, book, self.budget, Throttle(1))
+            return self.endpoint, caller
+
+        return transcribe(path, name, book, connect)
 
     @cached_property
     def endpoint(self) -> "Endpoint":

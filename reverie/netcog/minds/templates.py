@@ -18,6 +18,8 @@ from netcog_analysis.base.text_files import read_text
 
 _NUMBERED_SLOT = re.compile(r"!<INPUT \d+>!")
 _OVERRIDE_FOLDER = "reverie/backend_server/persona/prompt_template/v3_ChatGPT"
+OF_DOCUMENTS, OF_THE_ANALYST = "documents", "analyst"
+"""The names of some prompt files begin with these. No run is ever sent those."""
 _log = logging.getLogger(__name__)
 
 
@@ -123,5 +125,9 @@ def shorten(text: str, most: int) -> str:
 @cache
 def prompt_version() -> str:
     """A digest of the bundled prompts, which a replay needs to be as they were."""
-    texts = (path.read_text(encoding="utf-8") for path in bundled_prompts().values())
+    texts = (
+        path.read_text(encoding="utf-8")
+        for name, path in bundled_prompts().items()
+        if not name.startswith((OF_DOCUMENTS, OF_THE_ANALYST))
+    )
     return sha256("\0".join(texts).encode()).hexdigest()[:12]

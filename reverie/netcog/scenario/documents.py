@@ -1,4 +1,4 @@
-"""Reading a policy document: PDF, Markdown or plain text."""
+"""Reading a policy document: PDF, Markdown, plain text or a recording."""
 
 import re
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from pathlib import Path
 from netcog.scenario.line_numbers import without_line_numbers
 from netcog.scenario.passages import MOST_CHARACTERS, Document, Line, passages_in, tidy
 from netcog.scenario.pdf import is_pdf, read_pdf
+from netcog.scenario.recordings import AUDIO, SUBTITLES, VIDEO, Transcribe, read_recording, read_subtitles
 from netcog_analysis.base.errors import NetcogError
 from netcog_analysis.base.text_files import read_text
 
@@ -22,14 +23,18 @@ _UNNUMBERED = "the line numbers in the margin are dropped"
 _MOST_NOTES = 5
 
 
-def read_document(path: Path) -> Document:
+def read_document(path: Path, transcribe: Transcribe | None = None) -> Document:
     suffix = path.suffix.casefold()
+    if suffix in SUBTITLES:
+        return read_subtitles(path)
+    if suffix in (*VIDEO, *AUDIO) and transcribe:
+        return read_recording(path, transcribe)
     if suffix == ".pdf" or is_pdf(path):
         return read_pdf(path)
     if suffix not in (*_MARKDOWN, *_TEXT):
         raise NetcogError(
             f"{path} is not a kind of file that netcog reads. Save a document as .pdf, .txt or "
-            ".md, and a table of trends as .csv or .xlsx."
+            ".md, a recording as .mp4, .mp3, .srt or .vtt, and a table of trends as .csv or .xlsx."
         )
     text = read_text(path, max_megabytes=_MOST_MEGABYTES)
     if len(text) > MOST_CHARACTERS:

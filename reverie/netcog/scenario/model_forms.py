@@ -15,7 +15,7 @@ from netcog.minds.llm.parsing import NOT_BOOLEAN, BadReplyError, Prose
 from netcog.minds.llm.prompting import Prompter, too_long
 from netcog.minds.llm.town_replies import OPINION_POINTS
 from netcog.minds.settings import MindSettings
-from netcog.minds.templates import Templates, shorten
+from netcog.minds.templates import OF_DOCUMENTS, Templates, shorten
 from netcog.scenario.passages import Document, Passage
 from netcog.scenario.quoting import Concordance
 from netcog.scenario.schema import (
@@ -116,7 +116,7 @@ class Questions:
 
         text = "".join(("\n", " ")[one.role == "sequel"] + one.as_written for one in part)
         form = Form(Provisions, read, self._reply_tokens, limits={"provisions": {"maxItems": most}})
-        return self._asked("provisions", form, most=most, document=_as_data(text.strip())), checked
+        return self.asked("provisions", form, most=most, document=as_data(text.strip())), checked
 
     def on_groups(
         self,
@@ -138,17 +138,18 @@ class Questions:
 
         def asked(passages: Sequence[str], trends: Sequence[str]) -> FormQuestion[Scenario]:
             opening = shorten(" ".join(one.text for one in documents[0].passages[:4]), LONGEST_TEXT)
-            material = _as_data({"opening": opening, "passages": passages, "trends": trends})
+            material = as_data({"opening": opening, "passages": passages, "trends": trends})
             form = Form(Parties, read, self._reply_tokens)
-            return self._asked("groups", form, most=_MOST_GROUPS, material=material)
+            return self.asked("groups", form, most=_MOST_GROUPS, material=material)
 
         room = self._room_left(asked([], []))
         shown = _evenly([trend.text for trend in trends], room // 3)
         passages = _evenly([one.passage for one in provisions], room - sum(map(_tokens, shown)))
         return asked(passages, shown), checked
 
-    def _asked(self, kind: str, form: Form[T], **slots: object) -> FormQuestion[T]:
-        prompt = self._templates.render(f"scenario_{kind}.txt", **slots)
+    def asked(self, kind: str, form: Form[T], **slots: object) -> FormQuestion[T]:
+        prefix = "scenario" if kind in ("provisions", "groups") else OF_DOCUMENTS
+        prompt = self._templates.render(f"{prefix}_{kind}.txt", **slots)
         # Key by the prompt's text, so that the reply is reused beside other documents.
         key = Key(0, sha256(prompt.encode()).hexdigest()[:16], "", kind, 0)
         return FormQuestion(key=key, prompt=prompt, form=form)
@@ -160,13 +161,13 @@ class Questions:
         return self._context - task.tokens_needed
 
 
-def _as_data(value: object) -> str:
+def as_data(value: object) -> str:
     """Encode text as JSON, so that a document cannot break out of its quotation in a prompt."""
     return json.dumps(value, ensure_ascii=False)
 
 
 def _tokens(text: str) -> int:
-    return estimate_tokens(_as_data(text)) - estimate_tokens("") + 1
+    return estimate_tokens(as_data(text)) - estimate_tokens("") + 1
 
 
 def _evenly(texts: Sequence[str], room: int) -> Sequence[str]:

@@ -5,6 +5,7 @@ import unicodedata
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from datetime import timedelta
 from itertools import accumulate, pairwise
 from pathlib import Path
 from typing import Literal
@@ -34,7 +35,7 @@ _WORD = re.compile(r"[^\W\d_]+(?:-[^\W\d_]+)*")
 class Line:
     text: str
     number: int
-    """The page number in a PDF, or else the line number."""
+    """The page number in a PDF, the second in a recording, or else the line number."""
     is_apart: bool = False
     """Whether the layout shows that a paragraph begins here."""
     is_short: bool = False
@@ -61,13 +62,15 @@ class Passage:
 @dataclass(frozen=True)
 class Document:
     path: Path
-    unit: Literal["page", "line"]
+    unit: Literal["page", "line", "time"]
     passages: list[Passage]
     notes: tuple[str, ...] = ()
     """What could not be read."""
 
     def source_of(self, passages: Sequence[Passage]) -> str:
         first, last = passages[0].first, passages[-1].last
+        if self.unit == "time":
+            return f"{self.path.name}, at {timedelta(seconds=first)}"
         place = f" {first}" if first == last else f"s {first}-{last}"
         return f"{self.path.name}, {self.unit}{place}"
 

@@ -8,6 +8,7 @@ from netcog.minds.templates import shorten
 from netcog.scenario import plain
 from netcog.scenario.documents import read_document
 from netcog.scenario.passages import MOST_CHARACTERS, Document, tidy
+from netcog.scenario.recordings import Transcribe
 from netcog.scenario.schema import (
     LONGEST_NOTE,
     MOST_NOTES,
@@ -19,10 +20,15 @@ from netcog.scenario.schema import (
 from netcog.scenario.tables import TrendTable, read_tables
 from netcog.scenario.trends import trends_in
 from netcog.town.sources.generated.recipe import MOST_BACKGROUND, MOST_GROUPS
+from netcog.town.text.relations import fold
 from netcog_analysis.base.errors import NetcogError, did_you_mean
 
 _EXAMPLE = Path(__file__).with_name("example")
 EXAMPLE_FILES = (_EXAMPLE / "town-centre-charge.pdf", _EXAMPLE / "trends.csv")
+DOSSIER = Path(__file__).with_name("dossier")
+DOSSIER_FILES = tuple(DOSSIER / name for name in ("report.md", "minutes.txt", "hearing.vtt"))
+DOSSIER_STAKES = ("workers=-0.6", "farmers=-0.8", "shopkeepers=-0.2", "Harrow Dairy=-1")
+"""These are as invented as the rest."""
 _MOST_FILES = 20
 _TABLES = (".csv", ".tsv", ".xlsx", ".xls", ".ods")
 
@@ -40,7 +46,11 @@ class Reading:
         groups = {plain.group_key(group.name): group for group in self.scenario.group}
         names, notes = [group.name for group in groups.values()], list(self.notes)
         share = sum(group.share for group in groups.values()) / len(groups) if groups else 1
+        characters = {fold(one.name): one for one in self.scenario.character}
         for name, stake in stakes.items():
+            if character := characters.get(fold(name)):
+                characters[fold(name)] = character.model_copy(update={"stance": stake})
+                continue
             if (key := plain.group_key(name)) not in groups:
                 notes.append(f"'{name}' is a new group.{did_you_mean(name, names)}")
                 groups[key] = Stakeholder(name=name, share=round(share, 1))
@@ -50,7 +60,7 @@ class Reading:
                 f"That makes {len(groups)} groups, with {', '.join(names)}, and the limit is "
                 f"{MOST_GROUPS}. Leave out --stake, and edit the groups in the scenario's file."
             )
-        scenario = self.scenario.model_copy(update={"group": list(groups.values())})
+        scenario = self.scenario.model_copy(update={"group": list(groups.values()), "character": list(characters.values())})
         return replace(self, scenario=scenario, notes=notes)
 
 
@@ -90,13 +100,13 @@ def is_table(path: Path) -> bool:
     return path.suffix.casefold() in _TABLES
 
 
-def read_material(paths: Sequence[Path]) -> Material:
+def read_material(paths: Sequence[Path], transcribe: Transcribe | None = None) -> Material:
     paths = list(dict.fromkeys(paths))
     if len(paths) > _MOST_FILES:
         raise NetcogError(f"That is {len(paths)} files. Give up to {_MOST_FILES}.")
     documents: list[Document] = []
     for path in (path for path in paths if not is_table(path)):
-        documents.append(read_document(path))
+        documents.append(read_document(path, transcribe))
         if sum(len(one.text) for each in documents for one in each.passages) > MOST_CHARACTERS:
             raise NetcogError(
                 f"With {path}, the documents have more than {MOST_CHARACTERS:,} characters, the "

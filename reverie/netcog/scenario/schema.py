@@ -6,6 +6,8 @@ from typing import Annotated, Any, Self
 from pydantic import Field, model_validator
 
 from netcog.town.policy import Policy
+from netcog.town.sources.generated.characters import MOST_CHARACTERS, Character, Characters
+from netcog.town.sources.graph_file import read_graph
 from netcog.town.sources.generated.recipe import (
     MOST_BACKGROUND,
     MOST_GROUPS,
@@ -53,6 +55,9 @@ class Scenario(TomlTable):
         default=[], max_length=MOST_NOTES
     )
     """What was left out in reading the documents. Reports repeat them."""
+    graph: str = ""
+    """A graph.json, from the scenario's folder."""
+    character: list[Character] = Field(default=[], max_length=MOST_CHARACTERS)
     group: list[Stakeholder] = Field(default=[], max_length=MOST_GROUPS)
     provision: list[Provision] = Field(default=[], max_length=MOST_PROVISIONS)
     trend: list[Trend] = Field(default=[], max_length=MOST_BACKGROUND)
@@ -60,11 +65,13 @@ class Scenario(TomlTable):
     @model_validator(mode="after")
     def _has_no_repeats(self) -> Self:
         refuse_repeats([group.name for group in self.group], "group")
+        refuse_repeats([one.name for one in self.character], "character")
         return self
 
     @property
     def policy(self) -> Policy:
         stakes = {group.name: group.stake for group in self.group if group.stake is not None}
+        stakes |= {one.name: one.stance for one in self.character if one.stance is not None}
         provisions = tuple(provision.text for provision in self.provision)
         return Policy(self.title, self.summary, provisions, stakes, self.slant)
 
@@ -76,6 +83,11 @@ class Scenario(TomlTable):
             "groups": [group.model_dump(include=keys, exclude_none=True) for group in self.group],
             "background": [trend.text for trend in self.trend],
         }
+
+    def characters(self, path: Path) -> Characters:
+        """`path` is the scenario's own file."""
+        graph = read_graph(path.parent / Path(self.graph).expanduser()) if self.graph else None
+        return Characters(self.character, graph)
 
 
 def read_scenario(path: Path, *, needs_stakes: bool = True) -> Scenario:

@@ -4,12 +4,14 @@ from collections.abc import Iterator, Mapping
 from hashlib import sha256
 from pathlib import Path
 from textwrap import wrap
+from typing import Literal
 
 import tomli_w
 
 from netcog.scenario.passages import tidy
 from netcog.scenario.reading import Reading
 from netcog.scenario.schema import Stakeholder
+from netcog.town.sources.generated.characters import Character
 from netcog_analysis.base.output import write_text
 
 _SEAL = "# netcog replaces this file only while it is unedited, which it sees from this checksum: "
@@ -20,17 +22,26 @@ The town is made of these groups. Add, remove or rename them freely.
   leaning: from -1 (left) to 1 (right). Without it, each member's is drawn at random
   stake: from -1 (loses most) to 1 (gains most). Running needs at least one
   reason, passage and source: for you alone"""
+_CHARACTERS = """\
+These come from the graph, and ordinary residents fill up the town. Add, remove or change them.
+What the documents do not say of them, such as an age or a trait, is invented.
+  job: with none, they get one in the town
+  traits: those that they have, of extraverted, open, conscientious, agreeable and anxious. Their MBTI label follows
+  stance: from -1 to 1. With none, they take the stake of the group that they are put in"""
+
+Home = Literal["town", "feeds", "both"]
+"""Where the agents live."""
 
 _PROTOCOL = """\
 # A what-if protocol, yours to edit: the scenario's town with and without the announcement.
 
 scenario = {scenario}  # gives the town its groups and its trends
-mind = "rules"  # an agent-based model, and no language model. Price another with --estimate
+{place}mind = "rules"  # an agent-based model, and no language model. Price another with --estimate
 replicates = {replicates}
 burn_in = "4 hours"  # shared by the arms: from 08:00 to noon on the first day
 post_waves = ["44 hours"]  # after that, which makes two days in all
 primary_outcome = "mean_mood"  # the control has no policy, and so no stances to compare
-instruments = ["news", "micro_tie_interaction"]  # the second gives the perceived network
+instruments = ["news", "{ties}"]  # the second gives the perceived network
 
 [generate]
 agents = {agents}
@@ -38,7 +49,7 @@ segregation = 0.5  # from 0, where the groups are mixed, to 1, where each lives 
 
 [town_settings]
 opinions = "mind"  # so that the control has moods too
-
+{feeds}
 [wave]
 diagnostics = false  # they say why each tie was missed, and take time
 
@@ -61,11 +72,18 @@ def _sealed(text: str) -> str:
     return f"{text}\n{_SEAL}{sha256(text.encode()).hexdigest()[:8]}\n"
 
 
-def write_protocol(path: Path, scenario: Path, *, agents: int, replicates: int) -> None:
-    quoted = _keys({"name": scenario.name}).removeprefix("name = ")
-    write_text(
-        path, _sealed(_PROTOCOL.format(scenario=quoted, agents=agents, replicates=replicates))
+def write_protocol(
+    path: Path, scenario: Path, template: str | None, *, agents: int, replicates: int, live: Home
+) -> None:
+    text = (template or _PROTOCOL).format(
+        scenario=_keys({"name": scenario.name}).removeprefix("name = "),
+        agents=agents,
+        replicates=replicates,
+        place='town = "crowd"  # they have no map, and meet only online\n' * (live == "feeds"),
+        ties="feed_follows" if live == "feeds" else "micro_tie_interaction",
+        feeds="feed = true\nforum = true\n" * (live != "town"),
     )
+    write_text(path, _sealed(text))
 
 
 def write_scenario(path: Path, reading: Reading) -> None:
@@ -89,6 +107,9 @@ def _paragraphs(reading: Reading) -> Iterator[str]:
         f"slant = {scenario.slant}  # from -1 for a policy of the left to 1 for one of the right"
     )
     yield f"{_comment('What the town is told, and passes on.')}\n{told}\n{slant}"
+    if scenario.graph:
+        about = "Its relations are the characters' history, and facts that everyone knows."
+        yield f"{_comment(about)}\n{_keys({'graph': scenario.graph})}"
     if scenario.notes:
         about = "What was left out in reading. The report repeats these, so delete any you mend."
         yield f"{_comment(about)}\n{_keys({'notes': scenario.notes})}"
@@ -96,6 +117,9 @@ def _paragraphs(reading: Reading) -> Iterator[str]:
     yield from map(_group, scenario.group)
     if not scenario.group:
         yield _comment('[[group]]\nname = "Tenants"\nshare = 0.4\nstake = 0.5')
+    if scenario.character:
+        yield _comment(_CHARACTERS)
+    yield from map(_character, scenario.character)
     for kind, entries, about in (
         ("provision", scenario.provision, "A language model is shown the first few of these."),
         ("trend", scenario.trend, "Everyone in the town remembers these from the start."),
@@ -113,6 +137,11 @@ def _group(group: Stakeholder) -> str:
         if value != "" or key == "description"
     )
     return "\n".join(("[[group]]", *lines))
+
+
+def _character(character: Character) -> str:
+    stance = "\n# stance = " * (character.stance is None)
+    return f"[[character]]\n{_keys(character.model_dump(exclude_none=True))}{stance}"
 
 
 def _keys(values: Mapping[str, object]) -> str:

@@ -129,6 +129,10 @@ class Storage:
     def survey_dir(self, name: str) -> Path:
         return self.folder_of(name) / "survey"
 
+    def inquiries_of(self, name: str) -> Path:
+        """It lies outside the run or the experiment, so that the analyst never writes to one."""
+        return self.root / ".inquiries" / check_name(name, "run")
+
     def folder_for_output(self, given: Path | None, usual_name: str) -> Path:
         """The folder that the user chose, or else one in storage. It must be no run's own."""
         folder = given.expanduser() if given else self.root / usual_name
@@ -184,4 +188,9 @@ class Storage:
     def delete(self, name: str) -> None:
         if not self.is_remnant(name):
             self.check_idle(name)
+        self.discard(name)
+
+    def discard(self, name: str) -> None:
+        if self.inquiries_of(name).exists():
+            scratch.discard(self.inquiries_of(name))
         scratch.discard(self.root / name)

@@ -1,6 +1,7 @@
 """Every occasion on which someone could have learnt of a tie, from the event log alone."""
 
 from collections.abc import Collection, Iterator
+from itertools import product
 from typing import NamedTuple
 
 from netcog.store.eventlog import Talk
@@ -10,6 +11,7 @@ from netcog_analysis.base.vocabulary import (
     BIOGRAPHY,
     IN_GROUP,
     OVERHEARD,
+    PUBLIC,
     READ,
     SAW,
     TALK,
@@ -37,6 +39,10 @@ def exposures(past: Past, respondents: Collection[str]) -> Iterator[Exposure]:
         facts, method = past.saying(event.id)
         for fact in facts:
             yield Exposure(event.agent, fact, BIOGRAPHY, event.step, event.id, method)
+    for event in past.public:
+        facts, method = past.saying(event.id)
+        for name, fact in product(respondents, facts):
+            yield Exposure(name, fact, PUBLIC, event.step, event.id, method)
     for talk in past.talks:
         yield from _to_a_talk(talk, theirs)
         for line in talk.utterances:

@@ -61,8 +61,15 @@ class Interviewer:
 def interviewing(
     storage: Storage, run: str, name: str, factory: MindFactory, *, at: int | None = None
 ) -> Iterator[Interviewer]:
-    with RunFile.open(storage.folder_of(run)) as file:
-        name = resolve_name(name, file.town.roster)
-        plan = plan_at(file, _OCCASION, at, factory, [name])
-        with closing(factory.mind(plan.mind, file.book)) as mind:
-            yield Interviewer(QuestionWriter(Snapshot(file, plan, factory), plan), name, mind)
+    with RunFile.open(storage.folder_of(run)) as file, interviewer_in(file, name, factory, at) as interviewer:
+        yield interviewer
+
+
+@contextmanager
+def interviewer_in(
+    file: RunFile, name: str, factory: MindFactory, at: int | None = None
+) -> Iterator[Interviewer]:
+    name = resolve_name(name, file.town.roster)
+    plan = plan_at(file, _OCCASION, at, factory, [name])
+    with closing(factory.mind(plan.mind, file.book)) as mind:
+        yield Interviewer(QuestionWriter(Snapshot(file, plan, factory), plan), name, mind)

@@ -70,6 +70,11 @@ class Past:
         given = eventlog.events(self._file, *kinds, until=self.step)
         return [one for event in given if event.id <= self.last_planted for one in _to_each(event)]
 
+    @cached_property
+    def public(self) -> list[Event]:
+        """The facts of the town's graph, which everyone knows from the start."""
+        return eventlog.events(self._file, EventKind.PUBLIC, until=0)
+
     def readings_of(self, name: str) -> list[tuple[Event, Event]]:
         """Each time that the agent read something on a channel: that event, and the message's."""
         readings = eventlog.events(self._file, EventKind.READ, until=self.step, agent=name)
@@ -123,6 +128,8 @@ class Past:
     def _in_statement(self, event: Event) -> Saying:
         """Find a statement's facts. The owner's own ties use the same cues as background ties."""
         owner, text = event.agent, event.data["text"]
+        if event.kind == EventKind.PUBLIC:
+            return Saying([_fact(pair, BOND)] if (pair := event.data["bond"]) else [], "claim")
         if event.kind == EventKind.DELIVERY:
             claimed = _facts_of(Claim(**cited["claim"]) for cited in event.data["claims"])
             return Saying(self._in_words(text, event.step, claimed, speaker=owner), "words")

@@ -124,6 +124,7 @@ def _provenance(
         "town_prompts": lived[-1].prompt_version if lived[-1].config.mind.model else None,
         "engine_version": lived[-1].engine_version,
         "netcog_version": version("netcog"),
+        **({"from_documents": True} if file.town.graph else {}),
         "input_notes": _input_notes(file, plan),
         **import_provenance(file, lived, plan.step),
     }

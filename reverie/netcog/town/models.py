@@ -1,6 +1,7 @@
 """The population of a plug-in model. It needs no town, so all stand on a one-tile map."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 
@@ -18,7 +19,7 @@ _DESCRIBED_BY = ("about", "age", "group", "job", "leaning")
 
 
 def people_of_model(name: str, settings: Fields) -> Town:
-    room, model = f"{name}:{name}:room", build(name, settings)
+    room, model = _room_of(name), build(name, settings)
     with registry.find("model", name).running(NetcogError):
         cast = model.cast()
         described = dict(cast) if isinstance(cast, dict) else dict.fromkeys(cast := [*cast], "")
@@ -27,10 +28,24 @@ def people_of_model(name: str, settings: Fields) -> Town:
         refuse_repeats(map(checked_name, cast), "person")
         personas = [_persona(checked_name(who), about, room) for who, about in described.items()]
     residents = (Resident(one, (0, 0), ()) for one in sorted(personas, key=lambda one: one.name))
-    one_tile = TownMap(name, 1, 1, Ground.FLOOR.value, (name, room), (1,))
     state = state_of(name, model)
     state = state if state != state_of(name, build(name, settings)) else {}
-    return Town(name, one_tile, tuple(residents), _START, model=name, model_state=state)
+    return Town(name, _one_tile(name), tuple(residents), _START, model=name, model_state=state)
+
+
+def without_map(town: Town, model: str) -> Town:
+    """The town's people, with their history, as those of a model."""
+    personas = (replace(one.persona, home=_room_of(model), routine=()) for one in town.residents)
+    residents = tuple(Resident(one, (0, 0), ()) for one in personas)
+    return replace(town, map=_one_tile(model), residents=residents, model=model)
+
+
+def _room_of(model: str) -> str:
+    return f"{model}:{model}:room"
+
+
+def _one_tile(model: str) -> TownMap:
+    return TownMap(model, 1, 1, Ground.FLOOR.value, (model, _room_of(model)), (1,))
 
 
 def _persona(name: str, described: object, room: str) -> Persona:

@@ -9,7 +9,7 @@ class Policy:
     summary: str
     provisions: tuple[str, ...] = ()
     stakes: dict[str, float] = field(default_factory=dict)
-    """By group, from -1 for those who lose most to 1 for those who gain most."""
+    """By group or by name, from -1 for those who lose most to 1 for those who gain most."""
     slant: float = 0.0
     """From -1 for a policy of the left to 1 for one of the right."""
 

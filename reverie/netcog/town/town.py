@@ -9,6 +9,7 @@ from pydantic import Field
 
 from netcog.core.added_fields import Added
 from netcog.core.system import Fields
+from netcog.town.knowledge import KnowledgeGraph
 from netcog.town.map.tiles import Tile, TownMap
 
 _SATURDAY = 5
@@ -123,6 +124,8 @@ class Town:
     """The plug-in model that these people belong to, if any. With one, only systems run."""
     model_state: Added[Fields] = field(default_factory=dict)
     """What the model noted in making its cast, so that no file has to be read again."""
+    graph: Added[KnowledgeGraph | None] = None
+    """Its facts are the town's collective memory."""
 
     @cached_property
     def roster(self) -> tuple[str, ...]:

@@ -54,6 +54,13 @@ class Entry:
         return False
 
     @property
+    def has_graph(self) -> bool:
+        if self.kind == "run":
+            with suppress(NetcogError), RunFile.open(self.folder) as file:
+                return file.town.graph is not None
+        return False
+
+    @property
     def experiment(self) -> str | None:
         """The experiment that this run is part of."""
         storage = Storage.at()

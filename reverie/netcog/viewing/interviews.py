@@ -1,4 +1,4 @@
-"""Interviews on the site. They all get their minds from one factory, and so share one budget."""
+"""Interviews on the site. They and the analyst share one factory, and so one budget."""
 
 import os
 import threading
@@ -17,11 +17,15 @@ def use(factory: MindFactory) -> None:
     _factory[:] = [factory]
 
 
-def ask(run: str, agent: str, question: str, step: int) -> tuple[Answer, str]:
-    """The answer, and the mind that gave it."""
+def factory() -> MindFactory:
     with _lock:
         if not _factory:
             settings = os.environ.get("NETCOG_SETTINGS")
             use(MindFactory(read_choices(Path(settings) if settings else None, {})))
-    with interviewing(Storage.at(), run, agent, _factory[0], at=step) as interviewer:
+    return _factory[0]
+
+
+def ask(run: str, agent: str, question: str, step: int) -> tuple[Answer, str]:
+    """The answer, and the mind that gave it."""
+    with interviewing(Storage.at(), run, agent, factory(), at=step) as interviewer:
         return interviewer.ask(question), interviewer.mind.name

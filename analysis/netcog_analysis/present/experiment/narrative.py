@@ -10,6 +10,7 @@ import unicodedata
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
+from netcog_analysis.base.number_words import NUMBER_WORD
 from netcog_analysis.base.numbers import number, value
 from netcog_analysis.base.table import Row
 from netcog_analysis.experiment.study import Study
@@ -18,13 +19,6 @@ from netcog_analysis.present.report.page import Finding
 
 PLACEHOLDERS = ("first", "second", "difference")
 _PLACEHOLDER = re.compile(rf"\{{({'|'.join(PLACEHOLDERS)})\}}")
-_NUMBER_WORD = re.compile(
-    r"zero(?:es|s)?|nil|nought|none|nobody|one|two|three|four|five|six|seven|eight|nine|ten|eleven"
-    r"|twelve|\w+teen|(?:twen|thir|for|fif|six|seven|eigh|nine)t(?:y|ies)\w*|tens"
-    r"|(?:dozen|hundred|thousand|[mb]illion|third|quarter|(?:four|fif|six|seven|eigh|nin|ten)th)s?"
-    r"|half|halv\w+|twice|thrice|(?:doub|trip|quadrup|quintup)l\w+|\w*(?<!un)fold|percent\w*|cent"
-    r"|majority|minority|everyone|everybody|unanim\w+"
-)
 _IN_ANY_SENTENCE = {"mean", "true", "recent", "talk", "between", "knows", "first", "second"}
 
 
@@ -46,7 +40,7 @@ class Fact:
             return f"use no placeholders but {', '.join(f'{{{one}}}' for one in PLACEHOLDERS)}"
         if sign := next((c for c in text if c.isnumeric() or c in "%\u2030"), None):
             return f"it has '{sign}'. Write no figure of your own, only placeholders"
-        if word := next(filter(_NUMBER_WORD.fullmatch, _words(bare)), None):
+        if word := next(filter(NUMBER_WORD.fullmatch, _words(bare)), None):
             return f"'{word}' stands for a number. Leave it out, or use a placeholder"
         if re.search(r"[\w+\u2212-]\{|\}[\w{]|\b(?:minus|negative|not) \{", text):
             return "a placeholder is joined to a word or a sign. Let it stand alone"

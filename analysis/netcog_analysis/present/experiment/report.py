@@ -28,6 +28,7 @@ from netcog_analysis.present.experiment import (
 from netcog_analysis.present.experiment.findings import counted
 from netcog_analysis.present.figures import network_over_time, style
 from netcog_analysis.present.figures.saving import image_paths, save
+from netcog_analysis.present.report.as_markdown import render_markdown
 from netcog_analysis.present.report.instrument_warnings import (
     how_ties_were_asked,
     instrument_warnings,
@@ -90,7 +91,7 @@ def write_report(path: Path, study: Study, additions: what_if.Additions | None) 
     if description := study.design.record.get("protocol", {}).get("description"):
         notice = f"{description} {notice}".strip()
     over_time = [*pictures[curves.STEM], *pictures[plots.OVER_TIME], *sections.over_time(study)]
-    page = render(
+    parts = (
         f"{study.design.name}: {title}",
         f"{_progress(study)} Primary outcome: {outcome}.",
         notice,
@@ -116,8 +117,9 @@ def write_report(path: Path, study: Study, additions: what_if.Additions | None) 
             Section("Record", [*_files(directory, figures), *_record(study.design.record)]),
         ],
     )
-    write_text(path, page)
-    return combine([figures, Outputs((path,))])
+    write_text(path, render(*parts))
+    write_text(in_markdown := path.with_suffix(".md"), render_markdown(*parts))
+    return combine([figures, Outputs((path, in_markdown))])
 
 
 def _progress(study: Study) -> str:
@@ -142,7 +144,8 @@ def draw_plots(directory: Path, study: Study) -> tuple[dict[str, list[Picture]],
                 continue
             parts += [save(plate, images), plate.data.write(directory, study.minds)]
             png = base64.b64encode((directory / f"{stem}.png").read_bytes()).decode("ascii")
-            pictures[stem].append(Picture(f"{plate.data.about} {study.minds}".strip(), png))
+            caption = f"{plate.data.about} {study.minds}".strip()
+            pictures[stem].append(Picture(caption, png, f"{directory.name}/{stem}.png"))
     return pictures, combine(parts)
 
 

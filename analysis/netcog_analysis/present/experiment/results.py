@@ -1,14 +1,16 @@
 """Writing an experiment's tables, figures and report."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from netcog_analysis.base.results import combine
 from netcog_analysis.experiment.design import Design, Replicate
 from netcog_analysis.experiment.outcomes import Measurements
 from netcog_analysis.experiment.study import Study
 from netcog_analysis.present.experiment.caveats import sentences
+from netcog_analysis.present.experiment.verdict import verdict_of, write_verdict
 from netcog_analysis.present.experiment.what_if import Additions
 from netcog_analysis.present.report.page import REPORT_NAME
 
@@ -29,6 +31,7 @@ def write_results(
     *,
     with_report: bool = True,
     additions: Additions | None = None,
+    activity: Mapping[str, Any] | None = None,
 ) -> Results:
     """Write the results. `replicates` lists all planned; `measurements`, only the done ones."""
     study = Study(design, replicates, measurements)
@@ -40,4 +43,5 @@ def write_results(
 
     report = folder / REPORT_NAME
     drawn = write_report(report, study, additions)
-    return Results(sentences(study), report, tables.files + drawn.files)
+    verdicts = write_verdict(folder, verdict_of(study), activity or {})
+    return Results(sentences(study), report, tables.files + drawn.files + verdicts)

@@ -79,6 +79,8 @@ class Shares:
 class Picture:
     caption: str
     png_base64: str
+    file: str = ""
+    """Its path from the report, for a report that cannot hold the picture itself."""
 
 
 @dataclass(frozen=True)

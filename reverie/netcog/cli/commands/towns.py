@@ -23,7 +23,7 @@ def new(
         int | None, Option(metavar="N", help="How many people. With --scenario, 100.")
     ] = None,
     scenario: Annotated[
-        Path | None, Option(metavar="FILE", help="Gives people its groups and its trends.")
+        Path | None, Option(metavar="FILE", help="Gives its groups, trends and characters.")
     ] = None,
     segregation: Annotated[
         float | None,
@@ -52,7 +52,9 @@ def new(
     seed: Annotated[int, Option(help="The same options and seed give the same town.")] = 0,
 ) -> None:
     """Generate a base town: a map, households, workplaces and personas."""
+    from netcog.scenario.schema import read_scenario
     from netcog.store.storage import own_assets
+    from netcog.town.sources.generated.characters import Characters
     from netcog.town.sources.generated.folder import PLANTED_FILE, new_town
 
     recipe = _recipe(
@@ -65,7 +67,11 @@ def new(
         seed=seed,
     )
     _check_unused(name)
-    people = new_town(own_assets(), name, recipe)
+    characters = Characters()
+    if scenario is not None:
+        path = scenario.expanduser()
+        characters = read_scenario(path, needs_stakes=False).characters(path)
+    people = new_town(own_assets(), name, recipe, characters)
     say(f"Made {own_assets() / name}")
     say(
         f"People: {recipe.agents}. Communities: {recipe.n_communities}. "

@@ -166,4 +166,4 @@ def delete_experiment(storage: Storage, name: str, record: Record) -> None:
             storage.check_idle(run)  # All or none.
         for run in runs:
             storage.delete(run)
-    discard(storage.root / name)
+    storage.discard(name)

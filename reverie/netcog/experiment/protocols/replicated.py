@@ -7,7 +7,9 @@ from functools import cache
 from pathlib import Path
 
 from netcog.core.chance import Key
-from netcog.engine.config import Config
+from netcog.engine.config import Config, Settings
+from netcog.town.models import without_map
+from netcog.town.town import Town
 from netcog.engine.journal import EventKind
 from netcog.experiment.protocols.arms import replicate_job
 from netcog.experiment.protocols.layout import (
@@ -116,15 +118,21 @@ def _recipe(protocol: Replicated) -> Recipe | None:
     return validated(path, read_scenario(path).town_keys | own, Recipe)
 
 
+def _generated(protocol: Replicated, recipe: Recipe) -> Town:
+    if protocol.scenario is None:
+        return generated_town(_GENERATED, recipe)
+    scenario = read_scenario(path := Path(protocol.scenario))
+    town = generated_town(_GENERATED, recipe, scenario.characters(path))
+    town = replace(town, notes=tuple(scenario.notes))
+    return without_map(town, protocol.town) if protocol.town else town
+
+
 def _origins(storage: Storage, protocol: Replicated, roots: list[str]) -> list[Origin]:
     if not protocol.from_runs:
         if recipe := _recipe(protocol):
-            town, factory = generated_town(_GENERATED, recipe), factory_for(protocol)
-            if protocol.scenario:
-                town = replace(town, notes=tuple(read_scenario(Path(protocol.scenario)).notes))
-            base = Origin(
-                town, chosen_config(Config(), factory, protocol.seed), factory, _GENERATED
-            )
+            town, factory = _generated(protocol, recipe), factory_for(protocol)
+            config = Config(settings=Settings(systems={town.model: {}} if town.model else {}))
+            base = Origin(town, chosen_config(config, factory, protocol.seed), factory, _GENERATED)
         else:
             base = origin_of(storage, protocol.town or DEFAULT_TOWN, protocol, roots[0])
         if base.step is not None:

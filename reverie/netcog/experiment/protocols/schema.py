@@ -42,6 +42,7 @@ BUDGET_KEYS = (
     "max_fallback_share",
 )
 CONTROL, PLACEBO, HUB, BROKER = "control", "placebo", "hub", "broker"
+CROWD = "crowd"
 MOST_REPLICATES = 1000
 NOTHING_TO_COMPARE = (
     "there is nothing to compare. Have a control and another arm, or name the contrasts, or give "
@@ -219,6 +220,8 @@ class Replicated(Protocol):
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
         sources = [key for key in ("town", "generate", "from_runs") if getattr(self, key)]
+        if self.scenario and self.town == CROWD:  # The scenario's people, with no map.
+            sources.remove("town")
         if self.scenario and sources != ["generate"]:
             sources.append("scenario")
         if len(sources) > 1:

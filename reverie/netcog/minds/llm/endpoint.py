@@ -114,6 +114,10 @@ class Endpoint:
         guess = Usage(sum(map(estimate_tokens, texts)), is_estimate=True)
         return responses.vectors_in(reply, len(texts)), responses.usage_in(reply) or guess
 
+    def transcribe(self, model: str, suffix: str, sound: bytes) -> dict[str, Any]:
+        form = {"model": model, "response_format": "verbose_json"}
+        return self._post("/audio/transcriptions", form, {"file": (f"recording{suffix}", sound)})
+
     def close(self) -> None:
         self._client.close()
 
@@ -124,9 +128,10 @@ class Endpoint:
                 self._dialects[settings.model] = adapted
                 _log.warning("Asking %s with: %s.", settings.name, adapted)
 
-    def _post(self, path: str, body: dict[str, Any]) -> dict[str, Any]:
+    def _post(self, path: str, body: dict[str, Any], files: Any = None) -> dict[str, Any]:
         try:
-            response = self._client.post(path, json=body)
+            sent: dict[str, Any] = {"data": body, "files": files} if files else {"json": body}
+            response = self._client.post(path, **sent)
         except (httpx2.HTTPError, OSError) as error:
             said = self._scrubbed(f"{type(error).__name__}: {error}")
             if isinstance(error, httpx2.ConnectError | httpx2.ConnectTimeout | httpx2.ProxyError):

@@ -23,6 +23,8 @@ class Form(Generic[Reply]):
     slots: Mapping[str, object] = field(default_factory=dict)
     limits: Mapping[str, Schema] = field(default_factory=dict)
     """What this question adds to the schema's fields: its menus and lengths."""
+    is_sketched: bool = True
+    """Whether the prompt ends with a sketch of the reply. If not, it must show the shape itself."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -88,7 +88,8 @@ def too_long(task: Task, context: int) -> NetcogError:
 
 def _json_task(purpose: str, text: str, form: Form[Any]) -> Task:
     schema = strict_schema(form.reply_type, form.limits)
-    text = f"{text}\n\nReply with one line of JSON and nothing else: {sketch(schema)}"
+    if form.is_sketched:
+        text = f"{text}\n\nReply with one line of JSON and nothing else: {sketch(schema)}"
 
     def read(completion: Completion) -> Any:
         return form.read(parse(completion, text, form.reply_type))

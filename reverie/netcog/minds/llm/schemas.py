@@ -31,7 +31,8 @@ def strict_schema(model: type[BaseModel], limits: Mapping[str, Schema]) -> Schem
         if "properties" in node:
             return record({name: field(name, part) for name, part in node["properties"].items()})
         items = {"items": convert(node["items"])} if "items" in node else {}
-        return {key: node[key] for key in _KEPT if key in node} | items
+        only = {"enum": [node["const"]]} if "const" in node else {}
+        return {key: node[key] for key in _KEPT if key in node} | items | only
 
     def field(name: str, node: Schema) -> Schema:
         limit = limits.get(name, {})

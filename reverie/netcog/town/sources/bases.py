@@ -124,7 +124,8 @@ def assemble(
     if source.map is None:
         return None
     members = (cast.members[person] for person in sorted(roster & cast.members.keys()))
-    return Town(name, source.map, settle(members, source.map, base.start), base.start, history)
+    residents = settle(members, source.map, base.start)
+    return Town(name, source.map, residents, base.start, history, graph=source.graph())
 
 
 def find_asset(relative: str, assets: Sequence[Path] = ()) -> Path:

@@ -4,6 +4,8 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 from pathlib import Path
 
+from netcog.town.knowledge import KnowledgeGraph
+from netcog.town.sources.graph_file import read_graph
 from netcog.town.map.tiles import TownMap
 from netcog.town.sources.cast import Cast, entries_in_grid, entries_in_toml, read_cast
 from netcog.town.sources.declared_ties import PAIR_COLUMNS, declared_in, pair_columns
@@ -22,6 +24,7 @@ _SUFFIXES = {
     "cast": (".toml", *_TABLES),
     "history": _TABLES,
     "ties": _TABLES,
+    "graph": (".json",),
 }
 # If no file is named after the part, any file with one of these suffixes is used.
 _TELLING_SUFFIXES = {"map": (".tmx", ".tmj"), "cast": (".xlsx",)}
@@ -138,6 +141,12 @@ class TownFolder:
         if path := path or self._file("ties"):
             grids += tie_grids(path, self._findings)
         return declared_in(grids, self._roster, self._findings)
+
+    def graph(self) -> KnowledgeGraph | None:
+        if path := self._file("graph"):
+            with self._findings.at(path):
+                return read_graph(path)
+        return None
 
 
 def tie_grids(path: Path, findings: Findings) -> list[Grid]:

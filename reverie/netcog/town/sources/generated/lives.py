@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from typing import Any
 
+from netcog.town.sources.generated.characters import mbti_of
 from netcog.town.sources.generated.districts import Building, District
 from netcog.town.sources.generated.parts import parts
 from netcog.town.sources.generated.people import Person
@@ -70,6 +71,25 @@ def cast_entry(person: Person) -> Entry:
     }
 
 
+def entry_among_characters(person: Person) -> Entry:
+    """In a town with characters everyone has an MBTI label, and a character has their own life."""
+    entry, label = cast_entry(person), f"MBTI: {mbti_of(person.traits)}."
+    if (character := person.character) is None:
+        return entry | {"learned": f"{entry['learned']} {label}"}
+    job = character.job or entry["job"]
+    interests = ", ".join(one.replace(".", "").replace(",", "") for one in character.interests)
+    sentences = (
+        f"{person.name} is {job}.",
+        character.about,
+        _membership(person).strip(),
+        f"Interests: {interests}." * bool(interests),
+        label,
+    )
+    # The generator's project would be news that the documents know nothing of.
+    entry |= {"job": job, "learned": " ".join(filter(None, sentences)), "currently": ""}
+    return {key: value for key, value in entry.items() if key != "age" or character.kind == "person"}
+
+
 def _membership(person: Person) -> str:
     if person.group is None:
         return ""
@@ -132,7 +152,10 @@ def _weekdays(person: Person) -> Iterator[Entry]:
 
 
 def histories(people: Sequence[Person], background: Sequence[str]) -> dict[str, list[str]]:
-    """Return each person's statements about their household, their colleagues and a friend."""
+    """Return each person's statements about their household, their colleagues and a friend.
+
+    A character gets none of these, since their ties are those of the documents.
+    """
     circles: dict[str, list[Person]] = defaultdict(list)
     for person in people:
         for place in (person.household.house, *(job.workplace for job in person.jobs)):
@@ -141,15 +164,19 @@ def histories(people: Sequence[Person], background: Sequence[str]) -> dict[str, 
     for person in people:
         told[person.name] = statements = [one.translate(_NO_BREAKS) for one in background]
         for other in circles[person.household.house.name]:
-            if other is not person:
+            if other is not person and not (person.character or other.character):
                 statements.append(f"{other.name} is your {_kin(person, other)}")
         for job in person.jobs:
-            colleagues = (other for other in circles[job.workplace.name] if other is not person)
+            colleagues = (
+                other
+                for other in circles[job.workplace.name]
+                if other is not person and not (person.character or other.character)
+            )
             statements += (f"{other.name} is your colleague" for other in colleagues)
     # Pair friends from a list shuffled within districts, so no friendship crosses districts.
     shuffled = sorted(people, key=lambda one: (one.district.name, one.key.unit("friend")))
     for one, other in zip(shuffled[::2], shuffled[1::2], strict=False):
-        if one.district is other.district:
+        if one.district is other.district and not (one.character or other.character):
             told[one.name].append(f"You and {other.name} are friends")
             told[other.name].append(f"You and {one.name} are friends")
     return told

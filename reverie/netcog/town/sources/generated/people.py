@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from itertools import count, cycle
 
 from netcog.core.chance import Key
+from netcog.town.sources.generated.characters import Character
+from netcog.town.text.relations import fold
 from netcog.town.sources.generated.districts import Building, District, Household
 from netcog.town.sources.generated.groups import groups_of, leaning_in
 from netcog.town.sources.generated.parts import parts
@@ -38,6 +40,7 @@ class Person:
     """A broker has two: one for the morning and one for the afternoon."""
     group: Group | None = None
     leaning: float | None = None
+    character: Character | None = None
 
     @property
     def group_name(self) -> str:
@@ -68,6 +71,18 @@ def populate(recipe: Recipe, districts: Sequence[District]) -> list[Person]:
             person.group = group
             person.leaning = leaning_in(group, recipe.leaning_spread, person.key)
     return people
+
+
+def cast_as(characters: Sequence[Character], people: Sequence[Person]) -> None:
+    """Put each character in the place of a resident. A namesake is always the one to go."""
+    namesakes = {fold(one.name): one for one in people}
+    names = {fold(one.name) for one in characters}
+    others = (one for one in _in_order(people, "character") if fold(one.name) not in names)
+    for character in characters:
+        person = namesakes.get(fold(character.name)) or next(others)
+        person.character, person.name = character, character.name
+        person.age = person.age if character.age is None else character.age
+        person.traits = person.traits if character.traits is None else set(character.traits)
 
 
 def _in_order(people: Sequence[Person], label: str) -> list[Person]:

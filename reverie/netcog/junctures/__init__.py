@@ -1,0 +1,1 @@
+"""Finding what a story's spread hung on, and testing it. See docs/reference/junctures.md."""

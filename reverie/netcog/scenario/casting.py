@@ -1,0 +1,145 @@
+"""From a graph's people, organisations and groups to characters, perhaps under invented names."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Annotated, Any, TypeVar
+
+from pydantic import BaseModel, Field
+
+from netcog.core.chance import Key
+from netcog.core.codec import codec_of
+from netcog.minds.llm.forms import Form, FormQuestion
+from netcog.minds.llm.parsing import NOT_BOOLEAN, Prose
+from netcog.minds.llm.town_replies import OPINION_POINTS
+from netcog.minds.settings import MindSettings
+from netcog.minds.templates import shorten
+from netcog.scenario.model_forms import Questions, as_data
+from netcog.scenario.schema import Scenario
+from netcog.town.knowledge import SPEAKING, Edge, KnowledgeGraph, Node
+from netcog.town.sources.generated.characters import LONGEST_ABOUT, Character
+from netcog.town.text.invented_names import invented_names
+from netcog_analysis.base.vocabulary import TRAITS
+
+T = TypeVar("T")
+
+USUAL_CHARACTERS = 50
+_FACTS_KEPT, _QUOTATIONS_SHOWN = 4, 5
+_INTERESTS = ("gardening", "football", "history", "films", "hiking", "baking", "cycling", "jazz")
+
+
+def _edges_of(node: Node, graph: KnowledgeGraph) -> list[Edge]:
+    return [one for one in graph.edges if node.name in (one.source, one.target)]
+
+
+def nodes_to_cast(graph: KnowledgeGraph, most: int) -> list[Node]:
+    return [node for node in graph.by_degree() if node.kind in SPEAKING][:most]
+
+
+def drawn(node: Node, graph: KnowledgeGraph) -> Character:
+    """What the graph says of them, and the rest at random. It gives nobody a stance."""
+    key, edges = Key(0, "", node.name, "character", 0), _edges_of(node, graph)
+    posts = {"LEADS": "the head of {}", "WORKS_FOR": "on the staff of {}", "OWNS": "the owner of {}"}
+    own = (one for one in edges if one.source == node.name and one.relation in posts)
+    job = next((posts[one.relation].format(one.target) for one in own), "")
+    if node.kind != "person":
+        job = f"{'an' if node.kind == 'organisation' else 'a'} {node.kind}, with a spokesperson"
+    facts = " ".join(one.fact for one in edges[:_FACTS_KEPT])
+    return Character.model_validate(
+        {
+            "name": node.name,
+            "kind": node.kind,
+            "age": key.between(25, 67, "age") if node.kind == "person" else None,
+            "job": job,
+            "about": shorten(node.summary or facts, LONGEST_ABOUT),
+            "interests": key.shuffled(_INTERESTS, "interests")[:2],
+            "traits": [trait for trait in TRAITS if key.happens(0.5, trait)],
+        }
+    )
+
+
+class Portrait(BaseModel):
+    job: Prose
+    age: Annotated[int, Field(ge=16, le=99), NOT_BOOLEAN]
+    interests: list[Prose] = Field(max_length=3)
+    extraverted: bool
+    open: bool
+    conscientious: bool
+    agreeable: bool
+    anxious: bool
+    stance: Annotated[int, Field(ge=-OPINION_POINTS, le=OPINION_POINTS), NOT_BOOLEAN]
+
+
+def questions_on(
+    nodes: Sequence[Node], graph: KnowledgeGraph, scenario: Scenario, settings: MindSettings
+) -> list[FormQuestion[Character]]:
+    questions = Questions(settings)
+
+    def on(node: Node) -> FormQuestion[Character]:
+        usual = drawn(node, graph)
+
+        def read(reply: Portrait) -> Character:
+            told: dict[str, object] = {
+                "interests": [shorten(one, 40) for one in reply.interests],
+                "traits": [trait for trait in TRAITS if getattr(reply, trait)],
+                "stance": reply.stance / OPINION_POINTS,
+            }
+            if node.kind == "person":
+                told |= {"job": _with_article(shorten(reply.job, 190)), "age": reply.age}
+            return usual.model_copy(update=told)
+
+        quoted = (one.evidence.quotation for one in (node, *_edges_of(node, graph)))
+        quotations = [shorten(one, 400) for one in dict.fromkeys(quoted) if one]
+        return questions.asked(
+            "character",
+            Form(Portrait, read, 200),
+            matter=as_data(f"{scenario.title}. {scenario.summary}"),
+            name=as_data(node.name),
+            kind=node.kind,
+            quotations=as_data(quotations[:_QUOTATIONS_SHOWN]),
+        )
+
+    return list(map(on, nodes))
+
+
+def _with_article(job: str) -> str:
+    job = job.rstrip(".")
+    job = job[0].lower() + job[1:] if job[1:2].islower() or job[1:2] == " " else job
+    has_one = re.match(r"an? |the |retired|unemployed", job)
+    return job if has_one else f"{'an' if job[:1].lower() in 'aeiou' else 'a'} {job}"
+
+
+class Renaming:
+    """Invented names for a graph's people, wherever a text has their names or a part of one."""
+
+    def __init__(self, graph: KnowledgeGraph) -> None:
+        people = [node for node in graph.nodes if node.kind == "person"]
+        taken = {word for node in graph.nodes for word in node.name.split()}
+        self.names: dict[str, str] = {}
+        # What else has a person's name in it, such as a firm, changes with it.
+        self._parts: dict[str, str] = {}
+        for node, (first, last) in zip(people, invented_names(0, taken), strict=False):
+            given, *rest = node.name.split()
+            # Relatives keep a surname in common, so that it still means the same by itself.
+            new = [self._parts.setdefault(given, first if rest else last)]
+            new += [self._parts.setdefault(rest[-1], last)] if rest else []
+            self.names[node.name] = " ".join(new)
+            self._parts |= {one: self.names[node.name] for one in (node.name, *node.aliases) if one not in self._parts}
+        self._parts |= {old.upper(): new.upper() for old, new in self._parts.items()}
+        longest_first = "|".join(map(re.escape, sorted(self._parts, key=len, reverse=True)))
+        self._pattern = re.compile(rf"(?<![^\W_])(?:{longest_first or '(?!)'})(?![^\W_])")
+
+    def text(self, text: str) -> str:
+        return self._pattern.sub(lambda found: self._parts[found[0]], text)
+
+    def of(self, value: T) -> T:
+        codec = codec_of(type(value))
+        renamed: T = codec.validate_python(_each_text(codec.dump_python(value), self.text))
+        return renamed
+
+
+def _each_text(value: Any, change: Callable[[str], str]) -> Any:
+    if isinstance(value, dict):
+        return {key: _each_text(one, change) for key, one in value.items()}
+    if isinstance(value, list | tuple):
+        return [_each_text(one, change) for one in value]
+    return change(value) if isinstance(value, str) else value

@@ -1,0 +1,1 @@
+"""From documents to a knowledge graph. docs/reference/graphs.md describes it."""
