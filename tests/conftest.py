@@ -235,9 +235,9 @@ def no_plugins_left_over():
 
 @pytest.hookimpl(wrapper=True)
 def pytest_runtest_makereport(item):
-    """With `--no-skips`, missing data, browser or server fails. Only the extra `local` may lack."""
+    """With `--no-skips`, missing data, browser or server fails. Only PyTorch may be missing."""
     report = yield
     is_forbidden = report.skipped and item.config.getoption("no_skips")
-    if is_forbidden and item.path.name != "test_local_model.py":
+    if is_forbidden and not item.path.name.startswith("test_local_"):
         report.outcome, report.longrepr = "failed", f"No test may be skipped. {report.longrepr[2]}"
     return report

@@ -108,6 +108,7 @@ CASES = {
     "import": Case("import out b", (_RUN, "export a out"), refusal="already exists"),
     "delete": Case("delete a --yes", (_RUN, _SURVEY), refusal="There is no run"),
     "analyze": Case("analyze a --permutations 0", (_RUN, "survey a w --instruments bridge_rank")),
+    "graph": Case("graph --dossier --out storage/graph"),
     "experiment": Case(_EXPERIMENT),
     "delete an experiment": Case("delete e --yes", (_EXPERIMENT,), refusal="There is no run"),
 }

@@ -216,7 +216,9 @@ class MockEndpoint:
 
     def _serve(self, path, raw, headers):
         with self._lock:
-            call = Call(path, json.loads(raw), headers, self._seen[raw])
+            is_form = headers.get("content-type", "").startswith("multipart/")
+            body = {"form": raw.decode(errors="replace")} if is_form else json.loads(raw)
+            call = Call(path, body, headers, self._seen[raw])
             self._seen[raw] += 1
             self.calls.append(call)
             self.in_flight += 1

@@ -104,6 +104,6 @@ def minds_of(records: Sequence[Provenance], also_lived: Iterable[str] = ()) -> s
             f"The known-answer minds ({', '.join(stand_ins)}) are stand-ins that were given the "
             "truth or answer blindly. They are not language models."
         )
-    if any(one.record.get("from_documents") for one in records):
+    if any(one.is_from_documents for one in records):
         sentences.append(NO_REAL_WORDS)
     return " ".join(sentences)

@@ -40,6 +40,8 @@ class Provenance:
     reading: ReadingResult | None = None
     input_notes: tuple[str, ...] = ()
     """What was assumed or left out in reading the files that the town came from."""
+    is_from_documents: bool = False
+    """Whether the town has a knowledge graph."""
 
     @property
     def options(self) -> dict[str, object]:
@@ -99,7 +101,8 @@ def read_provenance(path: Path) -> Provenance:
     stories, reading = _read_stories(path, record), _read_check(path, record.get("reading_check"))
     listed = record.get("input_notes")
     notes = tuple(map(str, listed)) if isinstance(listed, list) else ()
-    return Provenance(*texts, window, record, *imported, *stories, reading, notes)
+    of_input = notes, record.get("from_documents") is True
+    return Provenance(*texts, window, record, *imported, *stories, reading, *of_input)
 
 
 def _read_check(path: Path, stored: object) -> ReadingResult | None:

@@ -2,11 +2,10 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from statistics import fmean
 
-from netcog_analysis.base.numbers import count, is_significant, number, p_value, percent, value
+from netcog_analysis.base.numbers import count, is_significant, p_value, percent, value
 from netcog_analysis.base.output import write_text
-from netcog_analysis.base.table import Cell, Row, Table, pick
+from netcog_analysis.base.table import Cell, Row, Table
 from netcog_analysis.experiment.design import fewest_to_reject
 from netcog_analysis.experiment.effects import add_holm, defined_values, grouped, tidy
 from netcog_analysis.present.experiment.findings import signed
@@ -48,7 +47,11 @@ _COLUMNS = {
     **{
         f"{measure}{end}": f"{part}{meaning}, blocked less free"
         for measure, meaning in (("hours", "hours of knowing"), ("knowers", "knowers at the end"))
-        for end, part in (("", "Mean "), ("_low", "Lower 95% end for "), ("_high", "Upper 95% end for "))
+        for end, part in (
+            ("", "Mean "),
+            ("_low", "Lower 95% end for "),
+            ("_high", "Upper 95% end for "),
+        )
     },
     "p": "Of the two-sided sign-flip test of hours, over streams",
     "p_holm": "p after Holm's correction over the candidates",
@@ -91,7 +94,8 @@ class Junctures:
         open_ = [
             row
             for row in self.rows
-            if -(value(row, "hours_low") or 0) >= _SHARE_IF_CRITICAL * (value(row, "hours_hung") or 0)
+            if -(value(row, "hours_low") or 0)
+            >= _SHARE_IF_CRITICAL * (value(row, "hours_hung") or 0)
         ]
         if open_:
             return Finding(
@@ -106,7 +110,16 @@ class Junctures:
             low, high = (signed(row, f"{measure}_{end}") for end in ("low", "high"))
             return f"{signed(row, measure)} ({low} to {high})"
 
-        header = ("Blocked", "Finding", "Step", "Hung on it", "Hours of knowing", "Share lost", "Holm's p", "Knowers at the end")
+        header = (
+            "Blocked",
+            "Finding",
+            "Step",
+            "Hung on it",
+            "Hours of knowing",
+            "Share lost",
+            "Holm's p",
+            "Knowers at the end",
+        )
         rows = [
             [
                 *(str(row[key]) for key in ("juncture", "finding", "step", "n_hung")),
@@ -120,7 +133,9 @@ class Junctures:
     def write(self, folder: Path, title: str, subtitle: str, minds: str) -> Path:
         Table("junctures", _METHOD, _COLUMNS, self.rows).write(folder, minds)
         Table("forks", "Each pair of forks.", FORK_COLUMNS, self._forks).write(folder, minds)
-        rule = f"A juncture is {_COLUMNS['finding']}.".replace("hours_hung", "the hours that hung on it")
+        rule = f"A juncture is {_COLUMNS['finding']}.".replace(
+            "hours_hung", "the hours that hung on it"
+        )
         blocks = Section("Junctures", [Findings("", [self.answer()]), self.grid(), _METHOD, rule])
         write_text(folder / REPORT_NAME, render(title, subtitle, minds, [blocks]))
         return folder / REPORT_NAME

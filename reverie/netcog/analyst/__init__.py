@@ -1,1 +1,1 @@
-"""A model that answers questions about a run, with read-only tools. See docs/reference/analyst.md."""
+"""A model that answers questions about a run. docs/reference/analyst.md describes it."""

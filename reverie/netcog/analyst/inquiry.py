@@ -122,7 +122,9 @@ class _Loop:
                 raise
             except NetcogError as error:
                 result = Result(shorten(str(error), 600), is_refusal=True)
-            exchange.results.append(replace(result, call=_as_text(reply.call), thought=reply.thought))
+            exchange.results.append(
+                replace(result, call=_as_text(reply.call), thought=reply.thought)
+            )
             on_result(step + 1, exchange.results[-1])
 
     def _read(self, reply: Any) -> Any:
@@ -131,12 +133,18 @@ class _Loop:
         self.exchange.claims, self._n_refused = [], 0
         if isinstance(reply.call, Tool):
             if (call := _as_text(reply.call)) in (one.call for one in results):
-                raise BadReplyError(f"you have called {call} already. Use its result, or do otherwise")
+                raise BadReplyError(
+                    f"you have called {call} already. Use its result, or do otherwise"
+                )
             return reply
         faults = []
         for claim in reply.call.claims:
             is_cited = 0 < claim.result <= len(results)
-            fault = results[claim.result - 1].fault_in(claim.text) if is_cited else "there is no such result"
+            fault = (
+                results[claim.result - 1].fault_in(claim.text)
+                if is_cited
+                else "there is no such result"
+            )
             if fault:
                 faults.append(f"in the claim on result {claim.result}, {fault}")
             else:
@@ -158,13 +166,19 @@ class _Loop:
             prompt = templates.render(
                 f"{OF_THE_ANALYST}.txt",
                 tables={name: ", ".join(columns.split()) for name, columns in described.items()},
-                other_tables=[one for one in subject.tables if one not in described][:_NAMES_LISTED],
+                other_tables=[one for one in subject.tables if one not in described][
+                    :_NAMES_LISTED
+                ],
                 runs=subject.runs[:_NAMES_LISTED] * subject.is_experiment,
                 run=subject.run,
                 stories=[*subject.log.stories],
-                earlier=[(_data(x.question), _data([c.text for c in x.claims])) for x in self.earlier],
+                earlier=[
+                    (_data(x.question), _data([c.text for c in x.claims])) for x in self.earlier
+                ],
                 question=_data(self.exchange.question),
-                results=[(n, one.call, _shown(one)) for n, one in enumerate(results, 1)][n_left_out:],
+                results=[(n, one.call, _shown(one)) for n, one in enumerate(results, 1)][
+                    n_left_out:
+                ],
                 is_last=is_last,
             )
             key = Key(0, sha256(prompt.encode()).hexdigest()[:16], "", OF_THE_ANALYST, 0)

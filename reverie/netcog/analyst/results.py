@@ -9,7 +9,9 @@ from decimal import Decimal, InvalidOperation
 from netcog_analysis.base.number_words import NUMBER_WORD
 
 _FIGURE = re.compile(r"(?:(?<![\w.])-)?[^\W\d]*\.?\d(?:[\w:.,]*\w)?(?: ?%)?")
-_SMALL_NUMBERS = "zero one two three four five six seven eight nine ten eleven twelve".split()
+_SMALL_NUMBERS = tuple(
+    "zero one two three four five six seven eight nine ten eleven twelve".split()
+)
 _AS_DIGITS = {word: str(n) for n, word in enumerate(_SMALL_NUMBERS)} | {"none": "0", "nobody": "0"}
 
 
@@ -31,7 +33,9 @@ class Result:
             return "that call failed, so it supports nothing"
         # A number must come from the row of whoever or whatever the claim is about.
         named = [row for row in self.rows if _is_named(row[0], claim)]
-        source = " ".join([self.note, *self.header, *(x for row in named or self.rows for x in row)])
+        source = " ".join(
+            [self.note, *self.header, *(x for row in named or self.rows for x in row)]
+        )
         given, words = list(_figures(source)), re.findall(r"\w+", source.casefold())
         if sign := next((c for c in _tidied(claim) if c.isnumeric() and not c.isascii()), None):
             return f"write '{sign}' in plain digits"
@@ -39,7 +43,11 @@ class Result:
             if not any(_is_rounding(figure, one) for one in given):
                 return f"that result does not give {figure}{' in that row' * bool(named)}"
         for word in re.findall(r"[^\W\d_]+", claim.casefold()):
-            if NUMBER_WORD.fullmatch(word) and word not in words and _AS_DIGITS.get(word) not in given:
+            if (
+                NUMBER_WORD.fullmatch(word)
+                and word not in words
+                and _AS_DIGITS.get(word) not in given
+            ):
                 return f"'{word}' stands for a number that the result does not give"
         return None
 

@@ -87,7 +87,11 @@ class Log:
     def _agents(self) -> _Rows:
         talks = Counter(name for talk in self.talks for name in talk.speakers)
         partners = Counter(name for pair in eventlog.count_by_pair(self.talks) for name in pair)
-        counters = (talks, partners, *map(self._by_agent, (EventKind.UTTERANCE, EventKind.DELIVERY)))
+        counters = (
+            talks,
+            partners,
+            *map(self._by_agent, (EventKind.UTTERANCE, EventKind.DELIVERY)),
+        )
         opinions = spread.opinions_at(self.file, self.step)
         for one in (resident.persona for resident in self.file.town.residents):
             held = opinions.get(one.name)
@@ -107,12 +111,24 @@ class Log:
     def _hearings(self) -> _Rows:
         for story in self.stories.values():
             for one in story.hearings.values():
-                yield one.name, story.label, one.source, self.time_at(one.step), one.hops, one.channel
+                yield (
+                    one.name,
+                    story.label,
+                    one.source,
+                    self.time_at(one.step),
+                    one.hops,
+                    one.channel,
+                )
 
     def _acts(self) -> _Rows:
         for one in eventlog.events(self.file, *ACTS, until=self.step):
             data = one.data
-            about = data.get("says") or data.get("label") or one.agent or ", ".join(data.get("rooms", ()))
+            about = (
+                data.get("says")
+                or data.get("label")
+                or one.agent
+                or ", ".join(data.get("rooms", ()))
+            )
             yield data.get("act", one.kind.value), self.time_at(one.step), about
 
     def _measures(self) -> _Rows:

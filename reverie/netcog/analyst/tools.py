@@ -65,9 +65,21 @@ def _chosen(subject: Subject, table: str, where: str) -> pd.DataFrame:
     return frame
 
 
+def _name(typed: str, names: Sequence[str]) -> str:
+    """A first name will do, if only one has it."""
+    bearers = [name for name in names if fold(name).split()[0] == fold(typed)]
+    return bearers[0] if len(bearers) == 1 else resolve_name(typed, names)
+
+
 def _cell(value: object) -> str:
     if isinstance(value, float):
-        return "" if pd.isna(value) else f"{value:.4g}" if abs(value) < 1 else f"{round(value, 3):.12g}"
+        return (
+            ""
+            if pd.isna(value)
+            else f"{value:.4g}"
+            if abs(value) < 1
+            else f"{round(value, 3):.12g}"
+        )
     return "" if value is None else shorten(" ".join(str(value).split()), _LONGEST_CELL)
 
 
@@ -91,7 +103,11 @@ class ReadTable(Tool):
         usual = [one for one in USUAL_COLUMNS.get(self.table, "").split() if one in frame.columns]
         asked = [_column(frame, one) for one in (*self.columns, sort_by) if one.strip()]
         # The first column says whose row it is.
-        wanted = [frame.columns[0], *asked] if self.columns else [*(usual or frame.columns)][:_MOST_COLUMNS] + asked
+        wanted = (
+            [frame.columns[0], *asked]
+            if self.columns
+            else [*(usual or frame.columns)][:_MOST_COLUMNS] + asked
+        )
         shown = frame[[*dict.fromkeys(wanted)]]
         rows = [*shown.head(_MOST_ROWS + 1).itertuples(index=False)]
         return _listing(f"Rows: {len(frame)}.", shown.columns, rows)
@@ -108,7 +124,7 @@ class Statistic(Tool):
     def use(self, subject: Subject) -> Result:
         frame, note = _chosen(subject, self.table, self.where), ""
         if self.how == "count":
-            values, name = pd.Series(1, frame.index), "count"
+            values, name = pd.Series(1.0, frame.index), "count"
         else:
             values, note = _numbers(frame, self.column), f"Rows: {len(frame)}."
             name = f"{self.how} of {_column(frame, self.column)}"
@@ -126,14 +142,16 @@ class SearchLog(Tool):
 
     def use(self, subject: Subject) -> Result:
         log, words = subject.log, fold(self.words).split()
-        speaker = resolve_name(self.speaker, log.file.town.roster) if self.speaker.strip() else None
+        speaker = _name(self.speaker, log.file.town.roster) if self.speaker.strip() else None
         kinds = (EventKind.UTTERANCE, EventKind.DELIVERY)
         rows = [
             (one.agent, log.time_at(one.step), one.data.get("channel", "talk"), one.data["text"])
             for one in eventlog.events(log.file, *kinds, until=log.step, agent=speaker)
             if all(word in fold(one.data["text"]) for word in words)
         ]
-        return _listing(f"Lines and posts: {len(rows)}.", ["speaker", "time", "channel", "words"], rows)
+        return _listing(
+            f"Lines and posts: {len(rows)}.", ["speaker", "time", "channel", "words"], rows
+        )
 
 
 class WalkGraph(Tool):
@@ -143,7 +161,7 @@ class WalkGraph(Tool):
     def use(self, subject: Subject) -> Result:
         town = subject.log.file.town
         nodes, edges = (town.graph.nodes, town.graph.edges) if town.graph else ((), ())
-        name = resolve_name(self.name, sorted({*town.roster, *(node.name for node in nodes)}))
+        name = _name(self.name, sorted({*town.roster, *(node.name for node in nodes)}))
         rows = [
             (edge.target if edge.source == name else edge.source, edge.fact, edge.evidence.source)
             for edge in edges
@@ -169,11 +187,16 @@ class Trace(Tool):
         chain = [*story.hearings.values()]
         note = f"{len(chain)} of {len(log.file.town.roster)} people know it. In the order heard."
         if self.name.strip():
-            name, chain = resolve_name(self.name, log.file.town.roster), []
-            note = f"How it reached {name}." if name in story.hearings else f"{name} never heard it."
+            name, chain = _name(self.name, log.file.town.roster), []
+            note = (
+                f"How it reached {name}." if name in story.hearings else f"{name} never heard it."
+            )
             while hearing := story.hearings.get(chain[-1].source or "" if chain else name):
                 chain.append(hearing)
-        rows = [(x.name, x.source or "(a source)", log.time_at(x.step), x.channel, x.hops) for x in chain]
+        rows = [
+            (x.name, x.source or "(a source)", log.time_at(x.step), x.channel, x.hops)
+            for x in chain
+        ]
         return _listing(note, ["name", "told_by", "time", "channel", "hops"], rows)
 
 
@@ -185,7 +208,9 @@ class Interview(Tool):
     def use(self, subject: Subject) -> Result:
         if any(map(str.isdigit, self.question)):  # The agent might only repeat it.
             raise NetcogError("Ask without giving a number.")
-        name, words = subject.interview(self.name, self.question)
+        name, words = subject.interview(
+            _name(self.name, subject.log.file.town.roster), self.question
+        )
         note = "These are the agent's own words, and may be untrue."
         return Result(note, ["name", "answer"], [[name, shorten(words, 600)]])
 
@@ -217,7 +242,7 @@ class Chart(Tool):
                 axes.barh(range(len(shown)), shown[y], tick_label=labels)
                 axes.set(xlabel=y, ylim=(len(shown), -1))
             figure.savefig(image := io.BytesIO(), format="png")
-        note = f"A chart of {y} by {x} is shown to the reader. It has {len(shown)} of {len(frame)} rows."
+        note = f"The reader is shown {y} by {x}, for {len(shown)} of {len(frame)} rows."
         return Result(note, png_base64=base64.b64encode(image.getvalue()).decode())
 
 

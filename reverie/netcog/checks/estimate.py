@@ -93,7 +93,12 @@ class Rehearsal(RulesMind):
 
 
 def estimate_run(
-    storage: Storage, source: str, steps: int, factory: MindFactory, seed: int | None = None, times: float = 1
+    storage: Storage,
+    source: str,
+    steps: int,
+    factory: MindFactory,
+    seed: int | None = None,
+    times: float = 1,
 ) -> Estimate:
     """`source` is a base town, a Smallville folder, or the run to go on with or to fork."""
     check_steps(steps)

@@ -8,26 +8,23 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from netcog.checks.estimate import Pricing, Rehearsal
-from netcog.cli import experimenting, money
-from netcog.cli.options import default_storage
-from netcog.cli.terminal import dollars, progress_bar, say, say_table, warn
-from netcog.experiment.preparing import prepare
-from netcog.experiment.protocols.reading import read_source
-from netcog.minds.factory import MindFactory
-from netcog.minds.settings import LOCAL_EMBEDDER, Choices, MindSettings
-from netcog.scenario import by_model, casting, writing
+from netcog.cli import experimenting
 from netcog.cli.casts import CastRequest, with_cast
 from netcog.cli.documents import Reader
+from netcog.cli.options import default_storage
+from netcog.cli.terminal import progress_bar, say, say_table, warn
+from netcog.experiment.preparing import prepare
+from netcog.experiment.protocols.reading import read_source
+from netcog.minds.settings import Choices
+from netcog.scenario import by_model, casting, writing
 from netcog.scenario.graph.plain import extract_plainly
-from netcog.town.sources.graph_file import read_graph
 from netcog.scenario.reading import Material, Reading, is_table
 from netcog.scenario.schema import USUAL_AGENTS, read_scenario
-from netcog.store.storage import Storage, check_name
+from netcog.store.storage import check_name
 from netcog.town.policy import stake_in_words
+from netcog.town.sources.graph_file import read_graph
 from netcog.town.sources.toml_files import checked_name
 from netcog_analysis.base.errors import NetcogError
-from netcog_analysis.base.vocabulary import RULES
 
 _USUAL_REPLICATES = 6
 _ENDING = ".scenario"
@@ -171,8 +168,14 @@ def plan(
         saved = tomllib.loads(project.protocol.read_text(encoding="utf-8"))
         if "announced" not in saved["arm"] and template is None:
             raise NetcogError(f"{project.protocol} is the dossier's. Edit it, or give --dossier.")
-        live = "feeds" if "town" in saved else "both" if "feed" in saved["town_settings"] else "town"
-        shape = {"agents": saved["generate"]["agents"], "replicates": saved["replicates"], "live": live}
+        live = (
+            "feeds" if "town" in saved else "both" if "feed" in saved["town_settings"] else "town"
+        )
+        shape = {
+            "agents": saved["generate"]["agents"],
+            "replicates": saved["replicates"],
+            "live": live,
+        }
     writing.write_protocol(project.protocol, project.scenario, template, **{**shape, **given})
     say(f"Wrote {project.protocol}")
 

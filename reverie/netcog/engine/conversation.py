@@ -5,7 +5,7 @@ from functools import partial
 from itertools import combinations
 
 from netcog.core.clock import STEPS_PER_MINUTE
-from netcog.engine import stories, delivering, opinions, overhearing
+from netcog.engine import delivering, opinions, overhearing, stories
 from netcog.engine.act_effects import may_talk
 from netcog.engine.journal import EventKind
 from netcog.engine.perception import is_free

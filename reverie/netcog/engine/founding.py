@@ -46,7 +46,11 @@ def found_world(town: Town, config: Config, vectors: Vectors) -> World:
 def _plant_public_facts(world: World) -> None:
     """Everyone holds each fact of the graph, so any retriever finds them beside their own."""
     town = world.town
-    tied = {(one.owner, one.declared.other) for one in town.history if one.declared and one.declared.is_tied}
+    tied = {
+        (one.owner, one.declared.other)
+        for one in town.history
+        if one.declared and one.declared.is_tied
+    }
     for edge in town.graph.public_facts() if town.graph else ():
         ends = (edge.source, edge.target)
         pair = ends if ends in tied else ()

@@ -126,7 +126,12 @@ class World:
     # Memory
 
     def remember(
-        self, agent: Agent, origin: Origin, what: Happening, evidence: tuple[int, ...] = (), importance: int | None = None
+        self,
+        agent: Agent,
+        origin: Origin,
+        what: Happening,
+        evidence: tuple[int, ...] = (),
+        importance: int | None = None,
     ) -> None:
         """A memory that comes with its `importance` is never rated."""
         stream, step = self.streams[agent.name], self.state.step

@@ -77,7 +77,7 @@ class Trials:
         shared = (start.town, start.vectors, *start.town.residents)
         world = deepcopy(start, {id(one): one for one in shared})
         world.config = replace(world.config, stream=f"{world.config.stream}/juncture-{stream}")
-        world.hushed = blocked and (blocked.teller, self.label)
+        world.hushed = (blocked.teller, self.label) if blocked else None
         state, steps = world.state, 0
         later = eventlog.events(self.file, *ACTS, since=state.step + 1, until=self.until - 1)
         n_knowers = sum(self.label in one.heard for one in state.agents.values())
@@ -92,7 +92,9 @@ class Trials:
                     _do_again(world, later.pop(0))
                 if blocked and _is_over(world, blocked):
                     world.hushed = None
-                n_knowers += sum(self._is_a_hearing(one.kind, one.data) for one in world.journal.events)
+                n_knowers += sum(
+                    self._is_a_hearing(one.kind, one.data) for one in world.journal.events
+                )
                 world.journal = Journal()
         return Reach(n_knowers, (steps + n_knowers * (self.until - state.step)) / STEPS_PER_HOUR)
 

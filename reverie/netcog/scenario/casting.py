@@ -38,7 +38,11 @@ def nodes_to_cast(graph: KnowledgeGraph, most: int) -> list[Node]:
 def drawn(node: Node, graph: KnowledgeGraph) -> Character:
     """What the graph says of them, and the rest at random. It gives nobody a stance."""
     key, edges = Key(0, "", node.name, "character", 0), _edges_of(node, graph)
-    posts = {"LEADS": "the head of {}", "WORKS_FOR": "on the staff of {}", "OWNS": "the owner of {}"}
+    posts = {
+        "LEADS": "the head of {}",
+        "WORKS_FOR": "on the staff of {}",
+        "OWNS": "the owner of {}",
+    }
     own = (one for one in edges if one.source == node.name and one.relation in posts)
     job = next((posts[one.relation].format(one.target) for one in own), "")
     if node.kind != "person":
@@ -87,7 +91,7 @@ def questions_on(
                 told |= {"job": _with_article(shorten(reply.job, 190)), "age": reply.age}
             return usual.model_copy(update=told)
 
-        quoted = (one.evidence.quotation for one in (node, *_edges_of(node, graph)))
+        quoted = [node.evidence.quotation, *(x.evidence.quotation for x in _edges_of(node, graph))]
         quotations = [shorten(one, 400) for one in dict.fromkeys(quoted) if one]
         return questions.asked(
             "character",
@@ -123,7 +127,11 @@ class Renaming:
             new = [self._parts.setdefault(given, first if rest else last)]
             new += [self._parts.setdefault(rest[-1], last)] if rest else []
             self.names[node.name] = " ".join(new)
-            self._parts |= {one: self.names[node.name] for one in (node.name, *node.aliases) if one not in self._parts}
+            self._parts |= {
+                one: self.names[node.name]
+                for one in (node.name, *node.aliases)
+                if one not in self._parts
+            }
         self._parts |= {old.upper(): new.upper() for old, new in self._parts.items()}
         longest_first = "|".join(map(re.escape, sorted(self._parts, key=len, reverse=True)))
         self._pattern = re.compile(rf"(?<![^\W_])(?:{longest_first or '(?!)'})(?![^\W_])")

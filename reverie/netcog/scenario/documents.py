@@ -8,7 +8,14 @@ from pathlib import Path
 from netcog.scenario.line_numbers import without_line_numbers
 from netcog.scenario.passages import MOST_CHARACTERS, Document, Line, passages_in, tidy
 from netcog.scenario.pdf import is_pdf, read_pdf
-from netcog.scenario.recordings import AUDIO, SUBTITLES, VIDEO, Transcribe, read_recording, read_subtitles
+from netcog.scenario.recordings import (
+    AUDIO,
+    SUBTITLES,
+    VIDEO,
+    Transcribe,
+    read_recording,
+    read_subtitles,
+)
 from netcog_analysis.base.errors import NetcogError
 from netcog_analysis.base.text_files import read_text
 

@@ -147,7 +147,7 @@ class Questions:
         passages = _evenly([one.passage for one in provisions], room - sum(map(_tokens, shown)))
         return asked(passages, shown), checked
 
-    def asked(self, kind: str, form: Form[T], **slots: object) -> FormQuestion[T]:
+    def asked(self, kind: str, form: Form[T], /, **slots: object) -> FormQuestion[T]:
         prefix = "scenario" if kind in ("provisions", "groups") else OF_DOCUMENTS
         prompt = self._templates.render(f"{prefix}_{kind}.txt", **slots)
         # Key by the prompt's text, so that the reply is reused beside other documents.

@@ -60,7 +60,9 @@ class Reading:
                 f"That makes {len(groups)} groups, with {', '.join(names)}, and the limit is "
                 f"{MOST_GROUPS}. Leave out --stake, and edit the groups in the scenario's file."
             )
-        scenario = self.scenario.model_copy(update={"group": list(groups.values()), "character": list(characters.values())})
+        scenario = self.scenario.model_copy(
+            update={"group": list(groups.values()), "character": list(characters.values())}
+        )
         return replace(self, scenario=scenario, notes=notes)
 
 

@@ -29,8 +29,9 @@ def read_subtitles(path: Path) -> Document:
 
     text = _VOICE.sub(r"\1: ", read_text(path, max_megabytes=_MOST_MEGABYTES))
     text = _NOT_SPEECH.sub(lambda found: found[0] if "-->" in found[0] else "", text)
-    # WebVTT's reader takes SubRip's times too.
-    events = pysubs2.SSAFile.from_string(text, format_="vtt")
+    events = pysubs2.SSAFile.from_string(
+        text, format_="vtt" if text.lstrip().startswith("WEBVTT") else "srt"
+    )
     cues = (
         Cue(one.start / 1000, one.end / 1000, html.unescape(line))
         for one in events

@@ -7,7 +7,6 @@ from pydantic import Field, model_validator
 
 from netcog.town.policy import Policy
 from netcog.town.sources.generated.characters import MOST_CHARACTERS, Character, Characters
-from netcog.town.sources.graph_file import read_graph
 from netcog.town.sources.generated.recipe import (
     MOST_BACKGROUND,
     MOST_GROUPS,
@@ -15,6 +14,7 @@ from netcog.town.sources.generated.recipe import (
     Signed,
     one_line,
 )
+from netcog.town.sources.graph_file import read_graph
 from netcog.town.sources.toml_files import TomlTable, read_toml, refuse_repeats
 from netcog_analysis.base.errors import NetcogError
 

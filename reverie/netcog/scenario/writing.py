@@ -26,7 +26,7 @@ _CHARACTERS = """\
 These come from the graph, and ordinary residents fill up the town. Add, remove or change them.
 What the documents do not say of them, such as an age or a trait, is invented.
   job: with none, they get one in the town
-  traits: those that they have, of extraverted, open, conscientious, agreeable and anxious. Their MBTI label follows
+  traits: any of extraverted, open, conscientious, agreeable and anxious. They give an MBTI label
   stance: from -1 to 1. With none, they take the stake of the group that they are put in"""
 
 Home = Literal["town", "feeds", "both"]

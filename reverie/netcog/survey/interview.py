@@ -61,7 +61,10 @@ class Interviewer:
 def interviewing(
     storage: Storage, run: str, name: str, factory: MindFactory, *, at: int | None = None
 ) -> Iterator[Interviewer]:
-    with RunFile.open(storage.folder_of(run)) as file, interviewer_in(file, name, factory, at) as interviewer:
+    with (
+        RunFile.open(storage.folder_of(run)) as file,
+        interviewer_in(file, name, factory, at) as interviewer,
+    ):
         yield interviewer
 
 

@@ -14,7 +14,9 @@ def analyst_page(name: str, question: str | None) -> Json:
     entry, storage, problem = catalog.find(name, "run", "experiment"), Storage.at(), ""
     if question is not None:
         try:
-            exchange = inquiry.inquire(storage, name, question, interviews.factory(), follows_on=True)
+            exchange = inquiry.inquire(
+                storage, name, question, interviews.factory(), follows_on=True
+            )
             problem = "" if exchange.results else exchange.problem
         except NetcogError as error:
             problem = str(error)

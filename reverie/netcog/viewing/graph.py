@@ -2,7 +2,7 @@
 
 from collections import Counter
 
-from netcog.town.knowledge import KnowledgeGraph, in_words
+from netcog.town.knowledge import KnowledgeGraph
 from netcog.viewing import catalog
 from netcog.viewing.query import Json, NotFoundError, Query
 
@@ -17,7 +17,11 @@ def graph_page(run: str, query: Query) -> Json:
         graph, roster = file.town.graph, file.town.roster
     if graph is None:
         raise NotFoundError(f"The run '{run}' has no graph. 'netcog scenario --cast' makes one.")
-    nodes, typed, number = {one.name: one for one in graph.nodes}, query.get("node"), query.get("edge")
+    nodes, typed, number = (
+        {one.name: one for one in graph.nodes},
+        query.get("node"),
+        query.get("edge"),
+    )
     if typed and typed not in nodes:
         raise NotFoundError(f"The graph has no node '{typed[:80]}'.")
     if number and not (catalog.is_number(number) and 0 < int(number) <= len(graph.edges)):
@@ -26,7 +30,9 @@ def graph_page(run: str, query: Query) -> Json:
     focus = {edge.source, edge.target} if edge else {typed} if typed else set()
     own = [(n, one) for n, one in enumerate(graph.edges, 1) if focus & {one.source, one.target}]
     near = {name for _, one in own for name in (one.source, one.target)}
-    ranked = sorted(graph.by_degree(), key=lambda one: (one.name not in focus, one.name not in near))
+    ranked = sorted(
+        graph.by_degree(), key=lambda one: (one.name not in focus, one.name not in near)
+    )
     drawn = {one.name for one in ranked[:_MOST_DRAWN]}
     places = _places(graph, drawn)
     return {
@@ -34,7 +40,10 @@ def graph_page(run: str, query: Query) -> Json:
         "tab": "graph",
         "graph": graph,
         "size": {"width": WIDTH, "height": HEIGHT},
-        "drawn": [{"node": nodes[name], "x": x, "y": y, "is_chosen": name in focus} for name, (x, y) in places.items()],
+        "drawn": [
+            {"node": nodes[name], "x": x, "y": y, "is_chosen": name in focus}
+            for name, (x, y) in places.items()
+        ],
         "lines": _lines(graph, places, int(number or 0)),
         "edge": edge,
         "node": nodes.get(typed or ""),
@@ -49,7 +58,9 @@ def _places(graph: KnowledgeGraph, drawn: set[str]) -> dict[str, tuple[int, int]
 
     network: nx.Graph[str] = nx.Graph()
     network.add_nodes_from(one.name for one in graph.nodes if one.name in drawn)
-    network.add_edges_from((x.source, x.target) for x in graph.edges if {x.source, x.target} <= drawn)
+    network.add_edges_from(
+        (x.source, x.target) for x in graph.edges if {x.source, x.target} <= drawn
+    )
     if not network:
         return {}
     # Parts that are not joined are kept as far apart as the farthest that are, and no farther.
@@ -69,8 +80,12 @@ def _lines(graph: KnowledgeGraph, places: dict[str, tuple[int, int]], chosen: in
             start, end = (complex(*places[name]) for name in sorted((edge.source, edge.target)))
             nth = between[pair := frozenset((edge.source, edge.target))]
             between[pair] += 1
-            aside = (end - start) / (abs(end - start) or 1) * 1j * _BOW * ((nth + 1) // 2) * (-1) ** nth
+            aside = (
+                (end - start) / (abs(end - start) or 1) * 1j * _BOW * ((nth + 1) // 2) * (-1) ** nth
+            )
             points = (start, (start + end) / 2 + 2 * aside, end)
             path = "M{} Q{} {}".format(*(f"{one.real:.0f},{one.imag:.0f}" for one in points))
-            lines.append({"number": number, "edge": edge, "path": path, "is_chosen": number == chosen})
+            lines.append(
+                {"number": number, "edge": edge, "path": path, "is_chosen": number == chosen}
+            )
     return lines

@@ -52,7 +52,10 @@ def _signal(study: Study, test: Row) -> dict[str, Any]:
         "direction": way if is_significant(test, "p_holm") else "not shown",
         "strength": round((agreeing - against) / n, 3) if agreeing else 0.0,
         "agreeing_replicates": agreeing,
-        **{key: test.get(key) for key in ("n_replicates", "estimate", "ci_low", "ci_high", "p_holm")},
+        **{
+            key: test.get(key)
+            for key in ("n_replicates", "estimate", "ci_low", "ci_high", "p_holm")
+        },
     }
 
 
@@ -74,7 +77,11 @@ def verdict_of(study: Study) -> dict[str, Any]:
     return unmeasured(prediction) | {
         "confidence": confidence,
         "leading_test": leading and _signal(study, leading)["signal"],
-        "key_dynamics": [one for one in caveats.sentences(study) if one not in (prediction, findings.NOT_A_FORECAST)],
+        "key_dynamics": [
+            one
+            for one in caveats.sentences(study)
+            if one not in (prediction, findings.NOT_A_FORECAST)
+        ],
         "signals": [
             _signal(study, test) | {"is_exploratory": place >= len(tests)}
             for place, test in enumerate([*tests, *others])

@@ -41,7 +41,7 @@ def graph(
     transcriber: Transcriber = None,
     estimate: Estimating = False,
 ) -> None:
-    """Find who and what documents name, and how they are related. --mind is the model that reads."""
+    """Find whom documents name, and how they are related. --mind is the model that reads."""
     if bool(files) == dossier:
         raise typer.BadParameter("Give the documents, or else --dossier.")
     from netcog.cli.documents import Reader, report_graph
@@ -90,7 +90,8 @@ def _read_back(path: Path, out: Path) -> None:
 
     graph = read_graph(path)
     folder.write_derived(out, graph, None)
-    unquoted = sum(not one.evidence.quotation for one in (*graph.nodes, *graph.edges))
+    unquoted = sum(not one.evidence.quotation for one in graph.nodes)
+    unquoted += sum(not one.evidence.quotation for one in graph.edges)
     say(f"{path} has {len(graph.nodes):,} nodes and {len(graph.edges):,} edges.")
     if unquoted:
         say(f"{unquoted:,} of them have no quotation, and are taken on your word.")

@@ -43,7 +43,13 @@ def junctures(
         if estimate:
             first = min(one.step for one in study.candidates) - 1
             steps = sum(study.until - one.step + 1 for one in study.candidates) * 2 * streams
-            found = estimate_run(storage, f"{run}@{first}", study.until - first, factory, times=steps / (study.until - first))
+            found = estimate_run(
+                storage,
+                f"{run}@{first}",
+                study.until - first,
+                factory,
+                times=steps / (study.until - first),
+            )
             money.show_estimate(found, as_json=as_json)
             return
         with progress_bar("Forks") as show:

@@ -99,7 +99,9 @@ def scenario(
         project = scenarios.Project.of_documents(paths, name or "dossier" * dossier, out or Path())
         if cast:
             most = min(USUAL_CHARACTERS, agents or USUAL_CHARACTERS)
-            request = CastRequest(project.graph_folder, next(iter(graphs), None), most, invented_names)
+            request = CastRequest(
+                project.graph_folder, next(iter(graphs), None), most, invented_names
+            )
         if estimate:
             scenarios.estimate(paths, reader, request)
             return
@@ -110,7 +112,9 @@ def scenario(
     if template and request and request.renaming:
         template = request.renaming.text(template)
     usual = {**(_DOSSIER_SHAPE if dossier else {}), "live": "both" if cast else "town"}
-    scenarios.plan(project, {"agents": agents, "replicates": replicates, "live": live}, usual, template)
+    scenarios.plan(
+        project, {"agents": agents, "replicates": replicates, "live": live}, usual, template
+    )
     if run:
         scenarios.run(project, jobs)
     else:

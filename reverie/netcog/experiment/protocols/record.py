@@ -17,7 +17,6 @@ from netcog.store.storage import EXPERIMENT_FILE, Storage, check_name, holding_l
 from netcog_analysis.base.errors import NetcogError
 from netcog_analysis.base.json_files import check_format, read_object
 from netcog_analysis.base.output import write_json
-from netcog_analysis.base.scratch import discard
 from netcog_analysis.experiment.outcome_names import PERCEIVED_OUTCOMES
 
 FORMAT_VERSION = 1

@@ -8,8 +8,6 @@ from pathlib import Path
 
 from netcog.core.chance import Key
 from netcog.engine.config import Config, Settings
-from netcog.town.models import without_map
-from netcog.town.town import Town
 from netcog.engine.journal import EventKind
 from netcog.experiment.protocols.arms import replicate_job
 from netcog.experiment.protocols.layout import (
@@ -28,9 +26,11 @@ from netcog.store import eventlog
 from netcog.store.config_changes import chosen_config
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage, check_name
+from netcog.town.models import without_map
 from netcog.town.sources.generated.folder import generated_town
 from netcog.town.sources.generated.recipe import Recipe
 from netcog.town.sources.toml_files import validated
+from netcog.town.town import Town
 from netcog_analysis.base.errors import NetcogError
 from netcog_analysis.base.vocabulary import has_language_model
 from netcog_analysis.experiment.design import SURVEY_MIND, Panel

@@ -43,13 +43,7 @@ def questions_on(
     documents: Sequence[Document], ontology: Ontology, settings: MindSettings
 ) -> list[FormQuestion[Found]]:
     questions = Questions(settings)
-    # Without a capital after its first letter, a part in a script that has capitals names nobody.
-    parts = (
-        part
-        for part in parts_of(documents)
-        if not all(one.text[1:].islower() for one in part.sentences)
-    )
-    return [_on_part(questions, part, ontology) for part in parts]
+    return [_on_part(questions, part, ontology) for part in parts_of(documents)]
 
 
 def _on_part(questions: Questions, part: Part, ontology: Ontology) -> FormQuestion[Found]:
@@ -86,7 +80,7 @@ def extract_by_model(
     mind: Mind,
     on_progress: Callable[[int, int], None],
 ) -> Extraction:
-    found, failed, fault = list[Found](), [], "they name nobody"
+    found, failed, fault = list[Found](), [], "there is no prose"
     futures = [mind.ask(question) for question in questions]
     for done, (question, future) in enumerate(zip(questions, futures, strict=True)):
         on_progress(done, len(questions))

@@ -5,7 +5,14 @@ from dataclasses import asdict
 from pathlib import Path
 
 from netcog.scenario.graph.merging import Extraction
-from netcog.scenario.graph.ontology import MENTIONED_WITH, ONTOLOGY_FILE, PLAIN, USUAL, Ontology, read_ontology
+from netcog.scenario.graph.ontology import (
+    MENTIONED_WITH,
+    ONTOLOGY_FILE,
+    PLAIN,
+    USUAL,
+    Ontology,
+    read_ontology,
+)
 from netcog.town.knowledge import KnowledgeGraph
 from netcog.town.sources.graph_file import GRAPH_FILE, as_document, digest_of, read_graph, uuid_of
 from netcog_analysis.base.errors import NetcogError

@@ -22,10 +22,10 @@ from netcog.town.sources.toml_files import MAX_NAME_LENGTH
 from netcog.town.text.relations import fold
 from netcog_analysis.base.errors import NetcogError
 
-TITLES = (
+TITLES = frozenset(
     "mr mrs ms miss mx dr doctor prof professor sir dame lord lady rev reverend councillor cllr "
-    "mayor senator minister president judge inspector sergeant captain"
-).split()
+    "mayor senator minister president judge inspector sergeant captain".split()
+)
 _LEGAL_FORMS = ("ltd", "limited", "inc", "plc", "llc", "co", "corp")
 _LONGEST_PART = 700
 _SENTENCES_BEFORE = 2

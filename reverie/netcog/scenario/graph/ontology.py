@@ -22,8 +22,8 @@ _Description = Annotated[str, one_line(0, 300)]
 class EntityType(JsonObject):
     name: Name
     description: _Description = ""
-    attributes: list[Any] = []
-    examples: list[str] = []
+    attributes: list[Any] = Field(default=[])
+    examples: list[str] = Field(default=[])
     kind: Kind | None = None
     """What it counts as in a cast, if its name does not say."""
 
@@ -36,7 +36,7 @@ class Ends(JsonObject):
 class EdgeType(JsonObject):
     name: Name
     description: _Description = ""
-    source_targets: list[Ends] = []
+    source_targets: list[Ends] = Field(default=[])
     """With none, it may join any two types."""
 
 

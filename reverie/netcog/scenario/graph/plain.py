@@ -20,8 +20,8 @@ _PARTICLES = ("of", "van", "von", "de", "al", "bin", "&")
 _NO_NAMES = frozenset(
     "i i'm i'll i've a an the this that these those he she it we they you his her its our their "
     "in on at by for from of to and but or if when after before as with last next both neither "
-    "yes no monday tuesday wednesday thursday friday saturday sunday january february march april "
-    "may june july august september october november december".split()
+    "yes no monday tuesday wednesday thursday friday saturday sunday january february march "
+    "april may june july august september october november december".split()
 )
 _CUES = {
     "Event": "meeting hearing march rally festival fair conference summit election inquiry spill "
@@ -84,7 +84,9 @@ def _is_title(word: str) -> bool:
 def _cue_in(words: Sequence[str]) -> str:
     """The type that the last telling word gives."""
     folded = (word.casefold() for word in reversed(words))
-    return next((kind for word in folded for kind, cues in _CUES.items() if word in cues.split()), "")
+    return next(
+        (kind for word in folded for kind, cues in _CUES.items() if word in cues.split()), ""
+    )
 
 
 def _type_of(name: str) -> str:

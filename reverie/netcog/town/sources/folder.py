@@ -5,10 +5,10 @@ from functools import cached_property
 from pathlib import Path
 
 from netcog.town.knowledge import KnowledgeGraph
-from netcog.town.sources.graph_file import read_graph
 from netcog.town.map.tiles import TownMap
 from netcog.town.sources.cast import Cast, entries_in_grid, entries_in_toml, read_cast
 from netcog.town.sources.declared_ties import PAIR_COLUMNS, declared_in, pair_columns
+from netcog.town.sources.graph_file import read_graph
 from netcog.town.sources.history import has_history, history_in_file, history_in_grids
 from netcog.town.sources.map_matrix import read_matrix, walkable_map
 from netcog.town.sources.map_toml import read_map

@@ -148,7 +148,12 @@ def _score_cells(row: Row) -> list[str]:
     ]
 
 
-_RARER_ROUTES = (("n_overheard", "Overheard"), ("n_in_group", "In a group"), ("n_read", "Read"), ("n_public", "Public"))
+_RARER_ROUTES = (
+    ("n_overheard", "Overheard"),
+    ("n_in_group", "In a group"),
+    ("n_read", "Read"),
+    ("n_public", "Public"),
+)
 
 
 def of_systems(tables: Tables, waves: Sequence[Wave]) -> Iterator[Block]:

@@ -58,5 +58,7 @@ class Characters:
             if pair <= names.keys():
                 source, target = names[fold(first.source)], names[fold(first.target)]
                 relation = in_words(first.relation)[:MAX_NAME_LENGTH]
-                told = (f"{one.source} {in_words(one.relation)} {one.target}" for one in by_pair[pair])
+                told = (
+                    f"{one.source} {in_words(one.relation)} {one.target}" for one in by_pair[pair]
+                )
                 yield source, target, relation, ", and ".join([*told][:2])

@@ -8,16 +8,16 @@ from textwrap import indent
 import tomli_w
 
 from netcog.town.sources.bases import load_base
+from netcog.town.sources.generated.characters import Characters
 from netcog.town.sources.generated.districts import districts_of
 from netcog.town.sources.generated.lives import cast_entry, entry_among_characters, histories
 from netcog.town.sources.generated.people import Person, cast_as, populate
 from netcog.town.sources.generated.recipe import Recipe
 from netcog.town.sources.generated.streets import map_document
-from netcog.town.town import Town
-from netcog_analysis.base.output import write_csv, write_json, write_text
-from netcog_analysis.base.errors import NetcogError
-from netcog.town.sources.generated.characters import Characters
 from netcog.town.sources.graph_file import GRAPH_FILE, as_document
+from netcog.town.town import Town
+from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.base.output import write_csv, write_json, write_text
 from netcog_analysis.base.scratch import scratch_path
 
 PLANTED_FILE = "planted.csv"
@@ -28,7 +28,9 @@ _WORLD = "the Town"
 _NOBODY = Characters()
 
 
-def new_town(assets: Path, name: str, recipe: Recipe, characters: Characters = _NOBODY) -> list[Person]:
+def new_town(
+    assets: Path, name: str, recipe: Recipe, characters: Characters = _NOBODY
+) -> list[Person]:
     """Make the folder `name` in `assets`, whole or not at all."""
     with scratch_path(assets) as scratch:
         scratch.mkdir(parents=True)

@@ -87,7 +87,9 @@ def entry_among_characters(person: Person) -> Entry:
     )
     # The generator's project would be news that the documents know nothing of.
     entry |= {"job": job, "learned": " ".join(filter(None, sentences)), "currently": ""}
-    return {key: value for key, value in entry.items() if key != "age" or character.kind == "person"}
+    return {
+        key: value for key, value in entry.items() if key != "age" or character.kind == "person"
+    }
 
 
 def _membership(person: Person) -> str:

@@ -7,13 +7,13 @@ from itertools import count, cycle
 
 from netcog.core.chance import Key
 from netcog.town.sources.generated.characters import Character
-from netcog.town.text.relations import fold
 from netcog.town.sources.generated.districts import Building, District, Household
 from netcog.town.sources.generated.groups import groups_of, leaning_in
 from netcog.town.sources.generated.parts import parts
 from netcog.town.sources.generated.recipe import Group, Recipe
 from netcog.town.sources.generated.streets import grid_place
 from netcog.town.text.invented_names import invented_names
+from netcog.town.text.relations import fold
 from netcog_analysis.base.vocabulary import TRAITS
 
 _NEAREST = 8
