@@ -1,6 +1,7 @@
 """A run's knowledge graph, laid out for drawing, with the passage of a chosen node or edge."""
 
 from collections import Counter
+from textwrap import wrap
 
 from netcog.town.knowledge import KnowledgeGraph
 from netcog.viewing import catalog
@@ -41,7 +42,13 @@ def graph_page(run: str, query: Query) -> Json:
         "graph": graph,
         "size": {"width": WIDTH, "height": HEIGHT},
         "drawn": [
-            {"node": nodes[name], "x": x, "y": y, "is_chosen": name in focus}
+            {
+                "node": nodes[name],
+                "label": wrap(name, 15, max_lines=2, placeholder="..."),
+                "x": x,
+                "y": y,
+                "is_chosen": name in focus,
+            }
             for name, (x, y) in places.items()
         ],
         "lines": _lines(graph, places, int(number or 0)),
@@ -69,7 +76,7 @@ def _places(graph: KnowledgeGraph, drawn: set[str]) -> dict[str, tuple[int, int]
     distances = {a: {b: lengths[a].get(b, farthest) for b in network} for a in network}
     points = np.array([*nx.kamada_kawai_layout(network, distances).values()])
     shares = (points - points.min(0)) / np.maximum(np.ptp(points, axis=0), 1e-9)
-    scaled = [_MARGIN, 25] + shares * [WIDTH - 2 * _MARGIN, HEIGHT - 60]
+    scaled = [_MARGIN, 25] + shares * [WIDTH - 2 * _MARGIN, HEIGHT - 70]
     return {name: (round(x), round(y)) for name, (x, y) in zip(network, scaled, strict=True)}
 
 
