@@ -97,7 +97,7 @@ RESULT = Result(
     ("claim", "is_supported"),
     [
         ("Ann Lee is 1,234, and has 0.46, or 45.7%, at 13:05.", True),
-        ("There are two rows, and r07 has \u22120.004.", True),
+        ("There are two rows, and the lowest has \u22120.004.", True),
         ("Ann Lee is 31.", False),
         ("Ann Lee has 0.45.", False),
         ("Ann Lee has 45.7.", False),
@@ -111,10 +111,27 @@ RESULT = Result(
         ("There are \uff19.", False),
         ("There are \u0669.", False),
         ("It grew 2.5x.", False),
+        ("Ann is 31.", False),
+        ("Ann Lee has 2.", False),
+        ("Ann Lee is 31, and r07 is 1234.", False),
+        ("Ann Lee is 1234, and r07 is 31.", True),
+        ("Ann Lee has 0.5.", False),
+        ("Ann Lee is \u20131234.", False),
+        ("Ann Lee is the one at the canteen, and r07 fell by 0.004.", True),
     ],
 )
 def test_a_claim_may_round_a_number_but_not_make_one(claim, is_supported):
     assert (RESULT.fault_in(claim) is None) == is_supported
+
+
+def test_a_condition_that_cannot_be_read_is_no_count_of_nothing(ask):
+    wheres = ("age > 30 or age < 20", "age > thirty", "age = 21.0", "age = 21", "job = 7")
+    found = ask(
+        *(call("statistic", table="agents", how="count", where=x) for x in wheres), answer()
+    )
+    results = found.json["results"]
+    assert [one["is_refusal"] for one in results] == [True, True, False, False, True]
+    assert results[2]["rows"] == results[3]["rows"] != [["0"]]
 
 
 def test_a_number_that_no_tool_gave_is_sent_back_and_then_never_shown(ask, endpoint, lived):

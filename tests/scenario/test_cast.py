@@ -7,6 +7,7 @@ import pytest
 
 import netcog
 from netcog.scenario.reading import DOSSIER_FILES
+from netcog.scenario.renaming import Renaming
 from netcog.scenario.schema import read_scenario
 from netcog.store.runfile import RunFile
 from netcog.survey.logged_facts import Past
@@ -88,7 +89,7 @@ def test_on_the_feeds_alone_and_under_invented_names_it_ends_in_a_verdict(
             "crowd",
             [],
         )
-    assert (len(real), "We are sorry" in everything) == (10, True)
+    assert (len(real), "We are sorry" in everything) == (19, True)
     assert not [
         word for name in real for word in name.split() if word in everything + path.read_text()
     ]
@@ -164,3 +165,23 @@ def test_confidence_is_the_exact_lower_bound_and_chance_rarely_earns_a_half():
     for n in range(6, 40):
         earning = sum(comb(n, k) for k in range(n + 1) if confidence_of(max(k, n - k), n, 1) > 0.5)
         assert earning / 2**n <= 0.05
+
+
+def test_each_form_of_a_name_is_replaced_and_ordinary_words_are_not():
+    renaming = Renaming({"Chidi": "Ann", "Okafor": "Lee", "O'Brien": "Ray", "May": "Fox"})
+    text = "OKAFOR, the Okafors, O\u2019Brien's, c.obrien@x.org, @ChidiOkafor, Mrs May, 1 May"
+    assert renaming.text(text) == "LEE, the Lees, Ray's, c.ray@x.org, @AnnLee, Mrs Fox, 1 May"
+    assert renaming.left == {"May"}
+
+
+def test_a_graph_with_invented_names_keeps_the_real_ones_out_of_later_scenarios(
+    dossier, cli, tmp_path
+):
+    dossier("--invented-names")
+    graph = tmp_path / "dossier.graph" / "graph.json"
+    for flags in (("--name", "dossier", "--invented-names"), ("--name", "other")):
+        assert cli("scenario", *DOSSIER_FILES, graph, "--out", tmp_path, *flags).code == 0
+        assert (
+            "Varga" not in (tmp_path / f"{flags[1]}.scenario.toml").read_text() + graph.read_text()
+        )
+    assert "Varga" in graph.with_name("invented_names.csv").read_text()

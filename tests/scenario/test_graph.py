@@ -111,7 +111,9 @@ def test_an_edited_graph_is_read_back_and_never_written_over(graph, cli, tmp_pat
     graph()
     assert graph().code == 0
     document, path = saved(tmp_path), tmp_path / "g" / "graph.json"
-    document["nodes"][0]["name"] = "Ann Ray"
+    path.write_text(json.dumps(document | {"remark": "mine"}))
+    assert "has been edited" in graph().err
+    document["nodes"][0]["name"], document["edges"][0]["name"] = "Ann Ray", "LEADS"
     document["edges"].append(
         {"name": "OWNS", "source_node_name": "cy chen", "target_node_name": "Fir Ltd"}
     )
@@ -120,7 +122,7 @@ def test_an_edited_graph_is_read_back_and_never_written_over(graph, cli, tmp_pat
     assert "1 of them have no quotation" in cli("graph", path).out
     facts = [one.fact for one in read_graph(path).edges]
     assert (facts[0], facts[-1]) == (
-        "Ann Ray is mentioned with Oak Bay Council.",
+        "Ann Ray leads Oak Bay Council.",
         "Cy Chen owns Fir Ltd.",
     )
     assert saved(tmp_path, "graph_summary.json")["edge_count"] == 5
@@ -166,3 +168,10 @@ def test_a_quotation_may_reach_back_only_two_sentences(tmp_path):
     names = [("Ann Lee", "Person"), ("Bo Chen", "Person")]
     found = merging.Found(part, names, [("Ann Lee", "IS_A_FRIEND_OF", "Bo Chen", 3)])
     assert merging.merged([found], USUAL, "").dropped == {merging.UNSHOWN: 1}
+
+
+def test_the_plain_reader_keeps_awkward_names_whole(tmp_path):
+    names = ["Thomas Reed Jr", "Pieter van der Berg", "Ahmed al-Rashid", "John A Brown"]
+    text = "Thomas Reed Jr. met Pieter van der Berg, Ahmed al-Rashid and John A. Brown."
+    (path := tmp_path / "a.txt").write_text(text)
+    assert [one.name for one in extract_plainly([read_document(path)]).graph.nodes] == names

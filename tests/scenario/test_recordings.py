@@ -68,3 +68,10 @@ def test_the_endpoint_hears_a_recording_once(cli, endpoint, tmp_path):
     with clip.open("wb") as file:
         file.truncate(26_000_000)
     assert "the limit for openai:whisper is 25 MB" in cli(*command).err
+
+
+def test_no_word_or_sign_of_a_cue_is_taken_for_markup(tmp_path):
+    (path := tmp_path / "a.srt").write_text(
+        "1\n00:00:01,000 --> 00:00:03,000\nNOTE IT FELL TO\n-5.\n"
+    )
+    assert [one.text for one in read_document(path).passages] == ["NOTE IT FELL TO -5."]

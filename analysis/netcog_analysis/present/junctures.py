@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean
 
 from netcog_analysis.base.numbers import count, is_significant, p_value, percent, value
 from netcog_analysis.base.output import write_text
@@ -27,7 +28,7 @@ _CANDIDATE = {
     "step": "When it happened",
     "event": "Its event in the log. For a teller, that of their own hearing",
     "n_hung": "Those who heard by way of it, in the run as it happened",
-    "hours_hung": "The hours for which they then knew, summed over them",
+    "hours_hung": "Hours of knowing that came by way of it in a free fork, or their mean",
 }
 FORK_COLUMNS = {
     **_CANDIDATE,
@@ -103,7 +104,9 @@ class Junctures:
                 f"For {len(open_)} of {len(self.rows)}, the interval leaves it open. More streams "
                 "would narrow it.",
             )
-        return Finding("None was critical.", "With any one blocked, the story found other routes.")
+        return Finding(
+            "None was critical.", "With any one blocked, most of what hung on it came another way."
+        )
 
     def grid(self) -> Grid:
         def told(row: Row, measure: str) -> str:
@@ -148,5 +151,5 @@ def _tested(pairs: Sequence[Row]) -> dict[str, Cell]:
         found = infer([round(b - f, 6) for f, b in zip(free, blocked, strict=True)])
         ends = {"": found.estimate, "_low": found.low, "_high": found.high}
         row |= {f"{measure}{end}": tidy(one) for end, one in ends.items()} | {"p": found.p}
-    hung = value(row, "hours_hung")
+    row["hours_hung"] = hung = tidy(fmean(defined_values(pairs, "hours_hung")))
     return row | {"share_lost": tidy(-(value(row, "hours") or 0) / hung) if hung else None}

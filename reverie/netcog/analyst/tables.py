@@ -109,16 +109,9 @@ class Log:
             yield one.label, len(one.hearings), ", ".join(one.sources[:5]), hops, one.text
 
     def _hearings(self) -> _Rows:
-        for story in self.stories.values():
-            for one in story.hearings.values():
-                yield (
-                    one.name,
-                    story.label,
-                    one.source,
-                    self.time_at(one.step),
-                    one.hops,
-                    one.channel,
-                )
+        each = ((one, x.label) for x in self.stories.values() for one in x.hearings.values())
+        for one, label in sorted(each, key=lambda pair: pair[0].event):
+            yield one.name, label, one.source, self.time_at(one.step), one.hops, one.channel
 
     def _acts(self) -> _Rows:
         for one in eventlog.events(self.file, *ACTS, until=self.step):

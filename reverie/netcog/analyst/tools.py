@@ -20,6 +20,7 @@ from netcog.store import eventlog
 from netcog.town.text.names import resolve_name
 from netcog.town.text.relations import fold
 from netcog_analysis.base.errors import NetcogError, did_you_mean
+from netcog_analysis.base.number_words import NUMBER_WORD
 
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL, _MOST_POINTS = 8, 10, 200, 2000
 _CONDITION = re.compile(r"\s*(\w+)\s*(>=|<=|!=|==?|>|<)\s*(.+?)\s*")
@@ -47,21 +48,25 @@ def _numbers(frame: pd.DataFrame, typed: str) -> "pd.Series[float]":
 
 
 def _chosen(subject: Subject, table: str, where: str) -> pd.DataFrame:
-    frame = subject.table(table)
+    frame = whole = subject.table(table)
     for condition in filter(str.strip, re.split(r" and (?=\w+\s*[<>=!])", where, flags=re.I)):
         if not (match := _CONDITION.fullmatch(condition)):
             raise NetcogError('Write "where" as in "name = Ann Lee and age > 30", or as "".')
         name, sign, wanted = match[1], match[2], match[3].strip("'\"")
-        if sign in _COMPARE:
-            frame = frame[_COMPARE[sign](_numbers(frame, name), pd.to_numeric(wanted, "coerce"))]
+        column = _column(frame, name)
+        if sign in _COMPARE or pd.api.types.is_numeric_dtype(whole[column]):
+            number = pd.to_numeric(wanted, "coerce")
+            if pd.isna(number):
+                raise NetcogError(f'Compare {column} with one number. Join conditions by "and".')
+            compare = _COMPARE.get(sign, operator.ne if sign == "!=" else operator.eq)
+            frame = frame[compare(_numbers(frame, name), number)]
             continue
-        cells = frame[_column(frame, name)].map(_cell).map(fold)
-        known = subject.table(table)[_column(frame, name)].map(_cell).unique()
-        if any(map(str.isalpha, wanted)) and fold(wanted) not in map(fold, known):
+        known = whole[column].map(_cell).unique()
+        if fold(wanted) not in map(fold, known):
             # Otherwise a misspelt name would give a count of 0, as if that were a finding.
             hint = did_you_mean(wanted, known[:2000]) or f" Some are: {'; '.join(known[:8])}."
             raise NetcogError(f"No row has '{wanted}' as its {name}.{hint}")
-        frame = frame[(cells == fold(wanted)) != (sign == "!=")]
+        frame = frame[(frame[column].map(_cell).map(fold) == fold(wanted)) != (sign == "!=")]
     return frame
 
 
@@ -99,7 +104,13 @@ class ReadTable(Tool):
         frame = _chosen(subject, self.table, self.where)
         if sort_by := self.sort_by.strip().removeprefix("-"):
             is_rising = self.sort_by.strip().startswith("-")
-            frame = frame.sort_values(_column(frame, sort_by), ascending=is_rising, kind="stable")
+            # The log's tables are in order of time, which they give in words.
+            is_timed = fold(sort_by) == "time"
+            frame = (
+                frame.iloc[:: 1 if is_rising else -1]
+                if is_timed
+                else frame.sort_values(_column(frame, sort_by), ascending=is_rising, kind="stable")
+            )
         usual = [one for one in USUAL_COLUMNS.get(self.table, "").split() if one in frame.columns]
         asked = [_column(frame, one) for one in (*self.columns, sort_by) if one.strip()]
         # The first column says whose row it is.
@@ -126,7 +137,8 @@ class Statistic(Tool):
         if self.how == "count":
             values, name = pd.Series(1.0, frame.index), "count"
         else:
-            values, note = _numbers(frame, self.column), f"Rows: {len(frame)}."
+            values = _numbers(frame, self.column)
+            note = f"Rows with a value: {values.count()}."
             name = f"{self.how} of {_column(frame, self.column)}"
         if not self.by.strip():
             return _listing(note, [name], [[values.agg(self.how)]])
@@ -206,13 +218,15 @@ class Interview(Tool):
     question: str
 
     def use(self, subject: Subject) -> Result:
-        if any(map(str.isdigit, self.question)):  # The agent might only repeat it.
+        words = re.findall(r"\w+", self.question.casefold())
+        # The agent might only repeat it.
+        if any(map(str.isdigit, self.question)) or any(map(NUMBER_WORD.fullmatch, words)):
             raise NetcogError("Ask without giving a number.")
-        name, words = subject.interview(
+        name, said = subject.interview(
             _name(self.name, subject.log.file.town.roster), self.question
         )
         note = "These are the agent's own words, and may be untrue."
-        return Result(note, ["name", "answer"], [[name, shorten(words, 600)]])
+        return Result(note, ["name", "answer"], [[name, shorten(said, 600)]])
 
 
 class Chart(Tool):

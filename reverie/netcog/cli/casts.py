@@ -10,14 +10,12 @@ from netcog.core.errors import NoAnswerError
 from netcog.scenario import casting
 from netcog.scenario.graph import folder
 from netcog.scenario.reading import Material, Reading
+from netcog.scenario.renaming import REMARK, Renaming
 from netcog.scenario.schema import Scenario
 from netcog.town.knowledge import SPEAKING, KnowledgeGraph
 from netcog.town.sources.generated.characters import Character
 from netcog.town.sources.graph_file import GRAPH_FILE, read_graph
 from netcog_analysis.base.errors import NetcogError
-from netcog_analysis.base.output import write_csv
-
-NAMES_FILE = "invented_names.csv"
 
 
 @dataclass
@@ -28,7 +26,7 @@ class CastRequest:
     """A graph.json to use, in place of finding one."""
     most: int
     invents_names: bool
-    renaming: casting.Renaming | None = None
+    renaming: Renaming | None = None
 
     @property
     def ready(self) -> Path | None:
@@ -37,11 +35,6 @@ class CastRequest:
 
 def with_cast(reading: Reading, material: Material, reader: Reader, cast: CastRequest) -> Reading:
     ready = cast.ready
-    if ready and cast.invents_names and folder.is_edited(cast.out):
-        raise NetcogError(
-            f"Inventing names would write over {cast.out / GRAPH_FILE}, which has been edited. "
-            "Give that file with the documents, and another --name."
-        )
     if ready:
         say(f"Using {ready}")
         extraction = folder.extraction_of(read_graph(ready))
@@ -55,17 +48,32 @@ def with_cast(reading: Reading, material: Material, reader: Reader, cast: CastRe
             "The graph has no person, organisation or group to make a character of. Give a node "
             "one of those labels, or leave out --cast."
         )
-    characters = _characters(graph, reading.scenario, reader, cast.most, notes)
-    path = ready if ready and not cast.invents_names else cast.out / GRAPH_FILE
-    found = {"character": characters, "graph": os.path.relpath(path, cast.out.parent)}
-    scenario = reading.scenario.model_copy(update=found)
-    if cast.invents_names:
-        cast.renaming = casting.Renaming(graph)
-        write_csv(cast.out / NAMES_FILE, ("name", "invented_name"), cast.renaming.names.items())
-        method = f"{graph.method} People's names are invented, in the quotations too."
-        extraction = replace(extraction, graph=replace(cast.renaming.of(graph), method=method))
-        scenario = cast.renaming.of(scenario).model_copy(update={"graph": found["graph"]})
-    if cast.invents_names or not ready:
+    is_renamed = ready is not None and REMARK in graph.method
+    renames = cast.invents_names and not is_renamed
+    if renames and folder.is_edited(cast.out):
+        raise NetcogError(
+            f"Inventing names would write over {cast.out / GRAPH_FILE}, which has been edited. "
+            "Give that file with the documents, and another --name."
+        )
+    if ready and is_renamed:  # The documents still have the real ones.
+        cast.renaming = Renaming.read(ready.parent)
+    path = ready if ready and not renames else cast.out / GRAPH_FILE
+    scenario = reading.scenario.model_copy(
+        update={
+            "character": _characters(graph, reading.scenario, reader, cast.most, notes),
+            "graph": os.path.relpath(path, cast.out.parent),
+        }
+    )
+    if renames:
+        cast.renaming = Renaming.of_graph(graph)
+        cast.renaming.write(cast.out)
+        graph = replace(cast.renaming.of(graph), method=f"{graph.method} {REMARK}")
+        extraction = replace(extraction, graph=graph)
+    if cast.renaming:
+        scenario = cast.renaming.of(scenario)
+        if left := ", ".join(sorted(cast.renaming.left)):
+            notes.append(f"These are names, and ordinary words too. Alone, they are kept: {left}.")
+    if renames or not ready:
         folder.write_folder(cast.out, extraction)
         report_graph(extraction, cast.out)
     return replace(reading, scenario=scenario, notes=notes)

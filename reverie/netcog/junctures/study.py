@@ -34,8 +34,8 @@ class JunctureStudy:
             {
                 "juncture": pair.candidate.says,
                 **{key: getattr(pair.candidate, key) for key in ("kind", "step", "event")},
-                "n_hung": len(hung := pair.candidate.hung),
-                "hours_hung": sum(self.until - one.step for one in hung) / STEPS_PER_HOUR,
+                "n_hung": len(pair.candidate.hung),
+                "hours_hung": pair.free.hours_hung,
                 "stream": pair.stream,
                 **{f"{key}_free": one for key, one in vars(pair.free).items()},
                 **{f"{key}_blocked": one for key, one in vars(pair.blocked).items()},

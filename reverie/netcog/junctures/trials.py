@@ -1,14 +1,14 @@
 """Forking before a candidate, and living on with and without it under new random streams."""
 
 import json
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, suppress
 from copy import deepcopy
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from netcog.core.clock import STEPS_PER_HOUR
 from netcog.engine import acts
-from netcog.engine.journal import ACTS, EventKind, Journal
+from netcog.engine.journal import ACTS, EventKind, EventRow, Journal
 from netcog.engine.loop import Loop
 from netcog.engine.world import World
 from netcog.junctures.candidates import Candidate
@@ -31,6 +31,8 @@ class Reach:
     """At the end."""
     hours: float
     """The hours for which people knew, summed over them, from the fork to the end."""
+    hours_hung: float
+    """The part of them that came by way of the candidate."""
 
 
 @dataclass(frozen=True)
@@ -61,7 +63,9 @@ class Trials:
             start = self._world_before(candidate)
             for stream in range(1, n_streams + 1):
                 on_progress(place * n_streams + stream - 1, len(candidates) * n_streams)
-                free, blocked = (self._lived(start, stream, one) for one in (None, candidate))
+                free, blocked = (
+                    self._lived(start, stream, candidate, blocks=one) for one in (False, True)
+                )
                 yield Pair(candidate, stream, free, blocked)
 
     def _world_before(self, candidate: Candidate) -> World:
@@ -73,33 +77,63 @@ class Trials:
         world.journal = Journal()
         return world
 
-    def _lived(self, start: World, stream: int, blocked: Candidate | None) -> Reach:
+    def _lived(self, start: World, stream: int, candidate: Candidate, *, blocks: bool) -> Reach:
         shared = (start.town, start.vectors, *start.town.residents)
         world = deepcopy(start, {id(one): one for one in shared})
         world.config = replace(world.config, stream=f"{world.config.stream}/juncture-{stream}")
-        world.hushed = (blocked.teller, self.label) if blocked else None
-        state, steps = world.state, 0
+        world.hushed = (candidate.teller, self.label) if blocks else None
+        state = world.state
         later = eventlog.events(self.file, *ACTS, since=state.step + 1, until=self.until - 1)
-        n_knowers = sum(self.label in one.heard for one in state.agents.values())
+        knowers = (name for name, one in state.agents.items() if self.label in one.heard)
+        cascade = _Cascade(self.label, candidate, dict.fromkeys(knowers, state.step))
         share = self.factory.choices.max_fallback_share
         watch = FaultWatch(_FALLBACK_SHARE if share is None else share, 3, fewest_of_a_kind=8)
         with closing(self.factory.mind(world.config.mind, self.file.book)) as mind:
             loop = Loop(world, mind, watch)
-            while state.step < self.until and n_knowers < len(state.agents):
-                steps += n_knowers
+            while state.step < self.until and len(cascade.since) < len(state.agents):
                 loop.advance()
                 while later and later[0].step == state.step:
                     _do_again(world, later.pop(0))
-                if blocked and _is_over(world, blocked):
+                if _is_over(world, candidate):
                     world.hushed = None
-                n_knowers += sum(
-                    self._is_a_hearing(one.kind, one.data) for one in world.journal.events
-                )
+                cascade.follow(world.journal.events)
                 world.journal = Journal()
-        return Reach(n_knowers, (steps + n_knowers * (self.until - state.step)) / STEPS_PER_HOUR)
+        return cascade.reach_at(self.until)
 
-    def _is_a_hearing(self, kind: str, data: str) -> bool:
-        return kind == EventKind.HEARD and json.loads(data)["story"] == self.label
+
+@dataclass
+class _Cascade:
+    label: str
+    candidate: Candidate
+    since: dict[str, int]
+    """The step from which each knower counts."""
+    hung: set[str] = field(default_factory=set)
+    _words: set[int] = field(default_factory=set)
+    """The candidate's own event, whose id differs from fork to fork."""
+
+    def follow(self, events: Iterable[EventRow]) -> None:
+        candidate = self.candidate
+        for event in events:
+            if (
+                event.kind == EventKind.HEARD
+                and (data := json.loads(event.data))["story"] == self.label
+            ):
+                self.since[event.agent] = event.step
+                is_by_teller = candidate.kind == "teller" and data["source"] == candidate.teller
+                if (
+                    is_by_teller
+                    or data["source"] in self.hung
+                    or data.get("utterance") in self._words
+                ):
+                    self.hung.add(event.agent)
+            elif (event.agent, event.step) == (candidate.teller, candidate.step):
+                self._words.add(event.id)
+
+    def reach_at(self, until: int) -> Reach:
+        def hours(names: Iterable[str]) -> float:
+            return sum(until - self.since[name] for name in names) / STEPS_PER_HOUR
+
+        return Reach(len(self.since), hours(self.since), hours(self.hung))
 
 
 def _is_over(world: World, blocked: Candidate) -> bool:

@@ -1,13 +1,12 @@
-"""From a graph's people, organisations and groups to characters, perhaps under invented names."""
+"""From a graph's people, organisations and groups to characters."""
 
 import re
-from collections.abc import Callable, Sequence
-from typing import Annotated, Any, TypeVar
+from collections.abc import Sequence
+from typing import Annotated
 
 from pydantic import BaseModel, Field
 
 from netcog.core.chance import Key
-from netcog.core.codec import codec_of
 from netcog.minds.llm.forms import Form, FormQuestion
 from netcog.minds.llm.parsing import NOT_BOOLEAN, Prose
 from netcog.minds.llm.town_replies import OPINION_POINTS
@@ -17,10 +16,7 @@ from netcog.scenario.model_forms import Questions, as_data
 from netcog.scenario.schema import Scenario
 from netcog.town.knowledge import SPEAKING, Edge, KnowledgeGraph, Node
 from netcog.town.sources.generated.characters import LONGEST_ABOUT, Character
-from netcog.town.text.invented_names import invented_names
 from netcog_analysis.base.vocabulary import TRAITS
-
-T = TypeVar("T")
 
 USUAL_CHARACTERS = 50
 _FACTS_KEPT, _QUOTATIONS_SHOWN = 4, 5
@@ -110,44 +106,3 @@ def _with_article(job: str) -> str:
     job = job[0].lower() + job[1:] if job[1:2].islower() or job[1:2] == " " else job
     has_one = re.match(r"an? |the |retired|unemployed", job)
     return job if has_one else f"{'an' if job[:1].lower() in 'aeiou' else 'a'} {job}"
-
-
-class Renaming:
-    """Invented names for a graph's people, wherever a text has their names or a part of one."""
-
-    def __init__(self, graph: KnowledgeGraph) -> None:
-        people = [node for node in graph.nodes if node.kind == "person"]
-        taken = {word for node in graph.nodes for word in node.name.split()}
-        self.names: dict[str, str] = {}
-        # What else has a person's name in it, such as a firm, changes with it.
-        self._parts: dict[str, str] = {}
-        for node, (first, last) in zip(people, invented_names(0, taken), strict=False):
-            given, *rest = node.name.split()
-            # Relatives keep a surname in common, so that it still means the same by itself.
-            new = [self._parts.setdefault(given, first if rest else last)]
-            new += [self._parts.setdefault(rest[-1], last)] if rest else []
-            self.names[node.name] = " ".join(new)
-            self._parts |= {
-                one: self.names[node.name]
-                for one in (node.name, *node.aliases)
-                if one not in self._parts
-            }
-        self._parts |= {old.upper(): new.upper() for old, new in self._parts.items()}
-        longest_first = "|".join(map(re.escape, sorted(self._parts, key=len, reverse=True)))
-        self._pattern = re.compile(rf"(?<![^\W_])(?:{longest_first or '(?!)'})(?![^\W_])")
-
-    def text(self, text: str) -> str:
-        return self._pattern.sub(lambda found: self._parts[found[0]], text)
-
-    def of(self, value: T) -> T:
-        codec = codec_of(type(value))
-        renamed: T = codec.validate_python(_each_text(codec.dump_python(value), self.text))
-        return renamed
-
-
-def _each_text(value: Any, change: Callable[[str], str]) -> Any:
-    if isinstance(value, dict):
-        return {key: _each_text(one, change) for key, one in value.items()}
-    if isinstance(value, list | tuple):
-        return [_each_text(one, change) for one in value]
-    return change(value) if isinstance(value, str) else value

@@ -51,6 +51,11 @@ class Reading:
             if character := characters.get(fold(name)):
                 characters[fold(name)] = character.model_copy(update={"stance": stake})
                 continue
+            people = (one.name for one in characters.values() if one.kind == "person")
+            if meant := [one for one in people if fold(name) in fold(one).split()]:
+                raise NetcogError(
+                    f"Give --stake a character's whole name: {' or '.join(meant[:5])}."
+                )
             if (key := plain.group_key(name)) not in groups:
                 notes.append(f"'{name}' is a new group.{did_you_mean(name, names)}")
                 groups[key] = Stakeholder(name=name, share=round(share, 1))

@@ -16,9 +16,11 @@ AUDIO = (".mp3", ".m4a", ".wav", ".flac", ".ogg", ".opus", ".aac")
 _MOST_MEGABYTES = 4
 _PAUSE_SECONDS = 2
 _VOICE = re.compile(r"<v(?:\.[\w.]+)? ([^<>\n]{1,80})>")
-_NOT_SPEECH = re.compile(r"(?m)^(?:NOTE|STYLE|REGION)\b.*(?:\n.+)*|^.+\n(?=.*-->)|<\d[\d:.]*>")
+_NOT_SPEECH = re.compile(
+    r"(?m)(?<=\n\n)(?:NOTE|STYLE|REGION)\b.*(?:\n.+)*|^.+\n(?=.*-->)|<\d[\d:.]*>"
+)
 """Comments, styles, the name of a cue, and the times of single words."""
-_SOUND = re.compile(r"\[[^\]]{1,40}\]|^(?:>>|-) ?")
+_SOUND = re.compile(r"\[[^\]]{1,40}\]|^(?:>>|-(?!\d)) ?")
 
 Transcribe = Callable[[Path], tuple[Sequence[Cue], str]]
 """Gives a recording's cues, and the name of the model that heard them."""
@@ -28,10 +30,9 @@ def read_subtitles(path: Path) -> Document:
     import pysubs2
 
     text = _VOICE.sub(r"\1: ", read_text(path, max_megabytes=_MOST_MEGABYTES))
-    text = _NOT_SPEECH.sub(lambda found: found[0] if "-->" in found[0] else "", text)
-    events = pysubs2.SSAFile.from_string(
-        text, format_="vtt" if text.lstrip().startswith("WEBVTT") else "srt"
-    )
+    if is_vtt := text.lstrip().startswith("WEBVTT"):
+        text = _NOT_SPEECH.sub(lambda found: found[0] if "-->" in found[0] else "", text)
+    events = pysubs2.SSAFile.from_string(text, format_="vtt" if is_vtt else "srt")
     cues = (
         Cue(one.start / 1000, one.end / 1000, html.unescape(line))
         for one in events

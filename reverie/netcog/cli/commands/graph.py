@@ -87,9 +87,13 @@ def _refuse_if_edited(out: Path) -> None:
 def _read_back(path: Path, out: Path) -> None:
     from netcog.scenario.graph import folder
     from netcog.town.sources.graph_file import read_graph
+    from netcog_analysis.base.json_files import read_object
 
     graph = read_graph(path)
-    folder.write_derived(out, graph, None)
+    earlier = path.with_name(folder.SUMMARY_FILE)
+    folder.write_derived(
+        out, graph, read_object(earlier).get("dropped") if earlier.exists() else None
+    )
     unquoted = sum(not one.evidence.quotation for one in graph.nodes)
     unquoted += sum(not one.evidence.quotation for one in graph.edges)
     say(f"{path} has {len(graph.nodes):,} nodes and {len(graph.edges):,} edges.")

@@ -14,7 +14,7 @@ from netcog.scenario.graph.ontology import (
     read_ontology,
 )
 from netcog.town.knowledge import KnowledgeGraph
-from netcog.town.sources.graph_file import GRAPH_FILE, as_document, digest_of, read_graph, uuid_of
+from netcog.town.sources.graph_file import GRAPH_FILE, as_document, read_graph, uuid_of
 from netcog_analysis.base.errors import NetcogError
 from netcog_analysis.base.json_files import read_object
 from netcog_analysis.base.output import write_json, write_text
@@ -23,10 +23,10 @@ SUMMARY_FILE, GRAPHML_FILE = "graph_summary.json", "graph.graphml"
 
 
 def is_edited(folder: Path) -> bool:
-    """A graph that netcog wrote has its own digest as its id."""
+    """Any edit shows: either it changes the digest in `graph_id`, or netcog drops it in reading."""
     path = folder / GRAPH_FILE
     with suppress(NetcogError):
-        return path.exists() and read_object(path).get("graph_id") != digest_of(read_graph(path))
+        return path.exists() and read_object(path) != as_document(read_graph(path))
     return True
 
 
@@ -50,7 +50,7 @@ def write_folder(folder: Path, extraction: Extraction) -> None:
     write_derived(folder, extraction.graph, dict(extraction.dropped))
 
 
-def write_derived(folder: Path, graph: KnowledgeGraph, dropped: dict[str, int] | None) -> None:
+def write_derived(folder: Path, graph: KnowledgeGraph, dropped: object) -> None:
     import networkx as nx
 
     counts = {"node_count": len(graph.nodes), "edge_count": len(graph.edges)}

@@ -4,6 +4,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property, lru_cache
 
 from more_itertools import constrained_batches, split_before
 
@@ -26,8 +27,10 @@ TITLES = frozenset(
     "mr mrs ms miss mx dr doctor prof professor sir dame lord lady rev reverend councillor cllr "
     "mayor senator minister president judge inspector sergeant captain".split()
 )
+SUFFIXES = ("jr", "sr", "ii", "iii", "iv")
 _LEGAL_FORMS = ("ltd", "limited", "inc", "plc", "llc", "co", "corp")
 _LONGEST_PART = 700
+_MOST_WORDS_IN_A_NAME = 8
 _SENTENCES_BEFORE = 2
 """A quotation may reach this far back, for whom a "she" or an "it" stands for."""
 
@@ -43,6 +46,13 @@ class Part:
 
     document: Document
     sentences: Sequence[Passage]
+
+    @cached_property
+    def phrases(self) -> set[tuple[str, ...]]:
+        """Each run of words that could be a name."""
+        each = (_words(one.text) for one in self.sentences)
+        lengths = range(1, _MOST_WORDS_IN_A_NAME + 1)
+        return {words[at : at + n] for words in each for at in range(len(words)) for n in lengths}
 
     def evidence(self, first: int, last: int) -> Evidence:
         quoted = self.sentences[first : last + 1]
@@ -85,6 +95,7 @@ def bare(name: str) -> str:
     return " ".join(words).strip(" ,.")[:MAX_NAME_LENGTH].strip()
 
 
+@lru_cache(maxsize=4096)
 def _words(text: str) -> tuple[str, ...]:
     return tuple(re.findall(r"[^\W_]+", fold(text)))
 
@@ -103,7 +114,8 @@ def _short_forms(name: str, is_person: bool) -> set[tuple[str, ...]]:
     if len(key := _key(name)) < 2:
         return set()
     if is_person:
-        return {key[:1], key[-1:], (key[0], key[-1])} - {key}
+        surname = key[-2] if key[-1] in SUFFIXES else key[-1]
+        return {key[:1], (surname,), (key[0], surname)} - {key}
     initials = "".join(word[0] for word in name.split() if word[0].isupper()).casefold()
     ends = {part for n in range(1, len(key)) for part in (key[:n], key[-n:])}
     return {(initials,), *(one for one in ends if len(one) > 1 or one == key[-1:])}
@@ -138,6 +150,9 @@ class _Names:
             self._longer[short] = list(alike)
         self.keys = [key for key in self.types if not self._longer.get(key)]
         self._keys = set(self.keys)
+        self._fuller = {
+            short: self._keys.intersection(keys) for short, keys in self._longer.items()
+        }
         dropped[AMBIGUOUS] += sum(len(self._full(key)) > 1 for key in self.types)
 
     def _are_alike(self, short: tuple[str, ...], longer: tuple[str, ...]) -> bool:
@@ -145,17 +160,14 @@ class _Names:
         is_a_word = len(short) == 1 and self._kinds[short] == "other"
         return is_a_word or len(kinds) == 1 or kinds == {"organisation", "group"}
 
-    def _full(self, key: tuple[str, ...]) -> list[tuple[str, ...]]:
-        if key in self._keys:
-            return [key]
-        return [one for one in self._longer.get(key, ()) if one in self._keys]
+    def _full(self, key: tuple[str, ...]) -> set[tuple[str, ...]]:
+        return {key} if key in self._keys else self._fuller.get(key, set())
 
     def find(self, typed: str, part: Part) -> tuple[str, ...] | None:
         """A short name that fits several nodes means the one that its part names in full."""
         full = self._full(_key(bare(typed)))
-        if full[1:]:
-            full = [key for key in full if any(_has(one.text, key) for one in part.sentences)]
-        return full[0] if len(full) == 1 else None
+        full = full & part.phrases if len(full) > 1 else full
+        return min(full) if len(full) == 1 else None
 
     def is_named(self, key: tuple[str, ...], text: str, part: Part) -> bool:
         forms = _short_forms(self.name(key), self._kinds[key] == "person")
@@ -169,7 +181,7 @@ class _Names:
         aliases = defaultdict(set)
         for key, spellings in self._spelt.items():
             if len(full := self._full(key)) == 1:
-                aliases[full[0]].update(spellings)
+                aliases[min(full)].update(spellings)
         for key in self.keys:
             name = self.name(key)
             others = tuple(sorted(aliases[key] - {name}))

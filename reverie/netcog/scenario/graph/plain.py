@@ -4,7 +4,15 @@ import re
 from collections.abc import Iterator, Sequence, Set
 from itertools import combinations
 
-from netcog.scenario.graph.merging import TITLES, Extraction, Found, bare, merged, parts_of
+from netcog.scenario.graph.merging import (
+    SUFFIXES,
+    TITLES,
+    Extraction,
+    Found,
+    bare,
+    merged,
+    parts_of,
+)
 from netcog.scenario.graph.ontology import MENTIONED_WITH, PLAIN
 from netcog.scenario.passages import Document
 
@@ -16,7 +24,7 @@ METHOD = (
 _MOST_IN_A_SENTENCE = 8
 _WORD = re.compile(r"[^\W\d_]+(?:[-'\u2019][^\W\d_]+)*|\S")
 _POSSESSIVE = re.compile(r"['\u2019]s$")
-_PARTICLES = ("of", "van", "von", "de", "al", "bin", "&")
+_PARTICLES = tuple("of van von der den de del della di da la le al bin &".split())
 _NO_NAMES = frozenset(
     "i i'm i'll i've a an the this that these those he she it we they you his her its our their "
     "in on at by for from of to and but or if when after before as with last next both neither "
@@ -55,7 +63,8 @@ def _names_in(words: Sequence[str], inside: Set[str]) -> Iterator[str]:
     run: list[str] = []
     for place, word in enumerate([*words, "."]):
         stem = _POSSESSIVE.sub("", word)
-        is_capital = word[0].isupper() and (word.casefold() not in _NO_NAMES or _goes_on(run, word))
+        is_capital = word[0].isupper() and word.casefold() not in _NO_NAMES
+        is_capital = is_capital or (bool(run) and _goes_on(word, words[place + 1 : place + 2]))
         is_joined = bool(run) and word in _PARTICLES and (word != "of" or _cue_in(run[-1:]))
         is_initial = word == "." and bool(run) and (len(run[-1]) == 1 or _is_title(run[-1]))
         if is_capital or is_joined:
@@ -65,16 +74,26 @@ def _names_in(words: Sequence[str], inside: Set[str]) -> Iterator[str]:
         while run and run[-1] in _PARTICLES:
             run.pop()
         is_opening = run[:1] == [_POSSESSIVE.sub("", words[0])] if words else False
-        if is_opening and run[0] not in inside and not _is_title(run[0]) and len(run) != 2:
+        if is_opening and run[0] not in inside and not _is_title(run[0]) and not _is_personal(run):
             del run[: 0 if run[1:] and _cue_in(run) else 1]
         if len(name := " ".join(run)) > 1 and not _is_title(name):
             yield name
         run = []
 
 
-def _goes_on(run: Sequence[str], word: str) -> bool:
-    """ "March" is a month by itself, and an event in "River March"."""
-    return bool(run and _cue_in([word]))
+def _goes_on(word: str, following: Sequence[str]) -> bool:
+    """Within a name, these count too: the "March" of "River March", "al-Rashid" and "A."."""
+    is_initial = len(word) == 1 and word.isupper() and "." in following
+    return is_initial or bool(
+        re.match(r"[a-z]{2}-[A-Z]", word) or (word[0].isupper() and _cue_in([word]))
+    )
+
+
+def _is_personal(run: Sequence[str]) -> bool:
+    """Whether it is two names, apart from initials, particles and a Jr."""
+    return (
+        sum(len(x) > 1 and x not in _PARTICLES and x.casefold() not in SUFFIXES for x in run) == 2
+    )
 
 
 def _is_title(word: str) -> bool:
@@ -94,4 +113,4 @@ def _type_of(name: str) -> str:
     if _is_title(words[0]):
         return "Person"
     head = words[: words.index("of")] if "of" in words else words
-    return _cue_in(head) or ("Person" if len(bare(name).split()) in (2, 3) else "Name")
+    return _cue_in(head) or ("Person" if len(bare(name).split()) in range(2, 6) else "Name")

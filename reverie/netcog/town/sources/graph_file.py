@@ -66,6 +66,7 @@ class _Node(JsonObject):
 
 
 class _Edge(JsonObject):
+    uuid: str = ""
     name: Name
     fact: Annotated[str, one_line(0, 400)] = ""
     source_node_uuid: str = ""
@@ -110,9 +111,9 @@ def read_graph(path: Path) -> KnowledgeGraph:
     for place, edge in enumerate(saved.edges, start=1):
         source = end(place, edge.source_node_uuid, edge.source_node_name)
         target = end(place, edge.target_node_uuid, edge.target_node_name)
-        fact = edge.fact or fact_of(source, edge.name, target)
-        for old, new in ((edge.source_node_name, source), (edge.target_node_name, target)):
-            fact = fact.replace(old, new) if old.strip() and new not in fact else fact
+        # A fact that netcog wrote follows any later change of the edge or of its nodes.
+        is_own = edge.fact and edge.uuid != uuid_of(edge.fact)
+        fact = edge.fact if is_own else fact_of(source, edge.name, target)
         edges.append(Edge(source, edge.name, target, fact, _evidence(edge.attributes)))
     if problems:
         raise mistakes_in(path, problems)
@@ -134,6 +135,11 @@ def uuid_of(*parts: str) -> str:
     return str(uuid5(NAMESPACE_OID, "\n".join(parts)))
 
 
+def _uuid_of_edge(edge: Edge) -> str:
+    parts = edge.source, edge.relation, edge.target
+    return uuid_of(edge.fact) if edge.fact == fact_of(*parts) else uuid_of(*parts, edge.fact)
+
+
 def as_document(graph: KnowledgeGraph) -> dict[str, Any]:
     """It has no time of day, so the same documents give the same file."""
     nodes = [
@@ -150,7 +156,7 @@ def as_document(graph: KnowledgeGraph) -> dict[str, Any]:
     ]
     edges = [
         {
-            "uuid": uuid_of(edge.source, edge.relation, edge.target),
+            "uuid": _uuid_of_edge(edge),
             "name": edge.relation,
             "fact": edge.fact,
             "source_node_uuid": uuid_of(edge.source),
