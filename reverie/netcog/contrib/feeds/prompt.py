@@ -25,8 +25,8 @@ def prompt_for(board: Board, account: Account, items: Sequence[Item]) -> str:
         f"You open {board.about}.\n{lines}\n\n"
         f"What do you do? Give up to {MOST_ACTIONS} actions. You can:\n"
         f"{_ON_POSTS * bool(items)}{_ALWAYS}{_at_hand(board, account, items)}"
-        "Do only what you really would. If you write, say something new from your own life or "
-        "views, in one or two short sentences. Never repeat anyone's words."
+        "Do only what you really would. Most often that is a like or a dislike. If you also write, "
+        "say something new from your own life, in one short sentence."
     )
 
 
