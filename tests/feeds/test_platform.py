@@ -1,3 +1,4 @@
+import json
 from typing import get_type_hints
 
 import pytest
@@ -9,6 +10,7 @@ from netcog.contrib.feeds.board import Post
 from netcog.contrib.feeds.prompt import prompt_for
 from netcog.contrib.feeds.rankings import hot_score
 from netcog.contrib.feeds.replies import Action, Answer, Browse, Tap, Write
+from netcog.core.system import state_of
 from support.feeds import Stage
 
 
@@ -185,7 +187,9 @@ def test_any_answers_keep_the_scores_right_the_prompt_short_and_the_state_savabl
         stage.board.look(stage.town, name, answer)
         stage.wait(5)
     assert all(one.score == sum(one.votes.values()) for one in stage.board.posts.values())
-    assert stage.world.state_hash()
+    stage.world.systems.store()
+    read_back = state_of("feed", stage.board)
+    assert json.dumps(read_back) == json.dumps(stage.world.state.systems["feed"])
 
 
 def test_a_post_is_never_shown_twice_however_many_follow_it():

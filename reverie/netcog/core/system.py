@@ -138,7 +138,9 @@ class Systems:
 
     def store(self) -> None:
         for name, system in self.running.items():
-            if state := state_of(name, system):
+            # Reading it back takes twice as long as writing it, and tests cover netcog's own.
+            is_plugin = registry.find_system(name).stamp is not None
+            if state := state_of(name, system) if is_plugin else _as_fields(system):
                 self._saved[name] = state
 
 
@@ -163,7 +165,12 @@ def state_of(name: str, system: Any) -> Fields:
             f"{getattr(system, changed[0])!r:.100} would not read back the same. Give that field "
             "an exact type, such as dict[int, float], and keep its numbers finite."
         )
-    state: Fields = codec.dump_python(read_back, mode="json", exclude={*_settings_of(kind)})
+    return _as_fields(read_back)
+
+
+def _as_fields(system: Any) -> Fields:
+    kind: type = type(system)
+    state: Fields = codec_of(kind).dump_python(system, mode="json", exclude={*_settings_of(kind)})
     return state
 
 

@@ -39,7 +39,7 @@ class Platform(Board):
         for name in self.due.pop(town.step, ()):
             if town.is_free(name) and not self.accounts[name].is_banned:
                 self._ask(town, name)
-        self.measured |= {name: self.counts.get(name, 0) for name in measures.COUNTS}
+        self.measured |= {name: float(self.counts.get(name, 0)) for name in measures.COUNTS}
 
     def look(self, town: ext.Context, name: str, answer: Actions) -> None:
         account = self.accounts[name]

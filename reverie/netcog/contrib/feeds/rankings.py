@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from math import copysign, log10
 
 from more_itertools import chunked, roundrobin
@@ -34,8 +35,13 @@ class Reader:
 
 def hot_score(post: Post) -> float:
     """Reddit's: ten times the score is worth being twelve and a half hours newer."""
-    order = copysign(log10(max(abs(post.score), 1)), post.score)
-    return round(order + (post.seconds - _FIRST_SECOND) / _SECONDS_PER_DECADE_OF_SCORE, 7)
+    return _hot(post.likes - post.dislikes, post.seconds)
+
+
+@lru_cache(maxsize=4096)
+def _hot(score: int, seconds: int) -> float:
+    order = copysign(log10(max(abs(score), 1)), score)
+    return round(order + (seconds - _FIRST_SECOND) / _SECONDS_PER_DECADE_OF_SCORE, 7)
 
 
 @ext.ranking
