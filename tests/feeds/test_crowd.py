@@ -4,6 +4,7 @@ from collections import Counter
 import pytest
 
 import netcog
+from netcog.contrib.feeds.crowd import _names
 from netcog.store.runfile import RunFile
 from netcog.survey.logged_facts import Past
 from netcog_analysis import load_table
@@ -153,3 +154,8 @@ def test_in_a_crowd_the_hub_is_whoever_has_most_follows_and_followers(storage, u
     assert "cy is banned" in str(
         query(storage, "e-r01-banned", "SELECT data FROM events WHERE kind = 'act'")
     )
+
+
+def test_invented_names_never_repeat_and_those_of_a_small_crowd_are_unalike():
+    assert len(set(_names(200_000))) == 200_000
+    assert len({name[:3] for name in _names(12)}) >= 10

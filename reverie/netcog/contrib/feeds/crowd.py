@@ -27,8 +27,9 @@ _JOBS = (
     *("a cook", "an accountant", "a builder", "a librarian", "a designer", "a farmer"),
 )
 _MANNERS = ("cheerful", "blunt", "curious", "reserved", "sceptical", "earnest", "witty", "anxious")
-_STRIDE = 104_729
-"""A prime that divides neither list of names, so that stepping by it visits every pair once."""
+_STRIDE = 130_349
+"""Stepping by it visits every pair of names once. It is near their golden section, so the names
+of a small crowd are unalike."""
 
 
 @ext.model
