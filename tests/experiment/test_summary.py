@@ -48,7 +48,7 @@ DOCUMENT = {
 @pytest.fixture
 def summarise(storage, endpoint, tmp_path, monkeypatch):
     """Runs the experiment, with the model giving these drafts in turn."""
-    monkeypatch.setattr(report, "_draw", lambda *_: (defaultdict(list), Outputs()))
+    monkeypatch.setattr(report, "draw_plots", lambda *_: (defaultdict(list), Outputs()))
 
     def call(*drafts, **flags):
         waiting = iter(drafts)

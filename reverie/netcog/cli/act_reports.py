@@ -16,6 +16,7 @@ from netcog.store.runfile import RunFile
 from netcog.town.map.tiles import where
 from netcog.town.text.relations import fold
 from netcog_analysis.base.errors import NetcogError, did_you_mean
+from netcog_analysis.base.vocabulary import TALK
 
 
 def do_words(run: LiveRun, words: Sequence[str]) -> None:
@@ -77,7 +78,9 @@ def show_news(file: RunFile, label: str | None, at: int | None, *, as_json: bool
                 )
                 for one in story.hearings.values()
             )
-            say_table([("name", "step", "time", "from", "hops", "by"), *rows])
+            table = [("name", "step", "time", "from", "hops", "by"), *rows]
+            was_read = any(one.channel not in ("", TALK) for one in story.hearings.values())
+            say_table(table if was_read else [row[:-1] for row in table])
 
 
 def _counts(story: spread.Spread, n_agents: int, gone: Collection[str], step: int) -> str:

@@ -164,7 +164,7 @@ class LiveRun:
         began = time.monotonic()
         self.file.save(self.world, keep=keep)
         ended = time.monotonic()
-        return ended + max(AUTOSAVE_SECONDS, 10 * (ended - began))
+        return ended + max(AUTOSAVE_SECONDS, min(10 * (ended - began), 100 * AUTOSAVE_SECONDS))
 
     def save(self) -> None:
         """Keep a checkpoint of this step."""
