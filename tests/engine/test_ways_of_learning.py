@@ -51,6 +51,15 @@ def test_a_group_takes_turns_and_is_a_tie_of_each_two_members(lively):
     assert {(a, b) for _, a, b in yeses(lively, "oracle")} == set(counts)
 
 
+def test_someone_drawn_in_at_the_step_of_their_own_arrival_waits_for_their_turn(tmp_path):
+    settings = {"town": {"earshot": 4, "group_size": 4}}
+    with netcog.start_run("run", "base_the_ville_n25", storage=tmp_path, settings=settings) as run:
+        run.step(900)
+    for talk in talks_of(Storage.at(tmp_path), "run"):
+        speakers = [line.agent for line in talk.utterances]
+        assert speakers == [*talk.speakers * 12][: len(speakers)]
+
+
 def test_whoever_overhears_is_within_earshot_and_remembers_who_talked(lively):
     talks = [talk for talk in talks_of(lively, "run") if talk.overhearers]
     assert len(talks) > 5

@@ -1,4 +1,3 @@
-import json
 from typing import get_type_hints
 
 import pytest
@@ -189,7 +188,7 @@ def test_any_answers_keep_the_scores_right_the_prompt_short_and_the_state_savabl
     assert all(one.score == sum(one.votes.values()) for one in stage.board.posts.values())
     stage.world.systems.store()
     read_back = state_of("feed", stage.board)
-    assert json.dumps(read_back) == json.dumps(stage.world.state.systems["feed"])
+    assert read_back == stage.world.state.systems["feed"]
 
 
 def test_a_post_is_never_shown_twice_however_many_follow_it():

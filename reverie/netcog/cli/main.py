@@ -61,7 +61,7 @@ def run_app(command: typer.Typer, arguments: list[str] | None) -> None:
 def _tune_interpreter() -> None:
     """Only the command tunes the interpreter. A library must leave its caller's alone."""
     # A command allocates much and frees little, so collect less often, and not on the way out.
-    gc.set_threshold(20_000)
+    gc.set_threshold(100_000)
     atexit.register(gc.freeze)
 
 

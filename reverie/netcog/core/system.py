@@ -1,5 +1,6 @@
 """Systems: parts of a simulation with settings and state of their own, and a turn in the step."""
 
+import json
 import logging
 from collections.abc import Mapping
 from copy import deepcopy
@@ -19,6 +20,7 @@ from netcog_analysis.base.errors import NetcogError, did_you_mean
 
 T = TypeVar("T")
 Fields = dict[str, JsonValue]
+NO_STATE = "{}"
 
 Setting = Annotated[T, "setting"]
 """Marks a field that users set, as in `--set SYSTEM.FIELD=VALUE`. The other fields are state."""
@@ -114,18 +116,18 @@ def path_settings(extension: Extension) -> list[str]:
     return [name for name in _settings_of(extension.target) if hints[name] in (Path, Path | None)]
 
 
-def build(name: str, settings: Fields, state: Fields | None = None) -> Any:
-    extension = registry.find_system(name)
-    if lost := (state or {}).keys() - {one.name for one in fields(extension.target)}:
+def build(name: str, settings: Fields, state: str = NO_STATE) -> Any:
+    extension, values = registry.find_system(name), json.loads(state)
+    if lost := values.keys() - {one.name for one in fields(extension.target)}:
         _log.warning("%s no longer has the saved state %s.", name, ", ".join(sorted(lost)))
     with extension.running():
-        return codec_of(extension.target).validate_python({**(state or {}), **settings})
+        return codec_of(extension.target).validate_python(values | settings)
 
 
 class Systems:
     """A run's systems. They are built only when needed, so a run opens without their code."""
 
-    def __init__(self, saved: dict[str, Fields]) -> None:
+    def __init__(self, saved: dict[str, str]) -> None:
         """`saved` is the state's own dict, which `store` keeps up to date."""
         self._saved = saved
         self.running: dict[str, Any] = {}
@@ -133,18 +135,19 @@ class Systems:
     def start(self, settings: Mapping[str, Fields]) -> None:
         self.store()
         self.running = {
-            name: build(name, settings[name], self._saved.get(name)) for name in sorted(settings)
+            name: build(name, settings[name], self._saved.get(name, NO_STATE))
+            for name in sorted(settings)
         }
 
     def store(self) -> None:
         for name, system in self.running.items():
-            # Reading it back takes twice as long as writing it, and tests cover netcog's own.
+            # Reading it back takes longer than writing it, and tests cover netcog's own.
             is_plugin = registry.find_system(name).stamp is not None
-            if state := state_of(name, system) if is_plugin else _as_fields(system):
+            if (state := state_of(name, system) if is_plugin else _as_json(system)) != NO_STATE:
                 self._saved[name] = state
 
 
-def state_of(name: str, system: Any) -> Fields:
+def state_of(name: str, system: Any) -> str:
     """The state as it will be read back, where a 0 in a float field has become 0.0."""
     kind: type = type(system)
     codec = codec_of(kind)
@@ -165,13 +168,13 @@ def state_of(name: str, system: Any) -> Fields:
             f"{getattr(system, changed[0])!r:.100} would not read back the same. Give that field "
             "an exact type, such as dict[int, float], and keep its numbers finite."
         )
-    return _as_fields(read_back)
+    return _as_json(read_back)
 
 
-def _as_fields(system: Any) -> Fields:
+def _as_json(system: Any) -> str:
+    """Kept as text, because a large state as nested dicts took four times as long to save."""
     kind: type = type(system)
-    state: Fields = codec_of(kind).dump_python(system, mode="json", exclude={*_settings_of(kind)})
-    return state
+    return codec_of(kind).dump_json(system, exclude={*_settings_of(kind)}).decode()
 
 
 def _settings_of(cls: Any) -> tuple[str, ...]:

@@ -6,6 +6,7 @@ from datetime import datetime
 from math import inf
 from typing import Any, TypeVar
 
+from more_itertools import take, unique_everseen
 from pydantic_core import to_jsonable_python
 
 from netcog.core import registry
@@ -90,14 +91,14 @@ class Context:
         """The cosine of the text with each of the others, by the run's embedder."""
         return cosines(self._world.vectors.of([text, *others]))
 
-    def rank(self, ranking: str, items: Sequence[T], viewer: object) -> list[T]:
-        """Put items in order by a registered ranking, which may leave some out."""
+    def rank(self, ranking: str, items: Sequence[T], viewer: object, limit: int) -> list[T]:
+        """The best items by a registered ranking, which may leave some out."""
         extension = registry.find("ranking", ranking)
         with extension.running():
-            ranked = {id(one): one for one in extension.target(list(items), viewer)}
-            if not ranked.keys() <= {*map(id, items)}:
+            ranked = take(limit, unique_everseen(extension.target(list(items), viewer), key=id))
+            if not {*map(id, items)}.issuperset(map(id, ranked)):
                 raise ValueError("It must return some of the posts that it was given.")
-        return list(ranked.values())
+        return ranked
 
     def are_apart(self, one: str, other: str | None = None) -> bool:
         """Whether `keep_apart` with these names is in force."""
@@ -268,7 +269,9 @@ class Context:
 
     def _in_layers(self, ties: Iterable[Tie]) -> list[Tie]:
         """The ties, with their layers' full names."""
-        declared, ties = self._world.systems.running[self._owner].layers, list(ties)
+        if not (ties := list(ties)):
+            return []
+        declared = self._world.systems.running[self._owner].layers
         if unknown := [tie.layer for tie in ties if tie.layer not in declared]:
             raise ValueError(f"Declare '{unknown[0]}' in the system's layers.")
         return [

@@ -70,7 +70,8 @@ def notice(world: World, agent: Agent, text: str, ties: Sequence[Tie], channel: 
 
 
 def claims_of(world: World, event: int, ties: Sequence[Tie]) -> tuple[Claim, ...]:
-    return tuple(tie.as_claim(f"{event}.{at}", world.state.step) for at, tie in enumerate(ties))
+    step = world.state.step
+    return tuple([tie.as_claim(f"{event}.{at}", step) for at, tie in enumerate(ties)])
 
 
 def hear(

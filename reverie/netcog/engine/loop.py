@@ -28,7 +28,8 @@ from netcog.minds.system_questions import SystemQuestion
 
 def _walk(world: World) -> None:
     for agent in walking.move_walkers(world):
-        if agent.talk is not None:
+        # Someone else who arrives at this step may just have been drawn into the talk.
+        if agent.talk == agent.name:
             conversation.ask_for_line(world, agent)
 
 

@@ -7,7 +7,6 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from netcog.core.added_fields import Added
-from netcog.core.system import Fields
 from netcog.memory.records import Claim
 from netcog.minds.town_questions import AnyTownQuestion, Line
 from netcog.town.agenda import SLEEPING, Block
@@ -172,7 +171,7 @@ class State:
     """
     meetings: Added[list[tuple[str, str]]] = field(default_factory=list)
     """Pairs who are to talk as soon as both are free."""
-    systems: Added[dict[str, Fields]] = field(default_factory=dict)
-    """Each system's state, as of the last save."""
+    systems: Added[dict[str, str]] = field(default_factory=dict)
+    """Each system's state in JSON, as of the last save."""
     measures: Added[dict[str, dict[str, float | None]]] = field(default_factory=dict)
     """Each system's latest measures."""

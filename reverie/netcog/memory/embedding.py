@@ -116,9 +116,9 @@ class Vectors:
             self._expected.extend(text for text in texts if text not in self._by_text)
 
     def of(self, texts: Sequence[str]) -> list[Vector]:
-        if not all(text in self._by_text for text in texts):
+        if not all(map(self._by_text.__contains__, texts)):
             wanted = dict.fromkeys([*texts, *self._expected])
             missing = [text for text in wanted if text not in self._by_text]
             self._by_text |= zip(missing, quantize(self.embedder.embed(missing)), strict=True)
             self._expected.clear()
-        return [self._by_text[text] for text in texts]
+        return [*map(self._by_text.__getitem__, texts)]

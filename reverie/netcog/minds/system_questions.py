@@ -30,7 +30,8 @@ class SystemQuestion(TownQuestion[Any]):
         return reply_model_of(getattr(registry.find_system(system).target, method))
 
     def typed(self, reply: object) -> Any:
-        return dict(self.reply_model(answer=reply))["answer"]
+        checked: Any = self.reply_model(answer=reply)
+        return checked.answer
 
     def fault_in(self, reply: Any) -> str | None:
         try:

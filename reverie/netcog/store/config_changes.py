@@ -58,7 +58,7 @@ def check_changeable(old: Settings, new: Settings) -> None:
     for name, settings in new.systems.items():
         if registry.lookup("model", name) and settings != old.systems[name]:
             casts = (people_of_model(name, one) for one in (old.systems[name], settings))
-            if len({(one.residents, str(one.model_state)) for one in casts}) > 1:
+            if len({(one.residents, one.model_state) for one in casts}) > 1:
                 raise NetcogError(
                     f"That setting changes the people of {name}, who are settled when a run is "
                     "made. Start a new run with it, or in a protocol put it in a [sweep]."

@@ -29,7 +29,7 @@ def people_of_model(name: str, settings: Fields) -> Town:
         personas = [_persona(checked_name(who), about, room) for who, about in described.items()]
     residents = (Resident(one, (0, 0), ()) for one in sorted(personas, key=lambda one: one.name))
     state = state_of(name, model)
-    state = state if state != state_of(name, build(name, settings)) else {}
+    state = state if state != state_of(name, build(name, settings)) else ""
     return Town(name, _one_tile(name), tuple(residents), _START, model=name, model_state=state)
 
 

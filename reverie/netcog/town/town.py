@@ -8,7 +8,6 @@ from typing import Annotated, Literal
 from pydantic import Field
 
 from netcog.core.added_fields import Added
-from netcog.core.system import Fields
 from netcog.town.knowledge import KnowledgeGraph
 from netcog.town.map.tiles import Tile, TownMap
 
@@ -122,7 +121,7 @@ class Town:
     """What was assumed or left out in reading its files. A run keeps these in its lineage."""
     model: Added[str] = ""
     """The plug-in model that these people belong to, if any. With one, only systems run."""
-    model_state: Added[Fields] = field(default_factory=dict)
+    model_state: Added[str] = ""
     """What the model noted in making its cast, so that no file has to be read again."""
     graph: Added[KnowledgeGraph | None] = None
     """Its facts are the town's collective memory."""

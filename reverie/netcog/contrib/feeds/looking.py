@@ -17,7 +17,7 @@ _BESIDE_THE_RANKED = 2
 _OF_THE_WORDS = ("message", "likes", "dislikes", "comments", "reports", "label")
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Item:
     """A post as one reader sees it. It has nothing that the screen would not show."""
 
@@ -56,7 +56,8 @@ def look(board: Board, town: ext.Context, name: str) -> list[Item]:
         if post.content not in shown and (length <= room or not items):
             room -= length
             shown[post.content] = post.id
-            items.append(replace(item, why=_read(board, town, name, post) or item.why))
+            item.why = _read(board, town, name, post) or item.why
+            items.append(item)
     account.shown = [*shown.values()]
     for waiting in (account.new_followers, account.inbox, account.asked_for):
         waiting.clear()
@@ -72,10 +73,14 @@ def _chosen(board: Board, town: ext.Context, name: str) -> Iterator[tuple[Post, 
     def new(ids: list[int]) -> Iterator[Post]:
         """Newest first."""
         for post in filter(None, map(board.live, sorted(set(ids) - seen, reverse=True))):
-            writer = board.posts.get(post.origin, post).author
-            is_unwanted = writer in (account.mutes if post.kind == "quote" else unwanted)
-            if not (is_unwanted or post.author in unwanted or post.content in seen):
-                yield post
+            if post.author in unwanted:
+                continue
+            if post.origin:
+                writer = board.posts.get(post.origin, post).author
+                is_unwanted = writer in (account.mutes if post.kind == "quote" else unwanted)
+                if is_unwanted or post.content in seen:
+                    continue
+            yield post
 
     for post in filter(None, map(board.live, account.asked_for)):
         if post.author not in account.mutes:
@@ -91,7 +96,7 @@ def _chosen(board: Board, town: ext.Context, name: str) -> Iterator[tuple[Post, 
     for post in _ranked(board, town, name, list(new(offered))):
         yield post, f"reposted by {post.author}" * (post.kind == "repost")
         content = board.posts[post.content]
-        if comment := next(new(content.comments[-3:]), None):
+        if content.comments and (comment := next(new(content.comments[-3:]), None)):
             yield comment, f"a reply to {content.author}"
 
 
@@ -108,8 +113,8 @@ def _ranked(board: Board, town: ext.Context, name: str, offered: list[Post]) -> 
     profile = f"{town.persona(name).biography} {latest}"
     reader = Reader(name, board.name, frozenset(account.follows), town.chance(name), profile, town)
     ranking, posts = board.changed_ranking or board.ranking, [*by_content.values()]
-    ranked = town.rank(ranking, posts if ranking in BUILT_IN else [*map(_copy, posts)], reader)
-    return (board.posts[post.id] for post in ranked[: board.posts_shown])
+    posts = posts if ranking in BUILT_IN else [*map(_copy, posts)]
+    return (board.posts[post.id] for post in town.rank(ranking, posts, reader, board.posts_shown))
 
 
 def _copy(post: Post) -> Post:

@@ -1,10 +1,13 @@
 """What a ranking is given, and the built-in ones."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 from math import copysign, log10
+from operator import attrgetter
 
+import numpy as np
 from more_itertools import chunked, roundrobin
 
 from netcog import ext
@@ -57,20 +60,17 @@ def chronological(posts: list[Post], reader: Reader) -> list[Post]:
 
 
 @ext.ranking
-def recommended(posts: list[Post], reader: Reader) -> list[Post]:
+def recommended(posts: list[Post], reader: Reader) -> Iterator[Post]:
     """The three most liked from those followed, then two by interest and age, and so on."""
-    followed = sorted(
-        (one for one in posts if one.author in reader.follows), key=lambda p: -p.likes
-    )
+    followed = [one for one in posts if one.author in reader.follows]
+    followed.sort(key=attrgetter("likes"), reverse=True)
     others = [one for one in posts if one.author not in reader.follows]
-    worth = {
-        # A cosine can be below 0, where age would count in a post's favour.
-        post.id: round((1 + cosine) * 0.5 ** (reader.hours_old(post) / _HALF_LIFE_HOURS), 9)
-        for post, cosine in zip(others, reader.interest(others), strict=True)
-    }
-    others.sort(key=lambda post: -worth[post.id])
-    runs = roundrobin(chunked(followed, _FOLLOWED_IN_A_ROW), chunked(others, _SUGGESTED_IN_A_ROW))
-    return [post for run in runs for post in run]
+    hours = (reader._town.step - np.array([post.step for post in others])) / STEPS_PER_HOUR
+    # A cosine can be below 0, where age would count in a post's favour.
+    worth = (1 + np.array(reader.interest(others))) * 0.5 ** (hours / _HALF_LIFE_HOURS)
+    suggested = map(others.__getitem__, (-worth.round(9)).argsort(kind="stable").tolist())
+    in_runs = chunked(followed, _FOLLOWED_IN_A_ROW), chunked(suggested, _SUGGESTED_IN_A_ROW)
+    return chain.from_iterable(roundrobin(*in_runs))
 
 
 BUILT_IN = frozenset(one.__name__ for one in (hot, chronological, recommended))
