@@ -15,13 +15,15 @@ from typing import TYPE_CHECKING, Any, TypeVar, dataclass_transform, overload
 
 from netcog.core import registry
 from netcog.core.chance import Key as Chance
-from netcog.core.system import Ranking, Setting, System, register_system
+from netcog.core.system import Measure, Ranking, Setting, System, register_system
 from netcog.engine.acts import Act, People, Person, Place, act
-from netcog.engine.context import Context
+from netcog.engine.context import Context, Mark
 from netcog.engine.delivering import Message
 from netcog.memory.records import Claim, Memory, Tie
 from netcog.memory.search import Search, Words
 from netcog.minds.llm.parsing import Prose
+from netcog.town.policy import LeverKind, Period
+from netcog.town.town import Habit
 from netcog_analysis.base.errors import NetcogError
 from netcog_analysis.base.rows import Row, read_rows
 from netcog_analysis.base.vocabulary import KNOWN_ANSWER_MINDS
@@ -34,10 +36,15 @@ __all__ = [
     "Chance",
     "Claim",
     "Context",
+    "Habit",
+    "LeverKind",
+    "Mark",
+    "Measure",
     "Memory",
     "Message",
     "NetcogError",
     "People",
+    "Period",
     "Person",
     "Place",
     "Prose",

@@ -9,12 +9,13 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from netcog_analysis.base.measure_names import names_by_group
 from netcog_analysis.data.sample_design import Draw, SampleDesign, Stratum
 from netcog_analysis.data.spread_history import History
 from netcog_analysis.data.spread_rows import Act, Guest, Hearing, Opinion, Story, Tie
 from netcog_analysis.data.waves import Answer, Wave
 from netcog_analysis.measures.spread import asked, opinions
-from netcog_analysis.measures.spread.named import courses, logged, stance_names
+from netcog_analysis.measures.spread.named import courses, logged
 
 START = datetime(2023, 2, 13, 8)
 GROUPS = {"A": "Old Town", "B": "Old Town", "C": "Quay", "D": "Quay"}
@@ -107,7 +108,7 @@ def test_a_course_is_at_its_absent_value_until_the_story_is_told():
 
 
 def test_groups_that_are_spelt_alike_get_names_of_their_own():
-    assert len(set(stance_names(["Old Town", "old-town", ""]).values())) == 2
+    assert len(set(names_by_group("stance", ("Old Town", "old-town", "")).values())) == 2
 
 
 def wave_of(answers, sample=None):

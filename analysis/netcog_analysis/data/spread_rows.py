@@ -22,11 +22,20 @@ CHOICES = {
 
 
 @dataclass(frozen=True)
+class System:
+    name: str
+    about: str
+    """Its own description. It is empty if its code was not loaded."""
+    outcomes: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Heading:
     step: int
     """How far the run had come when the files were written."""
     start: datetime
     town_mind: str
+    systems: tuple[System, ...] = ()
 
 
 class Agent(NamedTuple):

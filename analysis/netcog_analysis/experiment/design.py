@@ -70,6 +70,8 @@ class Replicate:
     """The condition's value of each swept key."""
     wave_ending: str = ""
     """What follows the panels' names in its runs, if other conditions have waves there too."""
+    unsurveyed_from: int | None = None
+    """If it took no waves, the step at which its arms parted."""
 
 
 @dataclass(frozen=True)

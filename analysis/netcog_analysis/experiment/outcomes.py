@@ -8,6 +8,7 @@ from itertools import product
 from netcog_analysis.base.pairs import Pair
 from netcog_analysis.data.folder import SurveyFolder
 from netcog_analysis.data.provenance import Provenance
+from netcog_analysis.data.spread_rows import System
 from netcog_analysis.experiment.catalogue import (
     OUTCOMES,
     RELATIVE_REVISION,
@@ -109,6 +110,7 @@ class Measurements:
     courses: Mapping[str, Mapping[str, Course]] = field(default_factory=dict)
     """Time series by arm and outcome. Only a what-if experiment has these."""
     instrument_checks: Sequence[InstrumentCheck] = ()
+    systems: Sequence[System] = ()
 
 
 def measure(design: Design, replicate: Replicate) -> Measurements:
@@ -118,6 +120,11 @@ def measure(design: Design, replicate: Replicate) -> Measurements:
     @cache
     def folder(arm: str) -> SurveyFolder:
         return SurveyFolder(arms[arm].survey_dir)
+
+    def snapshot(arm: str, wave: str, steps_after: int) -> Snapshot:
+        parting = replicate.unsurveyed_from
+        step = None if parting is None else parting + steps_after
+        return Snapshot(folder(arm), wave + ending, replicate.window, step)
 
     contrasts = [one for one in design.contrasts if one.arm in arms and one.against in arms]
     compared = sorted({arm for one in contrasts for arm in (one.arm, one.against)})
@@ -129,7 +136,7 @@ def measure(design: Design, replicate: Replicate) -> Measurements:
     spread: dict[str, Outcome] = {}
     minds, checks, is_sampled = [], [], False
     for place, panel in enumerate(design.panels):
-        pre = Snapshot(folder(min(compared or arms)), panel.pre + ending, replicate.window)
+        pre = snapshot(min(compared or arms), panel.pre, 0)
         notes = tuple(folder(min(compared or arms)).input_notes([pre.wave]))
         minds.append(replace(pre.provenance, record={}, input_notes=notes))
         is_sampled |= pre.wave.sample is not None
@@ -138,9 +145,7 @@ def measure(design: Design, replicate: Replicate) -> Measurements:
         outcomes = _asked(design, spread, [pre])
         # Start with the last wave, because it has every story that the earlier ones have.
         for steps_after, wave in reversed(list(panel.post.items())):
-            posts = {
-                arm: Snapshot(folder(arm), wave + ending, replicate.window) for arm in compared
-            }
+            posts = {arm: snapshot(arm, wave, steps_after) for arm in compared}
             spread |= spread_outcomes(posts.values())
             checks += [post.instrument_check() for post in posts.values()]
             outcomes = _asked(design, spread, posts.values())
@@ -165,15 +170,17 @@ def measure(design: Design, replicate: Replicate) -> Measurements:
         sorted(levels, key=lambda one: (one.panel, one.steps_after)),
         {arm: courses(folder(arm)) for arm in compared if design.is_what_if},
         checks,
+        [one for arm in compared if (its := folder(arm).spread_heading) for one in its.systems],
     )
 
 
 def _asked(
     design: Design, spread: Mapping[str, Outcome], waves: Collection[Snapshot]
 ) -> list[Outcome]:
+    is_surveyed = any(wave.is_surveyed for wave in waves)
     return [
         outcome
-        for outcome in in_order(design, spread).values()
+        for outcome in (in_order(design, spread) if is_surveyed else spread).values()
         if outcome.name == design.primary_outcome
         or (any(map(outcome.applies, waves)) and (design.factors or not outcome.is_detail))
     ]

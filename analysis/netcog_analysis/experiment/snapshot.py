@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Any
 
 from netcog_analysis.base import formats, network
+from netcog_analysis.base.errors import NetcogError
 from netcog_analysis.base.pairs import Pair, pair_of
 from netcog_analysis.base.vocabulary import (
     ALL_TIE_QUESTIONS,
@@ -21,6 +22,7 @@ from netcog_analysis.base.vocabulary import (
 from netcog_analysis.data.evidence import About, Exposure, Fact, read_exposures
 from netcog_analysis.data.folder import SurveyFolder
 from netcog_analysis.data.provenance import Provenance, read_provenance
+from netcog_analysis.data.waves import Wave
 from netcog_analysis.experiment.tie_scores import Reading, TieScores
 from netcog_analysis.measures.attribution import Asked
 from netcog_analysis.measures.instrument_checks import InstrumentCheck, check_instrument
@@ -28,17 +30,24 @@ from netcog_analysis.measures.own_ties import ego_rank, ties_to
 from netcog_analysis.measures.personas import Inventory, changes
 from netcog_analysis.measures.ranks import shared_ranks, true_scores
 from netcog_analysis.measures.scorer import usable_answers
-from netcog_analysis.measures.spread.named import Measure, measures_of
+from netcog_analysis.measures.spread.named import Measure, at_the_end, measures_of
 from netcog_analysis.measures.standing import perceived_degree, rank_among_equals, share_of_yeses
 from netcog_analysis.measures.truths import Truth, matching_layer
 from netcog_analysis.stats.confusion import THIRD_PARTY
 
 
 class Snapshot:
-    def __init__(self, folder: SurveyFolder, wave_id: str, window: int) -> None:
-        self.wave = folder.wave(wave_id)
+    def __init__(
+        self, folder: SurveyFolder, wave_id: str, window: int, unsurveyed_at: int | None = None
+    ) -> None:
+        """If no wave was taken, it has only what the log shows at the step `unsurveyed_at`."""
         self._provenance_path = formats.provenance_path(folder.path, wave_id)
-        self.provenance = read_provenance(self._provenance_path)
+        self.is_surveyed = unsurveyed_at is None
+        if unsurveyed_at is None:
+            self.wave = folder.wave(wave_id)
+            self.provenance = read_provenance(self._provenance_path)
+        else:
+            self.wave, self.provenance = _no_answers(folder, wave_id, unsurveyed_at)
         self.folder = folder
         self._window = window
         self._ranks: dict[tuple[str, bool], dict[str, float]] = {}
@@ -226,7 +235,11 @@ class Snapshot:
 
     @cached_property
     def measures(self) -> Mapping[str, Measure]:
-        return measures_of(self.folder, self.wave)
+        if self.is_surveyed:
+            return measures_of(self.folder, self.wave)
+        assert self.folder.history is not None
+        past = self.folder.history.as_of(self.wave.step, self.provenance.last_planted)
+        return at_the_end(self.folder, past)
 
     @cached_property
     def respondents(self) -> frozenset[str]:
@@ -250,3 +263,12 @@ class Snapshot:
     def _exposures(self) -> Mapping[About, Sequence[Exposure]] | None:
         path = formats.exposure_path(self.folder.path, self.wave.id)
         return read_exposures(path, self.wave, self._provenance_path) if path.exists() else None
+
+
+def _no_answers(folder: SurveyFolder, wave_id: str, step: int) -> tuple[Wave, Provenance]:
+    """A wave comes before the acts of its step, so those are left out here too."""
+    if (history := folder.history) is None:
+        raise NetcogError(f"{folder.run_name} measured nothing. Give the protocol instruments.")
+    last_act = max((one.event for one in history.acts if one.step < step), default=0)
+    wave = Wave(wave_id, step, history.time_at(step), tuple(history.groups), (), None, ())
+    return wave, Provenance(town_mind=history.town_mind, last_planted=last_act)

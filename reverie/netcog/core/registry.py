@@ -27,10 +27,16 @@ _OUR_PACKAGES = ("netcog", "netcog_analysis")
 _BUILT_IN_MODULES: dict[Kind, tuple[str, ...]] = {
     "mind": ("minds.rules.mind",),
     "retriever": ("memory.retrievers", "contrib.forgetting", "contrib.memory_graph"),
-    "act": ("engine.acts", "contrib.finer_shocks", "contrib.feeds.acts"),
+    "act": (
+        "engine.acts",
+        "contrib.finer_shocks",
+        "contrib.feeds.acts",
+        "contrib.economy.levers",
+        "contrib.teams.acts",
+    ),
     "outcome": ("experiment.outcomes",),
-    "system": ("contrib.feeds.platforms",),
-    "model": ("contrib.feeds.crowd",),
+    "system": ("contrib.feeds.platforms", "contrib.economy.system"),
+    "model": ("contrib.feeds.crowd", "contrib.teams.model"),
     "ranking": ("contrib.feeds.rankings",),
 }
 """Imported when their kind is first needed, so that a command loads only what it uses."""

@@ -21,6 +21,8 @@ from netcog_analysis.base.errors import NetcogError, did_you_mean
 T = TypeVar("T")
 Fields = dict[str, JsonValue]
 NO_STATE = "{}"
+Measure = float | None | Mapping[str, float | None]
+"""A number, or one for each group."""
 
 Setting = Annotated[T, "setting"]
 """Marks a field that users set, as in `--set SYSTEM.FIELD=VALUE`. The other fields are state."""
@@ -52,7 +54,7 @@ class System:
     def step(self, town: Any) -> None:
         """Take a turn. It comes after the town's own phases."""
 
-    def measure(self) -> Mapping[str, float | None]:
+    def measure(self) -> Mapping[str, Measure]:
         """Numbers to record, by name. They are read after each turn and each reply."""
         return {}
 

@@ -1,11 +1,14 @@
 """What acts do to a town: isolating, keeping apart, removing, bringing in and closing."""
 
+from dataclasses import replace
 from itertools import combinations
 
 from netcog.engine.journal import EventKind
 from netcog.engine.state import Agent, Conversation, Isolation
 from netcog.engine.walking import set_route
 from netcog.engine.world import World
+from netcog.town.map.tiles import room_of
+from netcog.town.town import Habit
 
 
 def may_talk(world: World, initiator: str, partner: str) -> bool:
@@ -82,6 +85,17 @@ def bring_in(world: World, agent: Agent) -> None:
     world.log(EventKind.ARRIVE, agent)
     world.sightlines.add(agent)
     world.wake(agent, world.state.step + 1)
+
+
+def change_routine(world: World, agent: Agent, routine: tuple[Habit, ...], job: str | None) -> None:
+    persona = replace(world.residents[agent.name].persona, routine=routine)
+    if job is not None:
+        # That text tells a language model of the old job's hours.
+        persona = replace(persona, job=job, daily_plan_req=f"{agent.name} is now {job}.")
+    rooms = (room_of(place) for habit in routine for place in habit.places)
+    agent.known_rooms = [*dict.fromkeys([*agent.known_rooms, *rooms])]
+    world.set_persona(persona)
+    world.log(EventKind.PERSONA, agent, job=persona.job, routine=routine)
 
 
 def set_closed(world: World, rooms: tuple[str, ...], *, is_closed: bool) -> None:

@@ -181,7 +181,20 @@ class Announce(EventAct):
     notes: tuple[str, ...] = field(default=(), compare=False)
     """What was left out in reading the policy's documents. Reports repeat them."""
 
+    def check(self, town: Context) -> None:
+        for lever in self.levers:
+            lever.check(town)
+
+    def logged(self) -> tuple[None, Mapping[str, object]]:
+        return None, codec_of(Announce).dump_python(self, mode="json")
+
+    @property
+    def levers(self) -> list[Act]:
+        return [registry.find("act", "lever").target(**vars(one)) for one in self.policy.levers]
+
     def perform(self, world: World, event: int) -> None:
+        for lever in self.levers if world.state.policy is None else ():
+            lever.apply(Context(world, lever.kind, is_between_steps=True))
         world.state.policy = policy = self.policy
         story = stories.begin(world, POLICY_LABEL, "policy", story_text(self), gist=policy.title)
         stories.plant(world, story, self.to, event)
@@ -261,12 +274,12 @@ def check(world: World, act: Act) -> None:
 def perform(world: World, act: Act) -> int:
     """Log and do an act that `acts.applying` has fitted to the world. Returns its event's id."""
     agents = world.state.agents
+    world.systems.start(world.config.settings.systems)
     if isinstance(act, EventAct):
         name, data = act.logged()
         event = world.log(EventKind(act.kind), agents[name] if name else None, **data)
         act.perform(world, event)
         return event
-    world.systems.start(world.config.settings.systems)
     with registry.find("act", act.kind).running():
         arguments = codec_of(type(act)).dump_python(act, mode="json", warnings="error")
         first = next((agents[name] for name in people_in(act)), None)

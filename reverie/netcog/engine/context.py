@@ -3,8 +3,8 @@
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
-from math import inf
-from typing import Any, TypeVar
+from math import inf, isfinite
+from typing import Any, NamedTuple, TypeVar
 
 from more_itertools import take, unique_everseen
 from pydantic_core import to_jsonable_python
@@ -21,16 +21,29 @@ from netcog.engine.world import World
 from netcog.memory.embedding import cosines
 from netcog.memory.records import Claim, Memory, Tie
 from netcog.minds.rules import phrases
+from netcog.minds.rules.routine import routine_of
 from netcog.minds.system_questions import SystemQuestion
+from netcog.town.map.tiles import building_of
 from netcog.town.policy import Opinion
 from netcog.town.text.names import resolve_name
-from netcog.town.town import Persona
+from netcog.town.town import Habit, Persona
 from netcog_analysis.base.errors import NetcogError
 
 T = TypeVar("T")
 
-_LONGEST_TEXT, _LONGEST_PROMPT = 2000, 8000
+_LONGEST_TEXT, _LONGEST_PROMPT, _LONGEST_SIGN = 2000, 8000, 30
 _NEVER = 10**12
+
+
+class Mark(NamedTuple):
+    """One thing in a drawing. Each `kind` has a colour of its own."""
+
+    kind: str
+    x: float
+    y: float
+    label: str = ""
+    level: float | None = None
+    """From 0 to 1. A mark with a level is drawn as a square that is so full."""
 
 
 class Context:
@@ -65,6 +78,19 @@ class Context:
     def room_of(self, name: str) -> str:
         """The room's address, or "" outdoors."""
         return self._agent(name).room
+
+    def building_of(self, address: str) -> str:
+        """The name of the building that a room or an object is in, or "" outdoors."""
+        return building_of(address) if address else ""
+
+    @property
+    def public_buildings(self) -> list[str]:
+        places = self._world.town.map.places.values()
+        return sorted({building_of(one.address) for one in places if not one.residential})
+
+    def routine(self, name: str) -> tuple[Habit, ...]:
+        """What their day plans start from. If the cast gives none, it is read from their text."""
+        return routine_of(self.persona(name), self._world.known_places(self._agent(name)))
 
     def is_free(self, name: str) -> bool:
         """Awake, and in no conversation."""
@@ -176,7 +202,34 @@ class Context:
             raise ValueError(f"{agent.name} is not dormant.")
         act_effects.bring_in(self._world, agent)
 
+    def feel(self, name: str, change: float) -> None:
+        """Add to a mood, which stays between -1 and 1."""
+        opinions.feel(self._world, self._agent(name), change, self._owner)
+
+    def close(self, building: str, sign: str = "Closed") -> None:
+        """Close a public building. The map shows the `sign` on it."""
+        if building not in self.public_buildings:
+            raise ValueError(f"'{building}' is none of the town's public_buildings.")
+        rooms = tuple(one for one in self._world.town.map.places if building_of(one) == building)
+        self._world.log(EventKind.SHUT, None, rooms=rooms, sign=_checked(sign, _LONGEST_SIGN))
+        act_effects.set_closed(self._world, rooms, is_closed=True)
+
+    def change_routine(self, name: str, routine: Iterable[Habit], job: str | None = None) -> None:
+        """It holds from their next day plan on. `job` completes "NAME is now ..."."""
+        routine, known = tuple(routine), self._world.town.map.tiles_of
+        if unknown := [place for one in routine for place in one.places if place not in known]:
+            raise ValueError(f"The town has no place '{unknown[0]}'.")
+        act_effects.change_routine(self._world, self._agent(name), routine, job and _checked(job))
+
     # For systems alone
+
+    def draw(self, size: float, marks: Iterable[Mark]) -> None:
+        """Log where things are in a square space of the system's own. The site replays it."""
+        self._check_is_a_system("draw")
+        rows = [(one[0], round(one[1], 2), round(one[2], 2), *one[3:]) for one in marks]
+        if not (0 < size < inf and all(isfinite(x + y + (at or 0)) for _, x, y, _, at in rows)):
+            raise ValueError("Give a size above 0, and marks with finite numbers.")
+        self._world.log(EventKind.DRAWING, None, system=self._owner, size=size, marks=rows)
 
     def recall(self, name: str, query: str, limit: int = 5) -> list[Memory]:
         """The agent's best memories for the query, by the run's retriever."""

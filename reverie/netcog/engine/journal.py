@@ -46,6 +46,9 @@ class EventKind(StrEnum):
     LOGGED = "logged"
     DORMANT = "dormant"
     ARRIVE = "arrive"
+    SHUT = "shut"
+    PERSONA = "persona"
+    DRAWING = "drawing"
 
 
 PLANTINGS = (EventKind.TELL, EventKind.GATHER, EventKind.ANNOUNCE)

@@ -34,7 +34,13 @@ def begin(world: World) -> None:
         return
     world.state.has_opinions = True
     for agent in world.present_or_to_come:
-        _hold(world, agent, first_opinion(world, agent), "start")
+        _hold(world, agent, agent.opinion or first_opinion(world, agent), "start")
+
+
+def feel(world: World, agent: Agent, change: float, cause: str) -> None:
+    """Move a mood. In a town without opinions the agent gets one, which talk does not move."""
+    opinion = agent.opinion or first_opinion(world, agent)
+    _hold(world, agent, replace(opinion, mood=within_scale(opinion.mood + change)), cause)
 
 
 def first_opinion(world: World, agent: Agent) -> Opinion:

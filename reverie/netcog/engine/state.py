@@ -12,6 +12,7 @@ from netcog.minds.town_questions import AnyTownQuestion, Line
 from netcog.town.agenda import SLEEPING, Block
 from netcog.town.map.tiles import Tile
 from netcog.town.policy import Opinion, Policy
+from netcog.town.town import Persona
 
 
 @dataclass(frozen=True, slots=True)
@@ -175,3 +176,5 @@ class State:
     """Each system's state in JSON, as of the last save."""
     measures: Added[dict[str, dict[str, float | None]]] = field(default_factory=dict)
     """Each system's latest measures."""
+    personas: Added[dict[str, Persona]] = field(default_factory=dict)
+    """Those that a system has changed, as they are now."""

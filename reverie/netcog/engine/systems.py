@@ -1,12 +1,15 @@
 """Giving the run's systems their turns and their replies, and logging what they measure."""
 
+from collections.abc import Iterable, Mapping
 from math import isfinite
+from typing import Any
 
 from netcog.core import registry
 from netcog.engine.context import Context
 from netcog.engine.journal import EventKind
 from netcog.engine.world import World
 from netcog.minds.system_questions import SystemQuestion
+from netcog_analysis.base.measure_names import names_by_group
 
 
 def take_turns(world: World) -> None:
@@ -29,15 +32,21 @@ def take_reply(world: World, question: SystemQuestion, reply: object) -> None:
         _measure(world, name)
 
 
-def measures_of(name: str, system: object) -> dict[str, float | None]:
+def measures_of(name: str, system: Any, groups: Iterable[str] = ()) -> dict[str, float | None]:
+    """A measure by group becomes one for each. While it has none yet, it is given the `groups`."""
+    flat: dict[str, float | None] = {}
     with registry.find_system(name).running():
-        measured = dict(system.measure())  # type: ignore[attr-defined]
-        for key in measured:
+        for key, value in dict(system.measure()).items():
             if not (isinstance(key, str) and registry.NAME.fullmatch(key)):
                 raise ValueError(f"Name a measure with a to z, 0 to 9 and '_', not {key!r}.")
+            if isinstance(value, Mapping):
+                names = names_by_group(key, tuple(value or groups))
+                flat |= {its: value.get(group) for group, its in names.items()}
+            else:
+                flat[key] = value
         return {
             key: float(value) if value is not None and isfinite(value) else None
-            for key, value in measured.items()
+            for key, value in flat.items()
         }
 
 

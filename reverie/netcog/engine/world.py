@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import datetime
 from hashlib import blake2b, sha256
 from typing import TypedDict
@@ -55,6 +56,8 @@ class World:
         self.now = self.clock.time_at(state.step)
         self.roster = town.roster
         self.residents = {resident.persona.name: resident for resident in town.residents}
+        for persona in state.personas.values():
+            self.set_persona(persona)
 
         # Indexes, rebuilt from the state, so that a step touches only those with something due.
         agents = self.present
@@ -100,6 +103,10 @@ class World:
 
     def key(self, agent: Agent, purpose: str) -> Key:
         return Key(self.config.seed, self.config.stream, agent.name, purpose, self.state.step)
+
+    def set_persona(self, persona: Persona) -> None:
+        self.state.personas[persona.name] = persona
+        self.residents[persona.name] = replace(self.residents[persona.name], persona=persona)
 
     def known_places(self, agent: Agent) -> tuple[Place, ...]:
         return tuple(map(self.town.map.places.__getitem__, agent.known_rooms))

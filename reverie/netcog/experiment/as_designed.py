@@ -110,6 +110,7 @@ def replicates_of(slot: Slot, outcome: JobResult, **found: Any) -> list[design.R
             outcome.problem,
             levels=one.condition.levels,
             wave_ending=one.wave_ending,
+            unsurveyed_from=None if one.condition.protocol.is_surveyed else slot.job.root.end,
             **found,
         )
         for one in slot.surveyed

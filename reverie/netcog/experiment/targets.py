@@ -8,7 +8,7 @@ from statistics import median
 from netcog.core.chance import Key
 from netcog.engine.journal import EventKind
 from netcog.experiment.protocols.schema import BROKER, HUB, PLACEBO, TargetRule
-from netcog.memory.records import Tie, ties_holding
+from netcog.memory.records import ties_holding
 from netcog.store import eventlog, spread
 from netcog.store.runfile import RunFile
 from netcog.town.sources.toml_files import MAX_PEOPLE
@@ -69,8 +69,7 @@ def targets_at(
 
 def _system_ties(file: RunFile, step: int) -> Counter[Pair]:
     """A model's people do not talk, so their roles go by the ties that its systems make."""
-    events = eventlog.events(file, EventKind.TIE, until=step)
-    ties = [Tie(*tie) for event in events for tie in event.data["ties"]]
+    ties = eventlog.ties_in(eventlog.events(file, EventKind.TIE, until=step))
     layers = sorted({tie.layer for tie in ties})
     return Counter(pair_of(*pair) for layer in layers for pair in ties_holding(ties, layer))
 

@@ -9,12 +9,16 @@ from typing import Any
 
 from netcog.core.codec import decode
 from netcog.engine.journal import PLANTINGS, EventKind
+from netcog.memory.records import Tie
 from netcog.store.runfile import RunFile
 from netcog.town.agenda import Block, overlay, refine
 from netcog.town.map.routes import after_moves
 from netcog.town.map.tiles import Tile
 from netcog.town.town import Declaration, Statement
 from netcog_analysis.base.errors import NetcogError
+
+Measured = tuple[int, str, str, float | None]
+"""A step at which a measure changed, its system, its name and its new value."""
 
 
 @dataclass(frozen=True)
@@ -174,13 +178,30 @@ def plan_at(file: RunFile, name: str, step: int, *, detailed: bool = True) -> li
     return agenda
 
 
-def system_measures(file: RunFile, until: int) -> list[tuple[int, str, str, float | None]]:
-    """The step, the system, the measure and the value, each time that one changed."""
-    return [
-        (event.step, event.data["system"], measure, value)
-        for event in events(file, EventKind.MEASURE, until=until)
-        for measure, value in event.data["values"].items()
-    ]
+def system_measures(file: RunFile, until: int) -> list[Measured]:
+    changes = events(file, EventKind.MEASURE, until=until)
+    return [one for event in changes for one in measures_in(file, event)]
+
+
+def measures_in(file: RunFile, event: Event) -> list[Measured]:
+    system = "" if event.data["system"] == file.town.model else event.data["system"]
+    return [(event.step, system, name, value) for name, value in event.data["values"].items()]
+
+
+def drawings_at(file: RunFile, step: int) -> list[dict[str, Any]]:
+    """The latest drawing of each system that is running at the step."""
+    sql = (
+        "SELECT data FROM events WHERE kind = ? AND step <= ? AND json_extract(data, '$.system') "
+        "= ? ORDER BY step DESC, id DESC LIMIT 1"
+    )
+    systems = file.checkpoint(step).config.settings.systems
+    found = (row for name in systems for row in file.query(sql, EventKind.DRAWING, step, name))
+    return [json.loads(data) for (data,) in found]
+
+
+def ties_in(logged: Iterable[Event]) -> list[Tie]:
+    """The ties of systems that these events begin, end or show, in order."""
+    return [Tie(*tie) for event in logged for tie in event.data.get("ties", ())]
 
 
 def last_planted(file: RunFile, until: int) -> int:

@@ -6,14 +6,15 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import astuple
 from itertools import pairwise
 
-from netcog.core.registry import NAME
+from netcog.core.registry import NAME, lookup_system
 from netcog.engine.acts import POLICY_LABEL
 from netcog.engine.journal import SPREAD_ACTS, EventKind
 from netcog.store import schema, spread
-from netcog.store.eventlog import Event, events, pairs_among, speakers_in, system_measures
+from netcog.store.eventlog import Event, Measured, events, pairs_among, speakers_in, system_measures
 from netcog.store.runfile import Checkpoint, RunFile
 from netcog.store.survey_folder import survey_dir_of
 from netcog_analysis.base import formats
+from netcog_analysis.base.measure_names import outcome_of
 from netcog_analysis.base.output import guard_cell, write_csv, write_json
 from netcog_analysis.data import spread_rows
 
@@ -55,9 +56,22 @@ def write_spread(file: RunFile) -> None:
     folder = survey_dir_of(file)
     for kind, table in tables.items():
         write_csv(spread_rows.rows_path(folder, kind), kind._fields, table)
-    heading = {"step": step, "start": str(file.town.start), "town_mind": mind}
+    heading: dict[str, object] = {"step": step, "start": str(file.town.start), "town_mind": mind}
+    heading |= {"systems": _systems(file, measures)} if measures else {}
     counts = {f"n_{spread_rows.STEMS[kind]}": len(table) for kind, table in tables.items()}
     write_json(spread_rows.heading_path(folder), heading | counts)
+
+
+def _systems(file: RunFile, measures: Sequence[Measured]) -> list[dict[str, object]]:
+    outcomes = defaultdict(list)
+    for system, measure in dict.fromkeys(one[1:3] for one in measures):
+        outcomes[system or file.town.model].append(outcome_of(system, measure))
+
+    def about(name: str) -> str:
+        found = lookup_system(name)
+        return " ".join(((found and found.target.__doc__) or "").split())
+
+    return [{"name": name, "about": about(name), "outcomes": own} for name, own in outcomes.items()]
 
 
 def _write_logged(file: RunFile, step: int) -> None:

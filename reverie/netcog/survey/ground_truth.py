@@ -8,6 +8,7 @@ from itertools import combinations
 from pathlib import Path
 
 from netcog.core.clock import STEPS_PER_HOUR, Clock
+from netcog.memory.records import ties_holding
 from netcog.store import eventlog
 from netcog.store.runfile import RunFile
 from netcog.store.survey_folder import survey_dir_of, wave_steps
@@ -105,17 +106,15 @@ def _affiliations(file: RunFile, step: int) -> Iterator[tuple[str, str, str | No
 
 def write_system_ties(survey_dir: Path, past: Past, plan: WavePlan) -> dict[str, int]:
     """Write the layers that the wave asks about. Return the row count, to show truncation."""
-    rows = []
-    for layer in sorted({one.layer for one in plan.instruments} - {""}):
-        seen_by = defaultdict(list)
-        for name in plan.respondents:
-            for pair in past.ties_shown_to(name, layer):
-                seen_by[pair].append(name)
-        rows += [
-            (layer, *one, "; ".join(seen_by.get(one, ()))) for one in sorted(past.layer(layer))
-        ]
-    if not any(one.layer for one in plan.instruments):
+    if not (layers := sorted({one.layer for one in plan.instruments} - {""})):
         return {}
+    seen_by = defaultdict(list)
+    for name in plan.respondents:
+        shown = past.ties_shown_to(name)
+        for tie in ((layer, *pair) for layer in layers for pair in ties_holding(shown, layer)):
+            seen_by[tie].append(name)
+    ties = ((layer, *pair) for layer in layers for pair in sorted(past.layer(layer)))
+    rows = [(*tie, "; ".join(seen_by.get(tie, ()))) for tie in ties]
     write_csv(formats.system_ties_path(survey_dir, plan.wave), formats.SYSTEM_TIE_COLUMNS, rows)
     return {"n_system_tie_rows": len(rows)}
 

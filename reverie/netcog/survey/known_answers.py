@@ -11,6 +11,7 @@ from functools import cache, cached_property, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from netcog.core.chance import Key
+from netcog.memory.records import ties_holding
 from netcog.minds import survey_questions as asked
 from netcog.minds.interface import Question, Reply
 from netcog.minds.rules.answers import as_written
@@ -86,7 +87,7 @@ class KnownAnswers:
 
     def _known_in_layer(self, me: str, layer: str) -> set[Pair]:
         if self.name == "exposed":
-            return self._layer(layer) & self._past.ties_shown_to(me, layer)
+            return self._layer(layer) & ties_holding(self._past.ties_shown_to(me), layer)
         ties = self._layer(layer)
         return {pair for pair in ties if me in pair} if self.name == "ego" else ties
 

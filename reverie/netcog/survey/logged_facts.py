@@ -83,17 +83,16 @@ class Past:
     @cached_property
     def system_ties(self) -> list[Tie]:
         """Each beginning and end of a tie that a system made, in order."""
-        return _ties_in(eventlog.events(self._file, EventKind.TIE, until=self.step))
+        return eventlog.ties_in(eventlog.events(self._file, EventKind.TIE, until=self.step))
 
     def layer(self, name: str) -> set[Pair]:
         """A layer's ties, each from its first person to its second."""
         return ties_holding(self.system_ties, name)
 
-    def ties_shown_to(self, name: str, layer: str) -> set[Pair]:
-        """The ties of a layer that held when the agent last had an occasion to learn of them."""
+    def ties_shown_to(self, name: str) -> list[Tie]:
+        """Each beginning and end of a system's tie that the agent had an occasion to learn of."""
         kinds = (EventKind.READ, EventKind.NOTICE)
-        occasions = eventlog.events(self._file, *kinds, until=self.step, agent=name)
-        return ties_holding(_ties_in(occasions), layer)
+        return eventlog.ties_in(eventlog.events(self._file, *kinds, until=self.step, agent=name))
 
     def saying(self, event_id: int) -> Saying:
         """Return the facts in an utterance, delivery or planted statement, parsed on demand."""
@@ -195,10 +194,6 @@ def _to_each(event: Event) -> list[Event]:
         return [event]
     names, said = event.data.get("to") or [event.data["host"]], event.data.get("text", "")
     return [Event(event.id, event.step, EventKind.NEWS, name, {"text": said}) for name in names]
-
-
-def _ties_in(events: Iterable[Event]) -> list[Tie]:
-    return [Tie(*tie) for event in events for tie in event.data.get("ties", ())]
 
 
 def _fact(people: Iterable[str], kind: str, talk_step: int | None = None) -> Fact:

@@ -1,6 +1,22 @@
 """A policy as it is announced to a town, and an agent's opinion."""
 
 from dataclasses import dataclass, field
+from typing import Literal
+
+from netcog.core.added_fields import Added
+
+LeverKind = Literal["minimum_wage", "tax", "charge", "subsidy", "transfer"]
+Period = Literal["day", "week", "month", "year", "once"]
+
+
+@dataclass(frozen=True)
+class Lever:
+    """A provision that moves money. These are the arguments of the economy's act `lever`."""
+
+    which: LeverKind
+    amount: float
+    on: str = ""
+    per: Period = "day"
 
 
 @dataclass(frozen=True)
@@ -12,6 +28,8 @@ class Policy:
     """By group or by name, from -1 for those who lose most to 1 for those who gain most."""
     slant: float = 0.0
     """From -1 for a policy of the left to 1 for one of the right."""
+    # Experiment records hold a digest of the repr, which must stay as it was without levers.
+    levers: Added[tuple[Lever, ...]] = field(default=(), repr=False)
 
 
 @dataclass(frozen=True, slots=True)

@@ -24,6 +24,8 @@ _TITLES = {
     EventKind.DORMANT: "Not yet in town",
     EventKind.ARRIVE: "Arrival in town",
     EventKind.CLOSE: "Closure",
+    EventKind.SHUT: "Closure by a system",
+    EventKind.PERSONA: "A new routine",
     EventKind.REOPEN: "Reopening",
     EventKind.TELL: "News is told",
     EventKind.GATHER: "A gathering is planned",

@@ -30,7 +30,7 @@ def outline(file: RunFile, until: int) -> dict[str, Any]:
     stories = eventlog.events(file, EventKind.STORY, until=until)
     any_opinion = "SELECT 1 FROM events WHERE kind = ? LIMIT 1"
     return {
-        "acts": list(map(_act, eventlog.events(file, *SPREAD_ACTS, until=until))),
+        "acts": list(map(_act, eventlog.events(file, *SPREAD_ACTS, EventKind.SHUT, until=until))),
         "arrivals": spread.arrivals(file, until),
         "stories": [{"id": one.id, "step": one.step, **one.data} for one in stories],
         "has_opinions": bool(file.query(any_opinion, EventKind.OPINION)),
@@ -42,7 +42,7 @@ def _act(event: eventlog.Event) -> dict[str, Any]:
     data = event.data
     shown: dict[str, Any] = {
         key: data[key]
-        for key in ("label", "host", "what", "text", "rooms", "act", "says")
+        for key in ("label", "host", "what", "text", "rooms", "act", "says", "sign")
         if key in data
     }
     if "to" in data:

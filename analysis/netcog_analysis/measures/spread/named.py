@@ -1,15 +1,15 @@
 """The named measures of what has spread: at a wave, and over the course of a run."""
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
+from netcog_analysis.base.measure_names import label_of, names_by_group
 from netcog_analysis.data.folder import SurveyFolder
 from netcog_analysis.data.spread import read_rows
 from netcog_analysis.data.spread_history import History
 from netcog_analysis.data.spread_rows import PROTEST, Quote, Story
-from netcog_analysis.data.system_measures import label_of, value_at
+from netcog_analysis.data.system_measures import value_at
 from netcog_analysis.data.waves import Wave
 from netcog_analysis.measures.spread import asked, opinions
 
@@ -138,7 +138,7 @@ def _of_opinions(history: History) -> Named:
     held = stances.values()
     yield "mean_stance", Measure("Mean stance", SCALE, opinions.mean(held))
     grouped = opinions.by_group(stances, groups)
-    for group, name in stance_names(groups.values()).items():
+    for group, name in names_by_group("stance", tuple(groups.values())).items():
         mean = opinions.mean(grouped.get(group, ()))
         yield name, Measure(f"Mean stance of {group}", SCALE, mean)
     for name, words, value in (
@@ -155,15 +155,6 @@ def _of_opinions(history: History) -> Named:
     protests = (history.funnel(one.story) for one in history.stories if one.kind == PROTEST)
     protesters = {name for funnel in protests for name in funnel.taking_part}
     yield "protesters", Measure("Took part in a protest", PEOPLE, len(protesters), 0)
-
-
-def stance_names(groups: Iterable[str]) -> dict[str, str]:
-    """Return each group's measure name: "Small traders" gives `stance_small_traders`."""
-    names: dict[str, str] = {}
-    for group in sorted(set(groups) - {""}):
-        name = "_".join(["stance", *re.findall(r"\w+", group.casefold())])
-        names[group] = f"{name}_{len(names) + 1}" if name in names.values() else name
-    return names
 
 
 def _surveyed(folder: SurveyFolder, wave: Wave, history: History | None) -> Named:

@@ -58,13 +58,15 @@ def arms_over_time(study: Study) -> style.Plate | None:
     across = -(-len(plots) // down)
     figure = style.new_figure(WIDTH, 1.7 * down + 0.3, legend)
     grid = list(figure.subplots(down, across, sharey=study.is_swept, squeeze=False).flat)
-    hours = max(study.design.panels[0].post) / STEPS_PER_HOUR
+    steps = max(study.design.panels[0].post)
+    unit, length = ("Hours", STEPS_PER_HOUR) if steps >= STEPS_PER_HOUR else ("Steps", 1)
+    span = steps / length
     alike = [row for _, one, rows in plots if one.name.startswith(_OF_STANCE) for row in rows]
     stances = [end for key in ("mean", "ci_low", "ci_high") for end in defined_values(alike, key)]
     for place, (axes, (title, outcome, rows)) in enumerate(zip(grid, plots, strict=False)):
         for (arm,), own in grouped(rows, "arm").items():
-            shift = style.dodge(arms.index(str(arm)), len(arms), 0.1 * hours)
-            _draw(axes, own, shift, *looks[str(arm)])
+            shift = style.dodge(arms.index(str(arm)), len(arms), 0.1 * span)
+            _draw(axes, own, length, shift, *looks[str(arm)])
         axes.set_title(style.wrap(title, WIDTH / across - 0.4))
         axes.set_ylabel(outcome.unit)
         # Include 0 on the axis, or a constant mean would be drawn as magnified rounding error.
@@ -72,10 +74,10 @@ def arms_over_time(study: Study) -> style.Plate | None:
         if outcome.name.startswith(_OF_STANCE):
             axes.update_datalim([(0, end) for end in stances])
         axes.autoscale_view()
-        axes.set_xlim(-0.07 * hours, 1.07 * hours)
+        axes.set_xlim(-0.07 * span, 1.07 * span)
         axes.xaxis.set_major_locator(MaxNLocator(5, steps=[1, 2, 3, 6, 10]))
         if place >= len(plots) - across:
-            axes.set_xlabel("Hours since the arms parted")
+            axes.set_xlabel(f"{unit} since the arms parted")
     for axes in grid[len(plots) :]:
         axes.remove()
     drawn = [row for _, _, rows in plots for row in rows]
@@ -107,18 +109,24 @@ def _plots(study: Study) -> Iterator[_Plot]:
 
 
 def _draw(
-    axes: Axes, rows: Sequence[Row], shift: float, colour: str, marker: str, dashes: str
+    axes: Axes,
+    rows: Sequence[Row],
+    unit: float,
+    shift: float,
+    colour: str,
+    marker: str,
+    dashes: str,
 ) -> None:
-    hours = [steps / STEPS_PER_HOUR for steps in defined_values(rows, "steps_after")]
+    times = [steps / unit for steps in defined_values(rows, "steps_after")]
     means = defined_values(rows, "mean")
     if "wave" in rows[0]:
-        hours = [at + shift for at in hours]
-        axes.plot(hours, means, color=colour, linestyle=dashes, linewidth=0.5)
-        for at, row in zip(hours, rows, strict=True):
+        times = [at + shift for at in times]
+        axes.plot(times, means, color=colour, linestyle=dashes, linewidth=0.5)
+        for at, row in zip(times, rows, strict=True):
             level = Estimate(value(row, "mean"), value(row, "ci_low"), value(row, "ci_high"))
             style.draw_estimate(axes, at, level, colour, marker=marker)
         return
-    axes.plot(hours, means, color=colour, linestyle=dashes)
+    axes.plot(times, means, color=colour, linestyle=dashes)
     banded = [row["ci_low"] is not None for row in rows]
     low, high = ([value(row, end) or 0 for row in rows] for end in ("ci_low", "ci_high"))
-    axes.fill_between(hours, low, high, where=banded, color=colour, alpha=0.15, linewidth=0)
+    axes.fill_between(times, low, high, where=banded, color=colour, alpha=0.15, linewidth=0)

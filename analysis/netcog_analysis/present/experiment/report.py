@@ -102,6 +102,7 @@ def write_report(path: Path, study: Study, additions: what_if.Additions | None) 
             Section("Summary", list(what_if.summary(additions.narrative if additions else None))),
             Section("Beside published figures", list(what_if.beside_published(study))),
             Section("Arms", arms),
+            *(what_if.by_system(study) if study.has_scenarios else ()),
             Section("Over time", over_time),
             Section("The horizon", [*pictures[horizon.STEM], *horizon.table(study)]),
             Section("In their words", quotes),

@@ -1,6 +1,6 @@
 """The parts of the report that only a what-if experiment has: its arms, quotes and summary."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass
 from typing import NamedTuple
 from urllib.parse import quote as for_address
@@ -20,6 +20,7 @@ from netcog_analysis.present.report.page import (
     Findings,
     Grid,
     Quotation,
+    Section,
     Transcript,
 )
 
@@ -53,7 +54,34 @@ def treatments(study: Study) -> Iterator[Block]:
     yield Grid(("Arm", "What is done"), rows, "The scenarios that are compared", 2)
 
 
+def by_system(study: Study) -> list[Section]:
+    """What each system measured, under its own description."""
+    systems = [system for _, measured in study.measured for system in measured.systems]
+    return [
+        Section(
+            f"System: {name}",
+            [*filter(None, [about]), *_levels(study, _measured_by(study, name))],
+        )
+        for name, about in {one.name: one.about for one in systems}.items()
+    ]
+
+
+def _measured_by(study: Study, name: str | None = None) -> set[str]:
+    systems = (system for _, measured in study.measured for system in measured.systems)
+    return {outcome for one in systems if name in (None, one.name) for outcome in one.outcomes}
+
+
 def levels(study: Study) -> Iterator[Block]:
+    """The outcomes that are no system's."""
+    yield from _levels(study, study.outcomes.keys() - _measured_by(study))
+    if study.levels:
+        yield (
+            "The arms of a replicate are paired, so a difference can be clear although their own "
+            "intervals overlap. A dash marks an outcome that has no value there."
+        )
+
+
+def _levels(study: Study, shown: Set[str]) -> Iterator[Block]:
     """A table for each condition and mind, with a column for each arm."""
     arms = study.design.arms
     for place, (test, *_) in enumerate(grouped(study.primary_tests, "condition", "wave").values()):
@@ -62,7 +90,7 @@ def levels(study: Study) -> Iterator[Block]:
             here = {**test, "outcome": name}
             before = study.level(here, arms[0], study.pre_wave(test))
             after = [study.level(here, arm) for arm in arms]
-            if any(level.get("n_replicates") for level in after):
+            if name in shown and any(level.get("n_replicates") for level in after):
                 rows.append([with_unit(outcome), number(before, "mean"), *map(_level, after)])
         setting = study.setting(test)
         caption = (
@@ -71,12 +99,6 @@ def levels(study: Study) -> Iterator[Block]:
         )
         if rows:
             yield Grid(("Outcome", "Before", *arms), rows, caption, is_folded=place > 0)
-    if study.levels:
-        yield (
-            "The arms of a replicate are paired, so a difference can be clear although their own "
-            "intervals overlap. A dash marks an outcome that has no value there, such as a "
-            "stance where nobody has heard of the policy."
-        )
 
 
 def beside_published(study: Study) -> Iterator[Block]:

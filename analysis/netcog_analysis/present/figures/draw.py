@@ -43,7 +43,7 @@ _SPREAD_FIGURES = {
     funnel: "Gatherings",
     stances: "Opinions",
     stance_network: "Opinions",
-    systems: "Systems",
+    systems: "Systems over time",
 }
 """Maps each figure's module to its section of a run's report."""
 _PAGE_WIDTH, _PAGE_DPI = 7.0, 170

@@ -20,11 +20,13 @@ from netcog.store import eventlog
 from netcog.store.forks import fork_run
 from netcog.store.live import LiveRun
 from netcog.store.runfile import RunFile
+from netcog.store.spread_files import write_spread
 from netcog.store.storage import Storage
 from netcog.store.survey_folder import wave_steps
 from netcog.survey.plan import plan_wave
 from netcog.survey.runner import survey_run
 from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.data.spread import read_heading
 
 Report = Callable[[str, float], None]
 """Takes what is being done, and the share of the job that is done. It may raise, to stop it."""
@@ -71,7 +73,7 @@ class SettledMinds(MindFactory):
 def is_done(storage: Storage, job: Job) -> bool:
     """Whether a job is finished. One with an unreadable or altered run is not, and reports it."""
     try:
-        return all(_is_finished(storage, script) for script, _ in _with_targets(storage, job))
+        return all(_is_finished(storage, job, one) for one, _ in _with_targets(storage, job))
     except NetcogError:
         return False
 
@@ -94,7 +96,7 @@ def perform(storage: Storage, job: Job, factory: SettledMinds, report: Report) -
                 stream=script.stream,
                 after_shocks=script.after_shocks,
             )
-        if not _is_finished(storage, script):
+        if not _is_finished(storage, job, script):
             _follow(storage, job, script, targets, factory, tell)
 
 
@@ -109,11 +111,16 @@ def _with_targets(storage: Storage, job: Job) -> Iterator[tuple[Script, Targets]
             raise NetcogError(targets.notes[unfilled[0]])
 
 
-def _is_finished(storage: Storage, script: Script) -> bool:
+def _is_finished(storage: Storage, job: Job, script: Script) -> bool:
     if not storage.has_run(script.run):
         return False
     with RunFile.open(storage.folder_of(script.run)) as file:
-        return file.checkpoint().step >= script.end and not _missing(file, script)
+        if file.checkpoint().step < script.end or _missing(file, script):
+            return False
+    if not _is_read_from_its_log(job, script):
+        return True
+    heading = read_heading(storage.survey_dir(script.run))
+    return heading is not None and heading.step >= script.end
 
 
 def _missing(file: RunFile, script: Script) -> list[Task]:
@@ -171,6 +178,15 @@ def _follow(
                     show("shock", 0, 1)
                     applying.apply(run, _with_targets_named(action.act, targets))
                 done += 1
+        if _is_read_from_its_log(job, script):
+            write_spread(run.file)
+
+
+def _is_read_from_its_log(job: Job, script: Script) -> bool:
+    """In a run with waves, each wave writes out what the log shows."""
+    is_an_arm = script is not job.root or not job.scripts[1:]
+    has_waves = any(isinstance(one, Survey) for one in script.actions)
+    return job.rule is not None and is_an_arm and not has_waves
 
 
 def _covering(storage: Storage, job: Job, survey: Survey) -> Survey:

@@ -21,6 +21,7 @@ from netcog.experiment.execution.scripts import Script, Survey, Task, TimedAct
 from netcog.experiment.protocols.dry_run import DryRun
 from netcog.experiment.protocols.layout import Origin, Surveyed, factory_for, request_for
 from netcog.experiment.protocols.outcomes import (
+    NOTHING,
     ON_PERCEIVED_TIES,
     check_comparable,
     instrument_for,
@@ -109,6 +110,8 @@ def replicate_job(
         condition = one.condition.protocol
         _check_primary(condition, origin, stories, told)
         _check_subjects(condition, {one.arm: one for one in scripts})
+        if not condition.is_surveyed:
+            continue
         mind = factory_for(condition).settings_over(origin.config.mind)
         minds = [replace(mind, name=name) for name in condition.survey_minds] or [mind]
         request = _request(condition, origin, minds, stories, parting)
@@ -149,8 +152,14 @@ def _check_primary(
     }
     known = possible_outcomes(stories, groups_of(origin.town), has_moods=bool(with_moods))
     for arm in protocol.chosen_arms.values():
-        known += measure_names(settings_over(origin.config.settings, arm.town_settings))
-    own = own_outcome_names(request_for(protocol, origin, protocol.instruments).own_instruments)
+        settings = settings_over(origin.config.settings, arm.town_settings)
+        known += measure_names(settings, origin.town.model, groups_of(origin.town))
+    own: dict[str, str] = {}
+    if protocol.is_surveyed:
+        own = own_outcome_names(request_for(protocol, origin, protocol.instruments).own_instruments)
+    elif registry.lookup("outcome", primary) or instrument_for(primary) or protocol.survey_minds:
+        needy = "survey_minds" if protocol.survey_minds else f"the primary outcome {primary}"
+        raise NetcogError(f"{needy} needs a wave. Give instruments other than {NOTHING}.")
     known = list(dict.fromkeys([*known, *own]))
     if primary not in known:
         particular = [name for name in known if not registry.lookup("outcome", name)]

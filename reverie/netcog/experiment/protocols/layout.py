@@ -121,7 +121,7 @@ class Layout:
                 repr(sorted(mind.overrides.items())) for mind in minds if mind.model
             },
             "the scenario's policy": {
-                repr(one.act.policy)
+                repr(one.act.policy) + "".join(map(repr, one.act.policy.levers))
                 for one in self._actions()
                 if isinstance(one, TimedAct) and isinstance(one.act, Announce)
             },

@@ -9,10 +9,13 @@ from netcog.engine.config import Settings
 from netcog.engine.systems import measures_of
 from netcog.survey.instruments import Instrument, layer_instruments
 from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.base.measure_names import names_by_group, outcome_of
 from netcog_analysis.base.vocabulary import ACQUAINTANCE, INTERACTION_TIE, NEWS, SELF_POSITION
 from netcog_analysis.experiment.design import Contrast
 from netcog_analysis.experiment.outcome_names import OWN_ENDINGS, TIE_QUESTIONS, endings_of_own
 
+NOTHING = "none"
+"""As a protocol's only instrument, it means that no wave is taken."""
 _ON_PERCEIVED_STANCES = ("assortativity_perceived", "assortativity_perceived_third_party")
 _ON_PERCEIVED_LEANINGS = (
     "assortativity_leaning_perceived",
@@ -73,8 +76,8 @@ def own_outcome_names(instruments: Iterable[Instrument]) -> dict[str, str]:
     }
 
 
-def least_to_ask(outcome: str, *, has_own: bool = False) -> str:
-    """The fewest instruments for an outcome. A wave must ask something, even if it needs none."""
+def least_to_ask(outcome: str, *, has_own: bool, is_of_a_model: bool) -> str:
+    """The fewest instruments for an outcome. In a town, a wave also records the true network."""
     if not instrument_for(outcome) and (has_own or outcome in own_outcome_names(())):
         for ending in (one for one in OWN_ENDINGS if outcome.endswith(f"_{one}")):
             return outcome.removesuffix(f"_{ending}")
@@ -82,32 +85,35 @@ def least_to_ask(outcome: str, *, has_own: bool = False) -> str:
         tuple(f"{kind}_" for kind in (*_OF_STORIES, *_OF_GATHERINGS, "stance"))
     )
     is_of_spread |= outcome in (*_OF_MOODS, *_OF_STANCES)
-    return instrument_for(outcome) or (NEWS if is_of_spread else SELF_POSITION)
+    needs_no_wave = is_of_a_model and not registry.lookup("outcome", outcome)
+    otherwise = NOTHING if needs_no_wave else SELF_POSITION
+    return instrument_for(outcome) or (NEWS if is_of_spread else otherwise)
 
 
 def possible_outcomes(
     stories: Mapping[str, Act], groups: Iterable[str], *, has_moods: bool
 ) -> list[str]:
     """The outcomes that these stories and groups allow. `stories` is by label, of all arms."""
-    from netcog_analysis.measures.spread.named import stance_names
-
     groups, names = list(groups), list[str]()
     for label, act in stories.items():
         kinds = (*_OF_STORIES, *(_OF_GATHERINGS if isinstance(act, Gather) else ()))
         names += (f"{kind}_{label}" for kind in kinds if groups or kind != "crossed")
     if POLICY_LABEL in stories:
-        names += (*_OF_STANCES, *stance_names(groups).values())
+        names += (*_OF_STANCES, *names_by_group("stance", tuple(groups)).values())
     names += _OF_MOODS * has_moods
     return [*names, *_ACQUAINTANCE, *registry.of_kind("outcome")]
 
 
-def measure_names(settings: Settings) -> list[str]:
+def measure_names(settings: Settings, model: str, groups: Sequence[str]) -> list[str]:
     """The outcomes that the systems give."""
-    return [
-        f"{name}_{measure}"
+    names = [
+        outcome_of("" if name == model else name, measure)
         for name, its_settings in settings.systems.items()
-        for measure in measures_of(name, build(name, its_settings))
+        for measure in measures_of(name, build(name, its_settings), groups)
     ]
+    if taken := [name for name in names if registry.lookup("outcome", name)]:
+        raise NetcogError(f"there is an outcome named '{taken[0]}' already. Rename that measure.")
+    return names
 
 
 def check_comparable(

@@ -17,9 +17,10 @@ from netcog.acts.value_types import (
     check_known,
     not_a_flag,
 )
+from netcog.core import registry
 from netcog.engine.config import Settings
 from netcog.experiment.protocols.events import Events
-from netcog.experiment.protocols.outcomes import accuracy_among, least_to_ask
+from netcog.experiment.protocols.outcomes import NOTHING, accuracy_among, least_to_ask
 from netcog.memory.retrievers import checked_choice
 from netcog.minds.factory import checked_mind_name
 from netcog.minds.settings import SAVED_CHOICES, Choices
@@ -215,7 +216,9 @@ class Replicated(Protocol):
         if (outcome := table["primary_outcome"].strip().casefold()) in PERCEIVED_OUTCOMES:
             return table
         has_own = isinstance(table.get("wave"), dict) and "instrument_file" in table["wave"]
-        return {"arms": [CONTROL], "instruments": [least_to_ask(outcome, has_own=has_own)]} | table
+        is_of_a_model = bool(registry.lookup("model", str(table.get("town")).strip()))
+        least = least_to_ask(outcome, has_own=has_own, is_of_a_model=is_of_a_model)
+        return {"arms": [CONTROL], "instruments": [least]} | table
 
     @model_validator(mode="after")
     def _is_coherent(self) -> Self:
@@ -283,6 +286,10 @@ class Replicated(Protocol):
     @property
     def is_what_if(self) -> bool:
         return self.primary_outcome not in PERCEIVED_OUTCOMES
+
+    @property
+    def is_surveyed(self) -> bool:
+        return self.instruments != [NOTHING]
 
     @property
     def is_single_arm(self) -> bool:

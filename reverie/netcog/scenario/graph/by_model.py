@@ -19,6 +19,9 @@ from netcog_analysis.base.errors import NetcogError
 
 _MOST_IN_A_PART = 12
 _REPLY_TOKENS = 800
+_IN_THE_EXAMPLE = {
+    *("Person", "Organisation", "Event", "LEADS", "TOOK_PART_IN", "IS_A_RELATIVE_OF", "OPPOSES")
+}
 _UNREAD = "passages with no usable reply"
 
 
@@ -70,6 +73,8 @@ def _on_part(questions: Questions, part: Part, ontology: Ontology) -> FormQuesti
         "graph",
         Form(Findings, read, _REPLY_TOKENS, limits=limits),
         ontology=ontology,
+        # The example would mislead if it had types or relations that are not on offer.
+        has_example={*types, *relations} >= _IN_THE_EXAMPLE,
         sentences=[as_data(one.text) for one in part.sentences],
     )
 

@@ -17,6 +17,7 @@ from netcog.store import eventlog, spread
 from netcog.store.runfile import RunFile
 from netcog.town.policy import Opinion
 from netcog.viewing import catalog
+from netcog_analysis.base.measure_names import outcome_of
 
 _RUNS_KEPT = 4
 _READ = (EventKind.TALK_START, EventKind.OPINION, EventKind.MEASURE)
@@ -36,7 +37,7 @@ class Digest:
         self.removals: dict[str, int] = {}
         self.arrivals: dict[str, int | None] = {}
         self.measures: dict[str, list[tuple[int, float | None]]] = defaultdict(list)
-        """By SYSTEM_MEASURE, each step at which it changed, and its new value."""
+        """By outcome, each step at which it changed, and its new value."""
         self.points: dict[int, dict[str, Any]] = {}
         """The measures of steps that the run has passed, which are final."""
         self.places: dict[str, tuple[float, float]] = {}
@@ -66,8 +67,8 @@ class Digest:
             if event.kind == EventKind.OPINION:
                 self._opinions[event.agent].append(event)
             elif event.kind == EventKind.MEASURE:
-                for name, value in event.data["values"].items():
-                    self.measures[f"{event.data['system']}_{name}"].append((event.step, value))
+                for step, system, name, value in eventlog.measures_in(file, event):
+                    self.measures[outcome_of(system, name)].append((step, value))
             else:
                 for pair in eventlog.pairs_among(eventlog.speakers_in(event)):
                     self.first_talks.setdefault(pair, event.step)

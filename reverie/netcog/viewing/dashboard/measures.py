@@ -1,7 +1,7 @@
 """What the dashboard draws. Each measure is defined as in the analysis, so that the two agree."""
 
 from netcog.core.clock import STEPS_PER_HOUR, STEPS_PER_MINUTE
-from netcog.store import spread
+from netcog.store import eventlog, spread
 from netcog.store.activity import activity_in
 from netcog.store.runfile import RunFile
 from netcog.viewing import catalog
@@ -9,8 +9,9 @@ from netcog.viewing.dashboard.digest import Digest
 from netcog.viewing.query import Json
 from netcog.viewing.spreading import QUARTER_HOUR, in_words
 from netcog_analysis.base.errors import NetcogError
+from netcog_analysis.base.measure_names import label_of
 from netcog_analysis.base.network import tie_graph
-from netcog_analysis.data.system_measures import Course, label_of
+from netcog_analysis.data.system_measures import Course
 from netcog_analysis.measures.spread.opinions import assortativity, by_group, mean, polarisation
 from netcog_analysis.present.figures.layout import fixed_layout
 
@@ -57,6 +58,7 @@ def moment_of(file: RunFile, digest: Digest, step: int) -> Json:
         ],
         "ties": [[number[one], number[other]] for one, other in digest.ties_at(step)],
         "stories": list(map(_story, stories.values())),
+        "drawings": eventlog.drawings_at(file, step),
     }
 
 

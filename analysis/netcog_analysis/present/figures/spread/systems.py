@@ -2,8 +2,8 @@
 
 from collections.abc import Sequence
 
+from netcog_analysis.base.measure_names import label_of
 from netcog_analysis.base.table import Row, Table
-from netcog_analysis.data.system_measures import label_of
 from netcog_analysis.present.figures import style
 from netcog_analysis.present.figures.runs import Run
 from netcog_analysis.present.figures.spread import panels

@@ -7,7 +7,8 @@ from netcog_analysis.base.table import Row
 from netcog_analysis.data.folder import SurveyFolder
 from netcog_analysis.data.prose import duration
 from netcog_analysis.data.spread_history import History
-from netcog_analysis.present.report.page import Block, Finding, Findings, Picture, Section
+from netcog_analysis.data.spread_rows import System
+from netcog_analysis.present.report.page import Block, Finding, Findings, Grid, Picture, Section
 from netcog_analysis.present.report.sections.rows import grid, label_of
 from netcog_analysis.tables import spread as stems
 
@@ -40,29 +41,20 @@ def sections(folder: SurveyFolder, tables: Tables) -> list[Section]:
         "Gatherings": [*_gatherings(tables)],
         "Acquaintance": [*_acquaintance(tables)],
         "Opinions": [*_opinions(tables)],
-        "Systems": [*_systems(folder, tables)],
     }
+    for system in folder.spread_heading.systems if folder.spread_heading else ():
+        blocks[f"System: {system.name}"] = [*_measured(system, tables)]
+    blocks["Systems over time"] = []
     return [Section(title, [*own, *pictures.get(title, ())]) for title, own in blocks.items()]
 
 
-def _systems(folder: SurveyFolder, tables: Tables) -> Iterator[Block]:
-    rows = (
-        row for name in folder.system_measures for row in tables.where(stems.MEASURES, measure=name)
-    )
-    yield from grid(
-        "What each system measured, at each wave and at the run's last step.",
-        "Measure|Wave|Step|Value",
-        (
-            [
-                str(row["meaning"]),
-                str(row["wave_id"] or "(last step)"),
-                str(row["step"]),
-                _as_measured(row),
-            ]
-            for row in rows
-        ),
-        2,
-    )
+def _measured(system: System, tables: Tables) -> Iterator[Block]:
+    each = [tables.where(stems.MEASURES, measure=name) for name in system.outcomes]
+    moments = dict.fromkeys((row["wave_id"], row["step"]) for rows in each for row in rows)
+    header = ["Measure", *(f"{wave or 'At the end'}, step {step}" for wave, step in moments)]
+    yield from filter(None, [system.about])
+    if rows := [[str(own[0]["meaning"]), *map(_as_measured, own)] for own in each if own]:
+        yield Grid(header, rows, "What it measured, at each wave and at the run's last step")
 
 
 def _as_measured(row: Row) -> str:

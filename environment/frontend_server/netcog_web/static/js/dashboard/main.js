@@ -10,11 +10,13 @@ import { makeWords, say } from "../town/words.js";
 import { drawCascade } from "./cascade.js";
 import { drawNetwork } from "./network.js";
 import { drawOpinions } from "./opinions.js";
+import { drawSpaces } from "./spaces.js";
 import { drawStories, showStoryChoice } from "./stories.js";
 import { drawSystems } from "./systems.js";
 
 // After a reply about a growing run, the server is left alone this many times as long as it took.
 const REST = 4;
+const MS_A_STEP = 120;
 
 const part = (id) => document.getElementById(id);
 const urls = part("dashboard").dataset;
@@ -70,6 +72,21 @@ function seek(step) {
   refresh();
 }
 
+let player = null;
+
+/** Go on a step at a time, but never faster than the server answers. */
+function play(isPlaying) {
+  clearInterval(player);
+  player = isPlaying ? setInterval(nextStep, MS_A_STEP) : null;
+  part("play").setAttribute("aria-pressed", isPlaying);
+  if (isPlaying && stepWanted() >= course.step) seek(0);
+}
+
+function nextStep() {
+  if (stepWanted() >= course.step) play(false);
+  else if (!isFetching) seek(stepWanted() + 1);
+}
+
 function showWhen() {
   const step = stepWanted();
   say(part("clock"), words.clock(step));
@@ -94,6 +111,8 @@ function draw() {
   part("lens").hidden = !lenses.hasAny;
   const time = { words, last: course.step, step: moment.step, onPick: seek };
   if (status.has_opinions) drawOpinions(course, moment.point, time);
+  drawSpaces(part("spaces"), moment.drawings);
+  if (moment.drawings.length) part("play").hidden = false;
   drawSystems(part("systems"), course.measures, time);
   lenses.showKey(moment.people);
   if (hasStories) {
@@ -106,6 +125,7 @@ function draw() {
 }
 
 part("scrub").addEventListener("input", (event) => seek(event.target.valueAsNumber));
+part("play").addEventListener("click", () => play(player === null));
 part("live").addEventListener("click", () => seek(null));
 part("listed").addEventListener("toggle", draw);
 part("story").addEventListener("change", (event) => {

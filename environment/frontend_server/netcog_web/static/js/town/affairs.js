@@ -18,7 +18,7 @@ export class Affairs {
       .filter((story) => story.room)
       .map((story) => {
         const [start, end] = [story.start, story.end].map(this.words.stepAt);
-        return { ...story, start, end, isClosed: this.closedAt(start).includes(story.room) };
+        return { ...story, start, end, isClosed: this.closedAt(start).has(story.room) };
       });
     const calls = this.#venues.filter((venue) => venue.type === "protest");
     this.events = [
@@ -37,17 +37,19 @@ export class Affairs {
     return new Set([...removals.map((act) => act.agent), ...toCome]);
   }
 
+  /** From each closed room to its sign. */
   closedAt(step) {
-    const closed = new Set();
-    for (const { kind, rooms = [] } of this.#acts.filter((act) => act.step <= step)) {
-      for (const room of rooms) closed[kind === "close" ? "add" : "delete"](room);
+    const closed = new Map();
+    for (const { kind, rooms = [], sign } of this.#acts.filter((act) => act.step <= step)) {
+      for (const room of rooms)
+        closed[kind === "reopen" ? "delete" : "set"](room, sign ?? "Closed");
     }
-    return [...closed];
+    return closed;
   }
 
   heldAt(step) {
     const closed = this.closedAt(step);
     const due = this.#venues.filter(({ start, end }) => start <= step && step < end);
-    return due.filter(({ room }) => !closed.includes(room));
+    return due.filter(({ room }) => !closed.has(room));
   }
 }

@@ -16,10 +16,10 @@ export class Places {
 
   /** Each with its box on the screen. A building's closed rooms are one mark. */
   marksFor({ closed, held }) {
-    const buildings = Map.groupBy(closed, (room) => room.split(":")[1]);
+    const buildings = Map.groupBy(closed.keys(), (room) => room.split(":")[1]);
     const venues = Map.groupBy(held, (venue) => venue.room);
     return [
-      ...[...buildings.values()].map((rooms) => this.#mark(rooms, "Closed", true)),
+      ...[...buildings.values()].map((rooms) => this.#mark(rooms, closed.get(rooms[0]), true)),
       ...[...venues].map(([room, all]) => {
         return this.#mark([room], all.map((venue) => venue.label).join(" and "), false);
       }),

@@ -145,7 +145,9 @@ export class Viewer {
       `Now: ${label} at ${placeOf(room)}, until ${this.words.time(end)}`;
     const notices = [
       ...affairs.heldAt(step).map((venue) => el("li", { class: "held" }, held(venue))),
-      ...affairs.closedAt(step).map((room) => el("li", {}, `Closed: ${placeOf(room)}`)),
+      ...[...affairs.closedAt(step)].map(([room, sign]) =>
+        el("li", {}, `${sign}: ${placeOf(room)}`),
+      ),
     ];
     refill(part("notices"), notices);
   }

@@ -57,6 +57,7 @@ const TURNS = {
   release: ({ agent }) => ["release", `${agent} is released`],
   remove: ({ agent }) => ["removal", `${agent} is removed from the town`],
   close: (act) => ["closure", `${closed(act)} is closed`],
+  shut: (act) => [act.sign.toLowerCase(), `${act.sign}: ${act.rooms[0].split(":")[1]}`],
   reopen: (act) => ["reopening", `${closed(act)} is reopened`],
   tell: ({ label, to, n_told }) => [label, `‘${label}’ is told to ${someOf(to, n_told)}`],
   announce: ({ title, to, n_told }) => ["policy", `Announced to ${someOf(to, n_told)}: ${title}`],

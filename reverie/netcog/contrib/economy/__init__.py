@@ -1,0 +1,1 @@
+"""Money in the town, kept in accounts. See docs/reference/economy.md."""

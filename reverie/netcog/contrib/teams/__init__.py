@@ -1,0 +1,1 @@
+"""Crystallizers, propagators and diffusers at work. See docs/reference/teams.md."""
