@@ -43,7 +43,7 @@ def questions(file: RunFile) -> list[tuple[str, list[object]]]:
         ("How many people know the mill story?", [len(story.hearings)]),
         (f"Who told {last.name} the mill story?", [last.source]),
         ("Who was the source of the mill story?", [*story.sources]),
-        ("Who was isolated?", ["Sam Moore"]),
+        ("Who was isolated?", ["Ryan Park"]),
         (
             'How many spoken lines have the word "developer"?',
             [sum("developer" in x for x in lines)],
@@ -64,7 +64,7 @@ def main(folder: str, mind: str, seed: str = "0") -> None:
         with netcog.start_run(name, "base_the_ville_n15", storage=folder, seed=int(seed)) as run:
             run.tell("The old mill has been sold to a developer.", ["Maria Lopez"], label="mill")
             run.step(STEPS // 2)
-            run.shock("isolate", "Sam Moore")
+            run.shock("isolate", "Ryan Park")
             run.step(STEPS // 2)
     with RunFile.open(storage.folder_of(name)) as file:
         asked = questions(file)

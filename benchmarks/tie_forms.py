@@ -30,8 +30,9 @@ from netcog.minds.templates import bundled_prompts
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage
 from netcog.survey.instruments import INTERACTION
-from netcog.survey.plan import WaveRequest, plan_wave
+from netcog.survey.plan import plan_wave
 from netcog.survey.questionnaire import QuestionWriter
+from netcog.survey.request import WaveRequest
 from netcog.survey.snapshot import Snapshot
 from netcog.town.sources.generated.folder import new_town
 from netcog.town.sources.generated.recipe import Recipe

@@ -24,7 +24,7 @@ from netcog.store.storage import Storage
 from netcog.survey.controls import plan_controls
 from netcog.survey.interview import interviewing
 from netcog.survey.options import SWITCHES
-from netcog.survey.plan import WaveRequest
+from netcog.survey.request import WaveRequest
 from netcog.survey.runner import survey_run
 from netcog.survey.sizing import SampleRequest
 from netcog_analysis.base.errors import NetcogError, did_you_mean

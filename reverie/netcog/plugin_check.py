@@ -23,7 +23,8 @@ from netcog.minds.settings import Choices
 from netcog.store.creation import start_run
 from netcog.store.live import LiveRun
 from netcog.store.storage import Storage
-from netcog.survey.plan import WaveRequest, saved_plans
+from netcog.survey.plan import saved_plans
+from netcog.survey.request import WaveRequest
 from netcog.survey.runner import survey_run
 from netcog.town.map.tiles import building_of
 from netcog_analysis.base.errors import NetcogError

@@ -12,7 +12,7 @@ import netcog
 import netcog_analysis
 from netcog.cli.scripts import progress
 from netcog.cli.scripts.names import BASELINE, FORMAL, PREFLIGHT
-from netcog.survey.plan import WaveRequest
+from netcog.survey.request import WaveRequest
 from netcog_analysis.base import formats
 from netcog_analysis.base.output import write_csv
 from netcog_analysis.preflight import write_preflight_note

@@ -8,7 +8,7 @@ from netcog.minds.town_questions import Speak
 from netcog.store import eventlog
 from netcog.store.creation import start_run
 from netcog.store.live import LiveRun
-from netcog.survey.plan import WaveRequest
+from netcog.survey.request import WaveRequest
 from netcog.survey.runner import survey_run
 from netcog.town.town import Statement
 from support.minds import SpyMind, StandIn

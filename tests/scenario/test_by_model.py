@@ -89,3 +89,24 @@ def test_no_usable_reply_is_an_error_and_is_asked_again(read, endpoint, tmp_path
     assert not list(tmp_path.glob("*.toml"))
     endpoint.respond = reader
     assert "Model calls: 1." in read().out
+
+
+@pytest.mark.parametrize(
+    ("kind", "amount", "levers", "is_noted"),
+    [
+        ("tax", 2.5, [("tax", 2.5, "Landlords", CAP)], False),
+        ("tax", 3, [], True),
+        ("none", 0, [], False),
+    ],
+)
+def test_a_lever_is_kept_only_with_an_amount_that_its_passage_has(
+    read, endpoint, tmp_path, kind, amount, levers, is_noted
+):
+    proposal = json.dumps({"kind": kind, "amount": amount, "per": "year", "on": "landlords"})
+    endpoint.respond = lambda call: chat(proposal) if call.kind == "Proposal" else reader(call)
+    assert re.search(r"total +3 ", read("--levers", "--estimate").out)
+    outcome = read("--levers")
+    found = read_scenario(tmp_path / "act.scenario.toml").lever
+    assert [(one.kind, one.amount, one.on, one.passage) for one in found] == levers
+    assert ("Levers left out: 1" in outcome.err) == is_noted
+    assert ("economy = true" in (tmp_path / "act.protocol.toml").read_text()) == bool(levers)

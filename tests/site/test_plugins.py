@@ -2,7 +2,7 @@
 
 import netcog
 from support.plugins import EXAMPLES
-from support.runs import N8, N15, talks_of
+from support.runs import N3, N8, N15, talks_of
 
 
 def test_an_act_is_on_the_timeline_and_a_system_has_panels(page, site_storage):
@@ -47,3 +47,31 @@ def test_groups_overhearing_and_a_newcomer_show(page, site_storage):
 def test_a_model_opens_on_its_dashboard(client, site_storage):
     netcog.start_run("vote", "voters", plugins=[EXAMPLES / "model.py"]).close()
     assert client.get("/runs/vote/").url == "/runs/vote/dashboard/"
+
+
+def test_the_space_of_a_team_is_replayed(page, site_storage):
+    with netcog.start_run("team", "teams", storage=site_storage.root) as run:
+        run.step(6)
+        run.act("dismiss", role="diffusers")
+        run.step(4)
+    page.goto("/runs/team/dashboard/?step=5")
+    page.wait_for_selector('#dashboard[data-step="5"]')
+    key = page.locator("#spaces .key li")
+    assert [one.split() for one in key.all_inner_texts()] == [
+        ["problems", "30"],
+        *([role, "5"] for role in ("crystallizers", "propagators", "diffusers")),
+    ]
+    page.get_by_role("button", name="Play").click()
+    page.wait_for_selector('#dashboard[data-step="10"]')
+    assert (key.count(), page.locator(".space > g").count()) == (3, 40)
+
+
+def test_the_map_marks_a_bankrupt_business(page, site_storage):
+    settings = {"town": {"economy": True}}
+    with netcog.start_run("ruin", N3, storage=site_storage.root, settings=settings) as run:
+        run.act("lever", which="charge", amount=10**5, on="Hobbs Cafe")
+        run.step(5050)
+    for step, state in ((5045, "visible"), (5030, "hidden")):
+        page.goto(f"/runs/ruin/?step={step}")
+        page.get_by_text(f"step {step} of").wait_for()
+        page.locator("#notices").get_by_text("Bankrupt: Hobbs Cafe").first.wait_for(state=state)

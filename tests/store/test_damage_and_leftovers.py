@@ -10,7 +10,7 @@ import pytest
 import netcog
 from netcog import NetcogError
 from netcog.store.storage import Storage
-from netcog.survey.plan import WaveRequest
+from netcog.survey.request import WaveRequest
 from netcog.survey.runner import survey_run
 from netcog_analysis.base import scratch
 from support.experiments import write_protocol

@@ -99,6 +99,11 @@ CASES = {
         ("run a --from crowd --set crowd.size=9 --set feed.looks_per_day=200 --steps 340",),
         _steps_left,
     ),
+    "economy": Case(
+        "run a --steps 60",
+        (f"run a --from {N3} --set economy=true --steps 340", "act a lever charge 9"),
+        _steps_left,
+    ),
     "shock": Case(_SHOCK, (_RUN,), _shock_if_needed),
     "survey": Case(_SURVEY, (_RUN,), refusal="already has a wave"),
     "survey by a model": Case(f"{_SURVEY} {_MODEL}", (_RUN,), refusal="already has a wave"),

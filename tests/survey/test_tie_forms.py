@@ -16,7 +16,7 @@ from netcog.minds.llm.prompting import survey_task
 from netcog.minds.survey_questions import TieQuestion
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage
-from netcog.survey.plan import WaveRequest
+from netcog.survey.request import WaveRequest
 from netcog.survey.runner import survey_run
 from netcog.survey.sizing import SampleRequest
 from netcog.town.text.names import identified_in

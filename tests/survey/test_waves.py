@@ -12,7 +12,7 @@ from netcog.minds.survey_questions import TieQuestion
 from netcog.minds.templates import Templates
 from netcog.store.creation import start_run
 from netcog.store.live import LiveRun
-from netcog.survey.plan import WaveRequest
+from netcog.survey.request import WaveRequest
 from netcog.survey.runner import survey_run
 from netcog_analysis import analyze, score_wave
 from support.minds import SpyMind, StandIn

@@ -23,9 +23,10 @@ from netcog.store.new_runs import found_run
 from netcog.store.runfile import Lineage, RunFile
 from netcog.store.storage import Storage
 from netcog.survey.instruments import INTERACTION
-from netcog.survey.plan import WavePlan, WaveRequest, plan_wave
+from netcog.survey.plan import WavePlan, plan_wave
 from netcog.survey.questionnaire import QuestionWriter
 from netcog.survey.reading_check import ReadingCheck
+from netcog.survey.request import WaveRequest
 from netcog.survey.snapshot import Snapshot
 from netcog.survey.tie_forms import TIE_FORMS, TieForm
 from netcog.town.sources.bases import load_base

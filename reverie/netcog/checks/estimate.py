@@ -32,9 +32,10 @@ from netcog.store.ledger import Spending, spending_of
 from netcog.store.live import check_steps
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage
-from netcog.survey.plan import WavePlan, WaveRequest, plan_wave
+from netcog.survey.plan import WavePlan, plan_wave
 from netcog.survey.questionnaire import QuestionWriter
 from netcog.survey.reading_check import check_for
+from netcog.survey.request import WaveRequest
 from netcog.survey.runner import respondent_mind
 from netcog.survey.snapshot import Snapshot
 

@@ -16,7 +16,8 @@ from netcog.store.runfile import RunFile
 from netcog.store.status import status_of
 from netcog.store.storage import Storage
 from netcog.survey.controls import plan_controls
-from netcog.survey.plan import WavePlan, WaveRequest
+from netcog.survey.plan import WavePlan
+from netcog.survey.request import WaveRequest
 from netcog.survey.runner import WaveResult, survey_run
 from netcog.town.map.tiles import building_of
 from netcog_analysis.base.errors import NetcogError

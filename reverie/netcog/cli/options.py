@@ -13,7 +13,7 @@ from netcog_analysis.base.errors import NetcogError
 if TYPE_CHECKING:
     from netcog.minds.factory import MindFactory
     from netcog.store.storage import Storage
-    from netcog.survey.plan import WaveRequest
+    from netcog.survey.request import WaveRequest
 
 Command = Callable[..., None]
 
@@ -191,7 +191,7 @@ def wave_flags(
 ) -> "WaveRequest":
     flags = locals()
     from netcog.survey.options import SWITCHES
-    from netcog.survey.plan import WaveRequest
+    from netcog.survey.request import WaveRequest
     from netcog.survey.sizing import SampleRequest
     from netcog.survey.statements import typed_statements
 

@@ -11,7 +11,7 @@ from netcog.cli.options import Estimating, wave_flags, with_flags
 from netcog.cli.session import Session
 from netcog.minds.llm.budget import Budget
 from netcog.store.ledger import spending_of
-from netcog.survey.plan import WaveRequest
+from netcog.survey.request import WaveRequest
 from netcog_analysis.base.errors import NetcogError
 
 _BUDGET_USAGE = "Write: budget cost USD, budget calls N, budget price IN OUT, or budget none"

@@ -4,6 +4,7 @@ import re
 import shlex
 import tomllib
 from collections.abc import Mapping, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,7 +17,7 @@ from netcog.cli.terminal import progress_bar, say, say_table, warn
 from netcog.experiment.preparing import prepare
 from netcog.experiment.protocols.reading import read_source
 from netcog.minds.settings import Choices
-from netcog.scenario import by_model, casting, writing
+from netcog.scenario import by_model, casting, levers, writing
 from netcog.scenario.graph.plain import extract_plainly
 from netcog.scenario.reading import Material, Reading, is_table
 from netcog.scenario.schema import USUAL_AGENTS, read_scenario
@@ -67,12 +68,15 @@ def draft(
     typed: Sequence[str],
     reader: Reader,
     cast: CastRequest | None,
+    *,
+    has_levers: bool,
 ) -> None:
     stakes = dict(map(_stake, typed))
     _refuse_if_edited(project)  # Before anything is paid for.
     with reader.spending():
         material = reader.material(paths)
         reading = _read(material, reader)
+        reading = _with_levers(reading, reader) if has_levers else reading
         reading = with_cast(reading, material, reader, cast) if cast else reading
     if cast and cast.renaming:
         stakes = {cast.renaming.text(name): stake for name, stake in stakes.items()}
@@ -114,13 +118,25 @@ def _read(material: Material, reader: Reader) -> Reading:
         return by_model.read_by_model(material, reader.factory, book, show)
 
 
-def estimate(paths: Sequence[Path], reader: Reader, cast: CastRequest | None) -> None:
+def _with_levers(reading: Reading, reader: Reader) -> Reading:
+    with (
+        by_model.reply_book(default_storage()) as book,
+        closing(reader.factory.mind(reader.settings, book)) as mind,
+    ):
+        return levers.with_levers(reading, mind, reader.settings)
+
+
+def estimate(
+    paths: Sequence[Path], reader: Reader, cast: CastRequest | None, *, has_levers: bool
+) -> None:
     has_model, material = reader.has_model, reader.material(paths, may_pay=False)
     if not has_model:
         say("With no --mind, reading costs nothing. Nothing was changed.")
         return
     with reader.recorded() as book:
         questions = by_model.unanswered(material, reader.settings, book)
+    if has_levers:  # The plain reader's provisions stand in for the model's.
+        questions += levers.questions_on(material.read_plainly().scenario, reader.settings)
     if cast is None:
         reader.estimate(questions)
         return
@@ -135,6 +151,7 @@ def show(project: Project) -> None:
     scenario = read_scenario(project.scenario, needs_stakes=False)
     counts = f"Provisions: {len(scenario.provision)}. Trends: {len(scenario.trend)}."
     counts += f" Characters: {len(scenario.character)}." * bool(scenario.character)
+    counts += f" Levers: {len(scenario.lever)}." * bool(scenario.lever)
     say(f"\n{scenario.title}\n{scenario.summary}\n{counts}\n")
     total = sum(group.share for group in scenario.group)
     rows = [
@@ -156,8 +173,11 @@ def plan(
 ) -> None:
     """Write the protocol. An existing one is changed only by a flag, and only if unedited."""
     given = {key: value for key, value in given.items() if value}
+    has_levers = bool(read_scenario(project.scenario, needs_stakes=False).lever)
     if project.protocol.exists() and not given:
-        return
+        is_ours = not writing.is_edited(project.protocol)
+        if not (has_levers and is_ours) or "\neconomy = " in project.protocol.read_text("utf-8"):
+            return
     if writing.is_edited(project.protocol):
         raise NetcogError(
             f"{project.protocol} has been edited, and is left as it is. Make the change there, "
@@ -176,12 +196,14 @@ def plan(
             "replicates": saved["replicates"],
             "live": live,
         }
-    writing.write_protocol(project.protocol, project.scenario, template, **{**shape, **given})
+    writing.write_protocol(
+        project.protocol, project.scenario, template, **{**shape, **given}, economy=has_levers
+    )
     say(f"Wrote {project.protocol}")
 
 
 def say_what_next(project: Project) -> None:
-    has_stakes = read_scenario(project.scenario, needs_stakes=False).policy.stakes
+    has_stakes = read_scenario(project.scenario, needs_stakes=False).says_who_gains
     step = "Check" if has_stakes else "Give the groups their stakes, with --stake or in"
     say(f"{step} {project.scenario}, and then: {_to_run(project)}")
 
@@ -192,7 +214,7 @@ def _to_run(project: Project) -> str:
 
 def run(project: Project, jobs: int | None) -> None:
     """Run the protocol with its own mind, and never with the model that read the documents."""
-    if not read_scenario(project.scenario, needs_stakes=False).policy.stakes:
+    if not read_scenario(project.scenario, needs_stakes=False).says_who_gains:
         raise NetcogError(
             f"{project.scenario} does not say who gains or loses, so nothing was run. Give a group "
             "a stake from -1 (loses most) to 1 (gains most): in that file, or with the documents, "

@@ -3,9 +3,9 @@
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import Field, model_validator
+from pydantic import BeforeValidator, Field, model_validator
 
-from netcog.town.policy import Policy
+from netcog.town.policy import Lever, LeverKind, Period, Policy
 from netcog.town.sources.generated.characters import MOST_CHARACTERS, Character, Characters
 from netcog.town.sources.generated.recipe import (
     MOST_BACKGROUND,
@@ -15,11 +15,12 @@ from netcog.town.sources.generated.recipe import (
     one_line,
 )
 from netcog.town.sources.graph_file import read_graph
+from netcog.town.sources.problems import SourceError
 from netcog.town.sources.toml_files import TomlTable, read_toml, refuse_repeats
 from netcog_analysis.base.errors import NetcogError
 
 USUAL_AGENTS = 100
-MOST_PROVISIONS = 200
+MOST_PROVISIONS, MOST_LEVERS = 200, 50
 MOST_NOTES, LONGEST_NOTE = 100, 600
 LONGEST_TITLE = 120
 LONGEST_TEXT = 400
@@ -28,11 +29,30 @@ LONGEST_TEXT = 400
 _Text = Annotated[str, one_line(1, LONGEST_TEXT)]
 
 
+def _as_a_key(typed: object) -> object:
+    return "_".join(typed.casefold().split()) if isinstance(typed, str) else typed
+
+
 class Provision(TomlTable):
     text: _Text
     passage: str = ""
     source: str = ""
     """The file, and the page or line."""
+
+
+class QuotedLever(TomlTable):
+    kind: Annotated[LeverKind, BeforeValidator(_as_a_key)]
+    amount: Annotated[float, Field(ge=0, le=1e9)]
+    on: str = ""
+    per: Annotated[Period, BeforeValidator(_as_a_key)] = "day"
+    passage: str = ""
+    source: str = ""
+
+    @model_validator(mode="after")
+    def _is_a_rate(self) -> Self:
+        if self.kind == "tax" and self.amount > 100:
+            raise SourceError("a tax is in per cent, up to 100. For a fixed sum, use a charge")
+        return self
 
 
 class Trend(TomlTable):
@@ -60,6 +80,7 @@ class Scenario(TomlTable):
     character: list[Character] = Field(default=[], max_length=MOST_CHARACTERS)
     group: list[Stakeholder] = Field(default=[], max_length=MOST_GROUPS)
     provision: list[Provision] = Field(default=[], max_length=MOST_PROVISIONS)
+    lever: list[QuotedLever] = Field(default=[], max_length=MOST_LEVERS)
     trend: list[Trend] = Field(default=[], max_length=MOST_BACKGROUND)
 
     @model_validator(mode="after")
@@ -73,7 +94,12 @@ class Scenario(TomlTable):
         stakes = {group.name: group.stake for group in self.group if group.stake is not None}
         stakes |= {one.name: one.stance for one in self.character if one.stance is not None}
         provisions = tuple(provision.text for provision in self.provision)
-        return Policy(self.title, self.summary, provisions, stakes, self.slant)
+        levers = tuple(Lever(one.kind, one.amount, one.on, one.per) for one in self.lever)
+        return Policy(self.title, self.summary, provisions, stakes, self.slant, levers)
+
+    @property
+    def says_who_gains(self) -> bool:
+        return bool(self.policy.stakes or self.lever)
 
     @property
     def town_keys(self) -> dict[str, Any]:
@@ -97,7 +123,7 @@ def read_scenario(path: Path, *, needs_stakes: bool = True) -> Scenario:
             "documents."
         )
     scenario = read_toml(path, Scenario)
-    if needs_stakes and not scenario.policy.stakes:
+    if needs_stakes and not scenario.says_who_gains:
         raise NetcogError(
             f"{path} does not say who gains or loses. Give at least one [[group]] there a stake, "
             "from -1 (loses most) to 1 (gains most), as in: stake = -0.5"

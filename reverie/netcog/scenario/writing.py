@@ -28,6 +28,12 @@ What the documents do not say of them, such as an age or a trait, is invented.
   job: with none, they get one in the town
   traits: any of extraverted, open, conscientious, agreeable and anxious. They give an MBTI label
   stance: from -1 to 1. With none, they take the stake of the group that they are put in"""
+_LEVERS = """\
+A lever moves money in the town's economy, so that who gains and who loses is measured. Check a \
+model's against their passages, and add your own.
+  kind: minimum_wage (an hour), tax (per cent), charge, subsidy or transfer
+  on: everyone, businesses, a group, or the name of a person or a business
+  per: day, week, month, year or once, for a sum. Each one whom it is on pays it, or is paid it"""
 
 Home = Literal["town", "feeds", "both"]
 """Where the agents live."""
@@ -49,7 +55,7 @@ segregation = 0.5  # from 0, where the groups are mixed, to 1, where each lives 
 
 [town_settings]
 opinions = "mind"  # so that the control has moods too
-{feeds}
+{feeds}{economy}
 [wave]
 diagnostics = false  # they say why each tie was missed, and take time
 
@@ -73,7 +79,14 @@ def _sealed(text: str) -> str:
 
 
 def write_protocol(
-    path: Path, scenario: Path, template: str | None, *, agents: int, replicates: int, live: Home
+    path: Path,
+    scenario: Path,
+    template: str | None,
+    *,
+    agents: int,
+    replicates: int,
+    live: Home,
+    economy: bool,
 ) -> None:
     text = (template or _PROTOCOL).format(
         scenario=_keys({"name": scenario.name}).removeprefix("name = "),
@@ -82,6 +95,7 @@ def write_protocol(
         place='town = "crowd"  # they have no map, and meet only online\n' * (live == "feeds"),
         ties="feed_follows" if live == "feeds" else "micro_tie_interaction",
         feeds="feed = true\nforum = true\n" * (live != "town"),
+        economy="economy = true  # for the scenario's levers\n" * economy,
     )
     write_text(path, _sealed(text))
 
@@ -121,6 +135,7 @@ def _paragraphs(reading: Reading) -> Iterator[str]:
         yield _comment(_CHARACTERS)
     yield from map(_character, scenario.character)
     for kind, entries, about in (
+        ("lever", scenario.lever, _LEVERS),
         ("provision", scenario.provision, "A language model is shown the first few of these."),
         ("trend", scenario.trend, "Everyone in the town remembers these from the start."),
     ):

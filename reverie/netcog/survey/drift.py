@@ -9,7 +9,8 @@ from netcog.store.runfile import RunFile
 from netcog.store.storage import check_name
 from netcog.store.survey_folder import wave_steps
 from netcog.survey.controls import control_of
-from netcog.survey.plan import WavePlan, WaveRequest, plan_at, plan_wave, saved_plans
+from netcog.survey.plan import WavePlan, plan_at, plan_wave, saved_plans
+from netcog.survey.request import WaveRequest
 from netcog.survey.sizing import LARGEST_FULL_TOWN, SampleRequest
 from netcog_analysis.base.errors import NetcogError
 from netcog_analysis.base.vocabulary import TRAIT_INVENTORY

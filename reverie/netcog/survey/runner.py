@@ -25,10 +25,11 @@ from netcog.survey.answers import Answers
 from netcog.survey.diagnostics import Diagnostics
 from netcog.survey.ground_truth import ground_truth_of, write_ground_truth, write_system_ties
 from netcog.survey.known_answers import KnownAnswers
-from netcog.survey.plan import WavePlan, WaveRequest, plan_wave, save_plan, saved_plans
+from netcog.survey.plan import WavePlan, plan_wave, save_plan, saved_plans
 from netcog.survey.questionnaire import Question, QuestionWriter
 from netcog.survey.reading_check import PURPOSE, ReadingCheck, check_for, is_on_record
 from netcog.survey.renaming import Renamed
+from netcog.survey.request import WaveRequest
 from netcog.survey.snapshot import Snapshot
 from netcog.survey.wave_files import write_wave
 from netcog_analysis.base import formats

@@ -44,6 +44,9 @@ def scenario(
     invented_names: Annotated[
         bool, Option("--invented-names", help="With --cast: in place of people's real ones.")
     ] = False,
+    levers: Annotated[
+        bool, Option("--levers", help="Have --mind propose the sums that the policy moves.")
+    ] = False,
     live: Annotated[
         _Home | None, Option(help="For the protocol. Default: town, or with --cast, both.")
     ] = None,
@@ -86,6 +89,8 @@ def scenario(
         raise typer.BadParameter(
             "Give at most one graph.json. --invented-names needs --cast, and the dossier the feeds."
         )
+    if levers and not reader.has_model:
+        raise typer.BadParameter("--levers needs --mind. Or add each [[lever]] to the scenario.")
     if any(path.suffix.casefold() == ".toml" for path in paths):
         if len(paths) > 1 or stake or out or estimate or cast or reader.has_model:
             raise typer.BadParameter(
@@ -103,10 +108,10 @@ def scenario(
                 project.graph_folder, next(iter(graphs), None), most, invented_names
             )
         if estimate:
-            scenarios.estimate(paths, reader, request)
+            scenarios.estimate(paths, reader, request, has_levers=levers)
             return
         stakes = [*(reading.DOSSIER_STAKES if dossier else ()), *(stake or ())]
-        scenarios.draft(project, paths, stakes, reader, request)
+        scenarios.draft(project, paths, stakes, reader, request, has_levers=levers)
     scenarios.show(project)
     template = (reading.DOSSIER / "protocol.toml").read_text("utf-8") if dossier else None
     if template and request and request.renaming:

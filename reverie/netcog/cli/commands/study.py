@@ -25,7 +25,7 @@ from netcog.cli.terminal import say, say_json
 
 if TYPE_CHECKING:
     from netcog.minds.factory import MindFactory
-    from netcog.survey.plan import WaveRequest
+    from netcog.survey.request import WaveRequest
 
 
 @with_flags("factory", model_flags)

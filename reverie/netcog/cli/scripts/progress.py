@@ -14,7 +14,7 @@ from netcog.store.live import LiveRun
 from netcog.store.runfile import RunFile
 from netcog.store.status import status_of
 from netcog.store.storage import Storage
-from netcog.survey.plan import WaveRequest
+from netcog.survey.request import WaveRequest
 from netcog_analysis.base import formats
 from netcog_analysis.base.errors import NetcogError
 from netcog_analysis.data.provenance import read_provenance

@@ -13,7 +13,7 @@ from netcog_analysis.base.errors import NetcogError
 if TYPE_CHECKING:
     from netcog.cli.scripts.progress import StudyRun
     from netcog.minds.factory import MindFactory
-    from netcog.survey.plan import WaveRequest
+    from netcog.survey.request import WaveRequest
 
 _AGENTS = 15
 _BURN_IN, _SHOCK_STEP, _LAST_STEP = 1800, 2400, 3000

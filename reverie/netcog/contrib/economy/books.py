@@ -42,7 +42,7 @@ class Business:
     price: int = 100
     """In per cent of the starting price."""
     takings: int = 0
-    visits: int = 0
+    visits: list[str] = field(default_factory=list)
     """Both since the books were last closed."""
     sales: int = 0
     profit: int = 0
@@ -139,6 +139,8 @@ class Books(ext.System):
         return [one for one in self.rules if one.which == which and one.on in covered]
 
     def hourly_cost(self, name: str, job: Job) -> int:
+        if job.person == self.businesses[name].owner:  # No minimum binds what they pay themselves.
+            return job.wage
         floors = (
             round(100 * one.amount) for one in self.rules_on("minimum_wage", name, job.person)
         )

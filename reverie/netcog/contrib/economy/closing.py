@@ -50,7 +50,7 @@ def _settle_business(books: Books, town: ext.Context, name: str, business: Busin
     wages = {
         one.person: round(books.hourly_cost(name, one) * one.minutes / 60) for one in business.jobs
     }
-    costs = business.overhead + round(GOODS * business.ticket * business.visits)
+    costs = business.overhead + round(GOODS * business.ticket * len(business.visits))
     levies = _owed(books, name, business.sales)
     due = sum(wages.values()) + costs + levies
     paid = sum(books.earn(town, name, one, wage, "wages") for one, wage in wages.items())
@@ -66,12 +66,12 @@ def _settle_business(books: Books, town: ext.Context, name: str, business: Busin
         price=business.price,
         staff=len(business.jobs),
     )
-    business.takings = business.visits = 0
-    business.jobs = [replace(job, minutes=0) for job in business.jobs]
     if paid < due:
         _go_bankrupt(books, town, name, business)
     else:
         books.earn(town, name, business.owner, max(cash - business.reserve, 0), "profit")
+    business.takings, business.visits = 0, []
+    business.jobs = [replace(job, minutes=0) for job in business.jobs]
 
 
 def _go_bankrupt(books: Books, town: ext.Context, name: str, business: Business) -> None:
@@ -84,7 +84,7 @@ def _go_bankrupt(books: Books, town: ext.Context, name: str, business: Business)
     news = f"{name} has gone bankrupt, and has closed for good."
     label = "_".join(["bankrupt", *re.findall("[a-z0-9]+", name.casefold())])[:30]
     try:
-        town.tell([business.owner, *staff], news, label=label)
+        town.tell([business.owner, *staff, *business.visits], news, label=label)
     except ext.NetcogError:  # The run follows as many stories as it can, or has this label.
         town.remember(business.owner, news)
 

@@ -96,7 +96,7 @@ class Economy(Books):
                 elif person.at != building and business.ticket:
                     cost = business.ticket * business.price / 100
                     business.takings += self.pay(town, name, building, cost, "visit")
-                    business.visits += 1
+                    business.visits.append(name)
             person.at = building
 
     def _ask_owners(self, town: ext.Context) -> None:

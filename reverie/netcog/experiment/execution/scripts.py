@@ -6,7 +6,7 @@ from typing import Any
 
 from netcog.engine.acts import Act, Isolate, Release, people_in
 from netcog.minds.settings import MindSettings
-from netcog.survey.plan import WaveRequest
+from netcog.survey.request import WaveRequest
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from netcog.engine.acts import (
     people_in,
     story_text,
 )
+from netcog.engine.config import Settings
 from netcog.experiment.execution.jobs import Job
 from netcog.experiment.execution.scripts import Script, Survey, Task, TimedAct
 from netcog.experiment.protocols.dry_run import DryRun
@@ -38,7 +39,7 @@ from netcog.scenario.schema import Scenario
 from netcog.store.config_changes import check_changeable, settings_over
 from netcog.store.storage import check_name
 from netcog.survey.instruments import RECENT_TALK
-from netcog.survey.plan import WaveRequest, questions_for
+from netcog.survey.request import WaveRequest, questions_for
 from netcog.survey.statements import typed_statements
 from netcog_analysis.base.errors import NetcogError, did_you_mean
 from netcog_analysis.base.vocabulary import ALL_TIE_QUESTIONS, NEWS
@@ -73,9 +74,8 @@ def replicate_job(
     stories = DryRun(len(town.roster)).through([*past, *common]).stories
     told: dict[str, _Stories] = {}
     for name, arm in arms.items():
-        check_changeable(
-            origin.config.settings, settings_over(origin.config.settings, arm.town_settings)
-        )
+        settings = settings_over(origin.config.settings, arm.town_settings)
+        check_changeable(origin.config.settings, settings)
         target = arm.target and timeline.person(arm.target, parting)
         own = (
             [TimedAct(parting, Isolate(target, arm.initiate_only))]
@@ -84,6 +84,7 @@ def replicate_job(
         )
         events = timeline.placed(arm.event, name)
         done = _in_order(*common[len(early) :], *own, *events)
+        _check_levers([*early, *done], settings, name)
         naming = (one.act for one in events if people_in(one.act))
         try:
             told[name] = DryRun(len(town.roster)).through([*past, *early, *done]).stories
@@ -138,6 +139,16 @@ def replicate_job(
 def _in_order(*actions: Task) -> tuple[Task, ...]:
     """Sort tasks by step. Those of one step keep their order."""
     return tuple(sorted(actions, key=lambda action: action.step))
+
+
+def _check_levers(tasks: Sequence[Task], settings: Settings, arm: str) -> None:
+    """Otherwise each replicate would fail only after its burn-in had been paid for."""
+    acts = (one.act for one in tasks if isinstance(one, TimedAct))
+    moves_money = any(
+        act.kind == "lever" or (isinstance(act, Announce) and act.levers) for act in acts
+    )
+    if moves_money and "economy" not in settings.systems:
+        raise NetcogError(f"arm {arm} has a lever. Put economy = true under [town_settings].")
 
 
 def _check_primary(

@@ -29,7 +29,7 @@ from netcog.store.new_runs import found_run
 from netcog.store.runfile import Lineage, RunFile
 from netcog.store.storage import Storage
 from netcog.survey.instrument_file import read_instruments
-from netcog.survey.plan import WaveRequest, questions_for
+from netcog.survey.request import WaveRequest, questions_for
 from netcog.survey.sizing import SampleRequest, check_size
 from netcog.town.text.names import resolve_name
 from netcog.town.town import Town

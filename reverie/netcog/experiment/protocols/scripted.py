@@ -14,7 +14,7 @@ from netcog.store.live import check_steps
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage, check_name
 from netcog.store.survey_folder import wave_steps
-from netcog.survey.plan import questions_for
+from netcog.survey.request import questions_for
 from netcog_analysis.base.errors import NetcogError
 
 _USAGE = (
