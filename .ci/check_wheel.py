@@ -121,13 +121,14 @@ def main(scratch: Path) -> None:
 
     run(commands / "netcog", "demo", "--replicates", 1, cwd=work)
     run(commands / "netcog", "demo", "--recorded", cwd=work)
+    run(commands / "netcog", "experiment", "teams", "--replicates", 2, cwd=work)
     run(commands / "netcog", "town", "new", "valley", "--agents", 4, cwd=work)
     run(commands / "netcog", "scenario", "--example", "--name", "example", cwd=work)
     plugins = shutil.copytree(ROOT / "examples" / "plugins", scratch / "plugins")
     for kind in ("mind", "retriever", "act", "outcome", "system"):
         run(commands / "netcog", "plugins", "check", plugins / f"{kind}.py", cwd=work)
     made = {"storage/demo/report.html", "assets/valley/cast.toml", "example.scenario.toml"}
-    made.add("storage/recorded/report.html")
+    made |= {"storage/recorded/report.html", "storage/teams/report.html"}
     require_none("Not in the working folder", {path for path in made if not (work / path).exists()})
     with serving(commands / "netcog", work) as address:
         check_site(address, shipped)

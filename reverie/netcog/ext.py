@@ -16,7 +16,7 @@ from typing import TYPE_CHECKING, Any, TypeVar, dataclass_transform, overload
 from netcog.core import registry
 from netcog.core.chance import Key as Chance
 from netcog.core.system import Measure, Ranking, Setting, System, register_system
-from netcog.engine.acts import Act, People, Person, Place, act
+from netcog.engine.acts import Act, People, Person, act
 from netcog.engine.context import Context, Mark
 from netcog.engine.delivering import Message
 from netcog.memory.records import Claim, Memory, Tie
@@ -46,7 +46,6 @@ __all__ = [
     "People",
     "Period",
     "Person",
-    "Place",
     "Prose",
     "Ranking",
     "Row",

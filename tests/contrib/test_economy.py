@@ -4,6 +4,7 @@ import json
 import re
 import shutil
 from collections import Counter
+from itertools import pairwise
 from tempfile import TemporaryDirectory
 
 import pytest
@@ -111,9 +112,7 @@ def test_a_business_is_paid_by_those_who_really_came(noon):
         for name in set(file.town.roster) - {"Isabella Rodriguez"}:
             tiles = (eventlog.tile_at(file, name, step) for step in range(60, EVENING + 1, 60))
             inside = [False, *(CAFE in file.town.map.room_at(tile) for tile in tiles)]
-            came[name] = sum(
-                now and not before for before, now in zip(inside, inside[1:], strict=False)
-            )
+            came[name] = sum(now and not before for before, now in pairwise(inside))
     visits = [one for one in payments if (one["why"], one["payee"]) == ("visit", CAFE)]
     assert Counter(one["agent"] for one in visits) == +came != Counter()
     assert {one["cents"] for one in visits} == {600}
@@ -192,7 +191,8 @@ def test_an_owner_raises_prices_first_and_lays_off_only_whoever_costs_more_than_
 
 def test_someone_who_is_laid_off_stays_away_and_goes_back_when_hired(storage, assets, cli):
     assert cli("town", "new", "mill", "--agents", 6).code == 0
-    with netcog.start_run("jobs", "mill", settings=ON) as run:
+    quick = {"town": ON["town"] | {"economy.search_days": 1}}
+    with netcog.start_run("jobs", "mill", settings=quick) as run:
         run.act("lever", which="minimum_wage", amount=45)
         run.step(EVENING + DAY + 300)
         (ended, *_), measures = logged(storage, "jobs", "jobs"), run._writer().world.state.measures

@@ -5,6 +5,7 @@ If one of these fails, mend the reader or add a migration. The archives stay as 
 
 import json
 import tarfile
+from copy import deepcopy
 from functools import partial
 from importlib.metadata import version
 
@@ -13,6 +14,7 @@ import pytest
 import netcog
 import netcog_analysis
 from netcog.cli import experimenting
+from netcog.town.sources.graph_file import read_graph
 from support.runs import read_rows
 from support.stored import (
     ARCHIVES,
@@ -22,11 +24,13 @@ from support.stored import (
     contents_of_town,
 )
 
+RELEASES = sorted(path.name for path in ARCHIVES.glob("*.tar.xz"))
 
-@pytest.fixture(params=sorted(ARCHIVES.glob("*.tar.xz")), ids=lambda path: path.name)
+
+@pytest.fixture(params=RELEASES)
 def expected(request, tmp_path, storage, assets):
     """Unpacks a release's files to where `storage` and `assets` point."""
-    with tarfile.open(request.param) as archive:
+    with tarfile.open(ARCHIVES / request.param) as archive:
         archive.extractall(tmp_path, filter="data")
     return json.loads((tmp_path / EXPECTED).read_text(encoding="utf-8"))
 
@@ -47,6 +51,7 @@ def test_each_release_has_an_archive():
     assert (version("netcog") in archived) != (".dev" in version("netcog"))
 
 
+@pytest.mark.parametrize("expected", RELEASES[:1], indirect=True, ids=str)
 def test_a_run_from_before_recall_keeps_the_checklist_and_says_why_it_does_not_replay(
     expected, storage, cli
 ):
@@ -60,7 +65,21 @@ def test_runs_towns_and_the_scenario_open_whole(expected, storage, assets, tmp_p
         "towns": {name: contents_of_town(name, assets) for name in expected["towns"]},
         "scenario": contents_of_scenario(tmp_path / "rents.scenario.toml"),
     }
+    if "graph" in expected:
+        found["graph"] = [one.name for one in read_graph(tmp_path / "graph/graph.json").nodes]
     assert as_far_as(expected, found) == expected
+
+
+@pytest.mark.parametrize("expected", RELEASES[1:], indirect=True, ids=str)
+def test_each_system_goes_on_from_its_stored_state(expected, storage, cli, caplog):
+    for name in ("systems", "team"):
+        with netcog.open_run(name) as run:
+            before = deepcopy(run._writer().world.state.measures)
+            run.step(720)
+            after = run._writer().world.state.measures
+        assert after != before
+    assert after["teams"]["solved"] > before["teams"]["solved"] > 0
+    assert "no longer has the saved state" not in caplog.text
 
 
 def test_a_run_steps_on_forks_and_is_analysed(expected, storage):

@@ -28,6 +28,7 @@ from netcog.store.status import status_of
 from netcog.store.storage import Storage
 from netcog.town.map.tiles import building_of
 from netcog.town.sources.bases import load_base
+from netcog.town.sources.graph_file import read_graph
 from support.mock_endpoint import KEY, MIND, MockEndpoint
 from support.runs import ROOT
 
@@ -60,6 +61,12 @@ source = "rent-act.pdf, page 2"
 [[trend]]
 text = "Median rent rose from 800 in 2020 to 1,000 in 2022 (+25.0%)."
 source = "rents.csv, lines 2-4"
+"""
+_LEVER = """
+[[lever]]
+kind = "charge"
+amount = 2000
+on = "businesses"
 """
 _PROTOCOL = """
 town = "valley"
@@ -145,14 +152,29 @@ def _store_everything(folder):
     model = ("--mind", MIND, "--price-in", 1, "--price-out", 2)
     _netcog("run", "paid", "--from", "brook", "--steps", 20, *model)
     _netcog("survey", "paid", "pre", "--instruments", "self_position")
+    others = _store_what_came_after_the_first_release()
     storage = Storage.at()
     source = read_source("trial.toml")
     run_experiment(prepare(storage, "trial", source, Choices()), with_report=False)
-    return {
+    return others | {
         "runs": {name: contents_of_run(storage, name) for name in storage.run_names()},
         "towns": {name: contents_of_town(name, folder / "assets") for name in ("brook", "valley")},
         "scenario": contents_of_scenario(folder / "rents.scenario.toml"),
     }
+
+
+def _store_what_came_after_the_first_release():
+    """A run of each system, and each other kind of file that has a format version."""
+    systems = {"economy": True, "feed": True, "forum": True, "break_down": False}
+    Path("levy.scenario.toml").write_text(_SCENARIO + _LEVER, encoding="utf-8")
+    with netcog.start_run("systems", "valley", seed=2, settings={"town": systems}) as run:
+        run.announce("levy.scenario.toml")
+        run.step(5043)  # The owners' answers are yet to come.
+    _netcog("run", "team", "--from", "teams", "--steps", 47)
+    _netcog("graph", "--dossier", "--out", "graph")
+    _netcog("inquire", "paid", "Who lives here?", "--mind", MIND)
+    _netcog("believability", "study")
+    return {"graph": [one.name for one in read_graph(Path("graph/graph.json")).nodes]}
 
 
 def _anonymous(member):

@@ -10,7 +10,7 @@ from netcog.engine import opinions, stories
 from netcog.engine.journal import EventKind
 from netcog.engine.state import Agent, Happening
 from netcog.engine.world import World
-from netcog.memory.records import Claim, Memory, Tie, citing_ties
+from netcog.memory.records import Claim, Memory, Tie, citing_ties, claim_of
 from netcog.town.policy import Opinion
 from netcog.town.text.names import identified_in
 from netcog.town.text.stated_ties import ties_told
@@ -70,8 +70,7 @@ def notice(world: World, agent: Agent, text: str, ties: Sequence[Tie], channel: 
 
 
 def claims_of(world: World, event: int, ties: Sequence[Tie]) -> tuple[Claim, ...]:
-    step = world.state.step
-    return tuple([tie.as_claim(f"{event}.{at}", step) for at, tie in enumerate(ties)])
+    return tuple(claim_of(tie, f"{event}.{at}", world.state.step) for at, tie in enumerate(ties))
 
 
 def hear(

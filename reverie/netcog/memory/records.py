@@ -43,15 +43,16 @@ class Tie(NamedTuple):
     other: str
     holds: bool = True
 
-    def as_claim(self, id_: str, step: int) -> Claim:
-        """It is private, because only the system shows it, and talk does not pass it on."""
-        detail = self.layer if self.holds else f"{_ENDED}{self.layer}"
-        return Claim(id_, "tie", (self.one, self.other), detail, step, private=True)
 
-    @classmethod
-    def of_claim(cls, claim: Claim) -> "Tie":
-        layer = claim.detail.removeprefix(_ENDED)
-        return cls(layer, claim.people[0], claim.people[1], holds=layer == claim.detail)
+def claim_of(tie: Tie, id_: str, step: int) -> Claim:
+    """It is private, because only the system shows it, and talk does not pass it on."""
+    detail = tie.layer if tie.holds else f"{_ENDED}{tie.layer}"
+    return Claim(id_, "tie", (tie.one, tie.other), detail, step, private=True)
+
+
+def tie_in(claim: Claim) -> Tie:
+    layer = claim.detail.removeprefix(_ENDED)
+    return Tie(layer, claim.people[0], claim.people[1], holds=layer == claim.detail)
 
 
 def ties_holding(ties: Iterable[Tie], layer: str) -> set[tuple[str, str]]:

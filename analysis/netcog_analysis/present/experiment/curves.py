@@ -45,7 +45,7 @@ _Plot = tuple[str, Outcome, Sequence[Row]]
 
 
 def arms_over_time(study: Study) -> style.Plate | None:
-    """A plot for each outcome; or, in a sweep, for the primary one in each condition."""
+    """A plot for each outcome that varies. In a sweep, the primary one's in each condition."""
     if not (plots := list(islice(_plots(study), None if study.is_swept else _MOST_PLOTS))):
         return None
     arms = study.design.arms
@@ -105,7 +105,8 @@ def _plots(study: Study) -> Iterator[_Plot]:
             if any(row["steps_after"] and row["n_replicates"] for row in points):
                 rows = list(course_rows(study.design, study.measured, condition, outcome)) or points
                 known = [row for row in rows if row["n_replicates"]]
-                yield f"{outcome.label}\n{condition}".strip(), outcome, known
+                if outcome is study.outcome or len({row["mean"] for row in known}) > 1:
+                    yield f"{outcome.label}\n{condition}".strip(), outcome, known
 
 
 def _draw(

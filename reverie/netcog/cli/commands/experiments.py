@@ -72,7 +72,7 @@ def experiment(
         str | None,
         Argument(
             metavar="[PROTOCOL]",
-            help="A TOML file, or one of paper, memory, horizon, crossing, reference and smollm3. "
+            help="A TOML file, or a bundled one such as memory, horizon, feeds, wages or teams. "
             "Default: the experiment's own, or else the demo's.",
         ),
     ] = None,

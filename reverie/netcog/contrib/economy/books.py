@@ -72,6 +72,7 @@ class Person:
     habits: list[ext.Habit]
     """Their routine without any shifts, and before any cutting back."""
     at: str = ""
+    idle_days: int = 0
     incomes: list[int] = field(default_factory=lambda: [0])
     """After taxes and charges, for each day of the last week and then for today."""
 
@@ -96,6 +97,7 @@ class Books(ext.System):
     rent_share: ext.Setting[Annotated[float, Field(ge=0, le=0.9)]] = 0.3
     savings_days: ext.Setting[_Days] = 10
     reserve_days: ext.Setting[_Days] = 5
+    search_days: ext.Setting[_Days] = 2
     margin: ext.Setting[_Share] = 0.1
     price_sensitivity: ext.Setting[Annotated[float, Field(ge=0, le=2)]] = 0.5
     shops: ext.Setting[str] = "cafe pub bar club restaurant market store shop pharmacy bakery"

@@ -18,6 +18,7 @@ def close_day(books: Books, town: ext.Context) -> None:
         _settle_business(books, town, name, business)
     for name in town.people:
         person = books.people[name]
+        person.idle_days = person.idle_days + 1 if name in jobless else 0
         if not person.is_worker:
             books.earn(town, OUTSIDE, name, 100 * books.other_income, "other income")
         elif name in jobless:

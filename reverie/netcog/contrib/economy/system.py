@@ -102,13 +102,14 @@ class Economy(Books):
     def _ask_owners(self, town: ext.Context) -> None:
         waiting, self.waiting, self.asked_of = self.waiting, [], {}
         jobless = self.jobless(town) if waiting else []
+        seeking = [one for one in jobless if self.people[one].idle_days >= self.search_days]
         for name in waiting:
             business = self.businesses[name]
             if business.owner in self.asked_of:
                 self.waiting.append(name)
             elif business.sales:  # A day on which it was shut tells its owner nothing.
                 self.asked_of[business.owner] = name
-                asked = questions.for_owner(self, name, business, jobless)
+                asked = questions.for_owner(self, name, business, seeking)
                 self._ask(town, business.owner, asked, questions.KEEP, self.manage)
 
     def _ask_households(self, town: ext.Context) -> None:

@@ -6,7 +6,7 @@ from functools import partial
 from itertools import combinations
 from typing import TYPE_CHECKING, Any
 
-from netcog.memory.records import Memory, Tie, ties_holding
+from netcog.memory.records import Memory, tie_in, ties_holding
 from netcog.minds.survey_questions import (
     AcquaintanceQuestion,
     GroupQuestion,
@@ -80,7 +80,7 @@ def ties(question: TieQuestion) -> dict[str, bool | None]:
     if question.layer:
         claims = (one for memory in question.memories for one in memory.claims if one.kind == "tie")
         in_order = sorted(claims, key=lambda claim: claim.step)
-        known = ties_holding(map(Tie.of_claim, in_order), question.layer)
+        known = ties_holding(map(tie_in, in_order), question.layer)
         return {name: (question.person, name) in known for name in question.names}
     is_tied = _tie_test(question)
     return {name: is_tied(Pair((question.person, name))) for name in question.names}

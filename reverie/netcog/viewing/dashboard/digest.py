@@ -68,7 +68,10 @@ class Digest:
                 self._opinions[event.agent].append(event)
             elif event.kind == EventKind.MEASURE:
                 for step, system, name, value in eventlog.measures_in(file, event):
-                    self.measures[outcome_of(system, name)].append((step, value))
+                    course = self.measures[outcome_of(system, name)]
+                    if course and course[-1][0] == step:  # Only a step's last value counts.
+                        course.pop()
+                    course.append((step, value))
             else:
                 for pair in eventlog.pairs_among(eventlog.speakers_in(event)):
                     self.first_talks.setdefault(pair, event.step)
