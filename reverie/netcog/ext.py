@@ -22,7 +22,7 @@ from netcog.engine.delivering import Message
 from netcog.memory.records import Claim, Memory, Tie
 from netcog.memory.search import Search, Words
 from netcog.minds.llm.parsing import Prose
-from netcog.town.policy import LeverKind, Period
+from netcog.town.policy import Lever
 from netcog.town.town import Habit
 from netcog_analysis.base.errors import NetcogError
 from netcog_analysis.base.rows import Row, read_rows
@@ -37,14 +37,13 @@ __all__ = [
     "Claim",
     "Context",
     "Habit",
-    "LeverKind",
+    "Lever",
     "Mark",
     "Measure",
     "Memory",
     "Message",
     "NetcogError",
     "People",
-    "Period",
     "Person",
     "Prose",
     "Ranking",

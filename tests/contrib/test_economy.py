@@ -44,11 +44,11 @@ def total(payments, why, **ends):
 _LEVERS = st.fixed_dictionaries(
     {
         "which": st.sampled_from(["minimum_wage", "tax", "charge", "subsidy", "transfer"]),
-        "amount": st.floats(0, 100) | st.just(100.0),
+        "amount": st.floats(0.01, 100) | st.just(100.0),
         "on": st.sampled_from(["", "businesses", CAFE, "Maria Lopez"]),
         "per": st.sampled_from(["day", "month", "once"]),
     }
-)
+).map(lambda one: one | {"per": None} if one["which"] in ("tax", "minimum_wage") else one)
 _BREAKS = st.sampled_from(["none", "fork", "kill"])
 
 
@@ -125,15 +125,16 @@ def test_each_lever_moves_what_it_says(noon):
         {"which": "subsidy", "amount": 5, "on": CAFE, "per": "once"},
         {"which": "transfer", "amount": 9},
         {"which": "transfer", "amount": 60, "per": "month"},  # It replaces the one before.
+        *[{"which": "transfer", "amount": 1, "on": "all", "per": "once"}] * 2,
     )
     payments, measures = evening_after(noon, "levers", *levers)
     assert total(payments, "taxes and charges", agent="Maria Lopez") == 700
     assert total(payments, "taxes and charges", payer=CAFE) == 1000
     assert (total(payments, "grants", payee=CAFE), total(payments, "grants")) == (
         500,
-        500 + 8 * 200,
+        500 + 8 * 400,
     )
-    assert measures["council_balance"] == (700 + 1000 - 500 - 1600) / 100
+    assert measures["council_balance"] == (700 + 1000 - 500 - 3200) / 100
 
 
 def test_a_ruinous_charge_closes_a_business_and_the_ties_made_there_lapse(noon):
@@ -151,7 +152,7 @@ def test_a_ruinous_charge_closes_a_business_and_the_ties_made_there_lapse(noon):
     made_there = {pair for one in talks["spared"] if CAFE in one.address for pair in one.pairs}
     assert not [one for one in talks["ruin"] if CAFE in one.address]
     assert len(made_there - pairs["ruin"]) > len(made_there) / 2
-    assert story["label"] == "bankrupt_hobbs_cafe"
+    assert story["text"] == f"{CAFE} has gone bankrupt, and has closed for good."
     owner = world.residents["Isabella Rodriguez"].persona
     assert (owner.job, [one for one in owner.routine if one.fixed]) == ("out of work", [])
     assert world.state.agents[owner.name].opinion.mood == -0.5
@@ -174,7 +175,7 @@ def _firm(profit, cash, price=100, floor=0):
     jobs = [Job("Ann", 2000, []), Job("Bo", 1000, [])]
     firm = Business("Ann", 0, 0, 1.5, 10_000, 3, jobs, price, sales=5000, profit=profit)
     people = {name: Person("home", "", 1000, True, []) for name in ("Ann", "Bo", "Cy")}
-    rules = [Rule("minimum_wage", "everyone", floor, "day")]
+    rules = [Rule("minimum_wage", floor, "day", dict.fromkeys(people))]
     books = Economy(balances={"Mill": cash}, businesses={"Mill": firm}, people=people, rules=rules)
     return questions.for_owner(books, "Mill", firm, ["Cy"])
 
@@ -210,6 +211,14 @@ def test_someone_who_is_laid_off_stays_away_and_goes_back_when_hired(storage, as
     assert days == ["wages", "wages", "benefit", "wages"]
 
 
+def test_an_economy_that_is_switched_on_by_day_begins_that_night(storage):
+    with netcog.start_run("late", N3) as run:
+        run.step(4900)
+    with netcog.open_run("late", settings=ON) as run:
+        run.step(200)
+        assert {one["why"] for one in logged(storage, "late", "payments")} == {"opening"}
+
+
 def test_gini():
     assert (gini([1, 1]), gini([0, 0, 0, 4]), gini([0]), gini([])) == (0, 0.75, None, None)
 
@@ -238,6 +247,9 @@ def test_a_model_chooses_among_the_options_and_its_fallback_changes_nothing(
         (["charge", "5", "--on", "Cafe"], "is on 'Cafe'.*Hobbs Cafe"),
         (["tax", "101"], "from 0 to 100"),
         (["charge", "nan"], "amount"),
+        (["minimum_wage", "600", "--per", "week"], "for an hour"),
+        (["tax", "10", "--per", "once"], "has no period"),
+        (["charge", "0"], "no charge on everyone to lift"),
         (["toll", "5"], "minimum_wage"),
     ],
 )
@@ -273,6 +285,10 @@ def test_a_scenarios_levers_make_who_gains_an_outcome(cli, storage, tmp_path, un
     protocol.write_text(text.replace("economy = true", ""))
     assert "economy = true" in cli("experiment", protocol).err
     protocol.write_text(text)
+    path.write_text(_SCENARIO.replace('"young people"', '"the young"'))
+    assert "does not have" in " ".join(cli("experiment", protocol).err.split())
+    assert storage.run_names() == []
+    path.write_text(_SCENARIO)
     assert (outcome := cli("experiment", protocol, "--name", "start")).code == 0, outcome.err
     effects = {
         row["outcome"]: row["estimate"]

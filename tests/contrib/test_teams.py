@@ -29,35 +29,45 @@ def lived(steps, seed=0, **settings):
 
 
 def test_a_crystallizer_walks_past_a_defined_problem_to_a_vague_one():
-    me, vague, defined = Member("a", (0, 0)), Problem((3, 4), 0.39, 9), Problem((0, 1), 0.4)
+    me, vague, defined = (
+        Member("a", "crystallizers", (0, 0)),
+        Problem((3, 4), 0.39, 9),
+        Problem((0, 1), 0.4),
+    )
     teams = Teams(tasks=[vague, defined])
-    deeds = [teams.take_turn(me, "crystallizers", [me]) for _ in range(3)]
+    deeds = [teams.take_turn(me, [me]) for _ in range(3)]
     assert (deeds, me.at, me.stuck) == ([None] * 3, (1.8, 2.4), 3)
-    assert teams.take_turn(me, "crystallizers", [me]) == "sharpened a problem"
+    assert teams.take_turn(me, [me]) == "sharpened a problem"
     assert (vague.definition, vague.untouched, me.stuck, me.score) == (0.64, 0, 0, 1)
 
 
 @pytest.mark.parametrize(("stuck", "left", "definition"), [(6, 0, 0.8), (5, 5, 0.95)])
 def test_a_propagator_frees_whoever_is_stuck_before_it_works(stuck, left, definition):
-    me, other, problem = Member("a", (0, 0)), Member("b", (0, 2), stuck), Problem((1, 0), 0.8)
-    Teams(tasks=[problem]).take_turn(me, "propagators", [me, other])
+    me, other, problem = (
+        Member("a", "propagators", (0, 0)),
+        Member("b", "diffusers", (0, 2), stuck),
+        Problem((1, 0), 0.8),
+    )
+    Teams(tasks=[problem]).take_turn(me, [me, other])
     assert (other.stuck, problem.definition) == (left, pytest.approx(definition))
     assert (problem.is_solved, me.score) == (definition == 0.95, 1)
 
 
 def test_a_diffuser_eases_four_within_three_or_else_waits():
-    me = Member("a", (0, 0), stuck=2)
-    others = [Member(str(n), (0, far), 4) for n, far in enumerate((3.1, 1, 2, 3, 3, 3))]
-    Teams().take_turn(me, "diffusers", [me, *others])
+    me = Member("a", "diffusers", (0, 0), stuck=2)
+    others = [
+        Member(str(n), "propagators", (0, far), 4) for n, far in enumerate((3.1, 1, 2, 3, 3, 3))
+    ]
+    Teams().take_turn(me, [me, *others])
     assert ([one.stuck for one in others], me.score, me.stuck) == ([4, 1, 1, 1, 1, 4], 1, 0)
-    assert Teams().take_turn(me, "diffusers", [me, *others[1:5]]) is None
+    assert Teams().take_turn(me, [me, *others[1:5]]) is None
     assert (me.at, me.score) == ((0, 0), 1.3)
 
 
 @pytest.mark.parametrize(("pace", "moved"), [(1, 1), (0.25, 0.25)])
 def test_being_stuck_slows_only_under_its_setting(pace, moved):
-    me = Member("a", (0, 0), stuck=6)
-    Teams(tasks=[Problem((9, 0), 0.1)], stuck_pace=pace).take_turn(me, "crystallizers", [me])
+    me = Member("a", "crystallizers", (0, 0), stuck=6)
+    Teams(tasks=[Problem((9, 0), 0.1)], stuck_pace=pace).take_turn(me, [me])
     assert me.at == (moved, 0)
 
 
@@ -97,7 +107,10 @@ def test_a_dismissed_role_stops_and_the_most_credited_is_found(storage):
     with netcog.start_run("team", "teams") as run:
         with pytest.raises(netcog.NetcogError, match="has not begun"):
             run.act("dismiss", role="diffusers")
-        run.step(50)
+        run.step(49)
+        with pytest.raises(netcog.NetcogError, match="before step 50"):
+            run.act("dismiss", role="most_credited")
+        run.step(1)
         before = dict(run._writer().world.state.measures["teams"])
         run.act("dismiss", role="most_credited")
         run.step(20)
@@ -108,7 +121,7 @@ def test_a_dismissed_role_stops_and_the_most_credited_is_found(storage):
             one for one in roles if before[f"contribution_{one}"] == after[f"contribution_{one}"]
         ]
         assert idle == [top]
-        with pytest.raises(netcog.NetcogError, match=f"no {top} left"):
+        with pytest.raises(netcog.NetcogError, match="Nobody in that role"):
             run.act("dismiss", role=top)
 
 
@@ -131,6 +144,9 @@ def test_the_bundled_experiments_take_no_wave_and_go_on(cli, storage, name, unpa
     report = (storage.root / name / "report.md").read_text()
     assert "System: teams" in report
     assert "ties" not in {row["outcome"].rpartition("_")[2] for row in tests}
+    assert (
+        cli("replay", f"{name}-r01-{'balanced' if name == 'teams' else 'no_diffusers'}").code == 0
+    )
     # A kill between a run's last save and the writing of its measures.
     arm = "balanced" if name == "teams" else "control"
     next(storage.survey_dir(f"{name}-r02-{arm}").glob("spread/*.json")).unlink()
@@ -146,3 +162,11 @@ def test_an_outcome_that_needs_a_wave_is_refused_without_one():
     }
     with pytest.raises(netcog.NetcogError, match="talk_d_prime needs a wave"):
         netcog.run_experiment(protocol, name="bare")
+
+
+def test_a_mix_cannot_change_midway_and_the_run_is_kept(cli, storage):
+    cli("run", "team", "--from", "teams", "--steps", 5)
+    mix = ("--set", "teams.diffusers={}", "--set", "teams.propagators={}")
+    changed, as_it_was = (" ".join(mix).format(*counts).split() for counts in ((4, 6), (5, 5)))
+    assert "cannot change once it has begun" in cli("run", "team", "--steps", 1, *changed).err
+    assert cli("run", "team", "--steps", 1, *as_it_was, "--json").json["step"] == 6

@@ -14,11 +14,11 @@ import pytest
 import netcog
 import netcog_analysis
 from netcog.cli import experimenting
-from netcog.town.sources.graph_file import read_graph
 from support.runs import read_rows
 from support.stored import (
     ARCHIVES,
     EXPECTED,
+    contents_of_others,
     contents_of_run,
     contents_of_scenario,
     contents_of_town,
@@ -65,8 +65,8 @@ def test_runs_towns_and_the_scenario_open_whole(expected, storage, assets, tmp_p
         "towns": {name: contents_of_town(name, assets) for name in expected["towns"]},
         "scenario": contents_of_scenario(tmp_path / "rents.scenario.toml"),
     }
-    if "graph" in expected:
-        found["graph"] = [one.name for one in read_graph(tmp_path / "graph/graph.json").nodes]
+    if "others" in expected:
+        found["others"] = contents_of_others(storage, tmp_path)
     assert as_far_as(expected, found) == expected
 
 

@@ -96,6 +96,7 @@ def test_no_usable_reply_is_an_error_and_is_asked_again(read, endpoint, tmp_path
     [
         ("tax", 2.5, [("tax", 2.5, "Landlords", CAP)], False),
         ("tax", 3, [], True),
+        ("charge", 2.5, [], True),
         ("none", 0, [], False),
     ],
 )

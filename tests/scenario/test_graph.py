@@ -2,6 +2,7 @@
 
 import json
 import re
+from pathlib import Path
 
 import networkx as nx
 import pytest
@@ -175,3 +176,12 @@ def test_the_plain_reader_keeps_awkward_names_whole(tmp_path):
     text = "Thomas Reed Jr. met Pieter van der Berg, Ahmed al-Rashid and John A. Brown."
     (path := tmp_path / "a.txt").write_text(text)
     assert [one.name for one in extract_plainly([read_document(path)]).graph.nodes] == names
+
+
+def test_ordinary_words_with_no_edge_are_no_nodes():
+    text = "Everyone saw Ann feed the fish. Bo Chen did not, and nor did 李明."
+    (part,) = merging.parts_of([Document(Path("a.txt"), "line", passages_in([Line(text, 1)]))])
+    names = [(name, "Person") for name in ("Everyone", "Ann", "fish", "Bo Chen", "李明")]
+    extraction = merging.merged([merging.Found(part, names)], USUAL, "")
+    assert [one.name for one in extraction.graph.nodes] == ["Ann", "Bo Chen", "李明"]
+    assert extraction.dropped == {merging.ORDINARY: 2}

@@ -15,7 +15,10 @@ from tempfile import TemporaryDirectory
 
 import netcog
 import netcog_analysis
+from netcog.analyst.transcript import read_exchanges
+from netcog.believability.study import Study
 from netcog.cli.main import app
+from netcog.core.codec import codec_of
 from netcog.experiment.coordinator import run_experiment
 from netcog.experiment.preparing import prepare
 from netcog.experiment.protocols.reading import read_source
@@ -152,7 +155,7 @@ def _store_everything(folder):
     model = ("--mind", MIND, "--price-in", 1, "--price-out", 2)
     _netcog("run", "paid", "--from", "brook", "--steps", 20, *model)
     _netcog("survey", "paid", "pre", "--instruments", "self_position")
-    others = _store_what_came_after_the_first_release()
+    others = _store_what_came_after_the_first_release(host)
     storage = Storage.at()
     source = read_source("trial.toml")
     run_experiment(prepare(storage, "trial", source, Choices()), with_report=False)
@@ -163,7 +166,7 @@ def _store_everything(folder):
     }
 
 
-def _store_what_came_after_the_first_release():
+def _store_what_came_after_the_first_release(host):
     """A run of each system, and each other kind of file that has a format version."""
     systems = {"economy": True, "feed": True, "forum": True, "break_down": False}
     Path("levy.scenario.toml").write_text(_SCENARIO + _LEVER, encoding="utf-8")
@@ -173,8 +176,18 @@ def _store_what_came_after_the_first_release():
     _netcog("run", "team", "--from", "teams", "--steps", 47)
     _netcog("graph", "--dossier", "--out", "graph")
     _netcog("inquire", "paid", "Who lives here?", "--mind", MIND)
-    _netcog("believability", "study")
-    return {"graph": [one.name for one in read_graph(Path("graph/graph.json")).nodes]}
+    _netcog("believability", "ask", "study", "first", "--agents", host)
+    return {"others": contents_of_others(Storage.at(), Path())}
+
+
+def contents_of_others(storage, folder):
+    exchanges = read_exchanges(storage.root / ".inquiries" / "paid")
+    interviews = Study(storage, "study", "first").interviews()
+    return {
+        "graph": [one.fact for one in read_graph(folder / "graph" / "graph.json").edges],
+        "questions": [[one.question, len(one.results)] for one in exchanges],
+        "interviews": codec_of(type(interviews)).dump_python(interviews, mode="json"),
+    }
 
 
 def _anonymous(member):

@@ -20,7 +20,7 @@ from netcog_analysis.base.errors import NetcogError, did_you_mean
 
 T = TypeVar("T")
 Fields = dict[str, JsonValue]
-NO_STATE = "{}"
+_NO_STATE = "{}"
 Measure = float | None | Mapping[str, float | None]
 """A number, or one for each group."""
 
@@ -118,7 +118,7 @@ def path_settings(extension: Extension) -> list[str]:
     return [name for name in _settings_of(extension.target) if hints[name] in (Path, Path | None)]
 
 
-def build(name: str, settings: Fields, state: str = NO_STATE) -> Any:
+def build(name: str, settings: Fields, state: str = _NO_STATE) -> Any:
     extension, values = registry.find_system(name), json.loads(state)
     if lost := values.keys() - {one.name for one in fields(extension.target)}:
         _log.warning("%s no longer has the saved state %s.", name, ", ".join(sorted(lost)))
@@ -137,7 +137,7 @@ class Systems:
     def start(self, settings: Mapping[str, Fields]) -> None:
         self.store()
         self.running = {
-            name: build(name, settings[name], self._saved.get(name, NO_STATE))
+            name: build(name, settings[name], self._saved.get(name, _NO_STATE))
             for name in sorted(settings)
         }
 
@@ -145,7 +145,9 @@ class Systems:
         for name, system in self.running.items():
             # Reading it back takes longer than writing it, and tests cover netcog's own.
             is_plugin = registry.find_system(name).stamp is not None
-            if (state := state_of(name, system) if is_plugin else _as_json(system)) != NO_STATE:
+            state = state_of(name, system) if is_plugin else _as_json(system)
+            # Merely starting a system must not change the run's hash.
+            if name in self._saved or state != _as_json(type(system)()):
                 self._saved[name] = state
 
 

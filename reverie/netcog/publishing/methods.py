@@ -2,7 +2,7 @@
 
 import re
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import asdict
 from itertools import pairwise
 from pathlib import Path
@@ -117,9 +117,9 @@ class Methods:
         )
         for key, meaning in _MEANINGS.items():
             yield meaning * any(getattr(one.settings, key) != usual[key] for one in configs)
-        yield from dict.fromkeys(
-            _system(name, given) for one in configs for name, given in one.settings.systems.items()
-        )
+        for name in dict.fromkeys(name for one in configs for name in one.settings.systems):
+            own = (one.settings.systems for one in configs)
+            yield _system(name, [systems[name] for systems in own if name in systems])
         yield f"Memories were embedded with {listed(one.embedder for one in configs)}."
         if stamps := [stamp for one in configs for stamp in one.plugins]:
             yield f"We used {listed(f'{one} ({one.digest})' for one in stamps)}."
@@ -131,16 +131,17 @@ class Methods:
         yield f"We planned {counted(n, 'replicate')}, seeded with {listed(seeds)}."
         if protocol.get("from_runs"):
             yield f"They began from the runs {listed(protocol['from_runs'])}."
+        surveyed = "surveyed" if self._waves.records else "measured"
         if "burn_in" not in plan.factors:
-            yield f"Each ran for {length(protocol['burn_in'])}, and was then surveyed."
+            yield f"Each ran for {length(protocol['burn_in'])}, and was then {surveyed}."
         arms, later = [arm for arm in plan.treatments if arm], listed(map(length, post))
         if post and len(arms) > 1:
             yield (
-                f"It was then forked into the arms {listed(arms)}, which were surveyed after "
+                f"It was then forked into the arms {listed(arms)}, which were {surveyed} after "
                 f"{later}. Arms shared their random draws, unless they took new ones."
             )
         elif post:
-            yield f"It ran on, and was surveyed again after {later}."
+            yield f"It ran on, and was {surveyed} again after {later}."
         for arm, sentences in plan.treatments.items():
             where = f"the arm {arm}" if arm else "all arms"
             yield from (f"In {where}: {one[0].lower()}{one[1:]}" for one in sentences)
@@ -272,9 +273,15 @@ class Methods:
         yield "The protocol was not amended." * (not amendments)
 
 
-def _system(name: str, given: Fields) -> str:
+def _system(name: str, givens: Sequence[Fields]) -> str:
+    """One sentence, with each value that a setting had in any run."""
     found = registry.lookup_system(name)
-    settings = all_settings(found, given) if found else given
+    distinct = {repr(one): one for one in givens}.values()
+    each = [all_settings(found, one) if found else one for one in distinct]
+    settings = {
+        key: listed((str(one[key]) for one in each if key in one), "or")
+        for key in dict.fromkeys(key for one in each for key in one)
+    }
     about = f" ({found.about.rstrip('.')})" if found and found.about.strip() else ""
     values = listed(f"{key} = {value}" for key, value in settings.items())
     return f"The system {name}{about} ran{f' with {values}' * bool(settings)}."

@@ -18,9 +18,13 @@ from netcog.scenario.reading import Reading
 from netcog.scenario.schema import MOST_LEVERS, Provision, QuotedLever, Scenario
 from netcog.town.policy import LeverKind, Period
 
-_NONE, _HOUR = "none", "hour"
-_KINDS, _PERIODS = (*get_args(LeverKind), _NONE), (_HOUR, *get_args(Period))
-_NUMBER = re.compile(r"\d+(?:,\d{3})*(?:\.\d+)?")
+_NONE = "none"
+_KINDS, _PERIODS = (*get_args(LeverKind), _NONE), get_args(Period)
+_AMOUNT = re.compile(
+    r"(?P<number>\d+(?:,\d{3})*(?:\.\d+)?)\s*"
+    r"(?:(?P<share>%|per ?cent)|(?P<scale>(?:thousand|[mb]illion|k|m|bn)\b))?",
+    re.IGNORECASE,
+)
 _REPLY_TOKENS = 80
 
 
@@ -69,16 +73,21 @@ def with_levers(reading: Reading, mind: Mind, settings: MindSettings) -> Reading
 
 def _with_numbers(scenario: Scenario) -> list[Provision]:
     by_passage = {one.passage: one for one in scenario.provision}
-    return [one for one in by_passage.values() if _NUMBER.search(one.passage)]
+    return [one for one in by_passage.values() if _AMOUNT.search(one.passage)]
 
 
 def _checked(
     proposal: Proposal, provision: Provision, earlier: Sequence[QuotedLever]
 ) -> QuotedLever:
-    stated = {float(one.replace(",", "")) for one in _NUMBER.findall(provision.passage)}
-    is_a_sum = proposal.kind not in ("minimum_wage", "tax")
-    is_repeated = any((one.kind, one.on) == (proposal.kind, proposal.on) for one in earlier)
-    if proposal.amount not in stated or is_repeated or (is_a_sum and proposal.per == _HOUR):
+    """Raise `ValueError` unless the passage has the amount, in the unit that the lever takes."""
+    is_a_tax = proposal.kind == "tax"
+    stated = {
+        float(found["number"].replace(",", ""))
+        for found in _AMOUNT.finditer(provision.passage)
+        if bool(found["share"]) == is_a_tax and not found["scale"]
+    }
+    given = proposal.model_dump(exclude={"per"} if is_a_tax else set())
+    lever = QuotedLever(**given, passage=provision.passage, source=provision.source)
+    if lever.amount not in stated or any(map(lever.replaces, earlier)):
         raise ValueError("The economy cannot apply it as it stands.")
-    given = proposal.model_dump(exclude=set() if is_a_sum else {"per"})
-    return QuotedLever(**given, passage=provision.passage, source=provision.source)
+    return lever

@@ -1,5 +1,6 @@
 """What a scenario file may say. docs/reference/scenarios.md describes each key."""
 
+from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Any, Self
 
@@ -42,17 +43,26 @@ class Provision(TomlTable):
 
 class QuotedLever(TomlTable):
     kind: Annotated[LeverKind, BeforeValidator(_as_a_key)]
-    amount: Annotated[float, Field(ge=0, le=1e9)]
+    amount: Annotated[float, Field(gt=0)]
     on: str = ""
-    per: Annotated[Period, BeforeValidator(_as_a_key)] = "day"
+    per: Annotated[Period | None, BeforeValidator(_as_a_key)] = None
     passage: str = ""
     source: str = ""
 
+    def as_lever(self) -> Lever:
+        return Lever(self.kind, self.amount, self.on, self.per)
+
     @model_validator(mode="after")
-    def _is_a_rate(self) -> Self:
-        if self.kind == "tax" and self.amount > 100:
-            raise SourceError("a tax is in per cent, up to 100. For a fixed sum, use a charge")
+    def _can_be_applied(self) -> Self:
+        try:
+            self.as_lever()
+        except NetcogError as error:
+            raise SourceError(str(error).removesuffix(".")) from None
         return self
+
+    def replaces(self, other: "QuotedLever") -> bool:
+        is_alike = (self.kind, self.on.casefold()) == (other.kind, other.on.casefold())
+        return is_alike and "once" not in (self.per, other.per)
 
 
 class Trend(TomlTable):
@@ -87,6 +97,12 @@ class Scenario(TomlTable):
     def _has_no_repeats(self) -> Self:
         refuse_repeats([group.name for group in self.group], "group")
         refuse_repeats([one.name for one in self.character], "character")
+        for one, other in combinations(self.lever, 2):
+            if other.replaces(one):
+                raise SourceError(
+                    f"two levers are a {one.kind} on '{one.on or 'everyone'}', and the second "
+                    "would replace the first. Make them one"
+                )
         return self
 
     @property
@@ -94,7 +110,7 @@ class Scenario(TomlTable):
         stakes = {group.name: group.stake for group in self.group if group.stake is not None}
         stakes |= {one.name: one.stance for one in self.character if one.stance is not None}
         provisions = tuple(provision.text for provision in self.provision)
-        levers = tuple(Lever(one.kind, one.amount, one.on, one.per) for one in self.lever)
+        levers = tuple(one.as_lever() for one in self.lever)
         return Policy(self.title, self.summary, provisions, stakes, self.slant, levers)
 
     @property

@@ -141,7 +141,9 @@ def _paragraphs(reading: Reading) -> Iterator[str]:
     ):
         if entries:
             yield _comment(about)
-        yield from (f"[[{kind}]]\n{_keys(entry.model_dump())}" for entry in entries)
+        yield from (
+            f"[[{kind}]]\n{_keys(entry.model_dump(exclude_none=True))}" for entry in entries
+        )
 
 
 def _group(group: Stakeholder) -> str:

@@ -4,19 +4,35 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 from netcog.core.added_fields import Added
+from netcog_analysis.base.errors import NetcogError
 
 LeverKind = Literal["minimum_wage", "tax", "charge", "subsidy", "transfer"]
-Period = Literal["day", "week", "month", "year", "once"]
+Period = Literal["hour", "day", "week", "month", "year", "once"]
+_MOST_DOLLARS = 10**9
 
 
 @dataclass(frozen=True)
 class Lever:
-    """A provision that moves money. These are the arguments of the economy's act `lever`."""
+    """A provision that moves money. The economy's act `lever` puts one in force."""
 
     which: LeverKind
     amount: float
+    """Per cent for a tax, and otherwise dollars."""
     on: str = ""
-    per: Period = "day"
+    per: Period | None = None
+    """None is an hour for a minimum wage, and a day for a sum. A tax has none."""
+
+    def __post_init__(self) -> None:
+        name, most = self.which.replace("_", " "), 100 if self.which == "tax" else _MOST_DOLLARS
+        if not 0 <= self.amount <= most:
+            raise NetcogError(f"Give the {name} an amount from 0 to {most:,}.")
+        if self.which == "tax" and self.per:
+            raise NetcogError("A tax is in per cent, and has no period. For a sum, use a charge.")
+        if self.per and (self.per == "hour") != (self.which == "minimum_wage"):
+            raise NetcogError(
+                f"A {name} cannot be set per {self.per}. A minimum wage is for an hour, and a sum "
+                "for a day, a week, a month, a year or once."
+            )
 
 
 @dataclass(frozen=True)

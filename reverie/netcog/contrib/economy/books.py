@@ -81,10 +81,15 @@ class Person:
 class Rule:
     """A lever that is in force."""
 
-    which: ext.LeverKind
-    on: str
+    which: str
     amount: float
-    per: ext.Period
+    per: str
+    covers: dict[str, None]
+    """People or businesses. It is a set, in the form that can be saved."""
+
+    def replaces(self, other: "Rule") -> bool:
+        is_alike = (self.which, self.covers) == (other.which, other.covers)
+        return is_alike and "once" not in (self.per, other.per)
 
 
 @dataclass(slots=True, kw_only=True)
@@ -131,14 +136,9 @@ class Books(ext.System):
         self.people[name].incomes[-1] += paid
         return paid
 
-    def rules_on(self, which: ext.LeverKind, *names: str) -> list[Rule]:
+    def rules_on(self, which: str, *names: str) -> list[Rule]:
         """The levers of one kind that apply to any of these people or businesses."""
-        groups = (
-            ("everyone", self.people[one].group) if one in self.people else ("businesses",)
-            for one in names
-        )
-        covered = {*names, *(group for own in groups for group in own)}
-        return [one for one in self.rules if one.which == which and one.on in covered]
+        return [one for one in self.rules if one.which == which and one.covers.keys() & names]
 
     def hourly_cost(self, name: str, job: Job) -> int:
         if job.person == self.businesses[name].owner:  # No minimum binds what they pay themselves.

@@ -1,6 +1,5 @@
 """The end of a day: every bill is paid, and whoever cannot pay bears what follows."""
 
-import re
 from dataclasses import replace
 
 from netcog import ext
@@ -16,6 +15,9 @@ def close_day(books: Books, town: ext.Context) -> None:
     present, jobless = set(town.people), set(books.jobless(town))
     for name, business in books.trading().items():
         _settle_business(books, town, name, business)
+        if business.owner not in present:
+            heirs = (job.person for job in business.jobs if job.person in present)
+            business.owner = next(heirs, business.owner)
     for name in town.people:
         person = books.people[name]
         person.idle_days = person.idle_days + 1 if name in jobless else 0
@@ -83,11 +85,12 @@ def _go_bankrupt(books: Books, town: ext.Context, name: str, business: Business)
     if business.owner not in staff:
         town.feel(business.owner, JOB_LOSS)
     news = f"{name} has gone bankrupt, and has closed for good."
-    label = "_".join(["bankrupt", *re.findall("[a-z0-9]+", name.casefold())])[:30]
+    knowers = sorted({business.owner, *staff, *business.visits})
     try:
-        town.tell([business.owner, *staff, *business.visits], news, label=label)
+        town.tell(knowers, news, label=f"bankruptcy{[*books.businesses].index(name) + 1}")
     except ext.NetcogError:  # The run follows as many stories as it can, or has this label.
-        town.remember(business.owner, news)
+        for person in knowers:
+            town.remember(person, news)
 
 
 def end_job(books: Books, town: ext.Context, name: str, person: str, words: str) -> None:

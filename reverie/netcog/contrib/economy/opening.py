@@ -48,12 +48,15 @@ class Census:
 
 def open_books(books: Books, town: ext.Context) -> None:
     census, incomes = Census(books, town), Counter[str]()
+    public = set(town.public_buildings)
     workers = {name for staff in census.shifts.values() for name in staff}
     eldest_first = sorted(census.habits, key=lambda name: -(town.persona(name).age or 0))
     for name in eldest_first:
         persona, draw = town.persona(name), town.chance(name).unit("wage")
         wage = round(100 * books.wage * (1 + books.wage_spread * (2 * draw - 1)))
-        home = f"the household at {town.building_of(persona.home)}"
+        house = town.building_of(persona.home)
+        # The people of a model have no homes, and so each keeps their own purse.
+        home = f"the household of {name}" if house in public else f"the household at {house}"
         books.people[name] = Person(home, persona.group, wage, name in workers, census.habits[name])
         books.households.setdefault(home, Household([], 0, 0, 0)).people.append(name)
         incomes[name] = 0 if name in workers else round(100 * books.other_income)

@@ -11,7 +11,7 @@ from netcog.contrib.economy.books import COUNCIL, Books, Job
 from netcog.contrib.economy.opening import open_books
 
 _MINUTES_A_TURN = 10
-_CLOSING_HOUR = 22
+_OPENING_HOUR, _CLOSING_HOUR = 9, 22
 
 
 @ext.system
@@ -33,10 +33,15 @@ class Economy(Books):
     every = 6 * _MINUTES_A_TURN
 
     def step(self, town: ext.Context) -> None:
+        is_closing = town.now.hour == _CLOSING_HOUR and town.now.minute < _MINUTES_A_TURN
         if not self.people:
+            # Part of a day's sales would have to meet a whole day's bills.
+            if _OPENING_HOUR <= town.now.hour < _CLOSING_HOUR:
+                return
             open_books(self, town)
+            is_closing = False
         self._see_who_is_where(town)
-        if town.now.hour == _CLOSING_HOUR and town.now.minute < _MINUTES_A_TURN:
+        if is_closing:
             closing.close_day(self, town)
             self.waiting = [*self.trading()]
             self.incomes = {one: fmean(self.people[one].incomes[:-1]) / 100 for one in town.people}
@@ -79,7 +84,7 @@ class Economy(Books):
             "unemployment": self.unemployment,
             "business_survival": _mean([not one.is_bankrupt for one in self.businesses.values()]),
             "income": _mean([*self.incomes.values()]),
-            "inequality": gini([*self.incomes.values()]),
+            "inequality": gini([max(one, 0) for one in self.incomes.values()]),
             "council_balance": self.balances.get(COUNCIL, 0) / 100,
             "cutting_back": _mean([one.is_cutting_back for one in homes]),
             "hardship": _mean([one.is_in_hardship for one in homes]),

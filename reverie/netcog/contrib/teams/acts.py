@@ -16,20 +16,22 @@ class Dismiss(ext.Act):
         teams = town.system(Teams)
         if not teams.members:
             raise ext.NetcogError("The team has not begun. Step it first, or set its mix instead.")
+        if self.role not in ROLES and (not teams.reviewed or town.step < teams.review_every):
+            raise ext.NetcogError(f"Nobody has credit before step {teams.review_every}. Step on.")
         if not self._candidates(teams):
-            raise ext.NetcogError(f"The team has no {self.role} left. Name another role.")
+            raise ext.NetcogError("Nobody in that role is left in the team. Name another.")
 
     def apply(self, town: ext.Context) -> None:
         teams = town.system(Teams)
         credit, sign = teams.by_role(teams.credit.items()), -1 if "most" in self.role else 1
         by_lot = town.chance().shuffled(self._candidates(teams), "equals")
         role = min(by_lot, key=lambda role: sign * (credit[role] or 0))
-        teams.dismissed += teams.names_in(role)
+        teams.dismissed += [one.name for one in teams.members if one.role == role]
         town.of(teams).log("dismissals", role=role)
 
-    def _candidates(self, teams: Teams) -> list[str]:
-        left = (role for role in ROLES if {*teams.names_in(role)} - {*teams.dismissed})
-        return [role for role in left if role == self.role or self.role not in ROLES]
+    def _candidates(self, teams: Teams) -> set[str]:
+        left = (one.role for one in teams.members if one.name not in teams.dismissed)
+        return {role for role in left if role == self.role or self.role not in ROLES}
 
     def __str__(self) -> str:
         is_named = self.role in ROLES

@@ -55,16 +55,21 @@ class Teams(Workplace):
         chance = town.chance()
         if not self.members:
             everyone = sorted([*town.people, *town.dormant])
-            self.members = [Member(name, self._place(chance, name)) for name in everyone]
+            staff = zip(everyone, self.roles, strict=True)
+            self.members = [Member(name, role, self._place(chance, name)) for name, role in staff]
             self._top_up(chance, "first")
+        if [one.role for one in self.members] != self.roles:
+            raise ext.NetcogError(
+                "A team's mix cannot change once it has begun. Set it back, and use the act "
+                "dismiss. For arms that differ in their mix, give burn_in = 0."
+            )
         self.backlogs, self.steps = self.backlogs + self._backlog(), self.steps + 1
         for problem in self.tasks:
             problem.untouched += 1
         present = {*town.people} - {*self.dismissed}
-        turns = {one.name: (one, role) for one, role in self._staff() if one.name in present}
-        team = [one for one, _ in turns.values()]
-        for me, role in map(turns.__getitem__, chance.shuffled(turns, "turns")):
-            if deed := self.take_turn(me, role, team):
+        team = [one for one in self.members if one.name in present]
+        for me in sorted(team, key=lambda one: chance.unit(f"turns|{one.name}")):
+            if deed := self.take_turn(me, team):
                 for one in team:
                     if one is not me and dist(one.at, me.at) < self.sight:
                         deeds = one.seen.setdefault(me.name, {})
@@ -74,7 +79,7 @@ class Teams(Workplace):
         if (town.step + _STEPS_TO_ANSWER) % self.review_every == 0:
             self._review(town, team)
         marks = [ext.Mark("problems", *one.at, "", round(one.definition, 2)) for one in self.tasks]
-        marks += (ext.Mark(role, *one.at, one.name) for one, role in turns.values())
+        marks += (ext.Mark(one.role, *one.at, one.name) for one in team)
         town.draw(self.space, marks)
 
     def rank(self, town: ext.Context, name: str, ranking: list[str]) -> None:
@@ -95,16 +100,10 @@ class Teams(Workplace):
         }
 
     def by_role(self, values: Iterable[tuple[str, float]]) -> dict[str, float | None]:
-        role_of, found = {one.name: role for one, role in self._staff()}, defaultdict(list)
+        role_of, found = {one.name: one.role for one in self.members}, defaultdict(list)
         for name, value in values:
             found[role_of[name]].append(value)
         return {role: fmean(found[role]) if found[role] else None for role in ROLES}
-
-    def names_in(self, role: str) -> list[str]:
-        return [one.name for one, its in self._staff() if its == role]
-
-    def _staff(self) -> Iterable[tuple[Member, Role]]:
-        return zip(self.members, self.roles, strict=False)
 
     def _backlog(self) -> int:
         vague = (one for one in self.tasks if one.definition < self.backlog_below)

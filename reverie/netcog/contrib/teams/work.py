@@ -29,6 +29,7 @@ class Problem:
 @dataclass(slots=True)
 class Member:
     name: str
+    role: Role
     at: tuple[float, float]
     stuck: int = 0
     score: float = 0.0
@@ -62,11 +63,11 @@ class Workplace(ext.System):
     members: list[Member] = field(default_factory=list)
     tasks: list[Problem] = field(default_factory=list)
 
-    def take_turn(self, me: Member, role: Role, team: Sequence[Member]) -> Deed | None:
+    def take_turn(self, me: Member, team: Sequence[Member]) -> Deed | None:
         others = [one for one in team if one is not me]
-        if role == "diffusers":
+        if me.role == "diffusers":
             return self._diffuse(me, others)
-        if role == "crystallizers":
+        if me.role == "crystallizers":
             vague = [one for one in self.tasks if one.definition < self.vague_below]
             return "sharpened a problem" if self._work(me, vague, self.sharpening) else None
         if stuck := _nearest(me, [one for one in others if one.stuck > self.stuck_after]):

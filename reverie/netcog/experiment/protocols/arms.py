@@ -12,11 +12,13 @@ from netcog.engine.acts import (
     Gather,
     Isolate,
     Tell,
+    check,
     is_about_a_pair,
     people_in,
     story_text,
 )
 from netcog.engine.config import Settings
+from netcog.engine.founding import found_world
 from netcog.experiment.execution.jobs import Job
 from netcog.experiment.execution.scripts import Script, Survey, Task, TimedAct
 from netcog.experiment.protocols.dry_run import DryRun
@@ -34,6 +36,7 @@ from netcog.experiment.protocols.outcomes import (
 )
 from netcog.experiment.protocols.schema import CONTROL, Replicated
 from netcog.experiment.protocols.timeline import Timeline, groups_of
+from netcog.memory.embedding import Vectors, WordLlamaEmbedder
 from netcog.minds.settings import MindSettings
 from netcog.scenario.schema import Scenario
 from netcog.store.config_changes import check_changeable, settings_over
@@ -41,6 +44,7 @@ from netcog.store.storage import check_name
 from netcog.survey.instruments import RECENT_TALK
 from netcog.survey.request import WaveRequest, questions_for
 from netcog.survey.statements import typed_statements
+from netcog.town.policy import Lever
 from netcog_analysis.base.errors import NetcogError, did_you_mean
 from netcog_analysis.base.vocabulary import ALL_TIE_QUESTIONS, NEWS
 from netcog_analysis.experiment.design import Contrast, Panel
@@ -84,9 +88,9 @@ def replicate_job(
         )
         events = timeline.placed(arm.event, name)
         done = _in_order(*common[len(early) :], *own, *events)
-        _check_levers([*early, *done], settings, name)
         naming = (one.act for one in events if people_in(one.act))
         try:
+            _check_levers([*early, *done] * is_first, origin, settings)
             told[name] = DryRun(len(town.roster)).through([*past, *early, *done]).stories
         except NetcogError as error:
             raise NetcogError(f"arm {name}: {error}") from None
@@ -141,14 +145,18 @@ def _in_order(*actions: Task) -> tuple[Task, ...]:
     return tuple(sorted(actions, key=lambda action: action.step))
 
 
-def _check_levers(tasks: Sequence[Task], settings: Settings, arm: str) -> None:
+def _check_levers(tasks: Sequence[Task], origin: Origin, settings: Settings) -> None:
     """Otherwise each replicate would fail only after its burn-in had been paid for."""
-    acts = (one.act for one in tasks if isinstance(one, TimedAct))
-    moves_money = any(
-        act.kind == "lever" or (isinstance(act, Announce) and act.levers) for act in acts
-    )
-    if moves_money and "economy" not in settings.systems:
-        raise NetcogError(f"arm {arm} has a lever. Put economy = true under [town_settings].")
+    done = [one.act for one in tasks if isinstance(one, TimedAct)]
+    levers = [lever for act in done if isinstance(act, Announce) for lever in act.levers]
+    levers += (act for act in done if isinstance(act, Lever) and act.amount)
+    if levers and "economy" not in settings.systems:
+        raise NetcogError("it has a lever. Put economy = true under [town_settings].")
+    if levers:
+        config = replace(origin.config, settings=settings)
+        world = found_world(origin.town, config, Vectors(WordLlamaEmbedder()))
+        for lever in levers:
+            check(world, lever)
 
 
 def _check_primary(

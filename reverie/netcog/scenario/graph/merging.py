@@ -36,6 +36,7 @@ _SENTENCES_BEFORE = 2
 
 NO_QUOTATION = "nodes that their passage does not name"
 AMBIGUOUS = "short names that could mean more than one node"
+ORDINARY = "nodes with no edge that are written as ordinary words"
 UNSHOWN = "edges whose quotation does not name both ends"
 MISTYPED = "edges between types that their relation does not join"
 
@@ -212,13 +213,26 @@ def merged(found: Sequence[Found], ontology: Ontology, method: str) -> Extractio
             first, second = map(names.name, way)
             edge = Edge(first, relation, second, fact_of(first, relation, second), evidence)
             edges.setdefault((relation, frozenset(way) if relation in MUTUAL else way), edge)
-    graph = KnowledgeGraph(tuple(names.nodes()), tuple(edges.values()), method)
+    joined, listed = (
+        {end for one in edges.values() for end in (one.source, one.target)},
+        [*names.nodes()],
+    )
+    nodes = tuple(one for one in listed if one.name in joined or _is_written_as_a_name(one))
+    dropped[ORDINARY] = len(listed) - len(nodes)
+    graph = KnowledgeGraph(nodes, tuple(edges.values()), method)
     if len(graph.nodes) > MOST_NODES or len(graph.edges) > MOST_EDGES:
         raise NetcogError(
             f"The documents give {len(graph.nodes):,} nodes and {len(graph.edges):,} edges. A "
             f"graph has up to {MOST_NODES:,} and {MOST_EDGES:,}. Give fewer documents."
         )
     return Extraction(graph, ontology, +dropped)
+
+
+def _is_written_as_a_name(node: Node) -> bool:
+    """Whether it has a capital that does not just open its sentence, or its script has none."""
+    name, sentence = node.name, node.evidence.quotation
+    is_capitalised = name[1:] != name[1:].lower() or (name[0].isupper() and name in sentence[1:])
+    return is_capitalised or name == name.upper()
 
 
 def _showing(names: _Names, part: Part, last: int, *ends: tuple[str, ...]) -> Evidence | None:
