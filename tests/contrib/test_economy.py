@@ -187,7 +187,7 @@ def test_an_owner_raises_prices_first_and_lays_off_only_whoever_costs_more_than_
     assert _firm(900, 10_000).by_rule == "hire Cy"
     assert _firm(900, 10_000, floor=20).by_rule == "change nothing"
     assert _firm(900, 10_000, price=110, floor=20).by_rule == "cut prices"
-    assert "Bo costs you $20 an hour, for work worth $15." in _firm(0, 0, floor=20).prompt
+    assert "Laying off Bo would earn you $5 an hour." in _firm(0, 0, floor=20).prompt
 
 
 def test_someone_who_is_laid_off_stays_away_and_goes_back_when_hired(storage, assets, cli):

@@ -1,5 +1,6 @@
 """The team model: its rules by hand, its published figures, and its experiments."""
 
+import json
 from math import sqrt
 from statistics import fmean
 
@@ -125,13 +126,20 @@ def test_a_dismissed_role_stops_and_the_most_credited_is_found(storage):
             run.act("dismiss", role=top)
 
 
-def test_a_model_ranks_and_names_that_are_no_members_are_dropped(cli, endpoint, storage):
-    endpoint.respond = lambda call: chat('{"answer": ["member 02", "Nobody", "Member 02"]}')
-    assert cli("run", "team", "--from", "teams", "--steps", 50, "--mind", MIND).code == 0
-    assert "sharpened a problem (" in "".join(call.prompt for call in endpoint.calls)
-    assert cli("analyze", "team").code == 0
-    rows = read_rows(storage.survey_dir("team") / "logged" / "teams_rankings.csv")
-    assert {row["ranking"] for row in rows if row["agent_name"] != "Member 02"} == {"Member 02"}
+def test_a_model_ranks_only_those_whom_it_has_seen(cli, endpoint, storage):
+    def respond(call):
+        seen = call.schema["properties"]["answer"]["items"]["enum"]
+        is_honest = "You are Member 01" not in call.prompt
+        return chat(json.dumps({"answer": [min(seen).lower()] * 2 if is_honest else ["Nobody"]}))
+
+    endpoint.respond = respond
+    flags = ("--set", "teams.sight=99", "--mind", MIND, "--json")
+    assert cli("run", "team", "--from", "teams", "--steps", 50, *flags).json["fallbacks"] == 1
+    assert "sharpened a problem (" in endpoint.calls[0].prompt
+    with netcog.open_run("team") as run:
+        saved = json.loads(run._writer().world.state.systems["teams"])
+    assert saved["rankings"] == {f"Member {n:02}": ["Member 01"] for n in range(2, 16)}
+    assert saved["credit"]["Member 01"] == 1
 
 
 @pytest.mark.parametrize("name", ["teams", "credit"])

@@ -1,10 +1,14 @@
 """Junctures in towns whose answer is known by construction."""
 
+from collections import namedtuple
+from itertools import combinations, pairwise
+from types import SimpleNamespace
+
 import pytest
 
 import netcog
 from netcog.junctures.candidates import candidates_in
-from netcog.store import spread
+from netcog.store import eventlog, spread
 from netcog.store.runfile import RunFile
 from support.runs import hash_of, read_rows
 
@@ -62,6 +66,26 @@ def test_where_all_can_tell_all_none_is_critical(relay):
     found = relay("--set", "relay.is_joined=true")
     assert found["answer"].startswith("None was critical.")
     assert {one["knowers"] for one in found["junctures"]} == {0}
+
+
+def test_a_crossing_far_from_the_source_is_a_candidate(monkeypatch):
+    """A line of four who all talk with each other leads to Go, and only Go talks with X and Y."""
+    chain = ["S", "A", "B", "C", "Go", "X", "Y"]
+    heard = namedtuple("Hearing", "name source step event utterance channel")
+    told = enumerate(pairwise([None, *chain]))
+    hearings = {name: heard(name, source, at, at, at, "talk") for at, (source, name) in told}
+    monkeypatch.setattr(eventlog, "conversations", lambda *_: ())
+    monkeypatch.setattr(eventlog, "count_by_pair", lambda _: [*combinations(chain[:5], 2)])
+    monkeypatch.setattr(
+        eventlog,
+        "event_numbered",
+        lambda _, at: SimpleNamespace(agent=chain[at - 1], step=at, id=at),
+    )
+    found = candidates_in(None, SimpleNamespace(hearings=hearings, sources=["S"]), 2)
+    assert [one.says for one in found] == [
+        *("S tells A", "Go tells X"),
+        *("A passes it on at all", "Go passes it on at all"),
+    ]
 
 
 def test_in_a_town_a_blocked_go_between_keeps_the_news_from_the_other_side(cli, storage, assets):

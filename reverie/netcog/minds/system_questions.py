@@ -38,7 +38,9 @@ class SystemQuestion(TownQuestion[Any]):
             self.typed(reply)
         except ValidationError as error:
             return error.errors()[0]["msg"]
-        return f"'{reply}' is not an option" if self.options and reply not in self.options else None
+        chosen = reply if isinstance(reply, list) else [reply]
+        unknown = (one for one in chosen if self.options and one not in self.options)
+        return next((f"'{one}' is not an option" for one in unknown), None)
 
     def fallback(self) -> Any:
         return self.otherwise[0] if self.otherwise else self.by_rule

@@ -149,10 +149,11 @@ class Books(ext.System):
         return max([job.wage, *floors])
 
     def hourly_sales(self, business: Business, job: Job) -> int:
-        """The world outside buys less as the price rises."""
-        price = business.price / 100
-        demand = max(1 - self.price_sensitivity * (price - 1), 0)
-        return round(job.wage * business.markup * price * demand)
+        return round(job.wage * business.markup * self.revenue_at(business.price))
+
+    def revenue_at(self, price: int) -> float:
+        """As a share of that at the starting price. The world outside buys less as it rises."""
+        return price / 100 * max(1 - self.price_sensitivity * (price / 100 - 1), 0)
 
     def trading(self) -> dict[str, Business]:
         return {name: one for name, one in self.businesses.items() if not one.is_bankrupt}

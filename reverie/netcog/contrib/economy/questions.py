@@ -30,9 +30,13 @@ def for_owner(books: Books, name: str, business: Business, jobless: list[str]) -
     def gain(job: Job) -> int:
         return books.hourly_sales(business, job) - books.hourly_cost(name, job)
 
-    def told(job: Job, verb: str) -> str:
-        cost, sales = books.hourly_cost(name, job), books.hourly_sales(business, job)
-        return f"{job.person} {verb} {dollars(cost)} an hour, for work worth {dollars(sales)}."
+    def effect(doing: str, cents: float, per: str) -> str:
+        return f"{doing} would {'earn' if cents >= 0 else 'lose'} you {dollars(abs(cents))} {per}."
+
+    def repriced(step: int) -> float:
+        """As if all its custom fell off as the world outside's does."""
+        now, then = map(books.revenue_at, (business.price, business.price + step))
+        return round(business.sales * (then / now - 1), -2) if now else 0
 
     staff = sorted((one for one in business.jobs if one.person != business.owner), key=gain)
     has_room = 0 < len(business.jobs) < business.posts
@@ -60,9 +64,11 @@ def for_owner(books: Books, name: str, business: Business, jobless: list[str]) -
         f"You own {name}. Today it sold {dollars(business.sales)} and made {result}.",
         f"It has {dollars(cash)} in cash, and usually keeps {dollars(business.reserve)}.",
         "If it cannot pay its bills, it closes for good.",
-        f"Your prices are {business.price}% of their usual level. Higher prices lose some custom.",
-        *(told(one, "costs you") for one in staff),
-        *(told(one, "is out of work, and would cost") for one in seeking),
+        f"Your prices are {business.price}% of their usual level.",
+        effect("Raising them", repriced(PRICE_STEP), "a day"),
+        effect("Cutting them", repriced(-PRICE_STEP), "a day"),
+        *(effect(f"Laying off {one.person}", -gain(one), "an hour") for one in staff),
+        *(effect(f"Hiring {one.person}, who has no job,", gain(one), "an hour") for one in seeking),
         "What do you do tomorrow?",
     ]
     return Question(" ".join(lines), options, choice)

@@ -83,11 +83,10 @@ class Teams(Workplace):
         town.draw(self.space, marks)
 
     def rank(self, town: ext.Context, name: str, ranking: list[str]) -> None:
-        others = {one.casefold(): one for one in self.reviewed if one != name}
-        named = (others.get(one.strip().casefold()) for one in ranking)
-        self.rankings[name] = [*dict.fromkeys(filter(None, named))]
-        self.credit = credit.credit_of(self.reviewed, self.rankings)
-        town.log("rankings", name, ranking="; ".join(self.rankings[name]))
+        town.log("rankings", name, ranking="; ".join(ranking))
+        if ranking:
+            self.rankings[name] = [*dict.fromkeys(ranking)]
+            self.credit = credit.credit_of(self.reviewed, self.rankings)
 
     def measure(self) -> dict[str, ext.Measure]:
         return {
@@ -116,7 +115,9 @@ class Teams(Workplace):
             if me.seen:
                 chance = town.chance(me.name)
                 prompt, ranking = credit.prompt_for(me, chance), credit.by_rule(me, chance)
-                town.ask(me.name, prompt, by_rule=ranking, fallback=[], then=self.rank)
+                town.ask(
+                    me.name, prompt, options=ranking, by_rule=ranking, fallback=[], then=self.rank
+                )
 
     def _top_up(self, chance: ext.Chance, label: str) -> None:
         self.tasks = [one for one in self.tasks if not one.is_solved]

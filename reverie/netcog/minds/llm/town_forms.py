@@ -298,17 +298,20 @@ def _weigh(question: asked.Weigh, share: float) -> Form[Opinion]:
 
 def _system(question: SystemQuestion, share: float) -> Form[Any]:
     options = question.key.shuffled(question.options, "options")
-    slots = _slots(
-        question, _kept(question, share), share, request=question.prompt, options=options
-    )
+    takes_several = isinstance(question.by_rule, list)
+    shown = () if takes_several else options  # The template's words are for a single choice.
+    slots = _slots(question, _kept(question, share), share, request=question.prompt, options=shown)
 
     def read(reply: Any) -> Any:
         if isinstance(reply.answer, str) and not reply.answer.strip():
             raise BadReplyError("the answer is empty")
-        return reply.answer
+        if options and takes_several:
+            return [pick(one, options) for one in reply.answer]
+        return pick(reply.answer, options) if options else reply.answer
 
-    limits = {"answer": one_of(options)} if options else {}
-    return Form(question.reply_model, read, 250, slots, limits)
+    limit = one_of(options)
+    limit = {"items": limit, "maxItems": len(options)} if takes_several else limit
+    return Form(question.reply_model, read, 250, slots, {"answer": limit} if options else {})
 
 
 _FormOf = Callable[[Any, float], Form[Any]]
