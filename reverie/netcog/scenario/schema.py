@@ -4,7 +4,7 @@ from itertools import combinations
 from pathlib import Path
 from typing import Annotated, Any, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import Field, model_validator
 
 from netcog.town.policy import Lever, LeverKind, Period, Policy
 from netcog.town.sources.generated.characters import MOST_CHARACTERS, Character, Characters
@@ -17,7 +17,7 @@ from netcog.town.sources.generated.recipe import (
 )
 from netcog.town.sources.graph_file import read_graph
 from netcog.town.sources.problems import SourceError
-from netcog.town.sources.toml_files import TomlTable, read_toml, refuse_repeats
+from netcog.town.sources.toml_files import AS_A_KEY, TomlTable, read_toml, refuse_repeats
 from netcog_analysis.base.errors import NetcogError
 
 USUAL_AGENTS = 100
@@ -30,10 +30,6 @@ LONGEST_TEXT = 400
 _Text = Annotated[str, one_line(1, LONGEST_TEXT)]
 
 
-def _as_a_key(typed: object) -> object:
-    return "_".join(typed.casefold().split()) if isinstance(typed, str) else typed
-
-
 class Provision(TomlTable):
     text: _Text
     passage: str = ""
@@ -42,10 +38,10 @@ class Provision(TomlTable):
 
 
 class QuotedLever(TomlTable):
-    kind: Annotated[LeverKind, BeforeValidator(_as_a_key)]
+    kind: Annotated[LeverKind, AS_A_KEY]
     amount: Annotated[float, Field(gt=0)]
     on: str = ""
-    per: Annotated[Period | None, BeforeValidator(_as_a_key)] = None
+    per: Annotated[Period | None, AS_A_KEY] = None
     passage: str = ""
     source: str = ""
 

@@ -8,7 +8,14 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    BeforeValidator,
+    ConfigDict,
+    ValidationError,
+    model_validator,
+)
 
 from netcog.town.sources.problems import MISTAKES_SHOWN, Finding, MistakesError, SourceError
 from netcog.town.text.relations import fold
@@ -36,6 +43,14 @@ def checked_name(name: str) -> str:
 
 
 Name = Annotated[str, AfterValidator(checked_name)]
+
+
+def _as_a_key(typed: object) -> object:
+    return "_".join(typed.casefold().split()) if isinstance(typed, str) else typed
+
+
+AS_A_KEY = BeforeValidator(_as_a_key)
+"""For one of a few fixed words, so that "Minimum wage" reads as minimum_wage."""
 
 
 class TomlTable(BaseModel):

@@ -10,7 +10,7 @@ from pydantic import AfterValidator, Field
 from netcog.town.knowledge import KnowledgeGraph, in_words
 from netcog.town.sources.generated.recipe import Signed, one_line
 from netcog.town.sources.problems import SourceError
-from netcog.town.sources.toml_files import MAX_NAME_LENGTH, Name, TomlTable
+from netcog.town.sources.toml_files import AS_A_KEY, MAX_NAME_LENGTH, Name, TomlTable
 from netcog.town.text.relations import fold
 from netcog_analysis.base.vocabulary import TRAITS
 
@@ -28,7 +28,7 @@ def _trait(typed: str) -> str:
 
 class Character(TomlTable):
     name: Name
-    kind: Literal["person", "organisation", "group"] = "person"
+    kind: Annotated[Literal["person", "organisation", "group"], AS_A_KEY] = "person"
     age: int | None = Field(default=None, ge=0, le=150)
     job: Annotated[str, one_line(0, 200)] = ""
     about: Annotated[str, one_line(0, LONGEST_ABOUT)] = ""
