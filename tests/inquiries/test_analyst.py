@@ -192,3 +192,10 @@ def test_it_needs_a_model_and_its_transcript_goes_with_the_run(cli, endpoint, st
     assert storage.inquiries_of("b").exists()
     cli("delete", "b", "--yes")
     assert not storage.inquiries_of("b").exists()
+
+
+def test_unused_arguments_may_be_null_and_a_repeated_call_ends_the_search(ask, endpoint):
+    oldest = call("statistic", table="agents", where=None, how="max", column="age", by="none")
+    found = ask(oldest, flags=("--max-steps", 9)).json
+    assert [one["rows"] for one in found["results"]] == [[["Isabella Rodriguez", "36"]]]
+    assert "no more steps" in endpoint.calls[2].prompt

@@ -12,7 +12,7 @@ from pydantic import BaseModel, Field, create_model
 from netcog.analyst import transcript
 from netcog.analyst.results import Result
 from netcog.analyst.subject import Subject
-from netcog.analyst.tables import FROM_THE_LOG, USUAL_COLUMNS
+from netcog.analyst.tables import FROM_THE_LOG, ROWS, USUAL_COLUMNS
 from netcog.analyst.tools import AnyTool, Tool
 from netcog.analyst.transcript import Claim, Exchange
 from netcog.core.chance import Key
@@ -101,10 +101,11 @@ class _Loop:
     _n_refused: int = 0
 
     def run(self, most_steps: int, on_result: Callable[[int, Result], None]) -> None:
-        exchange = self.exchange
+        exchange, is_going_round = self.exchange, False
         for step in range(most_steps + 1):
             try:
-                reply = self.mind.ask(self._question(is_last=step == most_steps)).result()
+                is_last = is_going_round or step == most_steps
+                reply = self.mind.ask(self._question(is_last=is_last)).result()
             except NoAnswerError as fault:
                 # Its fault is not shown if it has a number, since that would show the number.
                 exchange.problem = (
@@ -116,6 +117,9 @@ class _Loop:
             if isinstance(reply.call, Answer):
                 exchange.problem = "The tools did not give an answer." * (not exchange.claims)
                 return
+            # A model that repeats a call goes on repeating it, so it is told to answer.
+            if is_going_round := _as_text(reply.call) in (one.call for one in exchange.results):
+                continue
             try:
                 result = reply.call.use(self.subject)
             except MindStoppedError:
@@ -132,10 +136,6 @@ class _Loop:
         results = self.exchange.results
         self.exchange.claims, self._n_refused = [], 0
         if isinstance(reply.call, Tool):
-            if (call := _as_text(reply.call)) in (one.call for one in results):
-                raise BadReplyError(
-                    f"you have called {call} already. Use its result, or do otherwise"
-                )
             return reply
         faults = []
         for claim in reply.call.claims:
@@ -157,6 +157,7 @@ class _Loop:
     def _question(self, *, is_last: bool) -> FormQuestion[Any]:
         subject, results = self.subject, self.exchange.results
         limits = {"table": one_of([*subject.tables]), "result": whole_number(1, len(results))}
+        limits |= {"story": one_of([*subject.log.stories])} if subject.log.stories else {}
         shape = _LAST if is_last else _ANY if results else _FIRST
         form = Form(shape, self._read, _REPLY_TOKENS, limits=limits, is_sketched=False)
         described = FROM_THE_LOG | {k: v for k, v in USUAL_COLUMNS.items() if k in subject.tables}
@@ -166,6 +167,7 @@ class _Loop:
             prompt = templates.render(
                 f"{OF_THE_ANALYST}.txt",
                 tables={name: ", ".join(columns.split()) for name, columns in described.items()},
+                rows=ROWS,
                 other_tables=[one for one in subject.tables if one not in described][
                     :_NAMES_LISTED
                 ],
@@ -194,7 +196,7 @@ def _data(value: object) -> str:
 
 
 def _as_text(call: BaseModel) -> str:
-    return _data(call.model_dump())
+    return _data({key: value or None for key, value in call.model_dump().items()})
 
 
 def _shown(result: Result) -> str:

@@ -30,6 +30,17 @@ USUAL_COLUMNS = {
     "arms": "arm outcome steps_after mean ci_low ci_high",
 }
 """Of an experiment's wide tables, the columns that are shown unless others are asked for."""
+ROWS = {
+    "run": "one row of totals",
+    "agents": "a row for each person",
+    "conversations": "a row for each",
+    "stories": "a row for each piece of news",
+    "hearings": "a row for each person who heard a story",
+    "acts": "what the researcher did, such as isolating someone",
+    "measures": "the latest value of each",
+    "contrasts": "a row for each test between arms",
+    "arms": "each arm's mean",
+}
 
 Loader = Callable[[], pd.DataFrame]
 _Rows = Iterator[tuple[Any, ...]]

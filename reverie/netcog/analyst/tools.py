@@ -6,10 +6,10 @@ import operator
 import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import Literal
+from typing import Annotated, Literal
 
 import pandas as pd
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, BeforeValidator, Field
 
 from netcog.analyst.results import Result
 from netcog.analyst.subject import Subject
@@ -25,6 +25,14 @@ from netcog_analysis.base.number_words import NUMBER_WORD
 _MOST_ROWS, _MOST_COLUMNS, _LONGEST_CELL, _MOST_POINTS = 8, 10, 200, 2000
 _CONDITION = re.compile(r"\s*(\w+)\s*(>=|<=|!=|==?|>|<)\s*(.+?)\s*")
 _COMPARE = {">=": operator.ge, "<=": operator.le, ">": operator.gt, "<": operator.lt}
+
+
+def _blank_if_unused(typed: object) -> object:
+    """Models have many ways to leave an argument out."""
+    return "" if str(typed).strip().casefold() in ("none", "null", "true", "all") else typed
+
+
+_Optional = Annotated[str, BeforeValidator(_blank_if_unused, json_schema_input_type=str | None)]
 
 
 class Tool(BaseModel):
@@ -51,7 +59,7 @@ def _chosen(subject: Subject, table: str, where: str) -> pd.DataFrame:
     frame = whole = subject.table(table)
     for condition in filter(str.strip, re.split(r" and (?=\w+\s*[<>=!])", where, flags=re.I)):
         if not (match := _CONDITION.fullmatch(condition)):
-            raise NetcogError('Write "where" as in "name = Ann Lee and age > 30", or as "".')
+            raise NetcogError('Write "where" as in "name = Ann Lee and age > 30", or give null.')
         name, sign, wanted = match[1], match[2], match[3].strip("'\"")
         column = _column(frame, name)
         if sign in _COMPARE or pd.api.types.is_numeric_dtype(whole[column]):
@@ -96,8 +104,8 @@ def _listing(note: str, header: Iterable[str], rows: Sequence[Iterable[object]])
 class ReadTable(Tool):
     tool: Literal["read_table"]
     table: str
-    where: str
-    sort_by: str
+    where: _Optional
+    sort_by: _Optional
     columns: list[str] = Field(max_length=_MOST_COLUMNS)
 
     def use(self, subject: Subject) -> Result:
@@ -127,10 +135,10 @@ class ReadTable(Tool):
 class Statistic(Tool):
     tool: Literal["statistic"]
     table: str
-    where: str
+    where: _Optional
     how: Literal["count", "sum", "mean", "median", "min", "max", "std"]
-    column: str
-    by: str
+    column: _Optional
+    by: _Optional
 
     def use(self, subject: Subject) -> Result:
         frame, note = _chosen(subject, self.table, self.where), ""
@@ -140,6 +148,10 @@ class Statistic(Tool):
             values = _numbers(frame, self.column)
             note = f"Rows with a value: {values.count()}."
             name = f"{self.how} of {_column(frame, self.column)}"
+        if self.how in ("min", "max") and values.count() and not self.by.strip():
+            at_the_end = frame[values == values.agg(self.how)].iloc[:, 0]
+            rows = [(whose, values.agg(self.how)) for whose in at_the_end]
+            return _listing(note, [frame.columns[0], name], rows)
         if not self.by.strip():
             return _listing(note, [name], [[values.agg(self.how)]])
         groups = values.groupby(frame[by := _column(frame, self.by)]).agg(self.how)
@@ -150,7 +162,7 @@ class Statistic(Tool):
 class SearchLog(Tool):
     tool: Literal["search_log"]
     words: str
-    speaker: str
+    speaker: _Optional
 
     def use(self, subject: Subject) -> Result:
         log, words = subject.log, fold(self.words).split()
@@ -190,7 +202,7 @@ class WalkGraph(Tool):
 class Trace(Tool):
     tool: Literal["trace"]
     story: str
-    name: str
+    name: _Optional
 
     def use(self, subject: Subject) -> Result:
         log = subject.log
@@ -232,7 +244,7 @@ class Interview(Tool):
 class Chart(Tool):
     tool: Literal["chart"]
     table: str
-    where: str
+    where: _Optional
     x: str
     y: str
 
