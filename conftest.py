@@ -11,7 +11,7 @@ os.environ.setdefault("DASK_DISTRIBUTED__WORKER__PROFILE__ENABLED", "False")
 os.environ.setdefault("DASK_DISTRIBUTED__ADMIN__TICK__INTERVAL", "1s")
 
 # As the command does. With every library loaded, each full collection is slow.
-gc.set_threshold(20_000)
+gc.set_threshold(100_000)
 
 
 def pytest_collection_finish():

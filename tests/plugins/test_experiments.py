@@ -110,7 +110,7 @@ OF_THE_MODEL = {
     "replicates": 1,
     "burn_in": 10,
     "post_waves": [10],
-    "primary_outcome": "sum_total",
+    "primary_outcome": "total",
     "arm": {"double": {"town_settings": {"sum.each": 2}}},
 }
 

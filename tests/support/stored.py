@@ -191,7 +191,8 @@ def contents_of_others(storage, folder):
 
 
 def _anonymous(member):
-    is_ours = not Path(member.name).name.startswith(".")  # Locks, and what the engine was doing.
+    name = Path(member.name).name  # Other hidden files are locks, and what the engine was doing.
+    is_ours = name == ".inquiries" or not name.startswith(".")
     return (
         member.replace(uid=0, gid=0, uname="", gname="", mtime=0, deep=False) if is_ours else None
     )

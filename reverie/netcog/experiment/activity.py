@@ -23,7 +23,9 @@ _DEFINITIONS = {
 
 def activity_of(experiment: Experiment, finished: Iterable[Slot]) -> dict[str, Any]:
     deeds, rounds = Counter[str](), 0
-    for script in (script for slot in finished for script in slot.job.scripts):
+    scripts = (script for slot in finished for script in slot.job.scripts)
+    # An arm that had no eligible target has no run.
+    for script in (one for one in scripts if experiment.storage.has_run(one.run)):
         with RunFile.open(experiment.storage.folder_of(script.run)) as file:
             deeds.update(dict(file.query(_DEEDS, script.start, script.end)))
         rounds = max(rounds, script.end)

@@ -13,6 +13,7 @@ from netcog.minds.llm.calls import estimate_tokens
 from netcog.minds.llm.forms import Form, FormQuestion
 from netcog.minds.llm.parsing import NOT_BOOLEAN, BadReplyError, Prose
 from netcog.minds.llm.prompting import Prompter, too_long
+from netcog.minds.llm.schemas import one_of
 from netcog.minds.llm.town_replies import OPINION_POINTS
 from netcog.minds.settings import MindSettings
 from netcog.minds.templates import OF_DOCUMENTS, Templates, shorten
@@ -31,7 +32,7 @@ from netcog.town.sources.generated.recipe import LONGEST_DESCRIPTION
 T = TypeVar("T")
 
 _MOST_IN_A_PART = 12
-_MOST_GROUPS = 6
+_MOST_GROUPS, _MOST_CHOICES = 6, 30
 _LARGEST_PART = 3000
 """In tokens. A larger part would have too many provisions, however large the context."""
 _Signed = Annotated[int, Field(ge=-OPINION_POINTS, le=OPINION_POINTS), NOT_BOOLEAN]
@@ -139,7 +140,12 @@ class Questions:
         def asked(passages: Sequence[str], trends: Sequence[str]) -> FormQuestion[Scenario]:
             opening = shorten(" ".join(one.text for one in documents[0].passages[:4]), LONGEST_TEXT)
             material = as_data({"opening": opening, "passages": passages, "trends": trends})
-            form = Form(Parties, read, self._reply_tokens)
+            # Left free, a small model makes up what a resident might say. Some servers refuse a
+            # choice that is long, or that has a character which JSON escapes.
+            is_plain = all(as_data(one)[1:-1] == one for one in passages)
+            is_choice = is_plain and len(passages) <= _MOST_CHOICES
+            limits = {"quote": one_of(["", *dict.fromkeys(passages)])} if is_choice else {}
+            form = Form(Parties, read, self._reply_tokens, limits=limits)
             return self.asked("groups", form, most=_MOST_GROUPS, material=material)
 
         room = self._room_left(asked([], []))
