@@ -178,3 +178,14 @@ def test_a_mix_cannot_change_midway_and_the_run_is_kept(cli, storage):
     changed, as_it_was = (" ".join(mix).format(*counts).split() for counts in ((4, 6), (5, 5)))
     assert "cannot change once it has begun" in cli("run", "team", "--steps", 1, *changed).err
     assert cli("run", "team", "--steps", 1, *as_it_was, "--json").json["step"] == 6
+
+
+def test_a_published_mean_holds_only_within_the_error_of_its_runs(storage, unpainted):
+    figures = [{"outcome": "solved", "value": 40, "runs": n, "source": f"of {n}"} for n in (1, 999)]
+    protocol = {"town": "teams", "replicates": 6, "burn_in": 0, "post_waves": [100]}
+    protocol |= {"primary_outcome": "solved", "arm": {"same": {}}, "published": figures}
+    levels = netcog.run_experiment(protocol, name="beside", jobs=1)["arms_by_replicate"]
+    ours = levels.query("arm == 'control' and outcome == 'solved' and wave == 'post'").value
+    assert 2 * ours.std() * sqrt(1 / 6 + 1 / 999) < abs(ours.mean() - 40) < 2 * ours.std()
+    lines = (storage.root / "beside" / "report.md").read_text().splitlines()
+    assert [line.split("|")[-2].strip() for line in lines if "| of " in line] == ["yes", "no"]

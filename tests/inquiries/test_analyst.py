@@ -10,7 +10,7 @@ from netcog.analyst.results import Result
 from netcog.store.storage import Storage
 from support.analyst import ORDER, answer, call, script
 from support.mock_endpoint import MIND
-from support.runs import N8, talks_of
+from support.runs import N8, read_rows, talks_of
 
 
 @pytest.fixture(scope="module")
@@ -199,3 +199,24 @@ def test_unused_arguments_may_be_null_and_a_repeated_call_ends_the_search(ask, e
     found = ask(oldest, flags=("--max-steps", 9)).json
     assert [one["rows"] for one in found["results"]] == [[["Isabella Rodriguez", "36"]]]
     assert "no more steps" in endpoint.calls[2].prompt
+
+
+def test_in_an_experiment_it_reads_the_tests_and_turns_to_any_of_its_runs(
+    cli, endpoint, storage, tables_only
+):
+    assert cli("experiment", "teams", "--replicates", 1, "--jobs", 1).code == 0
+    netcog.start_run("private", "teams").close()
+    endpoint.respond = script(
+        call("read_table", table="contrasts", where="is_primary = 1", columns=["estimate"]),
+        call("open_run", run="private"),
+        call("open_run", run="teams-r01-propagators"),
+        call("read_table", table="measures", where="measure = solved"),
+        answer(),
+    )
+    found = cli("inquire", "teams", "Which mix is best?", "--mind", MIND, "--json").json
+    tests, refused, _, measures = found["results"]
+    assert (len(tests["rows"]), refused["is_refusal"]) == (3, True)
+    levels = read_rows(storage.root / "teams" / "arms_by_replicate.csv")
+    keys = ("propagators", "solved", "post")
+    (solved,) = (x["value"] for x in levels if (x["arm"], x["outcome"], x["wave"]) == keys)
+    assert float(measures["rows"][0][-1]) == float(solved)

@@ -13,6 +13,7 @@ from netcog_analysis.experiment.design import Contrast, Design, Replicate
 from netcog_analysis.experiment.effects import (
     TEST_KEYS,
     contrasts_table,
+    defined_values,
     grouped,
     outcomes_of,
     replicates_table,
@@ -44,10 +45,11 @@ class Study:
         self.is_what_if = design.is_what_if
         self.has_scenarios = design.is_what_if and bool(design.panels[0].post)
         self.levels: Sequence[Row] = []
+        self._each_level: Sequence[Row] = []
         if self.is_what_if:
             means, each = level_tables(design, measured)
             self.tables += [means, each]
-            self.levels = means.rows
+            self.levels, self._each_level = means.rows, each.rows
         horizon = horizon_table(measured)
         self.horizon = horizon.rows
         self.tables += [horizon] * bool(horizon.rows)
@@ -112,6 +114,12 @@ class Study:
         """An arm's own level on a test's outcome, in its condition. Empty if it has none."""
         key = (arm, place["outcome"], place["condition"], wave or place["wave"])
         return self._levels.get(key, [{}])[0]
+
+    def values_behind(self, level: Row) -> list[float]:
+        """Each replicate's value, of which a level is the mean."""
+        keys = ("arm", "outcome", "condition", "wave")
+        same = (row for row in self._each_level if all(row[k] == level.get(k) for k in keys))
+        return defined_values([*same], "value")
 
     def pre_wave(self, test: Row) -> str:
         return self.design.panels[self._panel_of(test)].pre

@@ -2,6 +2,8 @@
 
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass
+from math import sqrt
+from statistics import fmean, stdev
 from typing import NamedTuple
 from urllib.parse import quote as for_address
 
@@ -102,9 +104,10 @@ def _levels(study: Study, shown: Set[str]) -> Iterator[Block]:
 
 
 def beside_published(study: Study) -> Iterator[Block]:
-    rows = []
+    rows, figures = [], study.design.record.get("protocol", {}).get("published", ())
+    has_runs = any(figure.get("runs") for figure in figures)
     for test, *_ in grouped(study.primary_tests, "condition", "wave").values():
-        for figure in study.design.record.get("protocol", {}).get("published", ()):
+        for figure in figures:
             name, theirs = figure["outcome"], figure["value"]
             ours = study.level({**test, "outcome": name}, figure["arm"])
             low, high = value(ours, "ci_low"), value(ours, "ci_high")
@@ -112,13 +115,24 @@ def beside_published(study: Study) -> Iterator[Block]:
             label = with_unit(study.outcomes[name]) if name in study.outcomes else name
             arm = ", ".join(filter(None, (figure["arm"], study.setting(test))))
             rows.append([label, arm, figure["source"], f"{theirs:g}", _level(ours), inside])
+            rows[-1] += [_holds(study.values_behind(ours), theirs, figure.get("runs"))] * has_runs
     if rows:
         header = ("Outcome", "Arm", "Source", "Theirs", "Ours", "In our interval")
-        yield Grid(header, rows, "The protocol's published figures, and ours at the last wave", 3)
+        caption = "The protocol's published figures, and ours at the last wave"
+        yield Grid((*header, *["Holds"] * has_runs), rows, caption, 3)
         yield (
-            "This is no test. A published figure has an error of its own, and comes from another "
-            "setting."
+            "A published mean has an error of its own. It holds if it is within two standard "
+            "errors of ours, counting its few runs as well as our replicates."
+            if has_runs
+            else "This is no test. A published figure has an error of its own, and comes from "
+            "another setting."
         )
+
+
+def _holds(ours: Sequence[float], theirs: float, n_runs: int | None) -> str:
+    if not (n_runs and ours[1:]):
+        return UNDEFINED
+    return _YES_NO[abs(fmean(ours) - theirs) <= 2 * stdev(ours) * sqrt(1 / n_runs + 1 / len(ours))]
 
 
 def _level(row: Row) -> str:

@@ -169,6 +169,8 @@ class Published(TomlTable):
     outcome: Folded
     arm: Folded = CONTROL
     value: float
+    runs: Annotated[Whole, Field(ge=1)] | None = None
+    """How many runs it is the mean of, if it comes from the same model as ours."""
     source: Annotated[str, Field(max_length=200)]
 
 
