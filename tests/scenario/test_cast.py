@@ -128,7 +128,7 @@ def test_a_model_writes_the_characters_of_a_given_graph(cli, endpoint, tmp_path)
             "age": 44,
             "interests": ["sailing"],
             "open": True,
-            "stance": -7,
+            "effect": "Very bad",
         }
         | traits,
         "Provisions": {
@@ -149,7 +149,7 @@ def test_a_model_writes_the_characters_of_a_given_graph(cli, endpoint, tmp_path)
         "an engineer",
         44,
         ["open"],
-        -0.7,
+        -0.8,
     )
     assert (firm.kind, firm.age, scenario.graph) == ("organisation", None, "own.json")
 

@@ -8,8 +8,8 @@ from pydantic import BaseModel, Field
 
 from netcog.core.chance import Key
 from netcog.minds.llm.forms import Form, FormQuestion
-from netcog.minds.llm.parsing import NOT_BOOLEAN, Prose
-from netcog.minds.llm.town_replies import OPINION_POINTS
+from netcog.minds.llm.parsing import NOT_BOOLEAN, Prose, pick
+from netcog.minds.llm.schemas import one_of
 from netcog.minds.settings import MindSettings
 from netcog.minds.templates import shorten
 from netcog.scenario.model_forms import Questions, as_data
@@ -19,6 +19,8 @@ from netcog.town.sources.generated.characters import LONGEST_ABOUT, Character
 from netcog_analysis.base.vocabulary import TRAITS
 
 USUAL_CHARACTERS = 50
+# Asked for a signed number, a small model gives one above 0 even to those who lose most.
+_STANCES = {"very bad": -0.8, "bad": -0.4, "neither": 0.0, "good": 0.4, "very good": 0.8}
 _FACTS_KEPT, _QUOTATIONS_SHOWN = 4, 5
 _INTERESTS = ("gardening", "football", "history", "films", "hiking", "baking", "cycling", "jazz")
 
@@ -66,7 +68,7 @@ class Portrait(BaseModel):
     conscientious: bool
     agreeable: bool
     anxious: bool
-    stance: Annotated[int, Field(ge=-OPINION_POINTS, le=OPINION_POINTS), NOT_BOOLEAN]
+    effect: str
 
 
 def questions_on(
@@ -81,7 +83,7 @@ def questions_on(
             told: dict[str, object] = {
                 "interests": [shorten(one, 40) for one in reply.interests],
                 "traits": [trait for trait in TRAITS if getattr(reply, trait)],
-                "stance": reply.stance / OPINION_POINTS,
+                "stance": _STANCES[pick(reply.effect, _STANCES)],
             }
             if node.kind == "person":
                 told |= {"job": _with_article(shorten(reply.job, 190)), "age": reply.age}
@@ -91,7 +93,7 @@ def questions_on(
         quotations = [shorten(one, 400) for one in dict.fromkeys(quoted) if one]
         return questions.asked(
             "character",
-            Form(Portrait, read, 200),
+            Form(Portrait, read, 200, limits={"effect": one_of([*_STANCES])}),
             matter=as_data(f"{scenario.title}. {scenario.summary}"),
             name=as_data(node.name),
             kind=node.kind,
