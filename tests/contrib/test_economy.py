@@ -14,7 +14,8 @@ from hypothesis import strategies as st
 import netcog
 from netcog.contrib.economy import questions
 from netcog.contrib.economy.books import COUNCIL, OUTSIDE, Business, Job, Person, Rule
-from netcog.contrib.economy.system import Economy, gini
+from netcog.contrib.economy.system import Economy
+from netcog.contrib.inequality import gini
 from netcog.store import eventlog
 from netcog.store.runfile import RunFile
 from netcog.store.storage import Storage

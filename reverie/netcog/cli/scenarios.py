@@ -4,7 +4,6 @@ import re
 import shlex
 import tomllib
 from collections.abc import Mapping, Sequence
-from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -76,7 +75,9 @@ def draft(
     with reader.spending():
         material = reader.material(paths)
         reading = _read(material, reader)
-        reading = _with_levers(reading, reader) if has_levers else reading
+        if has_levers:
+            with reader.mind() as mind:
+                reading = levers.with_levers(reading, mind, reader.settings)
         reading = with_cast(reading, material, reader, cast) if cast else reading
     if cast and cast.renaming:
         stakes = {cast.renaming.text(name): stake for name, stake in stakes.items()}
@@ -116,14 +117,6 @@ def _read(material: Material, reader: Reader) -> Reading:
         return material.read_plainly()
     with by_model.reply_book(default_storage()) as book, progress_bar("Reading") as show:
         return by_model.read_by_model(material, reader.factory, book, show)
-
-
-def _with_levers(reading: Reading, reader: Reader) -> Reading:
-    with (
-        by_model.reply_book(default_storage()) as book,
-        closing(reader.factory.mind(reader.settings, book)) as mind,
-    ):
-        return levers.with_levers(reading, mind, reader.settings)
 
 
 def estimate(

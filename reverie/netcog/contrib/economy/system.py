@@ -9,6 +9,7 @@ from netcog import ext
 from netcog.contrib.economy import closing, questions
 from netcog.contrib.economy.books import COUNCIL, Books, Job
 from netcog.contrib.economy.opening import open_books
+from netcog.contrib.inequality import gini
 
 _MINUTES_A_TURN = 10
 _OPENING_HOUR, _CLOSING_HOUR = 9, 22
@@ -79,12 +80,13 @@ class Economy(Books):
         by_group, homes = defaultdict(list), self.households.values()
         for name, income in self.incomes.items():
             by_group[self.people[name].group].append(income)
+        inequality = gini([max(one, 0) for one in self.incomes.values()])
         return {
             "prices": _mean([one.price for one in self.trading().values()]),
             "unemployment": self.unemployment,
             "business_survival": _mean([not one.is_bankrupt for one in self.businesses.values()]),
             "income": _mean([*self.incomes.values()]),
-            "inequality": gini([max(one, 0) for one in self.incomes.values()]),
+            "inequality": inequality and round(inequality, 6),
             "council_balance": self.balances.get(COUNCIL, 0) / 100,
             "cutting_back": _mean([one.is_cutting_back for one in homes]),
             "hardship": _mean([one.is_in_hardship for one in homes]),
@@ -141,12 +143,6 @@ class Economy(Books):
             fallback=fallback,
             then=then,
         )
-
-
-def gini(incomes: list[float]) -> float | None:
-    count, total = len(incomes), sum(incomes)
-    weighted = sum((2 * rank - count - 1) * one for rank, one in enumerate(sorted(incomes), 1))
-    return round(weighted / (count * total), 6) if total > 0 else None
 
 
 def _mean(values: Sequence[float]) -> float | None:

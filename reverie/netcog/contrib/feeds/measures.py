@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 
 from netcog import ext
 from netcog.contrib.feeds.board import Board, Post, Tally
+from netcog.contrib.inequality import gini
 
 _REWIRINGS = 20
 _PLACES = 6
@@ -51,9 +52,8 @@ def unmeasured(board: Board) -> Measures:
 def attention(readings: Sequence[int]) -> Measures:
     """How unequally people are read: Gini's coefficient, and the share of the most read tenth."""
     rising, count, total = sorted(readings), len(readings), sum(readings)
-    weighted = sum((2 * rank - count - 1) * one for rank, one in enumerate(rising, start=1))
     return {
-        "attention_gini": _ratio(weighted, count * total),
+        "attention_gini": gini(rising),
         "attention_top_tenth": _ratio(sum(rising[-max(count // 10, 1) :]), total),
     }
 

@@ -15,10 +15,10 @@ def by_rule(me: Member, chance: ext.Chance) -> list[str]:
     return sorted(in_any_order, key=lambda name: -sum(me.seen[name].values()))[:_MOST_LISTED]
 
 
-def prompt_for(me: Member, chance: ext.Chance) -> str:
+def prompt_for(me: Member, names: Sequence[str]) -> str:
     lines = (
         f"- {name}: " + "; ".join(f"{deed} ({n} time{'s' * (n > 1)})" for deed, n in deeds.items())
-        for name in chance.shuffled(by_rule(me, chance), "order")
+        for name in names
         if (deeds := me.seen[name])
     )
     return (

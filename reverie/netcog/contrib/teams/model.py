@@ -68,7 +68,8 @@ class Teams(Workplace):
             problem.untouched += 1
         present = {*town.people} - {*self.dismissed}
         team = [one for one in self.members if one.name in present]
-        for me in sorted(team, key=lambda one: chance.unit(f"turns|{one.name}")):
+        by_name = {one.name: one for one in team}
+        for me in (by_name[name] for name in chance.shuffled(by_name, "turns")):
             if deed := self.take_turn(me, team):
                 for one in team:
                     if one is not me and dist(one.at, me.at) < self.sight:
@@ -114,7 +115,8 @@ class Teams(Workplace):
             me.seen = {name: deeds for name, deeds in me.seen.items() if name in self.reviewed}
             if me.seen:
                 chance = town.chance(me.name)
-                prompt, ranking = credit.prompt_for(me, chance), credit.by_rule(me, chance)
+                ranking = credit.by_rule(me, chance)
+                prompt = credit.prompt_for(me, chance.shuffled(ranking, "order"))
                 town.ask(
                     me.name, prompt, options=ranking, by_rule=ranking, fallback=[], then=self.rank
                 )
